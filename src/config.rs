@@ -1,0 +1,50 @@
+//! The settings that shape generated code, as every stage reads them.
+
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    /// `-O1` and above.
+    pub optimize: bool,
+    pub pic: bool,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    pub intel_syntax: bool,
+    /// Overrides each function's own `frame-pointer` attribute.
+    pub frame_pointer: Option<FramePointer>,
+    /// What `-mcpu`, `-mattr` and `-mtriple` say about SSE2, if anything.
+    pub sse2: Option<bool>,
+    pub verify_each: bool,
+    pub disabled: Optimizations,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FramePointer {
+    #[default]
+    None,
+    NonLeaf,
+    All,
+}
+
+bitflags::bitflags! {
+    /// Everything that can be switched off. A user spells each in lower case, with dashes.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Optimizations: u32 {
+        const FOLD = 1 << 0;
+        const PROMOTE = 1 << 1;
+        const SIMPLIFY = 1 << 2;
+        const SINK = 1 << 3;
+        const DIVIDE_BY_CONSTANT = 1 << 4;
+        const SHORT_DIVISION = 1 << 5;
+        const INLINE_MEMORY = 1 << 6;
+    }
+}
+
+impl Config {
+    pub fn allows(&self, optimization: Optimizations) -> bool {
+        !self.disabled.intersects(optimization)
+    }
+
+    /// Whether an optimisation that belongs to `-O1` and above runs.
+    pub fn optimizes(&self, optimization: Optimizations) -> bool {
+        self.optimize && self.allows(optimization)
+    }
+}

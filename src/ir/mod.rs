@@ -1,0 +1,25 @@
+//! The intermediate representation: a read-only [`Module`], and one [`Function`] at a time.
+
+pub mod cfg;
+mod editor;
+mod fault;
+mod function;
+mod intrinsic;
+pub mod limits;
+mod module;
+mod op;
+mod signature;
+mod span;
+mod table;
+mod types;
+
+pub use editor::Editor;
+pub use fault::{Fault, Pos, Result};
+pub use function::*;
+pub use intrinsic::Intrinsic;
+pub use module::*;
+pub use op::*;
+pub use signature::*;
+pub use span::{Pool, Span};
+pub use table::Table;
+pub use types::*;

@@ -1,0 +1,284 @@
+//! Everything outside function bodies. Once indexed, a module is shared by all workers.
+
+use std::borrow::Cow;
+use std::ops::{Index, Range};
+use std::sync::Mutex;
+
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+use super::{Align, Pos, Types};
+use crate::config::{Config, FramePointer};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "global");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ComdatId(u32);
+entity_impl!(ComdatId, "comdat");
+
+/// Unescaped, and not always UTF-8.
+pub type Name<'a> = Cow<'a, [u8]>;
+
+#[derive(Default, Debug)]
+pub struct Module<'a> {
+    pub source: &'a [u8],
+    pub source_filename: Name<'a>,
+    pub types: Types,
+    pub globals: PrimaryMap<GlobalId, Global<'a>>,
+    pub by_name: FxHashMap<Name<'a>, GlobalId>,
+    /// The functions that have a body, in source order.
+    pub definitions: Vec<GlobalId>,
+    pub comdats: PrimaryMap<ComdatId, Comdat<'a>>,
+    pub constructors: Vec<Structor>,
+    pub destructors: Vec<Structor>,
+    /// The lines of `module asm`, and where the first stands.
+    pub asm: Option<(Pos, Vec<u8>)>,
+    pub flags: ModuleFlags,
+    /// Routines that generated code calls and the text does not name. They are numbered after
+    /// `globals`, as workers ask for them, so their numbers must never reach the output.
+    runtime: boxcar::Vec<Global<'a>>,
+    runtime_by_name: Mutex<FxHashMap<Box<str>, GlobalId>>,
+}
+
+#[derive(Clone, Copy, Default, Debug)]
+pub struct ModuleFlags {
+    /// The triple names no operating system, as `i386-none-elf`.
+    pub bare_metal: bool,
+    pub pie: bool,
+    /// `NumRegisterParameters`, which also applies to runtime routines.
+    pub register_parameters: u32,
+    /// `RtLibUseGOT`: call runtime routines through the GOT.
+    pub no_plt: bool,
+    pub cf_protection_branch: bool,
+    pub cf_protection_return: bool,
+    /// `override-stack-alignment`
+    pub stack_align: Option<Align>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global<'a> {
+    /// Empty for a label; the digits, for one that is only numbered.
+    pub name: Name<'a>,
+    pub pos: Pos,
+    pub kind: GlobalKind,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// Stated, or implied by the linkage or visibility.
+    pub dso_local: bool,
+    /// `unnamed_addr`: equal constants may share their bytes.
+    pub unnamed_addr: bool,
+    /// Listed in `llvm.used`: the linker must keep it.
+    pub retained: bool,
+    pub tls: Option<TlsModel>,
+    pub section: Option<Name<'a>>,
+    pub comdat: Option<ComdatId>,
+    pub align: Align,
+}
+
+#[derive(Clone, Debug)]
+pub enum GlobalKind {
+    /// `body` is the text of the definition, from `define` to its closing brace.
+    Function {
+        attrs: FunctionAttrs,
+        body: Option<Range<Pos>>,
+    },
+    Variable {
+        constant: bool,
+        size: u32,
+        init: Option<Box<Data>>,
+    },
+    /// Resolved to the end of any chain of aliases.
+    Alias {
+        target: GlobalId,
+        offset: i32,
+        size: u32,
+        is_function: bool,
+    },
+    IFunc {
+        resolver: GlobalId,
+    },
+    /// A `blockaddress`; [`super::Function::labels`] says of which block.
+    Label {
+        function: GlobalId,
+    },
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Linkage {
+    #[default]
+    External,
+    Private,
+    Internal,
+    /// Has a body that is checked, and never emitted.
+    AvailableExternally,
+    /// `linkonce`, `weak` and their `_odr` forms.
+    Weak,
+    Common,
+    ExternWeak,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+/// From the most general to the most specific.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum TlsModel {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comdat<'a> {
+    pub name: Name<'a>,
+    /// False for `nodeduplicate`.
+    pub deduplicate: bool,
+}
+
+/// An entry of `llvm.global_ctors` or `llvm.global_dtors`.
+#[derive(Clone, Copy, Debug)]
+pub struct Structor {
+    pub priority: u32,
+    pub function: GlobalId,
+    pub associated: Option<GlobalId>,
+}
+
+/// An initialiser, laid out. Whatever no run covers is zero, so a huge empty array costs nothing.
+#[derive(Clone, Default, Debug)]
+pub struct Data {
+    /// The bytes of all runs, end to end.
+    pub bytes: Vec<u8>,
+    /// Each run's offset in the variable and its length, in order.
+    pub runs: Vec<(u32, u32)>,
+    /// In order. A reference need not lie in a run, and its bytes there are zero.
+    pub references: Vec<Reference>,
+    /// The element size, if the type is an array of i8, i16 or i32: it may then be a string.
+    pub char_size: Option<u8>,
+}
+
+/// `target - minus + addend`, in `size` bytes at `offset`.
+#[derive(Clone, Copy, Debug)]
+pub struct Reference {
+    pub offset: u32,
+    pub size: u8,
+    pub target: GlobalId,
+    pub minus: Option<GlobalId>,
+    pub addend: i32,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+    pub struct FunctionFlags: u32 {
+        const OPT_NONE = 1 << 0;
+        const OPT_SIZE = 1 << 1;
+        const COLD = 1 << 2;
+        const NO_RETURN = 1 << 3;
+        const NO_UNWIND = 1 << 4;
+        const UNWIND_TABLE = 1 << 5;
+        const RETURNS_TWICE = 1 << 6;
+        const NAKED = 1 << 7;
+        const NO_BUILTIN = 1 << 8;
+        /// `ssp`, `sspstrong` or `sspreq`.
+        const STACK_PROTECTOR = 1 << 9;
+        /// `sspreq`: even with nothing on the stack to overrun.
+        const ALWAYS_PROTECT = 1 << 10;
+        /// `"probe-stack"="inline-asm"`
+        const PROBE_STACK = 1 << 11;
+        /// `"stackrealign"`: callers may leave the stack aligned to only four bytes.
+        const REALIGN_STACK = 1 << 12;
+        const NO_CF_CHECK = 1 << 13;
+        /// `nonlazybind`: call it through the GOT.
+        const NO_PLT = 1 << 14;
+        /// Its features switch SSE2 off in so many words, or ask for `soft-float`.
+        const NO_SSE2 = 1 << 15;
+        /// Its CPU or features have SSE2.
+        const HAS_SSE2 = 1 << 16;
+        /// Its CPU or features have AVX, which would pass wide vectors in ymm registers.
+        const HAS_AVX = 1 << 17;
+        const NO_JUMP_TABLES = 1 << 18;
+        const NO_TAIL_CALLS = 1 << 19;
+        /// `noimplicitfloat`: no SSE register, unless the code has floats or vectors of its own.
+        const NO_IMPLICIT_FLOAT = 1 << 20;
+    }
+}
+
+#[derive(Clone, Copy, Default, Debug)]
+pub struct FunctionAttrs {
+    pub flags: FunctionFlags,
+    pub frame_pointer: FramePointer,
+    /// `alignstack`
+    pub stack_align: Align,
+}
+
+impl<'a> Global<'a> {
+    pub fn new(name: Name<'a>, pos: Pos, kind: GlobalKind) -> Self {
+        Self {
+            name,
+            pos,
+            kind,
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            dso_local: false,
+            unnamed_addr: false,
+            retained: false,
+            tls: None,
+            section: None,
+            comdat: None,
+            align: Align::default(),
+        }
+    }
+
+    /// Whether this module's object holds it.
+    pub fn is_defined(&self) -> bool {
+        let declared =
+            matches!(self.kind, GlobalKind::Function { body: None, .. } | GlobalKind::Variable { init: None, .. });
+        !declared && self.linkage != Linkage::AvailableExternally
+    }
+
+    pub fn function_flags(&self) -> FunctionFlags {
+        match self.kind {
+            GlobalKind::Function { attrs, .. } => attrs.flags,
+            _ => FunctionFlags::empty(),
+        }
+    }
+}
+
+impl Module<'_> {
+    /// The symbol of a C library or libgcc routine: the module's own, if it has one of that name.
+    pub fn runtime_symbol(&self, name: &str) -> GlobalId {
+        if let Some(&declared) = self.by_name.get(name.as_bytes()) {
+            return declared;
+        }
+        let mut known = self.runtime_by_name.lock().expect("declaring does not panic");
+        if let Some(&id) = known.get(name) {
+            return id;
+        }
+        let flags = if self.flags.no_plt { FunctionFlags::NO_PLT } else { FunctionFlags::empty() };
+        let kind = GlobalKind::Function { attrs: FunctionAttrs { flags, ..FunctionAttrs::default() }, body: None };
+        let index = self.runtime.push(Global::new(name.as_bytes().to_vec().into(), 0, kind));
+        *known.entry(name.into()).or_insert(GlobalId::new(self.globals.len() + index))
+    }
+
+    /// Whether a function may use SSE2. Plain i686 does; code that was built without SSE does not.
+    pub fn has_sse2(&self, config: &Config, function: FunctionFlags) -> bool {
+        let default = function.contains(FunctionFlags::HAS_SSE2) || !self.flags.bare_metal;
+        !function.contains(FunctionFlags::NO_SSE2) && config.sse2.unwrap_or(default)
+    }
+}
+
+impl<'a> Index<GlobalId> for Module<'a> {
+    type Output = Global<'a>;
+
+    #[inline]
+    fn index(&self, id: GlobalId) -> &Global<'a> {
+        self.globals.get(id).unwrap_or_else(|| &self.runtime[id.index() - self.globals.len()])
+    }
+}

@@ -1,0 +1,6 @@
+//! An x86-32 back end for LLVM IR.
+#![allow(dead_code, unused_imports)] // Until the pipeline is joined up.
+
+mod config;
+mod ir;
+mod x86;

@@ -1,0 +1,181 @@
+//! A finished function: real instructions on real registers, before they become bytes or text.
+
+use cranelift_entity::entity_impl;
+
+use super::{Cc, Code, Register};
+use crate::ir::{GlobalId, LandingPad, PadId, Pos};
+
+/// A place in one function's code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Label(u32);
+entity_impl!(Label, "L");
+
+/// Something whose address only the assembler or the linker knows.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
+pub enum Target {
+    #[default]
+    None,
+    Global(GlobalId),
+    Label(Label),
+    /// An index into [`Listing::constants`].
+    Constant(u32),
+    /// An index into [`Listing::tables`].
+    Table(u32),
+}
+
+/// What is wanted of a [`Target`], named after the assembler's suffixes.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
+pub enum Reloc {
+    /// Its address; for a direct call or jump, its distance.
+    #[default]
+    Direct,
+    Plt,
+    Got,
+    GotOff,
+    TlsGd,
+    TlsLdm,
+    DtpOff,
+    GotNtpOff,
+    IndNtpOff,
+    NtpOff,
+}
+
+/// A displacement or an immediate: a number, perhaps added to an address.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
+pub struct Word {
+    pub number: i32,
+    pub target: Target,
+    pub reloc: Reloc,
+}
+
+impl From<i32> for Word {
+    fn from(number: i32) -> Self {
+        Self { number, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Arg {
+    #[default]
+    None,
+    Reg(Register),
+    /// The instruction's [`Inst::mem`].
+    Mem,
+    /// The instruction's [`Inst::imm`]: an immediate, or where a direct call or jump goes.
+    Imm,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Prefix {
+    #[default]
+    None,
+    Lock,
+    /// On a string instruction, which has no [`Arg`]s.
+    Rep,
+    Gs,
+    NoTrack,
+}
+
+/// `base + (index << shift) + displacement`; either register may be [`Register::None`].
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub struct Mem {
+    pub base: Register,
+    pub index: Register,
+    pub shift: u8,
+    pub displacement: Word,
+}
+
+/// `args` are those that iced-x86 lists for `code`, in Intel order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub struct Inst {
+    pub code: Code,
+    pub prefix: Prefix,
+    pub args: [Arg; 3],
+    pub mem: Mem,
+    pub imm: Word,
+}
+
+/// A change to the unwinding rules, from here on.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Cfi {
+    /// The frame address is this register plus this offset.
+    Cfa(Register, i32),
+    /// The same register as before, with another offset.
+    CfaOffset(i32),
+    /// The caller's register is saved at this offset from the frame address.
+    Saved(Register, i32),
+    /// The bytes of pushed arguments that the unwinder drops before it enters a landing pad.
+    ArgsSize(u32),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Item {
+    Inst(Inst),
+    /// Short where that reaches.
+    Jump(Option<Cc>, Label),
+    Bind(Label),
+    /// Pads with no-ops to a multiple of 16 bytes.
+    AlignLoop,
+    /// `call 1f; 1: pop reg; add $_GLOBAL_OFFSET_TABLE_ + (. - 1b), reg`. It comes with the
+    /// current [`Cfi::CfaOffset`] if the frame address follows esp, which moves for one instruction.
+    LoadGot(Register, Option<i32>),
+    Cfi(Cfi),
+    /// What follows comes from the `!dbg` node of this number.
+    Line(u32),
+    /// The frame is set up: a breakpoint on the function belongs here.
+    PrologueEnd,
+    /// An index into [`Listing::asms`].
+    Asm(u32),
+}
+
+/// A float or vector in read-only memory, aligned to its size of 4, 8 or 16 bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Constant {
+    pub bits: u128,
+    pub size: u8,
+}
+
+/// Inline assembly, with its operands filled in.
+#[derive(Clone, Debug)]
+pub struct AsmText {
+    pub pos: Pos,
+    pub intel_dialect: bool,
+    pub pieces: Vec<AsmPiece>,
+}
+
+#[derive(Clone, Debug)]
+pub enum AsmPiece {
+    Text(Vec<u8>),
+    Word(Word),
+}
+
+/// An exception that passes through `start..end` lands at `landing`.
+#[derive(Clone, Copy, Debug)]
+pub struct CallSite {
+    pub start: Label,
+    pub end: Label,
+    pub landing: Label,
+    pub pad: PadId,
+}
+
+#[derive(Clone, Default, Debug)]
+pub struct Listing {
+    pub items: Vec<Item>,
+    /// Labels are numbered below this. Each that is used is bound once.
+    pub label_count: u32,
+    pub constants: Vec<Constant>,
+    /// Jump tables. An entry is its label's address; in position-independent code, from the GOT.
+    pub tables: Vec<Vec<Label>>,
+    /// Where each `blockaddress` of this function points.
+    pub block_addresses: Vec<(GlobalId, Label)>,
+    pub asms: Vec<AsmText>,
+    pub personality: Option<GlobalId>,
+    /// In code order. Exceptions pass through every other call.
+    pub call_sites: Vec<CallSite>,
+    /// Indexed by [`PadId`].
+    pub pads: Vec<LandingPad>,
+    /// Every type info that a pad or `llvm.eh.typeid.for` names; the selector is the index plus one.
+    pub type_infos: Vec<Option<GlobalId>>,
+    /// The number of the function's `!DISubprogram`.
+    pub subprogram: Option<u32>,
+}
