@@ -1,6 +1,7 @@
 //! The intermediate representation: a read-only [`Module`], and one [`Function`] at a time.
 
 pub mod cfg;
+mod context;
 mod editor;
 mod fault;
 mod function;
@@ -13,6 +14,7 @@ mod span;
 mod table;
 mod types;
 
+pub use context::{Context, Stats};
 pub use editor::Editor;
 pub use fault::{Fault, Pos, Result};
 pub use function::*;
