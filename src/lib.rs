@@ -4,5 +4,6 @@
 mod assemble;
 mod config;
 mod ir;
+mod legalize;
 mod object;
 mod x86;

@@ -38,7 +38,7 @@ pub struct Module<'a> {
     pub flags: ModuleFlags,
     /// Routines that generated code calls and the text does not name. They are numbered after
     /// `globals`, as workers ask for them, so their numbers must never reach the output.
-    runtime: boxcar::Vec<Global<'a>>,
+    runtime: boxcar::Vec<Global<'static>>,
     runtime_by_name: Mutex<FxHashMap<Box<str>, GlobalId>>,
 }
 

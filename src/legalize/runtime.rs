@@ -1,0 +1,60 @@
+//! Calls to the C library and libgcc, and stack memory for the legaliser's own use.
+
+use super::split::Values;
+use crate::ir::{
+    Access, Align, CallFlags, Editor, Module, Op, ParamAttrs, ParamFlags, Signature, StackSlot, Type, Value,
+};
+
+/// The address of a new stack slot.
+pub fn temporary(e: &mut Editor, size: u32, align: Align) -> Value {
+    let slot = e.f.slots.push(StackSlot { size, align });
+    e.f.add(Op::Slot(slot), Type::PTR, &[], 0)
+}
+
+/// Calls a routine that takes and gives scalars.
+pub fn call(e: &mut Editor, module: &Module, name: &str, result: Type, args: &[Value]) -> Value {
+    if result != Type::F128 {
+        let call = unplaced_call(e, module, name, result, args, CallFlags::empty());
+        e.keep(call);
+        return call;
+    }
+    let access = Access::plain(Align::of(16));
+    let place = temporary(e, 16, access.align);
+    let mut args = Values::from_slice(args);
+    args.insert(0, place);
+    let call = unplaced_call(e, module, name, Type::VOID, &args, CallFlags::empty());
+    let first = e.f.param_attrs.mark() - args.len();
+    e.f.param_attrs[first].flags = ParamFlags::SRET;
+    e.keep(call);
+    e.load(result, place, 0, access)
+}
+
+/// A call that is in no block yet, with a result that fits registers.
+pub fn unplaced_call(
+    e: &mut Editor,
+    module: &Module,
+    name: &str,
+    result: Type,
+    args: &[Value],
+    flags: CallFlags,
+) -> Value {
+    let mut registers = module.flags.register_parameters;
+    let mark = e.f.param_attrs.mark();
+    for &arg in args {
+        let (ty, mut attrs) = (e.f.ty(arg), ParamAttrs::default());
+        if ty == Type::F128 {
+            attrs.align = Align::of(16);
+        } else if !ty.is_float() {
+            // Once an argument misses the registers, all later ones do.
+            let words = ty.bits().div_ceil(32);
+            attrs.flags.set(ParamFlags::INREG, words <= registers);
+            registers = registers.saturating_sub(words);
+        }
+        e.f.param_attrs.push(attrs);
+    }
+    let params = e.f.param_attrs.since(mark);
+    let id = e.f.calls.push(Signature { flags, fixed: args.len() as u32, params, ..Signature::default() });
+    let mut operands = Values::from_slice(args);
+    operands.insert(0, e.f.add(Op::Symbol(module.runtime_symbol(name), 0), Type::PTR, &[], 0));
+    e.f.add(Op::Call(id), result, &operands, e.pos)
+}
