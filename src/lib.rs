@@ -3,6 +3,7 @@
 
 mod assemble;
 mod config;
+mod interp;
 mod ir;
 mod legalize;
 mod object;
