@@ -1,10 +1,17 @@
 //! An x86-32 back end for LLVM IR.
 #![allow(dead_code, unused_imports)] // Until the pipeline is joined up.
 
+mod api;
 mod assemble;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod config;
+mod driver;
 mod interp;
 mod ir;
 mod legalize;
 mod object;
 mod x86;
+
+pub use api::{Error, FileType, OptLevel, Options, Position, RelocationModel, compile};

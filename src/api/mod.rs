@@ -1,0 +1,50 @@
+//! The library's public surface.
+
+mod error;
+mod options;
+
+pub use error::{Error, Position};
+pub use options::{FileType, OptLevel, Options, RelocationModel};
+
+use crate::driver::{self, Inspection, Report};
+use crate::object::Image;
+
+/// Compiles a module of LLVM IR text to the kind of file that `options` asks for.
+///
+/// The text is UTF-8, or UTF-16 with a byte order mark. The same text and options always give the
+/// same bytes, whatever the number of threads.
+///
+/// # Errors
+///
+/// Wrong or unsupported input gives an [`Error`] with its position; of several faults, the first
+/// in the text.
+///
+/// ```
+/// let error = icefold::compile("define i32 @f() {\n  ret i32 %x\n}", &icefold::Options::new()).unwrap_err();
+/// assert_eq!(error.position().map(|position| position.line), Some(2));
+/// ```
+///
+/// # Examples
+///
+/// ```
+/// use icefold::{OptLevel, Options};
+///
+/// let options = Options::new().opt_level(OptLevel::O0);
+/// let object = icefold::compile("define i32 @main() { ret i32 42 }", &options)?;
+/// assert!(object.starts_with(b"\x7fELF"));
+/// # Ok::<(), icefold::Error>(())
+/// ```
+pub fn compile(text: impl AsRef<[u8]>, options: &Options) -> Result<Vec<u8>, Error> {
+    inspect(text.as_ref(), options, &Inspection::default(), &mut Report::default()).map(Image::into_bytes)
+}
+
+/// [`compile`], for the commands, which also look inside.
+pub(crate) fn inspect(
+    text: &[u8],
+    options: &Options,
+    inspection: &Inspection,
+    report: &mut Report,
+) -> Result<Image, Error> {
+    let source = driver::decode(text);
+    driver::compile(&source, &options.0, inspection, report).map_err(|failure| Error::new(failure, &source))
+}

@@ -1,0 +1,186 @@
+//! Reads a command line as llc does: one dash or two, and `=value` or a separate value.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::flags::{self, Flag, Kind};
+use crate::driver::{Inspection, Output, Settings};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Action {
+    #[default]
+    Compile,
+    Run,
+    Interpret,
+    Help,
+    Version,
+}
+
+#[derive(Default, Debug)]
+pub struct Arguments {
+    pub action: Action,
+    pub input: Option<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub discard_output: bool,
+    pub settings: Settings,
+    /// What `-mcpu` says; `-mattr` overrides it, wherever it stands.
+    pub processor_has_sse2: Option<bool>,
+    pub inspection: Inspection,
+    pub print_after: Vec<&'static str>,
+    pub html: Option<PathBuf>,
+    pub program_arguments: Vec<OsString>,
+}
+
+impl Arguments {
+    pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Self, String> {
+        let mut args = Self::default();
+        (args.settings.output, args.settings.config.optimize) = (Output::Assembly, true);
+        let mut only_files = false;
+        while let Some(word) = words.next() {
+            if word == "--" && !only_files {
+                only_files = true;
+            } else if word.as_bytes().starts_with(b"-") && word != "-" && !only_files {
+                args.read_flag(&word, &mut words)?;
+            } else if let Some(first) = &args.input {
+                return Err(format!("more than one input: '{}' and '{}'", first.display(), word.display()));
+            } else {
+                args.input = Some(word.into());
+            }
+            if args.action == Action::Run && args.input.is_some() {
+                args.program_arguments.extend(&mut words);
+            }
+        }
+        args.settings.config.sse2 = args.settings.config.sse2.or(args.processor_has_sse2);
+        Ok(args)
+    }
+
+    fn read_flag(&mut self, word: &OsStr, rest: &mut impl Iterator<Item = OsString>) -> Result<(), String> {
+        let (flag, attached) = find_flag(word.as_bytes())?;
+        let mut value = || {
+            let value = attached.map(|bytes| OsStr::from_bytes(bytes).to_owned()).or_else(|| rest.next());
+            value.ok_or_else(|| "a value must follow".to_owned())
+        };
+        let outcome = match flag.kind {
+            Kind::Switch(set) => {
+                let value = String::from_utf8_lossy(attached.unwrap_or(b"true")).to_lowercase();
+                choose(&value, &[("true", true), ("false", false), ("1", true), ("0", false)]).map(|on| set(self, on))
+            }
+            Kind::Text(_, set) => value().and_then(|value| set(self, &value.to_string_lossy())),
+            Kind::File(set) => value().map(|value| set(self, &value)),
+        };
+        outcome.map_err(|cause| format!("{}: {cause}", flag.spelling()))
+    }
+
+    pub fn act(&mut self, action: Action, on: bool) {
+        if on {
+            self.action = action;
+        }
+    }
+
+    pub fn input(&self) -> &Path {
+        self.input.as_deref().unwrap_or(Path::new("-"))
+    }
+
+    /// `-o`, or else the input's name with the output's extension in place of `.ll`.
+    pub fn output(&self) -> PathBuf {
+        let input = self.input();
+        if self.output.is_some() || input.as_os_str() == "-" {
+            return self.output.as_deref().unwrap_or(input).into();
+        }
+        let is_ir = input.extension().is_some_and(|extension| extension == "ll" || extension == "bc");
+        let stem = if is_ir { input.with_extension("") } else { input.into() };
+        stem.with_added_extension(match self.settings.output {
+            Output::Assembly => "s",
+            Output::Object => "o",
+            Output::Executable if is_ir => "",
+            Output::Executable => "out",
+        })
+    }
+}
+
+/// The flag that a word names, and the value that is attached to it.
+fn find_flag(word: &[u8]) -> Result<(&'static Flag, Option<&[u8]>), String> {
+    let body = word.strip_prefix(b"--").unwrap_or(&word[1..]);
+    let (name, value) = match body.iter().position(|&byte| byte == b'=') {
+        Some(equals) => (&body[..equals], Some(&body[equals + 1..])),
+        None if body.len() == 2 && body[0] == b'O' => (&body[..1], Some(&body[1..])),
+        None if body == b"h" => (&b"help"[..], None),
+        None => (body, None),
+    };
+    flags::all().find(|flag| flag.name.as_bytes() == name).map(|flag| (flag, value)).ok_or_else(|| {
+        let hint = suggestion(&format!("--{}", String::from_utf8_lossy(name)), flags::all().map(Flag::spelling));
+        let hint = if hint.is_empty() { "; --help lists the flags" } else { &hint };
+        format!("unknown flag '{}'{hint}", String::from_utf8_lossy(word))
+    })
+}
+
+pub fn choose<T: Copy>(value: &str, choices: &[(impl AsRef<str>, T)]) -> Result<T, String> {
+    choices.iter().find(|(name, _)| name.as_ref() == value).map(|&(_, choice)| choice).ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|(name, _)| name.as_ref()).collect();
+        format!("'{value}' is not one of {}{}", names.join(", "), suggestion(value, &names))
+    })
+}
+
+/// The end of a message that offers the nearest candidate, if one is near.
+pub fn suggestion(wrong: &str, candidates: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let bare = |word: &str| word.trim_start_matches('-').to_lowercase();
+    let scored = candidates.into_iter().map(|right| (strsim::jaro_winkler(&bare(wrong), &bare(right.as_ref())), right));
+    match scored.min_by(|a, b| b.0.total_cmp(&a.0)) {
+        Some((likeness, right)) if likeness > 0.82 => format!("; did you mean '{}'?", right.as_ref()),
+        _ => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Arguments {
+        Arguments::parse(line.split(' ').map(OsString::from)).unwrap()
+    }
+
+    #[test]
+    fn every_spelling_of_a_value_works() {
+        for line in ["-filetype=obj -O0", "--filetype=obj --O0", "-filetype obj -O=0", "--filetype obj -O 0"] {
+            let settings = parse(line).settings;
+            assert_eq!((settings.output, settings.config.optimize), (Output::Object, false), "{line}");
+        }
+    }
+
+    #[test]
+    fn the_defaults_are_those_of_llc() {
+        let settings = parse("a.ll").settings;
+        assert_eq!((settings.output, settings.config.optimize, settings.config.pic), (Output::Assembly, true, false));
+    }
+
+    #[test]
+    fn the_output_is_named_after_the_input() {
+        for (line, output) in [
+            ("dir/a.b.ll", "dir/a.b.s"),
+            ("a.ll -filetype=obj", "a.o"),
+            ("a.txt -filetype=obj", "a.txt.o"),
+            ("a.ll -filetype=exe", "a"),
+            ("a -filetype=exe", "a.out"),
+            ("-O0", "-"),
+            ("- -o x", "x"),
+        ] {
+            assert_eq!(parse(line).output(), Path::new(output), "{line}");
+        }
+    }
+
+    #[test]
+    fn features_beat_the_processor() {
+        assert_eq!(parse("-mattr=-sse -mcpu=pentium4").settings.config.sse2, Some(false));
+        assert_eq!(parse("-mattr=+avx2 -mcpu=pentium3").settings.config.sse2, Some(true));
+        assert_eq!(parse("-mcpu=pentium3").settings.config.sse2, Some(false));
+        assert_eq!(parse("-mcpu=i686 -mattr=-avx").settings.config.sse2, None);
+    }
+
+    #[test]
+    fn what_follows_the_input_of_run_is_the_programs() {
+        let args = parse("-O0 --run a.ll -O2 b");
+        assert!(!args.settings.config.optimize);
+        assert_eq!(args.program_arguments, ["-O2", "b"]);
+    }
+}

@@ -1,0 +1,157 @@
+//! Reads the input cheaply, and writes the output so that a failure never damages an older file.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::ops::Deref;
+use std::os::fd::AsFd;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use memmap2::{Mmap, MmapOptions};
+
+use super::diagnostic::cause;
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Writes the contents of a file.
+type Fill<'a> = &'a dyn Fn(&mut File) -> io::Result<()>;
+
+pub enum Input {
+    Mapped(Mmap),
+    Copied(Vec<u8>),
+}
+
+impl Deref for Input {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(map) => map,
+            Self::Copied(bytes) => bytes,
+        }
+    }
+}
+
+fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What diagnostics call an input.
+pub fn input_name(path: &Path) -> String {
+    if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+pub fn read(path: &Path) -> Result<Input, String> {
+    let input = if is_standard_stream(path) { copy(io::stdin()) } else { File::open(path).and_then(map) };
+    input.map_err(|error| format!("cannot read '{}': {}", input_name(path), cause(&error)))
+}
+
+/// Mapping shares the kernel's cached pages; a copy would pay for a fresh page every 4 KiB.
+fn map(file: File) -> io::Result<Input> {
+    let size = file.metadata()?.len();
+    if size > 0 && size <= u64::from(u32::MAX) {
+        // SAFETY: as for any compiler that maps its input, nobody may change the file while we run.
+        if let Ok(map) = unsafe { MmapOptions::new().len(size as usize).populate().map(&file) } {
+            return Ok(Input::Mapped(map));
+        }
+    }
+    copy(file)
+}
+
+/// Stops at 4 GiB, which is already more than the parser takes, so that an endless stream is an error.
+fn copy(stream: impl Read) -> io::Result<Input> {
+    let mut bytes = Vec::new();
+    stream.take(1 << 32).read_to_end(&mut bytes)?;
+    Ok(Input::Copied(bytes))
+}
+
+pub fn print(text: &str) -> Result<(), String> {
+    write(Path::new("-"), text.as_bytes(), false)
+}
+
+pub fn write(path: &Path, bytes: &[u8], executable: bool) -> Result<(), String> {
+    write_with(path, &|file| file.write_all(bytes), executable)
+}
+
+pub fn write_with(path: &Path, fill: Fill, executable: bool) -> Result<(), String> {
+    let outcome = if is_standard_stream(path) {
+        // Rust's own handle would search the bytes for line ends.
+        io::stdout().as_fd().try_clone_to_owned().and_then(|stream| fill(&mut File::from(stream)))
+    } else {
+        match replaceable(path) {
+            Some(file) => replace(&file, fill, executable),
+            None => fill_in_place(path, fill),
+        }
+    };
+    match outcome {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            let name = if is_standard_stream(path) { Path::new("<stdout>") } else { path };
+            Err(format!("cannot write '{}': {}", name.display(), cause(&error)))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The ordinary file, present or not, that a path leads to. A device or a pipe must stay what it
+/// is, and so must a file that is reached through its descriptor, as by `/dev/stdout`.
+fn replaceable(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        match fs::symlink_metadata(&path) {
+            Ok(link) if link.is_symlink() && !path.starts_with("/proc") && !path.starts_with("/dev/fd") => {
+                path = path.parent()?.join(fs::read_link(&path).ok()?);
+            }
+            Ok(other) if !other.is_file() => return None,
+            _ => return Some(path),
+        }
+    }
+    None
+}
+
+/// Writes a draft beside the file, and gives it the file's name only when it is whole.
+fn replace(path: &Path, fill: Fill, executable: bool) -> io::Result<()> {
+    let _uninterrupted = HeldSignals::new();
+    let mode = if executable { 0o777 } else { 0o666 };
+    for attempt in 0.. {
+        let draft = path.with_file_name(format!(".icefold-{}-{attempt}.tmp", std::process::id()));
+        let mut file = match OpenOptions::new().write(true).create_new(true).mode(mode).open(&draft) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
+            // The folder is closed to us, but the file may not be.
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => break,
+            opened => opened?,
+        };
+        let written = fill(&mut file);
+        drop(file);
+        return written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)));
+    }
+    fill_in_place(path, fill)
+}
+
+fn fill_in_place(path: &Path, fill: Fill) -> io::Result<()> {
+    fill(&mut File::create(path)?)
+}
+
+/// Delays signals for as long as it lives, so that an interrupt leaves no draft behind.
+struct HeldSignals(libc::sigset_t);
+
+impl HeldSignals {
+    fn new() -> Self {
+        // SAFETY: a signal set is plain data, and these calls touch only the two on this stack.
+        unsafe {
+            let (mut all, mut before) = (std::mem::zeroed(), std::mem::zeroed());
+            // Passing the limit on file size is then an error to report, like a full disk.
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+            libc::sigfillset(&mut all);
+            libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut before);
+            Self(before)
+        }
+    }
+}
+
+impl Drop for HeldSignals {
+    fn drop(&mut self) {
+        // SAFETY: the set is the one that `new` was given back.
+        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, std::ptr::null_mut()) };
+    }
+}

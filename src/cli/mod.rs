@@ -1,0 +1,59 @@
+//! The `icefold` command.
+
+mod arguments;
+pub(crate) mod diagnostic;
+pub(crate) mod files;
+mod flags;
+pub(crate) mod run;
+mod summary;
+mod target;
+
+use std::process::ExitCode;
+
+use arguments::{Action, Arguments};
+use diagnostic::Diagnostic;
+
+use crate::api::{self, Options};
+use crate::driver::{self, Output, Report};
+use crate::object::Image;
+
+/// The body of the `icefold` binary.
+pub fn main() -> ExitCode {
+    diagnostic::conclude("icefold", || {
+        let mut args = Arguments::parse(std::env::args_os().skip(1))?;
+        match args.action {
+            Action::Help => files::print(&flags::help())?,
+            Action::Version => files::print(concat!("icefold ", env!("CARGO_PKG_VERSION"), "\n"))?,
+            Action::Interpret => return interpret(&args, &files::read(args.input())?),
+            Action::Run => {
+                let text = files::read(args.input())?;
+                return run::run(&mut args, &text);
+            }
+            Action::Compile => {
+                let image = compile(&args, &files::read(args.input())?)?;
+                if !args.discard_output {
+                    files::write_with(
+                        &args.output(),
+                        &|file| image.write_to(file),
+                        args.settings.output == Output::Executable,
+                    )?;
+                }
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    })
+}
+
+/// Compiles, and shows what the flags ask to see, also of a compilation that fails.
+fn compile(args: &Arguments, text: &[u8]) -> Result<Image, Diagnostic> {
+    let mut inspection = args.inspection.clone();
+    inspection.passes = if args.html.is_some() { driver::pass_names().collect() } else { args.print_after.clone() };
+    let mut report = Report::default();
+    let outcome = api::inspect(text, &Options(args.settings.clone()), &inspection, &mut report);
+    diagnostic::note(&summary::render(&report, &args.print_after));
+    outcome.map_err(|error| Diagnostic::Input(files::input_name(args.input()), error))
+}
+
+fn interpret(_args: &Arguments, _text: &[u8]) -> Result<ExitCode, Diagnostic> {
+    Err("the interpreter is not joined up yet".to_owned().into())
+}

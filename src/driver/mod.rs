@@ -1,0 +1,89 @@
+//! Takes a module from text to a file: indexes it, compiles its functions on workers, and joins them.
+
+mod encoding;
+mod failure;
+mod pending;
+mod pipeline;
+mod report;
+mod schedule;
+mod worker;
+
+pub use encoding::decode;
+pub use failure::Failure;
+pub use pipeline::pass_names;
+pub use report::{Inspection, Report, Snapshot};
+
+use crate::assemble::Form;
+use crate::config::Config;
+use crate::ir::{GlobalId, GlobalKind, Module};
+use crate::object::{self, Image};
+use failure::guarded;
+use pending::parse::Index;
+use worker::Worker;
+
+#[derive(Clone, Default, Debug)]
+pub struct Settings {
+    pub config: Config,
+    pub output: Output,
+    /// At most this many; zero for one on each core.
+    pub threads: usize,
+    /// Overrides what the module's triple says about having no operating system.
+    pub bare_metal: Option<bool>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Output {
+    #[default]
+    Object,
+    Assembly,
+    Executable,
+}
+
+/// `report` is filled in also when the compilation fails.
+pub fn compile(
+    source: &[u8],
+    settings: &Settings,
+    inspection: &Inspection,
+    report: &mut Report,
+) -> Result<Image, Failure> {
+    let mut index = report.time(inspection, "index", || guarded("index", None, || Index::new(source)))?;
+    if let Some(bare_metal) = settings.bare_metal {
+        index.module.flags.bare_metal = bare_metal;
+    }
+    let module = &index.module;
+    let config = Config { pic: settings.config.pic && settings.output != Output::Executable, ..settings.config };
+    let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };
+
+    let sizes: Vec<usize> = module.definitions.iter().map(|&id| text_size(module, id)).collect();
+    let mut functions = Vec::with_capacity(sizes.len());
+    let new_worker = || {
+        let mut worker = Worker::new(&index, &config, form, inspection);
+        move |job: usize| worker.compile(module.definitions[job])
+    };
+    let outcome = schedule::run(&sizes, schedule::thread_count(&sizes, settings.threads), new_worker, |done| {
+        report.absorb(done.report);
+        functions.extend(done.compiled);
+    });
+    if let Err(failed) = outcome {
+        report.absorb(failed.report);
+        return Err(failed.failure);
+    }
+
+    let write = || match (object::write(module, &config, form, functions)?, settings.output) {
+        (image, Output::Executable) => object::executable(module, &image.into_bytes(), &compile_runtime_routine),
+        (image, _) => Ok(image),
+    };
+    report.time(inspection, "object", || guarded("object", None, write))
+}
+
+fn text_size(module: &Module, function: GlobalId) -> usize {
+    match &module[function].kind {
+        GlobalKind::Function { body: Some(body), .. } => body.len(),
+        _ => 0,
+    }
+}
+
+fn compile_runtime_routine(source: &[u8]) -> crate::ir::Result<Vec<u8>> {
+    let image = compile(source, &Settings::default(), &Inspection::default(), &mut Report::default());
+    image.map(Image::into_bytes).map_err(|failure| crate::ir::Fault::unlocated(failure.fault.message()))
+}

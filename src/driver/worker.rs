@@ -1,0 +1,117 @@
+//! Takes one function after another through the passes, in the same memory.
+
+use bumpalo::Bump;
+
+use super::failure::{Failure, guarded};
+use super::pending::parse::{BodyParser, Index};
+use super::pending::{Allocator, MachFunction, print, verify};
+use super::pipeline::{Level, PASSES, Pass, Run};
+use super::report::{Inspection, Report, Snapshot};
+use crate::assemble::{Assembler, Compiled, Form};
+use crate::config::Config;
+use crate::ir::{Context, Function, FunctionFlags, GlobalId, Module, Stats};
+use crate::x86::listing::Listing;
+
+/// A function at each of its levels, and the stages that keep memory of their own.
+pub struct Buffers<'a> {
+    pub id: GlobalId,
+    pub parser: BodyParser<'a>,
+    pub function: Function,
+    pub machine: MachFunction,
+    pub allocator: Allocator,
+    pub listing: Listing,
+    assembler: Assembler,
+}
+
+pub struct Worker<'a> {
+    module: &'a Module<'a>,
+    config: &'a Config,
+    inspection: &'a Inspection,
+    arena: Bump,
+    buffers: Buffers<'a>,
+}
+
+pub struct Done {
+    /// Absent for a function that is only checked.
+    pub compiled: Option<Compiled>,
+    pub report: Report,
+}
+
+pub struct Failed {
+    pub failure: Failure,
+    pub report: Report,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(index: &'a Index<'a>, config: &'a Config, form: Form, inspection: &'a Inspection) -> Self {
+        let function = Function::default();
+        let buffers = Buffers {
+            id: function.id,
+            parser: BodyParser::new(index),
+            function,
+            machine: MachFunction::default(),
+            allocator: Allocator::default(),
+            listing: Listing::default(),
+            assembler: Assembler::new(form),
+        };
+        Self { module: &index.module, config, inspection, arena: Bump::new(), buffers }
+    }
+
+    /// After a failure the worker is of no further use.
+    pub fn compile(&mut self, id: GlobalId) -> Result<Done, Failed> {
+        let (mut report, stats) = (Report::default(), Stats::default());
+        let outcome = self.run_passes(id, &mut report, &stats);
+        report.stats = stats.into_inner();
+        match outcome {
+            Ok(compiled) => Ok(Done { compiled, report }),
+            Err(failure) => Err(Failed { failure, report }),
+        }
+    }
+
+    fn run_passes(&mut self, id: GlobalId, report: &mut Report, stats: &Stats) -> Result<Option<Compiled>, Failure> {
+        let Self { module, inspection, ref mut arena, ref mut buffers, .. } = *self;
+        let global = &module[id];
+        let optimize = self.config.optimize && !global.function_flags().contains(FunctionFlags::OPT_NONE);
+        let config = &Config { optimize, ..*self.config };
+        arena.reset();
+        let cx = &Context { module, config, arena, stats: inspection.stats.then_some(stats) };
+        buffers.id = id;
+
+        let passes = if global.is_defined() { PASSES } else { &PASSES[..1] };
+        for pass in passes {
+            report.time(inspection, pass.name, || guarded(pass.name, Some(global), || buffers.run(pass, cx)))?;
+            if inspection.wants(pass.name, &global.name) {
+                let text = guarded("print", Some(global), || buffers.print(pass.level, cx))?;
+                let function = String::from_utf8_lossy(&global.name).into();
+                report.snapshots.push(Snapshot { function, pass: pass.name, text });
+            }
+            if config.verify_each && pass.level == Level::Ir {
+                let check = || verify::function(module, &buffers.function, cx.arena);
+                guarded(pass.name, Some(global), check).map_err(|failure| match failure.internal {
+                    true => failure,
+                    false => Failure::internal(pass.name, Some(global), failure.fault.message()),
+                })?;
+            }
+        }
+        let assemble = || buffers.assembler.function(id, &buffers.listing, cx);
+        let assemble = || report.time(inspection, "assemble", || guarded("assemble", Some(global), assemble));
+        global.is_defined().then(assemble).transpose()
+    }
+}
+
+impl Buffers<'_> {
+    fn run(&mut self, pass: &Pass, cx: &Context) -> crate::ir::Result<()> {
+        match pass.run {
+            Run::Ir(run) => run(&mut self.function, cx),
+            Run::Stage(run) => run(self, cx),
+        }
+    }
+
+    fn print(&self, level: Level, cx: &Context) -> crate::ir::Result<String> {
+        Ok(match level {
+            Level::Ir => print::function(cx.module, &self.function),
+            Level::Machine => self.machine.print(cx.module),
+            Level::Listing => format!("{:#?}", self.listing.items),
+        })
+    }
+}

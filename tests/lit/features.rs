@@ -1,0 +1,25 @@
+//! What a `REQUIRES:` line can ask of the machine.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+
+/// The machine runs 32-bit x86 Linux programs.
+pub const NATIVE: &str = "native";
+
+/// Any name that is not one of the few below is that of a program on `PATH`.
+pub fn present(name: &str) -> bool {
+    static KNOWN: Mutex<BTreeMap<String, bool>> = Mutex::new(BTreeMap::new());
+    *KNOWN.lock().expect("probes do not panic").entry(name.into()).or_insert_with(|| match name {
+        NATIVE => cfg!(all(target_os = "linux", any(target_arch = "x86", target_arch = "x86_64"))),
+        "libc" => links("gcc -x c", "stdio.h"),
+        "libstdc++" => links("g++ -x c++", "new"),
+        program => env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|bin| bin.join(program).is_file()),
+    })
+}
+
+fn links(compiler: &str, header: &str) -> bool {
+    let probe = format!("printf '#include <{header}>\\nint main() {{}}' | {compiler} -m32 - -o /dev/null");
+    Command::new("sh").args(["-c", &probe]).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+}
