@@ -1,25 +1,39 @@
 //! Places compiled functions and data in sections, and writes the file.
+//!
+//! [`contents`] decides what goes where, and tells a [`sink::Sink`]: one builds an ELF object, and
+//! the other prints directives. Functions arrive in source order and everything else is numbered as
+//! it is first met, so the output does not depend on the workers.
+
+mod builder;
+mod contents;
+mod directives;
+mod elf_file;
+mod image;
+mod placement;
+mod relocate;
+mod sink;
+
+pub use image::Image;
 
 use crate::assemble::{Compiled, Form};
 use crate::config::Config;
 use crate::ir::{Fault, Module, Result};
 
-/// The bytes of a file. Long runs of zeros take no memory.
-pub struct Image(Vec<u8>);
-
-impl Image {
-    pub fn write_to(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
-        out.write_all(&self.0)
-    }
-
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.0
-    }
-}
-
 /// An ELF object or assembly text. `functions` are those that are emitted, in source order.
-pub fn write(_module: &Module, _config: &Config, _form: Form, _functions: Vec<Compiled>) -> Result<Image> {
-    Err(Fault::unlocated("object files are not written yet"))
+pub fn write(module: &Module, config: &Config, form: Form, functions: Vec<Compiled>) -> Result<Image> {
+    match form {
+        Form::Bytes => {
+            let mut builder = builder::Builder::new(module, config.pic);
+            contents::write(module, config, functions, &mut builder)?;
+            builder.resolve()?;
+            elf_file::write(builder)
+        }
+        Form::Text => {
+            let mut directives = directives::Directives::new(module)?;
+            contents::write(module, config, functions, &mut directives)?;
+            Ok(directives.finish())
+        }
+    }
 }
 
 /// Links the ELF `object` of `module` into a static executable. `compile` turns the IR of a runtime

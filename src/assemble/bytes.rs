@@ -1,0 +1,209 @@
+//! A function as machine code, with its tables.
+
+use object::elf::{self, RelocationType};
+
+use super::encoder::Encoder;
+use super::relax::{Filler, Gap, Layout, Place};
+use super::shape::plain;
+use super::{Compiled, Fixup, Part, Symbol, exceptions, unwind};
+use crate::ir::{Context, GlobalId, Result};
+use crate::x86::listing::{Arg, Cfi, Inst, Item, Listing, Mem, Reloc, Target, Word};
+use crate::x86::{Code, Register};
+
+pub const LOOP_ALIGN: u32 = 16;
+
+/// A field of an instruction that names something.
+struct Use {
+    place: Place,
+    kind: RelocationType,
+    /// `None` for the global offset table.
+    target: Option<Target>,
+}
+
+#[derive(Default)]
+pub struct Writer {
+    encoder: Encoder,
+    /// All instructions but jumps.
+    fixed: Vec<u8>,
+    layout: Layout,
+    uses: Vec<Use>,
+    rules: Vec<(Place, Cfi)>,
+    /// The offset of each jump table from the first.
+    table_offsets: Vec<u32>,
+}
+
+impl Writer {
+    pub fn function(&mut self, listing: &Listing, cx: &Context, out: &mut Compiled) -> Result<()> {
+        self.fixed.clear();
+        self.uses.clear();
+        self.rules.clear();
+        self.layout.reset(listing.label_count);
+        for item in &listing.items {
+            self.item(item);
+        }
+        self.layout.relax();
+        self.fill_gaps(&mut out.code.bytes);
+        self.write_tables(listing, cx, out);
+        self.resolve_uses(out.id, &mut out.code);
+
+        let layout = &self.layout;
+        let size = out.code.bytes.len() as u32;
+        out.block_addresses.extend(listing.block_addresses.iter().map(|&(id, label)| (id, layout.label(label))));
+        if out.personality.is_some() {
+            out.exceptions = exceptions::Table::new(listing).bytes(cx.config.pic, size, |label| layout.label(label));
+        }
+        if unwind::is_wanted(out.id, listing, cx.module) {
+            let rules = self.rules.iter().map(|&(place, rule)| (layout.offset(place), rule));
+            out.frame = unwind::function_entry(out, cx.config.pic, rules);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn item(&mut self, item: &Item) {
+        match *item {
+            Item::Inst(ref inst) => self.inst(inst),
+            Item::Jump(condition, target) => self.gap(Filler::Jump { condition, target, short: true }),
+            Item::Bind(label) => self.layout.bind(label, self.fixed.len()),
+            Item::AlignLoop => self.gap(Filler::Align(LOOP_ALIGN)),
+            Item::LoadGot(register, frame_offset) => self.load_got(register, frame_offset),
+            Item::Cfi(rule) => self.rule(rule),
+            Item::Line(_) | Item::PrologueEnd | Item::Asm(_) => {}
+        }
+    }
+
+    fn gap(&mut self, filler: Filler) {
+        self.layout.gaps.push(Gap { at: self.fixed.len() as u32, filler });
+    }
+
+    fn rule(&mut self, rule: Cfi) {
+        self.rules.push((self.layout.place(self.fixed.len()), rule));
+    }
+
+    #[inline]
+    fn inst(&mut self, inst: &Inst) {
+        let start = self.fixed.len();
+        let template = self.encoder.encode(inst, &mut self.fixed);
+        if inst.mem.displacement.target != Target::None {
+            self.word(start + usize::from(template.displacement_at), inst.code, &inst.mem.displacement, false);
+        }
+        if inst.imm.target != Target::None {
+            self.word(start + usize::from(template.immediate_at), inst.code, &inst.imm, template.branches);
+        }
+    }
+
+    fn word(&mut self, at: usize, code: Code, word: &Word, branches: bool) {
+        if branches {
+            // The processor counts from the end of the field, and the linker from its start.
+            self.fixed[at..].copy_from_slice(&word.number.wrapping_sub(4).to_le_bytes());
+        }
+        let kind = relocation(word.reloc, code, branches);
+        self.uses.push(Use { place: self.layout.place(at), kind, target: Some(word.target) });
+    }
+
+    fn load_got(&mut self, register: Register, frame_offset: Option<i32>) {
+        self.inst(&plain(Code::Call_rel32_32, &[Arg::Imm], 0));
+        let return_address = self.fixed.len();
+        if let Some(offset) = frame_offset {
+            self.rule(Cfi::CfaOffset(offset + 4));
+        }
+        self.inst(&plain(Code::Pop_r32, &[Arg::Reg(register)], 0));
+        if let Some(offset) = frame_offset {
+            self.rule(Cfi::CfaOffset(offset));
+        }
+        self.inst(&plain(Code::Add_rm32_imm32, &[Arg::Reg(register), Arg::Imm], 0));
+        let field = self.fixed.len() - 4;
+        self.fixed[field] = (field - return_address) as u8;
+        self.uses.push(Use { place: self.layout.place(field), kind: elf::R_386_GOTPC, target: None });
+    }
+
+    fn fill_gaps(&mut self, code: &mut Vec<u8>) {
+        // The encoder writes past the end of an instruction before it cuts it to size.
+        code.reserve_exact(self.layout.offset(self.layout.place(self.fixed.len())) as usize + Encoder::SLACK);
+        let mut copied = 0;
+        for (index, gap) in self.layout.gaps.iter().enumerate() {
+            code.extend_from_slice(&self.fixed[copied..gap.at as usize]);
+            copied = gap.at as usize;
+            let end = self.layout.end_of_gap(index);
+            match gap.filler {
+                Filler::Jump { condition, target, short } => {
+                    let jump = match (condition, short) {
+                        (None, true) => Code::Jmp_rel8_32,
+                        (None, false) => Code::Jmp_rel32_32,
+                        (Some(condition), true) => condition.short_jump(),
+                        (Some(condition), false) => condition.near_jump(),
+                    };
+                    let distance = self.layout.label(target).wrapping_sub(end) as i32;
+                    self.encoder.encode(&plain(jump, &[Arg::Imm], distance), code);
+                }
+                Filler::Align(_) => {
+                    while code.len() < end as usize {
+                        self.encoder.encode(&no_op(end as usize - code.len()), code);
+                    }
+                }
+            }
+        }
+        code.extend_from_slice(&self.fixed[copied..]);
+    }
+
+    fn write_tables(&mut self, listing: &Listing, cx: &Context, out: &mut Compiled) {
+        let kind = if cx.config.pic { elf::R_386_GOTOFF } else { elf::R_386_32 };
+        self.table_offsets.clear();
+        for table in &listing.tables {
+            self.table_offsets.push(out.tables.bytes.len() as u32);
+            for &label in table {
+                out.tables.refer(kind, Symbol::Start(out.id), self.layout.label(label));
+            }
+        }
+    }
+
+    fn resolve_uses(&self, function: GlobalId, code: &mut Part) {
+        code.fixups.reserve_exact(self.uses.len());
+        for &Use { place, kind, target } in &self.uses {
+            let offset = self.layout.offset(place);
+            let (symbol, addend) = match target {
+                Some(Target::Global(id)) => (Symbol::Global(id), 0),
+                Some(Target::Label(label)) => (Symbol::Start(function), self.layout.label(label)),
+                Some(Target::Constant(index)) => (Symbol::Constant(function, index), 0),
+                Some(Target::Table(index)) => (Symbol::Tables(function), self.table_offsets[index as usize]),
+                Some(Target::None) | None => (Symbol::GlobalOffsetTable, 0),
+            };
+            code.add(offset, addend);
+            code.fixups.push(Fixup { offset, kind, symbol });
+        }
+    }
+}
+
+fn relocation(reloc: Reloc, code: Code, branches: bool) -> RelocationType {
+    match reloc {
+        Reloc::Direct if branches => elf::R_386_PC32,
+        Reloc::Direct => elf::R_386_32,
+        Reloc::Plt => elf::R_386_PLT32,
+        // The linker may turn these into direct references.
+        Reloc::Got if matches!(code, Code::Mov_r32_rm32 | Code::Call_rm32 | Code::Jmp_rm32) => elf::R_386_GOT32X,
+        Reloc::Got => elf::R_386_GOT32,
+        Reloc::GotOff => elf::R_386_GOTOFF,
+        Reloc::TlsGd => elf::R_386_TLS_GD,
+        Reloc::TlsLdm => elf::R_386_TLS_LDM,
+        Reloc::DtpOff => elf::R_386_TLS_LDO_32,
+        Reloc::GotNtpOff => elf::R_386_TLS_GOTIE,
+        Reloc::IndNtpOff => elf::R_386_TLS_IE,
+        Reloc::NtpOff => elf::R_386_TLS_LE,
+    }
+}
+
+/// The longest instruction that does nothing in at most `room` bytes.
+fn no_op(room: usize) -> Inst {
+    let (index, displacement) = match room {
+        1 => return plain(Code::Nopd, &[], 0),
+        2 => return plain(Code::Nopw, &[], 0),
+        3 => (Register::None, 0),
+        4 => (Register::None, 1),
+        5 | 6 => (Register::EAX, 1),
+        7 => (Register::None, 256),
+        _ => (Register::EAX, 256),
+    };
+    let code = if matches!(room, 6 | 9..) { Code::Nop_rm16 } else { Code::Nop_rm32 };
+    let mem = Mem { base: Register::EAX, index, shift: 0, displacement: displacement.into() };
+    Inst { mem, ..plain(code, &[Arg::Mem], 0) }
+}

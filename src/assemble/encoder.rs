@@ -1,0 +1,79 @@
+//! One instruction to bytes.
+//!
+//! iced-x86 encodes the first instruction of each shape. Later ones copy its bytes and append their
+//! own displacement and immediate, which always come last.
+
+use iced_x86::OpKind;
+use rustc_hash::FxHashMap;
+
+use super::shape::{self, Shape};
+use crate::x86::listing::Inst;
+
+#[derive(Clone, Copy)]
+pub struct Template {
+    /// Prefixes, opcode, ModRM and SIB.
+    head: [u8; 8],
+    pub displacement_at: u8,
+    pub immediate_at: u8,
+    pub len: u8,
+    /// The immediate is a distance from the end of the instruction.
+    pub branches: bool,
+}
+
+#[derive(Default)]
+pub struct Encoder {
+    templates: FxHashMap<Shape, Template>,
+    /// Made on first use, because that builds iced's tables.
+    iced: Option<iced_x86::Encoder>,
+}
+
+impl Encoder {
+    /// The room that encoding any one instruction uses.
+    pub const SLACK: usize = 20;
+
+    /// Appends an instruction with the numbers of its words, and no regard for their targets.
+    #[inline]
+    pub fn encode(&mut self, inst: &Inst, out: &mut Vec<u8>) -> Template {
+        let shape = Shape::of(inst);
+        let template = match self.templates.get(&shape) {
+            Some(&known) => known,
+            None => self.learn(shape, inst),
+        };
+        // Every field is written at full width, and then overlaid by the next or cut off.
+        let start = out.len();
+        out.extend_from_slice(&[0; Self::SLACK]);
+        let bytes = &mut out[start..start + Self::SLACK];
+        bytes[..8].copy_from_slice(&template.head);
+        for (at, word) in [(template.displacement_at, &inst.mem.displacement), (template.immediate_at, &inst.imm)] {
+            bytes[usize::from(at & 15)..][..4].copy_from_slice(&word.number.to_le_bytes());
+        }
+        out.truncate(start + usize::from(template.len));
+        template
+    }
+
+    #[cold]
+    fn learn(&mut self, shape: Shape, inst: &Inst) -> Template {
+        let iced = self.iced.get_or_insert_with(|| iced_x86::Encoder::new(32));
+        let sample = shape::sample(inst);
+        let len = iced.encode(&sample, 0).unwrap_or_else(|error| panic!("{error}: {inst:?}"));
+        let fields = iced.get_constant_offsets();
+        let immediate_at = len - fields.immediate_size();
+        let displacement_at = immediate_at - fields.displacement_size();
+
+        let mut bytes = iced.take_buffer();
+        let mut head = [0; 8];
+        head[..displacement_at].copy_from_slice(&bytes[..displacement_at]);
+        bytes.clear();
+        iced.set_buffer(bytes);
+
+        let template = Template {
+            head,
+            displacement_at: displacement_at as u8,
+            immediate_at: immediate_at as u8,
+            len: len as u8,
+            branches: sample.op0_kind() == OpKind::NearBranch32,
+        };
+        self.templates.insert(shape, template);
+        template
+    }
+}

@@ -1,0 +1,99 @@
+//! What symbols are called, in a symbol table and in assembly text.
+//!
+//! Labels of our own are `.L` and a capital letter, which no name from the input is allowed to be.
+
+use std::borrow::Cow;
+
+use super::Symbol;
+use crate::ir::{Global, GlobalKind, Linkage, Module};
+
+/// Whether only this module can see it.
+pub fn is_local(global: &Global) -> bool {
+    matches!(global.linkage, Linkage::Private | Linkage::Internal) || matches!(global.kind, GlobalKind::Label { .. })
+}
+
+/// A leading byte 1 asks for the name as it stands, which on ELF it always is.
+pub fn unmangled(name: &[u8]) -> &[u8] {
+    name.strip_prefix(b"\x01").unwrap_or(name)
+}
+
+pub fn name<'a>(module: &'a Module, symbol: Symbol) -> Cow<'a, [u8]> {
+    let label = match symbol {
+        Symbol::Global(id) => {
+            let global = &module[id];
+            let name = unmangled(&global.name);
+            if global.linkage != Linkage::Private && !matches!(global.kind, GlobalKind::Label { .. }) {
+                return name.into();
+            }
+            if global.name.first().is_some_and(|first| !first.is_ascii_uppercase()) && has_plain_bytes(&global.name) {
+                return [b".L", name].concat().into();
+            }
+            format!(".LG{}", id.as_u32())
+        }
+        Symbol::Pointer(id) if is_local(&module[id]) => format!(".LPointer{}", id.as_u32()),
+        Symbol::Pointer(id) => return [b"DW.ref.", unmangled(&module[id].name)].concat().into(),
+        Symbol::Start(function) => format!(".LStart{}", function.as_u32()),
+        Symbol::End(function) => format!(".LEnd{}", function.as_u32()),
+        Symbol::Tables(function) => format!(".LJTI{}", function.as_u32()),
+        Symbol::Exceptions(function) => format!(".LExceptions{}", function.as_u32()),
+        Symbol::Constant(function, index) => format!(".LCPI{}_{index}", function.as_u32()),
+        Symbol::GlobalOffsetTable => return b"_GLOBAL_OFFSET_TABLE_".into(),
+    };
+    label.into_bytes().into()
+}
+
+fn has_plain_bytes(name: &[u8]) -> bool {
+    name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(byte))
+}
+
+/// Whether a name needs no quotes.
+pub fn is_plain(name: &[u8]) -> bool {
+    !matches!(name, [] | b"." | [b'0'..=b'9' | b'$', ..]) && has_plain_bytes(name)
+}
+
+/// Whether GNU as reads a symbol's name back unchanged wherever it stands. Even within quotes, it
+/// looks for the end of an operand, a relocation suffix and a register.
+pub fn can_be_spelt(name: &[u8]) -> bool {
+    !matches!(name, [] | [b'%', ..] | [b'.', b'L', ..])
+        && !name.iter().any(|byte| byte.is_ascii_control() || b"\"\\,;@".contains(byte))
+}
+
+/// Appends a symbol, in quotes if it needs them.
+pub fn spell(module: &Module, symbol: Symbol, out: &mut Vec<u8>) {
+    spell_name(&name(module, symbol), out);
+}
+
+pub fn spell_name(name: &[u8], out: &mut Vec<u8>) {
+    if is_plain(name) {
+        out.extend(name);
+    } else {
+        out.push(b'"');
+        out.extend(name);
+        out.push(b'"');
+    }
+}
+
+/// Appends any bytes as a string literal.
+pub fn quote(bytes: &[u8], out: &mut Vec<u8>) {
+    out.push(b'"');
+    for &byte in bytes {
+        match byte {
+            b'"' | b'\\' => out.extend([b'\\', byte]),
+            b'\n' => out.extend(b"\\n"),
+            b' '..=b'~' => out.push(byte),
+            _ => out.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]),
+        }
+    }
+    out.push(b'"');
+}
+
+/// Whether Intel syntax would take a name for a register or an operator, quoted or not.
+pub fn is_reserved_in_intel_syntax(name: &[u8]) -> bool {
+    const WORDS: &str = "al ah ax eax bl bh bx ebx cl ch cx ecx dl dh dx edx si esi di edi sp esp bp ebp eiz st \
+        cs ds es fs gs ss flat and eq ge gt le lt mod ne not offset or shl shr xor ptr short near far \
+        byte word dword fword qword mmword tbyte oword xmmword ymmword zmmword";
+    const NUMBERED: &str = "k r cr dr db tr mm xmm ymm zmm tmm bnd";
+    let listed = |list: &str, name: &[u8]| list.split(' ').any(|word| word.as_bytes().eq_ignore_ascii_case(name));
+    let letters = name.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    !is_plain(name) || listed(WORDS, name) || letters < name.len() && listed(NUMBERED, &name[..letters])
+}

@@ -1,0 +1,84 @@
+//! One instruction to text.
+//!
+//! iced-x86 formats the first instruction of each shape, with markers for its displacement and its
+//! immediate. Later ones fill those in.
+
+use iced_x86::{
+    Formatter, GasFormatter, Instruction, IntelFormatter, MemorySizeOptions, OpKind, SymbolFlags, SymbolResolver,
+    SymbolResult,
+};
+use rustc_hash::FxHashMap;
+
+use super::shape::{self, Shape};
+use crate::x86::listing::Inst;
+
+pub const DISPLACEMENT: u8 = 1;
+pub const IMMEDIATE: u8 = 2;
+pub const BRANCH_TARGET: u8 = 3;
+
+/// The formatters are made on first use, because that builds iced's tables.
+#[derive(Default)]
+pub struct Printer {
+    att: Syntax,
+    intel: Syntax,
+}
+
+#[derive(Default)]
+struct Syntax {
+    formatter: Option<Box<dyn Formatter>>,
+    templates: FxHashMap<Shape, Vec<u8>>,
+}
+
+impl Printer {
+    pub fn template(&mut self, inst: &Inst, intel: bool) -> &[u8] {
+        let Syntax { formatter, templates } = if intel { &mut self.intel } else { &mut self.att };
+        templates.entry(Shape::of(inst)).or_insert_with(|| {
+            let mut text = String::new();
+            formatter.get_or_insert_with(|| new_formatter(intel)).format(&shape::sample(inst), &mut text);
+            text.into_bytes()
+        })
+    }
+}
+
+fn new_formatter(intel: bool) -> Box<dyn Formatter> {
+    let markers = Some(Box::new(Markers) as Box<dyn SymbolResolver>);
+    let mut formatter: Box<dyn Formatter> = match intel {
+        true => Box::new(IntelFormatter::with_options(markers, None)),
+        false => Box::new(GasFormatter::with_options(markers, None)),
+    };
+    let options = formatter.options_mut();
+    options.set_first_operand_char_index(8);
+    options.set_tab_size(8);
+    options.set_space_after_operand_separator(true);
+    options.set_gas_show_mnemonic_size_suffix(true);
+    options.set_show_branch_size(false);
+    options.set_memory_size_options(MemorySizeOptions::Always);
+    // In Intel syntax, only the scale tells a lone index from a base.
+    options.set_always_show_scale(intel);
+    formatter
+}
+
+struct Markers;
+
+impl SymbolResolver for Markers {
+    fn symbol(
+        &mut self,
+        inst: &Instruction,
+        _: u32,
+        operand: Option<u32>,
+        value: u64,
+        _: u32,
+    ) -> Option<SymbolResult<'_>> {
+        let marker = match inst.op_kind(operand?) {
+            OpKind::Memory if value != 0 => DISPLACEMENT,
+            OpKind::NearBranch32 => BRANCH_TARGET,
+            OpKind::Immediate8 | OpKind::Immediate8to16 | OpKind::Immediate8to32 => IMMEDIATE,
+            OpKind::Immediate16 | OpKind::Immediate32 => IMMEDIATE,
+            _ => return None,
+        };
+        let mut result = SymbolResult::with_string(value, char::from(marker).into());
+        // Or Intel syntax would put `offset` before plain numbers too.
+        result.flags = SymbolFlags::RELATIVE;
+        Some(result)
+    }
+}

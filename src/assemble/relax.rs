@@ -1,0 +1,131 @@
+//! Chooses the size of each jump and of each run of padding.
+//!
+//! Instructions of fixed size are encoded first, end to end. What must go between them is a [`Gap`].
+
+use crate::x86::Cc;
+use crate::x86::listing::Label;
+
+/// A place in the code, before the gaps have their sizes.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub fixed_bytes: u32,
+    /// How many gaps come before it.
+    pub gaps: u32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Filler {
+    Jump {
+        condition: Option<Cc>,
+        target: Label,
+        short: bool,
+    },
+    /// No-ops, up to a multiple of this power of two.
+    Align(u32),
+}
+
+#[derive(Clone, Copy)]
+pub struct Gap {
+    /// The fixed bytes before it.
+    pub at: u32,
+    pub filler: Filler,
+}
+
+/// Jumps start short and grow, which can push others out of reach. Real code settles in a few
+/// rounds; a chain that takes more is cut short, so that time stays linear.
+const ROUNDS: usize = 8;
+
+const SHORT_JUMP: u32 = 2;
+
+#[derive(Default)]
+pub struct Layout {
+    pub gaps: Vec<Gap>,
+    labels: Vec<Place>,
+    /// For each number of gaps, the bytes that they take.
+    inserted: Vec<u32>,
+}
+
+impl Layout {
+    pub fn reset(&mut self, label_count: u32) {
+        self.gaps.clear();
+        self.labels.clear();
+        self.labels.resize(label_count as usize, Place::default());
+    }
+
+    /// The place that follows `fixed_bytes` and all gaps so far.
+    pub fn place(&self, fixed_bytes: usize) -> Place {
+        Place { fixed_bytes: fixed_bytes as u32, gaps: self.gaps.len() as u32 }
+    }
+
+    pub fn bind(&mut self, label: Label, fixed_bytes: usize) {
+        self.labels[label.as_u32() as usize] = self.place(fixed_bytes);
+    }
+
+    pub fn offset(&self, place: Place) -> u32 {
+        place.fixed_bytes + self.inserted[place.gaps as usize]
+    }
+
+    pub fn label(&self, label: Label) -> u32 {
+        self.offset(self.labels[label.as_u32() as usize])
+    }
+
+    /// The offset just after a gap.
+    pub fn end_of_gap(&self, index: usize) -> u32 {
+        self.gaps[index].at + self.inserted[index + 1]
+    }
+
+    pub fn relax(&mut self) {
+        for _ in 0..ROUNDS {
+            self.measure(Filler::size_at);
+            if !self.grow_jumps() {
+                return;
+            }
+        }
+        // What reaches when every gap is at its largest reaches whatever the others do.
+        self.measure(|filler, _| filler.largest_size());
+        self.grow_jumps();
+        self.measure(Filler::size_at);
+    }
+
+    fn measure(&mut self, size_at: impl Fn(Filler, u32) -> u32) {
+        let mut total = 0;
+        self.inserted.clear();
+        self.inserted.push(0);
+        self.inserted.extend(self.gaps.iter().map(|gap| {
+            total += size_at(gap.filler, gap.at + total);
+            total
+        }));
+    }
+
+    /// Lengthens each short jump that does not reach, and tells whether there was one.
+    fn grow_jumps(&mut self) -> bool {
+        let mut grown = false;
+        for index in 0..self.gaps.len() {
+            if let Filler::Jump { condition, target, short: true } = self.gaps[index].filler
+                && i8::try_from(self.label(target).wrapping_sub(self.end_of_gap(index)) as i32).is_err()
+            {
+                self.gaps[index].filler = Filler::Jump { condition, target, short: false };
+                grown = true;
+            }
+        }
+        grown
+    }
+}
+
+impl Filler {
+    fn size_at(self, offset: u32) -> u32 {
+        match self {
+            Self::Jump { short: true, .. } => SHORT_JUMP,
+            Self::Jump { .. } => self.largest_size(),
+            Self::Align(to) => offset.wrapping_neg() & (to - 1),
+        }
+    }
+
+    fn largest_size(self) -> u32 {
+        match self {
+            Self::Jump { condition: None, .. } => 5,
+            Self::Jump { .. } => 6,
+            Self::Align(to) => to - 1,
+        }
+    }
+}

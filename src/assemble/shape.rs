@@ -1,0 +1,144 @@
+//! An instruction without its displacement and immediate: the unit that iced-x86 is asked about.
+
+use iced_x86::{IcedError, Instruction, MemoryOperand, RepPrefixKind};
+
+use crate::x86::listing::{Arg, Inst, Mem, Prefix, Reloc, Target};
+use crate::x86::{Code, Register};
+
+/// Instructions of one shape differ only in the numbers that they hold.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Shape(u64);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Displacement {
+    None,
+    Byte,
+    Word,
+    /// A linker may rewrite the instruction, and expects its general form.
+    GotEntry,
+}
+
+impl Displacement {
+    #[inline]
+    fn of(mem: &Mem) -> Self {
+        let word = &mem.displacement;
+        if word.target != Target::None {
+            return if word.reloc == Reloc::Got { Self::GotEntry } else { Self::Word };
+        }
+        match word.number {
+            0 => Self::None,
+            -128..=127 => Self::Byte,
+            _ => Self::Word,
+        }
+    }
+}
+
+impl Shape {
+    #[inline]
+    pub fn of(inst: &Inst) -> Self {
+        // No instruction names these two registers, so their numbers are free.
+        let number = |arg| match arg {
+            Arg::None => Register::None as u64,
+            Arg::Reg(register) => register as u64,
+            Arg::Mem => Register::RAX as u64,
+            Arg::Imm => Register::RCX as u64,
+        };
+        let [a, b, c] = inst.args.map(number);
+        let mem = &inst.mem;
+        let registers = a | b << 8 | c << 16 | (mem.base as u64) << 24 | (mem.index as u64) << 32;
+        let form = u64::from(mem.shift) | (Displacement::of(mem) as u64) << 2 | (inst.prefix as u64) << 4;
+        Self(registers | form << 40 | (inst.code as u64) << 48)
+    }
+}
+
+/// Forms that are a byte shorter with eax and an immediate, or with eax and a bare address.
+const ACCUMULATOR_FORMS: [(Code, Code); 11] = [
+    (Code::Mov_r32_rm32, Code::Mov_EAX_moffs32),
+    (Code::Mov_rm32_r32, Code::Mov_moffs32_EAX),
+    (Code::Add_rm32_imm32, Code::Add_EAX_imm32),
+    (Code::Adc_rm32_imm32, Code::Adc_EAX_imm32),
+    (Code::Sub_rm32_imm32, Code::Sub_EAX_imm32),
+    (Code::Sbb_rm32_imm32, Code::Sbb_EAX_imm32),
+    (Code::And_rm32_imm32, Code::And_EAX_imm32),
+    (Code::Or_rm32_imm32, Code::Or_EAX_imm32),
+    (Code::Xor_rm32_imm32, Code::Xor_EAX_imm32),
+    (Code::Cmp_rm32_imm32, Code::Cmp_EAX_imm32),
+    (Code::Test_rm32_imm32, Code::Test_EAX_imm32),
+];
+
+fn shortest_code(inst: &Inst) -> Code {
+    let bare_address = (inst.mem.base, inst.mem.index) == (Register::None, Register::None)
+        && Displacement::of(&inst.mem) != Displacement::GotEntry;
+    let applies = match inst.args {
+        [Arg::Reg(Register::EAX), Arg::Imm, _] => true,
+        [Arg::Reg(Register::EAX), Arg::Mem, _] | [Arg::Mem, Arg::Reg(Register::EAX), _] => bare_address,
+        _ => false,
+    };
+    let short = ACCUMULATOR_FORMS.iter().find(|forms| applies && forms.0 == inst.code);
+    short.map_or(inst.code, |forms| forms.1)
+}
+
+/// Some instruction of the same shape.
+///
+/// # Panics
+/// If the operands do not suit the code, which is a fault of the emitter.
+pub fn sample(inst: &Inst) -> Instruction {
+    let mut sample = with_operands(inst).unwrap_or_else(|error| panic!("{error}: {inst:?}"));
+    match inst.prefix {
+        Prefix::None => {}
+        Prefix::Lock => sample.set_has_lock_prefix(true),
+        Prefix::Rep => sample.set_has_rep_prefix(true),
+        Prefix::Gs => sample.set_segment_prefix(Register::GS),
+        Prefix::NoTrack => sample.set_segment_prefix(Register::DS),
+    }
+    sample
+}
+
+fn with_operands(inst: &Inst) -> Result<Instruction, IcedError> {
+    let Mem { base, index, shift, .. } = inst.mem;
+    let (displacement, size) = match Displacement::of(&inst.mem) {
+        _ if base == Register::None => (1, 4),
+        Displacement::None => (0, 0),
+        Displacement::Byte => (1, 1),
+        Displacement::Word | Displacement::GotEntry => (1, 4),
+    };
+    let mem = MemoryOperand::new(base, index, 1 << shift, displacement, size, false, Register::None);
+    // The one number that suits every immediate, the implicit one of a shift too.
+    let imm = 1;
+
+    let code = shortest_code(inst);
+    match (code, inst.args) {
+        (Code::Movsb_m8_m8, _) => Instruction::with_movsb(32, Register::None, RepPrefixKind::None),
+        (Code::Movsw_m16_m16, _) => Instruction::with_movsw(32, Register::None, RepPrefixKind::None),
+        (Code::Movsd_m32_m32, _) => Instruction::with_movsd(32, Register::None, RepPrefixKind::None),
+        (Code::Stosb_m8_AL, _) => Instruction::with_stosb(32, RepPrefixKind::None),
+        (Code::Stosw_m16_AX, _) => Instruction::with_stosw(32, RepPrefixKind::None),
+        (Code::Stosd_m32_EAX, _) => Instruction::with_stosd(32, RepPrefixKind::None),
+        (Code::Maskmovdqu_rDI_xmm_xmm, [_, Arg::Reg(a), Arg::Reg(b)] | [Arg::Reg(a), Arg::Reg(b), _]) => {
+            Instruction::with_maskmovdqu(32, a, b, Register::None)
+        }
+        (_, [Arg::Imm, Arg::None, _]) => Instruction::with_branch(code, 0).or_else(|_| Instruction::with1(code, imm)),
+        (_, [Arg::Reg(a), Arg::None, _]) => Instruction::with1(code, a),
+        (_, [Arg::Mem, Arg::None, _]) => Instruction::with1(code, mem),
+        (_, [Arg::Reg(a), Arg::Reg(b), Arg::None]) => Instruction::with2(code, a, b),
+        (_, [Arg::Reg(a), Arg::Mem, Arg::None]) => Instruction::with2(code, a, mem),
+        (_, [Arg::Reg(a), Arg::Imm, Arg::None]) => Instruction::with2(code, a, imm),
+        (_, [Arg::Mem, Arg::Reg(b), Arg::None]) => Instruction::with2(code, mem, b),
+        (_, [Arg::Mem, Arg::Imm, Arg::None]) => Instruction::with2(code, mem, imm),
+        (_, [Arg::Reg(a), Arg::Reg(b), Arg::Reg(c)]) => Instruction::with3(code, a, b, c),
+        (_, [Arg::Reg(a), Arg::Reg(b), Arg::Imm]) => Instruction::with3(code, a, b, imm),
+        (_, [Arg::Reg(a), Arg::Mem, Arg::Imm]) => Instruction::with3(code, a, mem, imm),
+        (_, [Arg::Mem, Arg::Reg(b), Arg::Reg(c)]) => Instruction::with3(code, mem, b, c),
+        (_, [Arg::Mem, Arg::Reg(b), Arg::Imm]) => Instruction::with3(code, mem, b, imm),
+        (_, args) => {
+            assert!(args == [Arg::None; 3], "no instruction has these operands: {inst:?}");
+            Ok(Instruction::with(code))
+        }
+    }
+}
+
+/// An instruction with no memory operand.
+pub fn plain(code: Code, args: &[Arg], imm: i32) -> Inst {
+    let args = std::array::from_fn(|index| args.get(index).copied().unwrap_or_default());
+    Inst { code, args, imm: imm.into(), ..Inst::default() }
+}
