@@ -5,6 +5,9 @@ mod api;
 mod assemble;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
+pub mod cc;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cli;
 mod config;
 mod driver;

@@ -82,6 +82,10 @@ impl Arguments {
         self.input.as_deref().unwrap_or(Path::new("-"))
     }
 
+    pub fn input_name(&self) -> String {
+        super::files::input_name(self.input())
+    }
+
     /// `-o`, or else the input's name with the output's extension in place of `.ll`.
     pub fn output(&self) -> PathBuf {
         let input = self.input();

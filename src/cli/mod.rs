@@ -1,12 +1,12 @@
 //! The `icefold` command.
 
-mod arguments;
+pub(crate) mod arguments;
 pub(crate) mod diagnostic;
 pub(crate) mod files;
 mod flags;
 pub(crate) mod run;
 mod summary;
-mod target;
+pub(crate) mod target;
 
 use std::process::ExitCode;
 
@@ -30,7 +30,7 @@ pub fn main() -> ExitCode {
                 return run::run(&mut args, &text);
             }
             Action::Compile => {
-                let image = compile(&args, &files::read(args.input())?)?;
+                let image = compile(&args, &args.input_name(), &files::read(args.input())?)?;
                 if !args.discard_output {
                     files::write_with(
                         &args.output(),
@@ -45,13 +45,13 @@ pub fn main() -> ExitCode {
 }
 
 /// Compiles, and shows what the flags ask to see, also of a compilation that fails.
-fn compile(args: &Arguments, text: &[u8]) -> Result<Image, Diagnostic> {
+pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image, Diagnostic> {
     let mut inspection = args.inspection.clone();
     inspection.passes = if args.html.is_some() { driver::pass_names().collect() } else { args.print_after.clone() };
     let mut report = Report::default();
     let outcome = api::inspect(text, &Options(args.settings.clone()), &inspection, &mut report);
     diagnostic::note(&summary::render(&report, &args.print_after));
-    outcome.map_err(|error| Diagnostic::Input(files::input_name(args.input()), error))
+    outcome.map_err(|error| Diagnostic::Input(name.into(), error))
 }
 
 fn interpret(_args: &Arguments, _text: &[u8]) -> Result<ExitCode, Diagnostic> {

@@ -17,7 +17,7 @@ const INSTALL_LIBC: &str = "the module needs a 32-bit C library: install gcc-mul
 
 pub fn run(args: &mut Arguments, text: &[u8]) -> Result<ExitCode, Diagnostic> {
     (args.settings.output, args.settings.config.pic) = (driver::Output::Object, true);
-    let object = compile(args, text)?.into_bytes();
+    let object = compile(args, &args.input_name(), text)?.into_bytes();
     let folder = scratch_folder()?;
     let program = folder.path().join("program");
     if let Err(why_not) = link(&object, &program) {

@@ -31,12 +31,22 @@ pub fn triple(args: &mut Arguments, triple: &str) -> Result<(), String> {
     Ok(())
 }
 
-pub fn processor(args: &mut Arguments, name: &str) -> Result<(), String> {
-    let among = |names: &str| names.split(' ').any(|known| known == name);
-    if among(BEFORE_I686) || name == "help" {
+/// Whether a word is in a list of words with spaces between them.
+pub fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+pub fn check_processor(name: &str) -> Result<(), String> {
+    if among(BEFORE_I686, name) || name == "help" {
         return Err(format!("icefold generates code for i686 and later processors, not for '{name}'"));
     }
-    args.processor_has_sse2 = (!among("i686 generic ")).then(|| !among(WITHOUT_SSE2));
+    Ok(())
+}
+
+pub fn processor(args: &mut Arguments, name: &str) -> Result<(), String> {
+    check_processor(name)?;
+    let says_nothing = matches!(name, "" | "generic" | "i686");
+    args.processor_has_sse2 = (!says_nothing).then(|| !among(WITHOUT_SSE2, name));
     Ok(())
 }
 

@@ -1,0 +1,67 @@
+"""Measures an llc-compatible x86-32 back end against llc. See README.md."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import measure
+import suites
+from programs import PROGRAMS, Program
+from toolchain import REFERENCE_LLVM, Backend, Failure, Frontend, install_base
+
+CASES = Path(__file__).resolve().parents[2] / "lit-tests" / "cases"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="yardstick", description=__doc__)
+    add = parser.add_argument
+    add("job", choices=["cases", "programs", "torture", "csmith", "compile-speed", "code-speed", "scaling"])
+    add("--backend", default="target/release/icefold", help="the command under test")
+    add("--level", type=int, choices=[0, 2], help="its -O level (default: both for suites, 2 for speeds)")
+    add("--static", action="store_true", help="use the static relocation model instead of PIC")
+    add("--via-asm", action="store_true", help="have it print assembly, and assemble that with GNU as")
+    add("--ir", default="O2", help="clang's flags without the first dash, such as O0 or 'O2 -g' (default: O2)")
+    add("--clang", type=int, default=REFERENCE_LLVM, help="the clang version that makes the IR")
+    add("--only", help="program names, separated by commas")
+    add("--folder", type=Path, default=CASES, help="where `cases` looks")
+    add("--seeds", default="1:200", help="csmith seeds, FIRST:LAST")
+    add("--rounds", type=int, default=3, help="timed runs, of which the fastest counts")
+    add("--goal", type=float, help="fail unless the closing ratio is at least this good")
+    return parser.parse_args()
+
+
+def holds(options: argparse.Namespace, programs: Sequence[Program]) -> bool:
+    frontend = Frontend(options.clang, f"-{options.ir}")
+    levels = (0, 2) if options.level is None else (options.level,)
+    backends = [Backend(options.backend, level, options.static, options.via_asm) for level in levels]
+    if options.only:
+        by_name = {program.name: program for program in programs}
+        if unknown := set(options.only.split(",")) - set(by_name):
+            raise Failure(f"unknown programs {sorted(unknown)}; there are {list(by_name)}")
+        programs = [by_name[name] for name in options.only.split(",")]
+    match options.job:
+        case "cases":
+            return suites.check(suites.folder_cases(options.folder), backends)
+        case "programs":
+            return suites.check(suites.program_cases(programs, frontend), backends)
+        case "torture":
+            return suites.check(suites.torture_cases(frontend), backends)
+        case "csmith":
+            first, last = map(int, options.seeds.split(":"))
+            return suites.check(suites.csmith_cases(range(first, last + 1), frontend), backends)
+        case "compile-speed":
+            return measure.compile_speed(programs, frontend, backends[-1], options.rounds, options.goal)
+        case "code-speed":
+            return measure.code_speed(programs, frontend, backends[-1], options.rounds, options.goal)
+        case _:
+            return measure.scaling(backends, options.rounds, options.goal)
+
+
+def main(programs: Sequence[Program] = PROGRAMS) -> int:
+    options = parse_arguments()
+    try:
+        install_base()
+        return 0 if holds(options, programs) else 1
+    except Failure as failure:
+        print(failure)
+        return 1

@@ -1,0 +1,5 @@
+//! A C compiler for x86-32: clang's front end with icefold's back end.
+
+fn main() -> std::process::ExitCode {
+    icefold::cc::main(icefold::cc::Language::C)
+}

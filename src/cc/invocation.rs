@@ -1,0 +1,154 @@
+//! As much of clang's command line as we must understand: the inputs, the output and the goal.
+
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use crate::cli::target::among;
+
+/// Flags whose value is the next word, which must not be taken for an input or another flag.
+const TAKE_A_WORD: &str = "-A -B -D -F -I -L -T -U -e -l -u -z -MF -MJ -MQ -MT -Xanalyzer -Xassembler -Xclang -Xlinker \
+    -Xpreprocessor -arch -cxx-isystem -dependency-dot -dependency-file -dumpdir -fdebug-compilation-dir -idirafter \
+    -iframework -imacros -imultilib -include -include-pch -iprefix -iquote -isysroot -isystem -isystem-after \
+    -ivfsoverlay -iwithprefix -iwithprefixbefore -iwithsysroot -mllvm -mthread-model -resource-dir -rpath \
+    -serialize-diagnostics -stdlib++-isystem -target -working-directory --config --define-macro --for-linker \
+    --force-link --imacros --include --include-directory --library-directory --param --prefix --rtlib \
+    --serialize-diagnostics --std --stdlib --sysroot --undefine-macro";
+
+/// Flags after which clang generates no machine code, whatever else is asked.
+const MAKE_NO_CODE: &str = "-E -M -MM -### -dumpmachine -dumpversion -emit-ast -emit-llvm -fsyntax-only -help \
+    --analyze --dependencies --help --precompile --preprocess --user-dependencies --version";
+
+/// Extensions of what clang would send through LLVM's code generator.
+const SOURCES: &str = "c i C cc CC cp cpp CPP c++ C++ cxx CXX ii cppm ccm cxxm c++m iim m mi mm M mii \
+    ll bc ast pcm cl clcpp cu cui hip hipi";
+const ASSEMBLY_AND_HEADERS: &str = "s S sx asm h H hh hpp hxx";
+
+/// Of several on one command line, the earliest stage wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Goal {
+    NoCode,
+    Assembly,
+    Object,
+    Link,
+}
+
+pub enum Word {
+    /// A flag, and its value if that is a word of its own.
+    Flag(Vec<OsString>),
+    Input(Input),
+}
+
+pub struct Input {
+    pub path: PathBuf,
+    /// From the `-x` that is in force.
+    language: Option<OsString>,
+}
+
+/// `-c`, `-S`, `-o` and `-x` are taken out of the words, which keep their order.
+pub struct Invocation {
+    pub goal: Goal,
+    pub output: Option<PathBuf>,
+    pub words: Vec<Word>,
+}
+
+impl Invocation {
+    pub fn parse(words: Vec<OsString>) -> Result<Self, String> {
+        let mut this = Self { goal: Goal::Link, output: None, words: Vec::new() };
+        let (mut words, mut language, mut only_inputs) = (words.into_iter(), None, false);
+        while let Some(word) = words.next() {
+            let name = &*word.to_string_lossy();
+            let mut next = || words.next().ok_or_else(|| format!("a value must follow '{name}'"));
+            let after = |length: usize| OsStr::from_bytes(&word.as_bytes()[length..]).to_owned();
+            match name {
+                "" => {}
+                _ if only_inputs || name == "-" || !name.starts_with('-') => {
+                    let language = language.clone().filter(|language| language != "none");
+                    this.words.push(Word::Input(Input { path: word.into(), language }));
+                }
+                "--" => only_inputs = true,
+                "-c" | "--compile" => this.goal = this.goal.min(Goal::Object),
+                "-S" | "--assemble" => this.goal = this.goal.min(Goal::Assembly),
+                "-o" | "--output" => this.output = Some(next()?.into()),
+                "-x" | "--language" => language = Some(next()?),
+                _ if name.starts_with("--output=") => this.output = Some(after("--output=".len()).into()),
+                _ if name.starts_with("--language=") => language = Some(after("--language=".len())),
+                _ if name.starts_with("-o") => this.output = Some(after(2).into()),
+                _ if name.starts_with("-x") => language = Some(after(2)),
+                _ => {
+                    if among(MAKE_NO_CODE, name) || name.trim_start_matches('-').starts_with("print-") {
+                        this.goal = Goal::NoCode;
+                    }
+                    let value = among(TAKE_A_WORD, name).then(next).transpose()?;
+                    this.words.push(Word::Flag([word.clone()].into_iter().chain(value).collect()));
+                }
+            }
+        }
+        Ok(this)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.words.iter().filter_map(|word| if let Word::Input(input) = word { Some(input) } else { None })
+    }
+
+    fn flag_groups(&self) -> impl Iterator<Item = &[OsString]> {
+        self.words.iter().filter_map(|word| if let Word::Flag(words) = word { Some(&words[..]) } else { None })
+    }
+
+    /// Every flag, with its value.
+    pub fn flags(&self) -> impl Iterator<Item = &OsString> {
+        self.flag_groups().flatten()
+    }
+
+    /// The first word of every flag.
+    pub fn names(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.flag_groups().map(|words| words[0].to_string_lossy())
+    }
+
+    pub fn last(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Cow<'_, str>> {
+        self.names().filter(|name| is_wanted(name)).last()
+    }
+
+    /// Whether `-fthing` or `-fthing=value` is given, and no later flag says the opposite.
+    pub fn is_on(&self, flag: &str) -> bool {
+        let (kind, thing) = flag.split_at(2);
+        let opposite = thing.strip_prefix("no-").map_or(format!("{kind}no-{thing}"), |thing| format!("{kind}{thing}"));
+        let is_flag = |name: &str| name.split('=').next() == Some(flag);
+        self.last(|name| is_flag(name) || name == opposite).is_some_and(|name| is_flag(&name))
+    }
+
+    pub fn output_words(&self) -> impl Iterator<Item = &OsStr> {
+        self.output.iter().flat_map(|path| ["-o".as_ref(), path.as_os_str()])
+    }
+}
+
+impl Input {
+    fn extension_is(&self, list: &str) -> bool {
+        self.path.extension().is_some_and(|extension| among(list, &extension.to_string_lossy()))
+    }
+
+    /// Whether it goes through a front end and then icefold.
+    pub fn is_source(&self) -> bool {
+        match self.language.as_deref().map(OsStr::to_string_lossy) {
+            Some(language) => !language.starts_with("assembler") && !language.contains("-header"),
+            None => self.extension_is(SOURCES),
+        }
+    }
+
+    pub fn is_for_linker(&self) -> bool {
+        self.language.is_none() && !self.is_source() && !self.extension_is(ASSEMBLY_AND_HEADERS)
+    }
+
+    /// How to name it to clang, without changing the language of later inputs.
+    pub fn words(&self) -> Vec<OsString> {
+        let looks_like_flag = self.path.as_os_str().as_bytes().starts_with(b"-") && self.path.as_os_str() != "-";
+        let path = if looks_like_flag { Path::new(".").join(&self.path) } else { self.path.clone() };
+        vec!["-x".into(), self.language.clone().unwrap_or("none".into()), path.into()]
+    }
+
+    /// Its name in the current folder, with another extension.
+    pub fn local_name(&self, extension: &str) -> PathBuf {
+        Path::new(self.path.file_name().unwrap_or_default()).with_extension(extension)
+    }
+}

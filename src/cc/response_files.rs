@@ -1,0 +1,47 @@
+//! `@file` arguments, split into words by GCC's rules.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
+use crate::driver::decode;
+
+const MAX_DEPTH: usize = 32;
+
+/// A word whose file cannot be read stays as it is, as in clang.
+pub fn expand(words: &[OsString]) -> Result<Vec<OsString>, String> {
+    let mut pending: Vec<(OsString, usize)> = words.iter().rev().map(|word| (word.clone(), 0)).collect();
+    let mut expanded = Vec::new();
+    while let Some((word, depth)) = pending.pop() {
+        match word.as_bytes().strip_prefix(b"@").and_then(|name| fs::read(OsStr::from_bytes(name)).ok()) {
+            Some(_) if depth == MAX_DEPTH => return Err(format!("response file '{}' includes itself", word.display())),
+            Some(text) => pending.extend(split(&decode(&text)).into_iter().rev().map(|word| (word, depth + 1))),
+            None => expanded.push(word),
+        }
+    }
+    Ok(expanded)
+}
+
+fn split(text: &[u8]) -> Vec<OsString> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
+    let mut bytes = text.iter().copied();
+    while let Some(byte) = bytes.next() {
+        match (byte, quote) {
+            (b'\\', _) => word.get_or_insert_default().push(bytes.next().unwrap_or(byte)),
+            (_, Some(open)) if byte == open => quote = None,
+            (b'"' | b'\'', None) => (quote, word) = (Some(byte), Some(word.unwrap_or_default())),
+            (_, None) if byte.is_ascii_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    words.into_iter().chain(word).map(OsString::from_vec).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quotes_and_backslashes_join_words() {
+        let words = super::split(b" -DA=\"x y\"z\r\n'it''s' a\\ b '' \"\\\"\" #c");
+        assert_eq!(words, ["-DA=x yz", "its", "a b", "", "\"", "#c"]);
+    }
+}

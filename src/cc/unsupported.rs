@@ -1,0 +1,34 @@
+//! Flags that only LLVM's code generator could honour, and that leave no trace in the IR.
+//!
+//! Those that do leave a trace are the parser's to honour or refuse.
+
+use super::invocation::Invocation;
+
+const FLAGS: &[(&str, &str)] = &[
+    ("-flto", "link-time optimisation would use LLVM's code generator"),
+    ("-fthinlto-index", "link-time optimisation would use LLVM's code generator"),
+    ("-gsplit-dwarf", "icefold writes no .dwo files"),
+    ("-femulated-tls", "icefold uses the system's thread-local storage"),
+    ("-fsjlj-exceptions", "icefold unwinds with DWARF tables"),
+    ("-fstack-usage", "icefold writes no .su files"),
+    ("-fstack-size-section", "icefold does not record the sizes of frames"),
+    ("-fbasic-block-sections", "icefold keeps each function in one section"),
+    ("-fbasic-block-address-map", "icefold does not record the addresses of blocks"),
+    ("-fno-use-init-array", "icefold lists constructors in .init_array"),
+    ("-fno-zero-initialized-in-bss", "icefold puts zeroed variables in .bss"),
+];
+
+pub fn check(invocation: &Invocation) -> Result<(), String> {
+    let refuse = |flag: &str, reason: &str| Err(format!("'{flag}' is not supported: {reason}"));
+    if let Some(mode) = invocation.last(|name| matches!(name, "-m16" | "-m32" | "-mx32" | "-m64"))
+        && mode != "-m32"
+    {
+        return refuse(&mode, "icefold generates 32-bit code only");
+    }
+    if let Some(flag) = invocation.last(|name| name.starts_with("-march="))
+        && let Err(reason) = crate::cli::target::check_processor(&flag["-march=".len()..])
+    {
+        return refuse(&flag, &reason);
+    }
+    FLAGS.iter().find(|(flag, _)| invocation.is_on(flag)).map_or(Ok(()), |(flag, reason)| refuse(flag, reason))
+}
