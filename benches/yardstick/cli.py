@@ -3,26 +3,31 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import measure
+import packages
 import suites
 from programs import PROGRAMS, Program
 from toolchain import REFERENCE_LLVM, Backend, Failure, Frontend, install_base
 
 CASES = Path(__file__).resolve().parents[2] / "lit-tests" / "cases"
+JOBS = ("cases", "programs", "torture", "csmith", "packages", "compile-speed", "code-speed", "build-speed", "scaling")
+
+Named = TypeVar("Named", Program, packages.Package)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="yardstick", description=__doc__)
     add = parser.add_argument
-    add("job", choices=["cases", "programs", "torture", "csmith", "compile-speed", "code-speed", "scaling"])
+    add("job", choices=JOBS)
     add("--backend", default="target/release/icefold", help="the command under test")
     add("--level", type=int, choices=[0, 2], help="its -O level (default: both for suites, 2 for speeds)")
     add("--static", action="store_true", help="use the static relocation model instead of PIC")
     add("--via-asm", action="store_true", help="have it print assembly, and assemble that with GNU as")
     add("--ir", default="O2", help="clang's flags without the first dash, such as O0 or 'O2 -g' (default: O2)")
     add("--clang", type=int, default=REFERENCE_LLVM, help="the clang version that makes the IR")
-    add("--only", help="program names, separated by commas")
+    add("--only", help="program or package names, separated by commas")
     add("--folder", type=Path, default=CASES, help="where `cases` looks")
     add("--seeds", default="1:200", help="csmith seeds, FIRST:LAST")
     add("--rounds", type=int, default=3, help="timed runs, of which the fastest counts")
@@ -30,15 +35,22 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def select(items: Sequence[Named], only: str | None) -> list[Named]:
+    by_name = {item.name: item for item in items}
+    names = only.split(",") if only else list(by_name)
+    if unknown := set(names) - set(by_name):
+        raise Failure(f"unknown names {sorted(unknown)}; there are {list(by_name)}")
+    return [by_name[name] for name in names]
+
+
 def holds(options: argparse.Namespace, programs: Sequence[Program]) -> bool:
     frontend = Frontend(options.clang, f"-{options.ir}")
     levels = (0, 2) if options.level is None else (options.level,)
     backends = [Backend(options.backend, level, options.static, options.via_asm) for level in levels]
-    if options.only:
-        by_name = {program.name: program for program in programs}
-        if unknown := set(options.only.split(",")) - set(by_name):
-            raise Failure(f"unknown programs {sorted(unknown)}; there are {list(by_name)}")
-        programs = [by_name[name] for name in options.only.split(",")]
+    if options.job in ("packages", "build-speed"):
+        builds = (select(packages.PACKAGES, options.only), options.backend, options.clang, levels)
+        return packages.check(*builds) if options.job == "packages" else packages.build_speed(*builds, options.rounds)
+    programs = select(programs, options.only)
     match options.job:
         case "cases":
             return suites.check(suites.folder_cases(options.folder), backends)

@@ -1,0 +1,128 @@
+"""Whole builds: Debian source packages, made by their own build systems and checked by their own tests."""
+
+import os
+import resource
+import shlex
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolchain import CACHE, TARGET_FLAGS, Arg, Failure, cached, install, run
+
+RELEASE = "bookworm"
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    configure: str
+    test: str
+
+    def source(self) -> Path:
+        return cached(CACHE / "packages" / self.name, lambda target: fetch_source(self.name, target))
+
+
+PACKAGES = (
+    Package("zlib", "./configure", "make test"),
+    Package("expat", "cmake $(test -d expat && echo expat || echo .) -DEXPAT_BUILD_DOCS=OFF", "ctest --no-tests=error"),
+    Package("cjson", "cmake .", "ctest --no-tests=error"),
+)
+
+
+def fetch_source(name: str, target: Path) -> None:
+    """Asks the system's Debian mirror, with package lists of our own so that the system's stay as they are."""
+    install("dpkg-dev")
+    apt = CACHE / "apt"
+    (apt / "lists" / "partial").mkdir(parents=True, exist_ok=True)
+    mirrors = ["apt-get", "indextargets", "--format=$(REPO_URI)", "Origin: Debian", "Label: Debian"]
+    if not run("apt-get", mirrors):
+        run("apt-get", ["apt-get", "update"])
+    mirror = next(iter(run("apt-get", mirrors).decode().split()), None)
+    if mirror is None:
+        raise Failure("apt knows no Debian mirror")
+    keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
+    (apt / "sources.list").write_text(f"deb-src [signed-by={keyring}] {mirror} {RELEASE} main\n")
+    settings = [f"Dir::Etc::SourceList={apt}/sources.list", "Dir::Etc::SourceParts=-", f"Dir::State::Lists={apt}/lists"]
+    command = ["apt-get", *(f"-o{setting}" for setting in settings), "-oDir::Cache::pkgcache="]
+    run("apt-get", [*command, "update"])
+    run("apt-get", [*command, "source", f"{name}/{RELEASE}"], cwd=target.parent)
+    next(path for path in target.parent.iterdir() if path.is_dir()).rename(target)
+
+
+@dataclass(frozen=True)
+class Compilers:
+    cc: str
+    cxx: str
+    clang: str
+
+    def build(self, package: Package, level: int, folder: Path) -> float:
+        """Configures and makes in a copy of the source, and gives the CPU time of `make` and all that it ran."""
+        shutil.copytree(package.source(), folder, symlinks=True)
+        self.shell("configure", package.configure, level, folder)
+        before = children_seconds()
+        self.shell("make", f"make -j{len(os.sched_getaffinity(0))}", level, folder)
+        return children_seconds() - before
+
+    def shell(self, step: str, script: str, level: int, folder: Path) -> None:
+        settings = [f"CC={self.cc}", f"CXX={self.cxx}", f"CFLAGS=-O{level}", f"CXXFLAGS=-O{level}"]
+        command: list[Arg] = ["env", *settings, f"ICEFOLD_CLANG={self.clang}", "sh", "-c", script]
+        run(step, command, 1200, folder)
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def compilers(icefold: str, version: int) -> tuple[Compilers, Compilers]:
+    """Plain clang's, then those that stand beside the `icefold` command."""
+    install(f"clang-{version}", "cmake", "make")
+    clang, flags = f"clang-{version}", shlex.join(flag for flag in TARGET_FLAGS if flag != "-w")
+    command = os.path.abspath(shutil.which(icefold) or icefold)
+    theirs = Compilers(f"{clang} {flags}", f"clang++-{version} {flags}", clang)
+    return theirs, Compilers(f"{command}-cc", f"{command}-cxx", clang)
+
+
+def check_origin(folder: Path) -> None:
+    """Every object must carry icefold's mark, or some other code generator made it."""
+    objects = list(folder.rglob("*.o"))
+    foreign = [path.name for path in objects if b"icefold " not in path.read_bytes()]
+    if foreign or not objects:
+        raise Failure(f"not compiled by icefold: {foreign}")
+
+
+def check(packages: Sequence[Package], icefold: str, clang: int, levels: Sequence[int]) -> bool:
+    """Builds each package with icefold-cc at each level, and runs its tests."""
+    ours, failed = compilers(icefold, clang)[1], 0
+    for package in packages:
+        for level in levels:
+            with tempfile.TemporaryDirectory() as scratch:
+                folder = Path(scratch) / package.name
+                try:
+                    ours.build(package, level, folder)
+                    check_origin(folder)
+                    ours.shell("test", package.test, level, folder)
+                except Failure as failure:
+                    print(f"FAIL -O{level} {package.name}: {failure}")
+                    failed += 1
+    print(f"{len(packages) * len(levels) - failed} passed, {failed} failed")
+    return not failed
+
+
+def build_speed(packages: Sequence[Package], icefold: str, clang: int, levels: Sequence[int], rounds: int) -> bool:
+    """CPU time, which a busy machine disturbs less than wall time: the least of builds made in turn."""
+
+    def seconds(subject: Compilers, package: Package, level: int) -> float:
+        with tempfile.TemporaryDirectory() as scratch:
+            return subject.build(package, level, Path(scratch) / package.name)
+
+    print(f"{'package':8} {'level':5} {'clang s':>8} {'ours s':>8} {'faster':>7}")
+    subjects = compilers(icefold, clang)
+    for level in levels:
+        for package in packages:
+            samples = [[seconds(subject, package, level) for subject in subjects] for _ in range(rounds)]
+            theirs, ours = (min(times) for times in zip(*samples, strict=True))
+            print(f"{package.name:8} -O{level:<3} {theirs:8.2f} {ours:8.2f} {theirs / ours:6.2f}x", flush=True)
+    return True
