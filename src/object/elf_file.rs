@@ -47,13 +47,17 @@ impl File {
         Self { body, body_offset, headers, names: vec![0], symbols, symbol_sections: vec![0], local_symbols: 1 }
     }
 
+    pub fn pad_to(&mut self, offset: u64) {
+        self.body.push_zeros(offset - self.body_offset - self.body.len());
+    }
+
     /// Adds a section, at a multiple of `file_align` in the file.
     pub fn section(&mut self, name: &[u8], header: SectionHeader, file_align: u64, contents: Image) {
         let sh_offset = (self.body_offset + self.body.len()).next_multiple_of(file_align);
         let sh_name = add_name(&mut self.names, name);
         self.headers.push(SectionHeader { sh_name, sh_offset, sh_size: contents.len(), ..header });
         if header.sh_type != elf::SHT_NOBITS {
-            self.body.push_zeros(sh_offset - self.body_offset - self.body.len());
+            self.pad_to(sh_offset);
             self.body.append(contents);
         }
     }

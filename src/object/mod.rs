@@ -9,15 +9,18 @@ mod contents;
 mod directives;
 mod elf_file;
 mod image;
+mod input;
+mod link;
 mod placement;
 mod relocate;
 mod sink;
 
 pub use image::Image;
+pub use link::executable;
 
 use crate::assemble::{Compiled, Form};
 use crate::config::Config;
-use crate::ir::{Fault, Module, Result};
+use crate::ir::{Module, Result};
 
 /// An ELF object or assembly text. `functions` are those that are emitted, in source order.
 pub fn write(module: &Module, config: &Config, form: Form, functions: Vec<Compiled>) -> Result<Image> {
@@ -34,10 +37,4 @@ pub fn write(module: &Module, config: &Config, form: Form, functions: Vec<Compil
             Ok(directives.finish())
         }
     }
-}
-
-/// Links the ELF `object` of `module` into a static executable. `compile` turns the IR of a runtime
-/// routine into an ELF object, with default options at `-O0`.
-pub fn executable(_module: &Module, _object: &[u8], _compile: &dyn Fn(&[u8]) -> Result<Vec<u8>>) -> Result<Image> {
-    Err(Fault::unlocated("executables are not written yet"))
 }

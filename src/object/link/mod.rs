@@ -1,0 +1,125 @@
+//! Turns a self-contained module's object into a static executable, with no linker and no libc.
+//!
+//! The program has one thread. The few library routines that generated code and tests need are
+//! written in IR, and compiled only when something refers to them.
+
+mod layout;
+mod library;
+mod relocations;
+
+use object::elf;
+use object::write::elf::{FileHeader, Sym};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::layout::Layout;
+use super::Image;
+use super::elf_file::{File, blank_symbol};
+use super::input::{Home, Input, InputSymbol};
+use crate::assemble::names;
+use crate::ir::{Fault, Module, Result};
+
+/// Links the ELF `object` of `module`. `compile` turns the IR of a library file into an ELF object.
+pub fn executable(module: &Module, object: &[u8], compile: &dyn Fn(&[u8]) -> Result<Vec<u8>>) -> Result<Image> {
+    let program = Input::read(object)?;
+    let files = library::files_for(module, &program)?.into_iter().map(|source| compile(source.as_bytes()));
+    let files = files.collect::<Result<Vec<_>>>()?;
+    let inputs = [Ok(program)].into_iter().chain(files.iter().map(|file| Input::read(file)));
+    let inputs = inputs.collect::<Result<Vec<_>>>()?;
+
+    let mut layout = Layout::new(&inputs)?;
+    let mut globals = FxHashMap::default();
+    for (file, input) in inputs.iter().enumerate() {
+        for (index, symbol) in input.symbols.iter().enumerate() {
+            if symbol.attributes.kind == elf::STT_GNU_IFUNC {
+                return Err(fault(module, symbol.name, "is an ifunc, which needs a linker and a C library"));
+            }
+            if symbol.is_shared_definition() {
+                globals.entry(symbol.name).or_insert(layout.address(file, index, symbol));
+            }
+        }
+    }
+    let linker = Linker { module, inputs: &inputs, globals };
+    let addresses = linker.addresses(&layout)?;
+    let start = linker.globals.get(library::START.as_bytes()).copied().unwrap_or(0);
+    layout.write_stubs(start);
+    relocations::apply(&inputs, &addresses, &mut layout)?;
+    linker.write(layout, &addresses)
+}
+
+impl InputSymbol<'_> {
+    fn is_shared_definition(&self) -> bool {
+        self.attributes.binding != elf::STB_LOCAL && self.home != Home::Undefined
+    }
+
+    /// Whether something else must define it.
+    fn is_needed(&self) -> bool {
+        self.attributes.binding == elf::STB_GLOBAL && self.home == Home::Undefined
+    }
+}
+
+fn defined_names<'a>(input: &Input<'a>) -> FxHashSet<&'a [u8]> {
+    input.symbols.iter().filter(|symbol| symbol.is_shared_definition()).map(|symbol| symbol.name).collect()
+}
+
+/// A complaint about a symbol, at its declaration if it has one.
+fn fault(module: &Module, name: &[u8], complaint: &str) -> Fault {
+    let message = format!("'{}' {complaint}", String::from_utf8_lossy(name));
+    match module.globals.values().find(|global| names::unmangled(&global.name) == name) {
+        Some(global) => Fault::at(global.pos, message),
+        None => Fault::unlocated(message),
+    }
+}
+
+struct Linker<'a> {
+    module: &'a Module<'a>,
+    inputs: &'a [Input<'a>],
+    /// The first definition of each name; the module's own come before the library's.
+    globals: FxHashMap<&'a [u8], u32>,
+}
+
+impl Linker<'_> {
+    /// The address of each symbol of each input.
+    fn addresses(&self, layout: &Layout) -> Result<Vec<Vec<u32>>> {
+        let address = |file: usize, index: usize, symbol: &InputSymbol| {
+            if symbol.attributes.binding == elf::STB_LOCAL {
+                return Ok(layout.address(file, index, symbol));
+            }
+            match self.globals.get(symbol.name).copied().or_else(|| layout.provided(symbol.name)) {
+                None if symbol.is_needed() => Err(fault(
+                    self.module,
+                    symbol.name,
+                    "is not defined, and an executable is linked with no library; use -filetype=obj and a linker",
+                )),
+                found => Ok(found.unwrap_or(0)),
+            }
+        };
+        let of_file = |(file, input): (usize, &Input)| {
+            input.symbols.iter().enumerate().map(|(index, symbol)| address(file, index, symbol)).collect()
+        };
+        self.inputs.iter().enumerate().map(of_file).collect()
+    }
+
+    fn write(&self, layout: Layout, addresses: &[Vec<u32>]) -> Result<Image> {
+        let mut file = File::new(layout::HEADERS.into());
+        for local in [true, false] {
+            for (index, input) in self.inputs.iter().enumerate() {
+                for (symbol, &address) in input.symbols.iter().zip(&addresses[index]) {
+                    let Home::Section(section) = symbol.home else { continue };
+                    let attributes = symbol.attributes;
+                    let is_shown = !symbol.name.is_empty() && attributes.kind != elf::STT_TLS;
+                    if is_shown && (attributes.binding == elf::STB_LOCAL) == local {
+                        let section = layout.section_number(index, section);
+                        let (st_value, st_size) = (address.into(), symbol.size.into());
+                        let blank = blank_symbol(attributes.binding, attributes.kind);
+                        file.symbol(symbol.name, Sym { section, st_value, st_size, ..blank });
+                    }
+                }
+            }
+        }
+        let entry = library::ENTRY.as_bytes();
+        let e_entry = self.globals.get(entry).copied().or(layout.provided(entry)).unwrap_or(0).into();
+        let segments = layout.write(&mut file);
+        let header = FileHeader { e_type: elf::ET_EXEC, e_machine: elf::EM_386, e_entry, ..FileHeader::default() };
+        file.finish(&header, &segments)
+    }
+}
