@@ -6,11 +6,19 @@
 use super::pending::{emit, lower};
 use super::worker::Buffers;
 use crate::ir::{Context, Function, Result};
+use crate::legalize;
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
     stage("parse", Level::Ir, |b, cx| b.parser.parse(b.id, &mut b.function, cx.arena)),
     // Add IR passes here, as: ir("promote", prepare::promote),
+    ir("abi", legalize::abi::run),
+    ir("bulky", legalize::bulky::run),
+    ir("aggregates", legalize::aggregates::run),
+    ir("builtins", legalize::builtins::run),
+    ir("soften", legalize::soften::run),
+    ir("divide", legalize::divide::run),
+    ir("split", legalize::integers::run),
     stage("lower", Level::Machine, |b, cx| lower::run(&b.function, cx, &mut b.machine)),
     stage("regalloc", Level::Machine, |b, cx| b.allocator.run(&mut b.machine, cx)),
     stage("emit", Level::Listing, |b, cx| emit::run(&b.machine, cx, &mut b.listing)),

@@ -6,7 +6,8 @@ use bumpalo::Bump;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
 use super::{
-    Align, Bits, Flags, FunctionAttrs, GlobalId, Kind, Op, ParamAttrs, Pool, Pos, Signature, Span, Table, Type,
+    Align, Bits, Flags, FunctionAttrs, GlobalId, Kind, Op, Ordering, ParamAttrs, Pool, Pos, Signature, Span, Table,
+    Type,
 };
 
 /// An instruction, and the value that it gives. Constants and block parameters are values too.
@@ -100,8 +101,12 @@ bitflags::bitflags! {
         /// Any integer but i1, i8, i16 and i32.
         const ODD_OR_WIDE_INTS = 1 << 3;
         const SWITCHES = 1 << 4;
-        /// Intrinsics, atomic updates and `va_arg`.
+        /// Intrinsics and atomics.
         const BUILTINS = 1 << 5;
+        /// half, bfloat or fp128.
+        const SOFT_FLOATS = 1 << 6;
+        /// `va_arg`, or a scalar that is too large for the return registers.
+        const ABI_CASES = 1 << 7;
     }
 }
 
@@ -110,15 +115,20 @@ impl Contents {
     fn of(op: Op, ty: Type) -> Self {
         let of_op = match op {
             Op::Switch(_) => Self::SWITCHES,
-            Op::Intrinsic(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::VaArg | Op::Overflows(_) => Self::BUILTINS,
+            Op::Intrinsic(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Overflows(_) => Self::BUILTINS,
+            Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => Self::BUILTINS,
+            Op::VaArg => Self::ABI_CASES,
             _ => Self::empty(),
         };
         of_op
             | match ty {
                 Type::VOID | Type::PTR | Type::I32 | Type::I1 | Type::I8 | Type::I16 => Self::empty(),
                 _ if ty.is_vector() => Self::VECTORS,
+                Type::HALF | Type::BFLOAT => Self::FLOATS | Self::SOFT_FLOATS,
+                Type::F128 => Self::FLOATS | Self::SOFT_FLOATS | Self::ABI_CASES,
                 _ => match ty.kind() {
                     Kind::Aggregate => Self::AGGREGATES,
+                    Kind::Int if ty.bits() > 96 => Self::ODD_OR_WIDE_INTS | Self::ABI_CASES,
                     Kind::Int => Self::ODD_OR_WIDE_INTS,
                     _ => Self::FLOATS,
                 },

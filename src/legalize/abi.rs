@@ -1,0 +1,136 @@
+//! What the calling convention decides from whole types, settled before anything is split.
+//!
+//! A result that does not fit the return registers goes through a hidden `sret` pointer, a 128-bit
+//! scalar argument gets its alignment, and `va_arg` becomes loads. All three follow llc.
+
+use super::aggregates::leaves;
+use super::runtime::temporary;
+use super::split::Values;
+use crate::ir::{
+    Access, Align, BinaryOp, CallConv, CallFlags, CallId, CastOp, Contents, Context, Editor, Function, Op, ParamAttrs,
+    ParamFlags, Result, Signature, Type, Types, Value,
+};
+
+pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
+    let types = &cx.module.types;
+    if !f.contents.intersects(Contents::AGGREGATES | Contents::VECTORS | Contents::ABI_CASES)
+        && fits_registers(types, f.return_type, f.signature)
+    {
+        return Ok(());
+    }
+    let params = Values::from_slice(f.params(Function::ENTRY));
+    align_arguments(f, types, f.signature, &params);
+    let hidden = (!fits_registers(types, f.return_type, f.signature)).then(|| {
+        let hidden = f.add(Op::Param, Type::PTR, &[], 0);
+        f.blocks[Function::ENTRY].params = f.lists.collect(std::iter::once(hidden).chain(params));
+        f.signature = with_hidden_pointer(f, f.signature);
+        hidden
+    });
+    Editor::new(f, cx.arena).rewrite(|e, value| {
+        match (e.f.op(value), hidden) {
+            (Op::Call(id), _) => call(e, types, value, id, hidden),
+            (Op::VaArg, _) => next_argument(e, types, value),
+            (Op::Return, Some(hidden)) => {
+                let [result] = e.f.operands(value);
+                if !matches!(e.f.op(result), Op::Undef | Op::Poison) {
+                    e.store(result, hidden, 0, Access::plain(Align::default()));
+                }
+                e.emit(Op::Return, Type::VOID, &[]);
+            }
+            _ => e.keep(value),
+        }
+        Ok(())
+    })
+}
+
+fn call(e: &mut Editor, types: &Types, value: Value, id: CallId, own_hidden: Option<Value>) {
+    let (signature, ty) = (e.f.calls[id], e.f.ty(value));
+    let mut args = Values::from_slice(e.f.args(value));
+    align_arguments(e.f, types, signature, &args[1..]);
+    if fits_registers(types, ty, signature) {
+        return e.keep(value);
+    }
+    let mut signature = with_hidden_pointer(e.f, signature);
+    let forwarded = own_hidden.filter(|_| signature.flags.contains(CallFlags::MUST_TAIL));
+    if forwarded.is_none() {
+        signature.flags -= CallFlags::TAIL | CallFlags::MUST_TAIL;
+    }
+    let align = Align::of(types.align(ty));
+    let place = forwarded.unwrap_or_else(|| temporary(e, types.size(ty) as u32, align));
+    args.insert(1, place);
+    let id = e.f.calls.push(signature);
+    e.emit(Op::Call(id), Type::VOID, &args);
+    // A forwarded result is already where the `ret` would put it.
+    let result = if forwarded.is_some() { e.undef(ty) } else { e.load(ty, place, 0, Access::plain(align)) };
+    e.replace(value, result);
+}
+
+fn with_hidden_pointer(f: &mut Function, signature: Signature) -> Signature {
+    let mark = f.param_attrs.mark();
+    f.param_attrs.push(ParamAttrs { flags: ParamFlags::SRET, ..ParamAttrs::default() });
+    f.param_attrs.duplicate(signature.params);
+    Signature {
+        params: f.param_attrs.since(mark),
+        result: ParamFlags::empty(),
+        fixed: signature.fixed + 1,
+        ..signature
+    }
+}
+
+/// In the C conventions an `i128` or `fp128` is always on the stack, aligned; not so one inside an aggregate.
+fn align_arguments(f: &mut Function, types: &Types, signature: Signature, args: &[Value]) {
+    for (index, &arg) in signature.params.indices().zip(args) {
+        let ty = f.ty(arg);
+        if matches!(ty, Type::I128 | Type::F128)
+            && types.align(ty) == 16
+            && matches!(signature.conv, CallConv::C | CallConv::StdCall)
+        {
+            f.param_attrs[index] = ParamAttrs { align: Align::of(16), ..ParamAttrs::default() };
+        }
+    }
+}
+
+fn fits_registers(types: &Types, ty: Type, signature: Signature) -> bool {
+    if !ty.is_aggregate() && !ty.is_vector() {
+        return ty.bits() <= 96;
+    }
+    let floats_in_xmm = signature.conv == CallConv::Fast || signature.result.contains(ParamFlags::INREG);
+    let (mut general, mut x87, mut xmm) = (0, 0, 0);
+    leaves(types, ty).all(|leaf| {
+        let (part, count) = if leaf.ty.is_vector() { vector_registers(leaf.ty) } else { (leaf.ty, 1) };
+        (0..count).all(|_| {
+            let (used, taken, available) = match part {
+                _ if part.is_vector() => (&mut xmm, 1, 4),
+                Type::HALF | Type::BFLOAT => (&mut xmm, 1, 3),
+                Type::F32 | Type::F64 if floats_in_xmm && xmm < 3 => (&mut xmm, 1, 3),
+                Type::F32 | Type::F64 | Type::F80 => (&mut x87, 1, 2),
+                _ => (&mut general, part.bits().div_ceil(32), 3),
+            };
+            *used += taken;
+            *used <= available
+        })
+    })
+}
+
+/// The type and number of the pieces in which llc passes a vector.
+fn vector_registers(ty: Type) -> (Type, u32) {
+    let whole = ty.lanes().is_power_of_two() || ty.total_bits() <= 128 && ty.bits() >= 8;
+    let packs = ty.bits() <= 64 && ty.lanes() > 1 && whole && (ty.bits() > 1 || ty.lanes() <= 16);
+    if packs { (ty, ty.total_bits().div_ceil(128)) } else { (ty.lane(), ty.lanes()) }
+}
+
+fn next_argument(e: &mut Editor, types: &Types, value: Value) {
+    let (ty, [list]) = (e.f.ty(value), e.f.operands(value));
+    let (word, align) = (Access::plain(Align::of(4)), types.align(ty));
+    let mut place = e.load(Type::PTR, list, 0, word);
+    if align > 4 {
+        let beyond = e.offset(place, align - 1);
+        let beyond = e.cast(CastOp::PtrToInt, beyond, Type::I32);
+        let aligned = e.binary_imm(BinaryOp::And, beyond, align.wrapping_neg().into());
+        place = e.cast(CastOp::IntToPtr, aligned, Type::PTR);
+    }
+    let next = e.offset(place, (types.size(ty) as u32).next_multiple_of(4));
+    e.store(next, list, 0, word);
+    let argument = e.load(ty, place, 0, word);
+    e.replace(value, argument);
+}

@@ -1,0 +1,176 @@
+//! Expands the intrinsics and the float operations that the processor lacks, in line or as runtime calls.
+//!
+//! Needs aggregates flattened and vectors legal, and leaves vector instructions alone. An expansion is
+//! plain IR on the same types, however wide. It asks for other builtins through [`Expander::build`], which
+//! expands those in turn; each step is to something simpler, so the depth is small and fixed.
+
+mod arithmetic;
+mod atomics;
+mod bits;
+mod convert;
+mod floats;
+mod format;
+mod libm;
+mod memory;
+
+use std::ops::{Deref, DerefMut};
+
+use super::runtime;
+use super::split::Values;
+use crate::ir::{
+    Access, Align, BinaryOp, CastOp, Contents, Context, Editor, Fault, Flags, Function, FunctionFlags, Inst, Intrinsic,
+    Op, Ordering, Result, Type, Value,
+};
+
+pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
+    let comparisons = memory::Comparisons::new(f, cx);
+    if !f.contents.intersects(Contents::BUILTINS | Contents::FLOATS) && comparisons.is_none() {
+        return Ok(());
+    }
+    let sse2 = cx.module.has_sse2(cx.config, f.attrs.flags);
+    let moves_through_sse = sse2 && !f.attrs.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT);
+    Editor::new(f, cx.arena).rewrite(|editor, value| {
+        let Inst { op, ty, flags, .. } = editor.f[value];
+        let is_candidate = match op {
+            Op::Load(access) | Op::Store(access) => access.ordering != Ordering::NotAtomic,
+            Op::Binary(_) => ty.is_float(),
+            Op::Cast(cast) => !matches!(cast, CastOp::Trunc | CastOp::ZExt | CastOp::SExt),
+            Op::Call(id) => comparisons.is_some_and(|known| known.is_called(editor.f, value, id)),
+            Op::Intrinsic(_) | Op::Overflows(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Fcmp(_) | Op::FNeg => true,
+            // A result of an instruction that has been expanded.
+            Op::Alias => return Ok(()),
+            _ => false,
+        };
+        if is_candidate {
+            return Expander { editor, cx, flags, moves_through_sse }.visit(value);
+        }
+        editor.keep(value);
+        Ok(())
+    })
+}
+
+struct Expander<'s, 'a> {
+    editor: &'s mut Editor<'a>,
+    cx: &'s Context<'s>,
+    /// Of the instruction that is being expanded.
+    flags: Flags,
+    /// Whether integers and plain bytes may be copied through SSE registers.
+    moves_through_sse: bool,
+}
+
+impl Expander<'_, '_> {
+    #[inline(never)]
+    fn visit(&mut self, value: Value) -> Result<()> {
+        use Intrinsic::*;
+        let Inst { op, ty, pos, .. } = self.f[value];
+        let args = Values::from_slice(self.f.args(value));
+        if ty.is_vector() || args.iter().any(|&arg| self.f.ty(arg).is_vector()) {
+            self.keep(value);
+            return Ok(());
+        }
+        let expansion = match op {
+            Op::Intrinsic(routine @ (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline)) => {
+                self.copy_or_fill(routine, &args);
+                return Ok(());
+            }
+            Op::Intrinsic(VaCopy) => {
+                let next = self.load(Type::PTR, args[1], 0, Access::plain(Align::of(4)));
+                self.store(next, args[0], 0, Access::plain(Align::of(4)));
+                return Ok(());
+            }
+            Op::Intrinsic(routine @ (Frexp | Modf)) => {
+                self.call_with_two_results(routine, value);
+                return Ok(());
+            }
+            Op::Store(access) => {
+                self.atomic_store(args[0], args[1], access);
+                return Ok(());
+            }
+            Op::Intrinsic(GetRounding) if !self.cx.module.has_sse2(self.cx.config, self.f.attrs.flags) => {
+                return Err(Fault::at(pos, "llvm.get.rounding needs SSE2, which this function may not use"));
+            }
+            Op::Call(_) => self.compare_memory(&args),
+            _ => self.expand(op, ty, &args),
+        };
+        match expansion {
+            Some(expansion) => self.replace(value, expansion),
+            None => self.keep(value),
+        }
+        Ok(())
+    }
+
+    /// `None` if the later stages take the instruction as it is.
+    fn expand(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+        match op {
+            Op::Cast(cast) => self.expand_conversion(cast, args[0], ty),
+            Op::Overflows(checked) => self.expand_overflow(checked, args[0], args[1]),
+            Op::Load(access) => Some(self.atomic_load(ty, args[0], access)),
+            Op::AtomicRmw(update, access) => self.expand_update(update, args[0], args[1], access),
+            Op::CmpXchg(access) => self.expand_exchange(args, access),
+            Op::Intrinsic(Intrinsic::GetRounding) => Some(self.rounding_mode()),
+            Op::Intrinsic(Intrinsic::ReadCycleCounter) => Some(self.emit(Op::Intrinsic(Intrinsic::Rdtsc), ty, &[])),
+            _ if args.first().is_some_and(|&first| self.f.ty(first).is_float()) => self.expand_float(op, ty, args),
+            Op::Intrinsic(intrinsic) if ty != Type::VOID && !args.is_empty() => {
+                self.expand_arithmetic(intrinsic, ty, args).or_else(|| self.expand_bits(intrinsic, ty, args))
+            }
+            _ => None,
+        }
+    }
+
+    /// Emits an operation, or its expansion.
+    fn build(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        self.expand(op, ty, args).unwrap_or_else(|| self.emit(op, ty, args))
+    }
+
+    /// Builds an intrinsic whose result has the type of its first operand.
+    fn apply(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Value {
+        self.build(Op::Intrinsic(intrinsic), self.f.ty(args[0]), args)
+    }
+
+    fn call(&mut self, name: &str, result: Type, args: &[Value]) -> Value {
+        runtime::call(self.editor, self.cx.module, name, result, args)
+    }
+
+    /// An integer constant of any width in which the bits of `range` are set.
+    fn ones(&mut self, ty: Type, range: std::ops::Range<u32>) -> Value {
+        let below = |end: u32, word: u32| ((1u64 << end.saturating_sub(32 * word).min(32)) - 1) as u32;
+        let words = (0..ty.bits().div_ceil(32)).map(|word| below(range.end, word) & !below(range.start, word));
+        self.f.wide_constant(ty, &words.collect::<smallvec::SmallVec<[u32; 4]>>())
+    }
+
+    /// The smallest and the largest value of an integer type.
+    fn limits(&mut self, ty: Type, signed: bool) -> [Value; 2] {
+        let top = ty.bits() - u32::from(signed);
+        [self.ones(ty, top..ty.bits()), self.ones(ty, 0..top)]
+    }
+
+    /// `a << count`, `a >> count` and so on, which emit nothing for a count of zero at any width.
+    fn shift(&mut self, op: BinaryOp, a: Value, count: u32) -> Value {
+        if count == 0 { a } else { self.binary_imm(op, a, count.into()) }
+    }
+
+    /// The same bits as an integer.
+    fn as_int(&mut self, value: Value) -> Value {
+        let ty = self.f.ty(value);
+        self.cast(if ty == Type::PTR { CastOp::PtrToInt } else { CastOp::Bitcast }, value, Type::int(ty.bits()))
+    }
+
+    /// The reverse of [`Self::as_int`].
+    fn as_type(&mut self, bits: Value, ty: Type) -> Value {
+        self.cast(if ty == Type::PTR { CastOp::IntToPtr } else { CastOp::Bitcast }, bits, ty)
+    }
+}
+
+impl<'a> Deref for Expander<'_, 'a> {
+    type Target = Editor<'a>;
+
+    fn deref(&self) -> &Editor<'a> {
+        self.editor
+    }
+}
+
+impl<'a> DerefMut for Expander<'_, 'a> {
+    fn deref_mut(&mut self) -> &mut Editor<'a> {
+        self.editor
+    }
+}

@@ -1,0 +1,138 @@
+//! Division and remainder by a constant, as multiplications and shifts, up to 64 bits.
+//!
+//! For an `n`-bit dividend, `x / d` is `x * m >> (n + s)`, where `m` is `2^(n + s) / d` rounded up and `s`
+//! is large enough for the rounding never to show. It runs when optimising, before integers are split.
+
+use crate::config::Optimizations;
+use crate::ir::BinaryOp::{self, *};
+use crate::ir::{Context, Editor, Flags, Function, Op, Result, Type, Value};
+
+pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
+    let is_candidate = |f: &Function, value: Value| match f.op(value) {
+        Op::Binary(op) if op.divides() => f.bits_of(f.args(value)[1]).filter(|&divisor| divisor != 0).map(|_| op),
+        _ => None,
+    };
+    if !cx.config.optimizes(Optimizations::DIVIDE_BY_CONSTANT) || f.insts.keys().all(|v| is_candidate(f, v).is_none()) {
+        return Ok(());
+    }
+    Editor::new(f, cx.arena).rewrite(|e, value| {
+        match is_candidate(e.f, value) {
+            Some(op) => {
+                let result = expand(e, op, value);
+                e.replace(value, result);
+            }
+            None => e.keep(value),
+        }
+        Ok(())
+    })
+}
+
+fn expand(e: &mut Editor, op: BinaryOp, value: Value) -> Value {
+    let (ty, signed) = (e.f.ty(value), matches!(op, SDiv | SRem));
+    let whole = Type::int(ty.bits().next_multiple_of(32));
+    let [x, divisor] = e.f.operands(value).map(|operand| e.resize(operand, whole, signed));
+    let bits = e.f.bits_of(divisor).expect("the divisor is a constant");
+    let (d, negative) =
+        if signed { (whole.signed(bits).unsigned_abs(), whole.signed(bits) < 0) } else { (bits, false) };
+    let quotient = if e.f[value].flags.contains(Flags::EXACT) {
+        exact(e, x, d, signed)
+    } else if signed {
+        signed_quotient(e, x, d)
+    } else {
+        unsigned_quotient(e, x, d, ty.bits())
+    };
+    let result = match op {
+        URem if d.is_power_of_two() => e.binary_imm(And, x, d - 1),
+        URem | SRem => {
+            let product = if d.is_power_of_two() {
+                e.binary_imm(Shl, quotient, d.ilog2().into())
+            } else {
+                e.binary_imm(Mul, quotient, d)
+            };
+            e.binary(Sub, x, product)
+        }
+        _ if negative => {
+            let zero = e.constant(whole, 0);
+            e.binary(Sub, zero, quotient)
+        }
+        _ => quotient,
+    };
+    e.resize(result, ty, false)
+}
+
+/// With no remainder, dividing by an odd number is multiplying by its inverse modulo 2^n.
+fn exact(e: &mut Editor, x: Value, d: u64, signed: bool) -> Value {
+    let odd = d >> d.trailing_zeros();
+    // Each of Newton's steps doubles the number of correct bits, from three.
+    let inverse = (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))));
+    let shifted = e.binary_imm(if signed { AShr } else { LShr }, x, d.trailing_zeros().into());
+    e.binary_imm(Mul, shifted, inverse)
+}
+
+/// The multiplier and shift for dividends up to `2^significant`, if the multiplier fits `width` bits.
+fn magic(d: u64, width: u32, significant: u32) -> Option<(u64, u64)> {
+    (0..=d.ilog2()).find_map(|shift| {
+        let power = 1u128 << (width + shift);
+        let multiplier = power.div_ceil(d.into());
+        let error = multiplier * u128::from(d) - power;
+        (error < power >> significant).then_some((multiplier as u64, shift.into()))
+    })
+}
+
+fn unsigned_quotient(e: &mut Editor, x: Value, d: u64, significant: u32) -> Value {
+    let (width, twos) = (e.f.ty(x).bits(), d.trailing_zeros());
+    if d.is_power_of_two() {
+        return e.binary_imm(LShr, x, twos.into());
+    }
+    // An even divisor can give up its twos first, which leaves a smaller dividend.
+    let plan = |twos: u32| Some((twos, magic(d >> twos, width, significant - twos)?));
+    if let Some((twos, (multiplier, shift))) = plan(0).or_else(|| plan(twos)) {
+        let x = e.binary_imm(LShr, x, twos.into());
+        let high = high_product(e, x, multiplier, false);
+        return e.binary_imm(LShr, high, shift);
+    }
+    // The multiplier needs one more bit, which stands for adding `x`. Halving first keeps the sum in range.
+    let excess = (2u128 << d.ilog2()) - u128::from(d);
+    let high = high_product(e, x, ((excess << width) / u128::from(d) + 1) as u64, false);
+    let difference = e.binary(Sub, x, high);
+    let half = e.binary_imm(LShr, difference, 1);
+    let mean = e.binary(Add, half, high);
+    e.binary_imm(LShr, mean, d.ilog2().into())
+}
+
+/// `x / d`, rounded toward zero.
+fn signed_quotient(e: &mut Editor, x: Value, d: u64) -> Value {
+    let width = e.f.ty(x).bits();
+    if d == 1 {
+        return x;
+    }
+    let sign = e.binary_imm(AShr, x, (width - 1).into());
+    if d.is_power_of_two() {
+        let bias = e.binary_imm(And, sign, d - 1);
+        let biased = e.binary(Add, x, bias);
+        return e.binary_imm(AShr, biased, d.ilog2().into());
+    }
+    let (multiplier, shift) = magic(d, width, width - 1).expect("one bit less always leaves room");
+    let mut high = high_product(e, x, multiplier, width == 32);
+    // Each correction undoes a factor that was read with the wrong signedness.
+    if width > 32 {
+        let excess = e.binary_imm(And, sign, multiplier);
+        high = e.binary(Sub, high, excess);
+    } else if multiplier >> 31 != 0 {
+        high = e.binary(Add, high, x);
+    }
+    let floor = e.binary_imm(AShr, high, shift);
+    e.binary(Sub, floor, sign)
+}
+
+/// The upper half of the double-width product.
+fn high_product(e: &mut Editor, x: Value, multiplier: u64, signed: bool) -> Value {
+    if e.f.ty(x) == Type::I32 {
+        let multiplier = e.constant(Type::I32, multiplier);
+        return e.emit_pair(Op::MulWide { signed }, &[x, multiplier])[1];
+    }
+    let wide = e.resize(x, Type::I128, false);
+    let product = e.binary_imm(Mul, wide, multiplier);
+    let high = e.binary_imm(LShr, product, 64);
+    e.resize(high, Type::I64, false)
+}
