@@ -17,4 +17,6 @@ mod legalize;
 mod object;
 mod x86;
 
+#[doc(hidden)]
+pub use api::testing;
 pub use api::{Error, FileType, OptLevel, Options, Position, RelocationModel, compile};

@@ -2,6 +2,7 @@
 
 mod error;
 mod options;
+pub mod testing;
 
 pub use error::{Error, Position};
 pub use options::{FileType, OptLevel, Options, RelocationModel};

@@ -54,6 +54,12 @@ pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image
     outcome.map_err(|error| Diagnostic::Input(name.into(), error))
 }
 
-fn interpret(_args: &Arguments, _text: &[u8]) -> Result<ExitCode, Diagnostic> {
-    Err("the interpreter is not joined up yet".to_owned().into())
+fn interpret(args: &Arguments, text: &[u8]) -> Result<ExitCode, Diagnostic> {
+    let (name, source) = (args.input_name(), driver::decode(text));
+    let arguments = args.program_arguments.iter().map(|argument| argument.as_encoded_bytes());
+    let arguments: Vec<&[u8]> = [name.as_bytes()].into_iter().chain(arguments).collect();
+    match driver::interpret(&source, &arguments, &mut std::io::stdout().lock()) {
+        Ok(status) => Ok(ExitCode::from(status as u8)),
+        Err(failure) => Err(Diagnostic::Input(name, api::Error::new(failure, &source))),
+    }
 }

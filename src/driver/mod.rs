@@ -2,6 +2,7 @@
 
 mod encoding;
 mod failure;
+mod parsed;
 mod pending;
 mod pipeline;
 mod report;
@@ -10,6 +11,7 @@ mod worker;
 
 pub use encoding::decode;
 pub use failure::Failure;
+pub use parsed::{interpret, with_parsed};
 pub use pipeline::pass_names;
 pub use report::{Inspection, Report, Snapshot};
 

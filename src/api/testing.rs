@@ -1,0 +1,25 @@
+//! What the project's own property tests and fuzz targets need. None of it is a promise.
+
+use super::{Error, Options};
+use crate::config::Optimizations;
+use crate::driver;
+
+/// All of `main`'s result, from the reference interpreter. What the program prints is dropped.
+pub fn interpret(text: &str) -> Result<i32, Error> {
+    driver::interpret(text.as_bytes(), &[], &mut std::io::sink())
+        .map_err(|failure| Error::new(failure, text.as_bytes()))
+}
+
+/// The name of each optimisation that can be switched off, as it follows `--no-`.
+pub fn optimizations() -> impl Iterator<Item = String> {
+    Optimizations::all().iter_names().map(|(name, _)| name.to_lowercase().replace('_', "-"))
+}
+
+/// The same options, with every verifier on and the named optimisations off.
+pub fn verifying(mut options: Options, disabled: &[String]) -> Options {
+    options.0.config.verify_each = true;
+    for (name, optimization) in optimizations().zip(Optimizations::all()) {
+        options.0.config.disabled.set(optimization, disabled.contains(&name));
+    }
+    options
+}

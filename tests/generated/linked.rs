@@ -1,0 +1,60 @@
+//! Checks that need the system's linker and libraries.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use icefold::FileType;
+
+use crate::checks::{Build, Finding, interpret, run};
+use crate::generator::{self, Program};
+
+pub const LLC: &str = "llc-22";
+
+fn write(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+    let path = folder.join(name);
+    std::fs::write(&path, contents).expect("the folder is writable");
+    path
+}
+
+fn link_and_run(inputs: &[PathBuf], folder: &Path) -> Result<(), String> {
+    let program = folder.join("program");
+    run(Command::new("gcc").args(["-m32", "-pie"]).args(inputs).args(["-lm", "-o"]).arg(&program))?;
+    run(&mut Command::new(program))
+}
+
+/// Position-independent code computes what the interpreter does: objects, and last assembly text.
+pub fn with_libraries(program: &Program, builds: &[Build], folder: &Path) -> Result<(), Finding> {
+    let text = program.with_main(Some(interpret(&program.with_main(None))?));
+    let forms = [(FileType::Object, "program.o"), (FileType::Object, "program.o"), (FileType::Assembly, "program.s")];
+    for (build, (file_type, name)) in builds.iter().zip(forms) {
+        let input = write(folder, name, build.compile(&text, file_type)?);
+        link_and_run(&[input], folder).map_err(|what| Finding::new(&text, format_args!("{build} -o {name}"), what))?;
+    }
+    Ok(())
+}
+
+fn llc(text: &str, name: &str, folder: &Path) -> Result<PathBuf, String> {
+    let source = write(folder, name, text);
+    let flags = ["-O1", "-mtriple=i686-linux-gnu", "-mattr=+sse2", "-relocation-model=pic", "-filetype=obj"];
+    run(Command::new(LLC).args(flags).arg(&source)).map(|()| source.with_extension("o"))
+}
+
+/// Every other function comes from llc, both ways round, so the two must agree on every convention.
+pub fn mixed_with_llc(program: &Program, builds: &[Build], folder: &Path) -> Result<(), Finding> {
+    let main = generator::main(Some(interpret(&program.with_main(None))?));
+    let halves = [program.part(|index| index % 2 == 0) + &main, program.part(|index| index % 2 == 1)];
+    let whole = program.part(|_| true) + &main;
+    let theirs = [llc(&halves[0], "even.ll", folder), llc(&halves[1], "odd.ll", folder)];
+    let theirs = theirs
+        .into_iter()
+        .collect::<Result<Vec<_>, _>>()
+        .and_then(|theirs| link_and_run(&theirs, folder).map(|()| theirs));
+    let theirs =
+        theirs.map_err(|what| Finding::new(&whole, "is not involved", format_args!("with {LLC} alone, {what}")))?;
+    for (ours, (build, half)) in builds.iter().zip(&halves).enumerate() {
+        let inputs = [write(folder, "ours.o", build.compile(half, FileType::Object)?), theirs[1 - ours].clone()];
+        let flags = format!("{build} for the {} functions", ["even", "odd"][ours]);
+        link_and_run(&inputs, folder).map_err(|what| Finding::new(&whole, flags, what))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! Property tests on generated programs. `docs/proof.md` tells how to run more of them.
+
+mod checks;
+#[path = "../lit/features.rs"]
+mod features;
+mod generator;
+mod linked;
+
+use std::path::Path;
+
+use checks::{Build, Finding};
+use generator::{Features, Program, Record};
+use icefold::RelocationModel::{self, Pic, Static};
+use libtest_mimic::{Arguments, Failed, Trial};
+use proptest::prelude::*;
+use proptest::test_runner::{RngSeed, TestError, TestRunner};
+
+const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+
+struct Property {
+    name: &'static str,
+    requires: &'static [&'static str],
+    features: Features,
+    model: RelocationModel,
+    cases: u32,
+    check: fn(&Program, &[Build], &Path) -> Result<(), Finding>,
+}
+
+const SCALARS: Features = Features::I64.union(Features::ODD).union(Features::FLOATS).union(Features::INTRINSICS);
+const SELF_CONTAINED: Features = Features::all().difference(Features::LIBRARIES);
+
+#[rustfmt::skip]
+const PROPERTIES: &[Property] = &[
+    Property { name: "words_and_i64_run_as_interpreted", requires: &["native"],
+        features: Features::I64, model: Static, cases: 40, check: checks::native },
+    Property { name: "scalars_run_as_interpreted", requires: &["native"],
+        features: SCALARS, model: Static, cases: 40, check: checks::native },
+    Property { name: "all_types_run_as_interpreted", requires: &["native"],
+        features: SELF_CONTAINED, model: Static, cases: 20, check: checks::native },
+    Property { name: "pic_and_library_calls_run_as_interpreted", requires: &["libc"],
+        features: Features::all(), model: Pic, cases: 10, check: linked::with_libraries },
+    Property { name: "calls_agree_with_llc", requires: &["libc", linked::LLC],
+        features: Features::all().difference(Features::BEYOND_LIBGCC), model: Pic, cases: 10, check: linked::mixed_with_llc },
+];
+
+impl Property {
+    /// Leaves the smallest program that fails in a file.
+    fn test(&self) -> Result<(), Failed> {
+        let folder = Path::new(SCRATCH).join("generated").join(self.name);
+        std::fs::create_dir_all(&folder)?;
+        let check = |(records, switches): (Vec<Record>, u32)| {
+            (self.check)(&Program::new(&records, self.features), &Build::all(self.model, switches), &folder)
+        };
+        let fixed = ProptestConfig {
+            cases: self.cases,
+            rng_seed: RngSeed::Fixed(self.name.len() as u64),
+            max_shrink_iters: 2000,
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        };
+        let mut runner = TestRunner::new(proptest::test_runner::contextualize_config(fixed));
+        let inputs = (prop::collection::vec(any::<Record>(), 0..200), any::<u32>());
+        match runner.run(&inputs, |input| check(input).map_err(|finding| TestCaseError::fail(finding.summary))) {
+            Ok(()) => Ok(()),
+            Err(TestError::Fail(summary, input)) => {
+                let path = folder.join("smallest.ll");
+                std::fs::write(&path, check(input).err().map_or(String::new(), |finding| format!("{finding}\n")))?;
+                Err(format!("{summary}\nsee {}\n{runner}", path.display()).into())
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+fn main() -> std::process::ExitCode {
+    let trial = |property: &'static Property| {
+        let runnable = property.requires.iter().all(|name| features::present(name));
+        Trial::test(property.name, || property.test()).with_ignored_flag(!runnable)
+    };
+    libtest_mimic::run(&Arguments::from_args(), PROPERTIES.iter().map(trial).collect()).exit_code()
+}
