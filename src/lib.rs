@@ -15,6 +15,7 @@ mod interp;
 mod ir;
 mod legalize;
 mod object;
+mod parse;
 mod x86;
 
 #[doc(hidden)]

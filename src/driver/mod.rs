@@ -19,8 +19,8 @@ use crate::assemble::Form;
 use crate::config::Config;
 use crate::ir::{GlobalId, GlobalKind, Module};
 use crate::object::{self, Image};
+use crate::parse::Index;
 use failure::guarded;
-use pending::parse::Index;
 use worker::Worker;
 
 #[derive(Clone, Default, Debug)]

@@ -5,9 +5,9 @@ use std::io::Write;
 use bumpalo::Bump;
 
 use super::failure::{Failure, guarded};
-use super::pending::parse::{BodyParser, Index};
 use crate::interp;
 use crate::ir::{Function, Module, Result};
+use crate::parse::{BodyParser, Index};
 
 /// Parses and verifies every definition, and hands them to the stage called `name`.
 pub fn with_parsed<T>(

@@ -2,34 +2,6 @@
 
 use crate::ir::{Context, Fault, Function, Module, Result};
 
-pub mod parse {
-    use super::*;
-    pub struct Index<'a> {
-        pub module: Module<'a>,
-    }
-    impl<'a> Index<'a> {
-        pub fn new(_: &'a [u8]) -> Result<Self> {
-            Err(Fault::at(0, "the parser is not joined up yet"))
-        }
-    }
-    pub struct BodyParser<'a>(&'a Index<'a>);
-    impl<'a> BodyParser<'a> {
-        pub fn new(index: &'a Index<'a>) -> Self {
-            Self(index)
-        }
-        pub fn parse(&mut self, _: crate::ir::GlobalId, _: &mut Function, _: &bumpalo::Bump) -> Result<()> {
-            Ok(())
-        }
-    }
-}
-
-pub mod verify {
-    use super::*;
-    pub fn function(_: &Module, _: &Function, _: &bumpalo::Bump) -> Result<()> {
-        Ok(())
-    }
-}
-
 pub mod print {
     use super::*;
     pub fn function(_: &Module, f: &Function) -> String {

@@ -3,19 +3,19 @@
 use bumpalo::Bump;
 
 use super::failure::{Failure, guarded};
-use super::pending::parse::{BodyParser, Index};
-use super::pending::{Allocator, MachFunction, print, verify};
+use super::pending::{Allocator, MachFunction, print};
 use super::pipeline::{Level, PASSES, Pass, Run};
 use super::report::{Inspection, Report, Snapshot};
 use crate::assemble::{Assembler, Compiled, Form};
 use crate::config::Config;
-use crate::ir::{Context, Function, FunctionFlags, GlobalId, Module, Stats};
+use crate::ir::{Context, Function, FunctionFlags, GlobalId, Module, Stats, verify};
+use crate::parse::{BodyParser, Index};
 use crate::x86::listing::Listing;
 
 /// A function at each of its levels, and the stages that keep memory of their own.
 pub struct Buffers<'a> {
     pub id: GlobalId,
-    pub parser: BodyParser<'a>,
+    pub parser: BodyParser<'a, 'a>,
     pub function: Function,
     pub machine: MachFunction,
     pub allocator: Allocator,
@@ -47,7 +47,7 @@ impl<'a> Worker<'a> {
         let function = Function::default();
         let buffers = Buffers {
             id: function.id,
-            parser: BodyParser::new(index),
+            parser: BodyParser::new(index).with_weights(config.optimize),
             function,
             machine: MachFunction::default(),
             allocator: Allocator::default(),

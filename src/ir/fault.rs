@@ -29,3 +29,32 @@ impl Fault {
         &self.0.1
     }
 }
+
+/// Keeps, of the faults that it is given, the one that stands first in the text.
+#[derive(Default)]
+pub struct FirstFault(Option<Fault>);
+
+impl FirstFault {
+    #[cold]
+    pub fn add(&mut self, fault: Fault) {
+        if self.0.as_ref().is_none_or(|first| fault.pos() < first.pos()) {
+            self.0 = Some(fault);
+        }
+    }
+
+    #[inline]
+    pub fn note(&mut self, result: Result<()>) {
+        if let Err(fault) = result {
+            self.add(fault);
+        }
+    }
+
+    pub fn pos(&self) -> Option<Pos> {
+        self.0.as_ref().map(|fault| fault.pos().unwrap_or(0))
+    }
+
+    #[inline]
+    pub fn take(&mut self) -> Result<()> {
+        self.0.take().map_or(Ok(()), Err)
+    }
+}

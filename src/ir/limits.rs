@@ -7,3 +7,8 @@ pub const VALUE_BYTES: u32 = 64 << 10;
 /// How deep types, constants and metadata may nest.
 pub const NESTING: usize = 1024;
 pub const FRAME_BYTES: u32 = i32::MAX as u32;
+/// Of a global or a stack object.
+pub const ALIGN_BYTES: u32 = 1 << 24;
+/// Enough for the widest integer.
+pub const LITERAL_DIGITS: usize = 1500;
+pub const SOURCE_BYTES: usize = i32::MAX as usize;

@@ -9,14 +9,16 @@ mod intrinsic;
 pub mod limits;
 mod module;
 mod op;
+pub mod print;
 mod signature;
 mod span;
 mod table;
 mod types;
+pub mod verify;
 
 pub use context::{Context, Stats};
 pub use editor::Editor;
-pub use fault::{Fault, Pos, Result};
+pub use fault::{Fault, FirstFault, Pos, Result};
 pub use function::*;
 pub use intrinsic::Intrinsic;
 pub use module::*;

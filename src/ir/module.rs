@@ -136,6 +136,12 @@ pub enum TlsModel {
     LocalExec,
 }
 
+impl TlsModel {
+    /// The most general has none.
+    pub const NAMES: [(Self, &str); 3] =
+        [(Self::LocalDynamic, "localdynamic"), (Self::InitialExec, "initialexec"), (Self::LocalExec, "localexec")];
+}
+
 #[derive(Clone, Debug)]
 pub struct Comdat<'a> {
     pub name: Name<'a>,
@@ -162,6 +168,25 @@ pub struct Data {
     pub references: Vec<Reference>,
     /// The element size, if the type is an array of i8, i16 or i32: it may then be a string.
     pub char_size: Option<u8>,
+}
+
+impl Data {
+    /// Places bytes after all earlier ones. Zeros alone make no run.
+    pub fn write(&mut self, offset: u32, bytes: &[u8]) {
+        /// A shorter stretch of zeros is not worth a new run.
+        const GAP: u32 = 32;
+        if bytes.iter().all(|&byte| byte == 0) {
+            return;
+        }
+        match self.runs.last_mut() {
+            Some((start, len)) if offset - (*start + *len) < GAP => {
+                self.bytes.resize(self.bytes.len() + (offset - (*start + *len)) as usize, 0);
+                *len = offset - *start + bytes.len() as u32;
+            }
+            _ => self.runs.push((offset, bytes.len() as u32)),
+        }
+        self.bytes.extend_from_slice(bytes);
+    }
 }
 
 /// `target - minus + addend`, in `size` bytes at `offset`.

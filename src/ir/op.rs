@@ -384,6 +384,32 @@ pub enum RmwOp {
     USubSat,
 }
 
+impl RmwOp {
+    pub const NAMES: [(Self, &str); 21] = [
+        (Self::Xchg, "xchg"),
+        (Self::Add, "add"),
+        (Self::Sub, "sub"),
+        (Self::And, "and"),
+        (Self::Nand, "nand"),
+        (Self::Or, "or"),
+        (Self::Xor, "xor"),
+        (Self::Max, "max"),
+        (Self::Min, "min"),
+        (Self::UMax, "umax"),
+        (Self::UMin, "umin"),
+        (Self::FAdd, "fadd"),
+        (Self::FSub, "fsub"),
+        (Self::FMax, "fmax"),
+        (Self::FMin, "fmin"),
+        (Self::FMaximum, "fmaximum"),
+        (Self::FMinimum, "fminimum"),
+        (Self::UIncWrap, "uinc_wrap"),
+        (Self::UDecWrap, "udec_wrap"),
+        (Self::USubCond, "usub_cond"),
+        (Self::USubSat, "usub_sat"),
+    ];
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Ordering {
     NotAtomic,
@@ -393,6 +419,17 @@ pub enum Ordering {
     Release,
     AcqRel,
     SeqCst,
+}
+
+impl Ordering {
+    pub const NAMES: [(Self, &str); 6] = [
+        (Self::Unordered, "unordered"),
+        (Self::Monotonic, "monotonic"),
+        (Self::Acquire, "acquire"),
+        (Self::Release, "release"),
+        (Self::AcqRel, "acq_rel"),
+        (Self::SeqCst, "seq_cst"),
+    ];
 }
 
 /// A power of two.

@@ -162,6 +162,10 @@ pub struct Aggregate {
     /// Saturates, so that whoever allocates one can refuse it.
     pub size: u64,
     pub align: u32,
+    /// How deep aggregates nest in it, itself included.
+    pub depth: usize,
+    /// How many members it has, on all levels. Saturates.
+    pub parts: u64,
 }
 
 /// Structs and arrays, by structure: a named struct is its fields. All workers share one table;
@@ -193,10 +197,18 @@ impl Types {
 
     fn lay_out(&self, shape: Shape) -> Aggregate {
         let round_up = |size: u64, align: u32| size.checked_next_multiple_of(align.into()).unwrap_or(u64::MAX);
+        let (members, copies) = match &shape {
+            Shape::Array { element, len } => (std::slice::from_ref(element), *len),
+            Shape::Struct { fields, .. } => (&**fields, 1),
+        };
+        let inner = || members.iter().filter_map(|&member| self.aggregate(member));
+        let depth = 1 + inner().map(|inner| inner.depth).max().unwrap_or(0);
+        let parts = inner().map(|inner| inner.parts).fold(members.len() as u64, u64::saturating_add);
+        let parts = parts.saturating_mul(copies);
         match shape {
             Shape::Array { element, len } => {
                 let size = self.size(element).saturating_mul(len);
-                Aggregate { shape, offsets: Box::default(), size, align: self.align(element) }
+                Aggregate { shape, offsets: Box::default(), size, align: self.align(element), depth, parts }
             }
             Shape::Struct { ref fields, packed } => {
                 let (mut end, mut align) = (0, 1);
@@ -208,7 +220,7 @@ impl Types {
                     offset
                 };
                 let offsets = fields.iter().map(place).collect();
-                Aggregate { shape, offsets, size: round_up(end, align), align }
+                Aggregate { shape, offsets, size: round_up(end, align), align, depth, parts }
             }
         }
     }

@@ -1,0 +1,119 @@
+//! Rules about control flow: definitions dominate their uses, and exceptions land on landing pads.
+
+use std::cell::LazyCell;
+
+use bumpalo::Bump;
+
+use crate::ir::cfg::{Dominators, Predecessors};
+use crate::ir::{Block, CallFlags, Fault, FirstFault, Function, Module, Op, Pos, Result, Table, Value, print};
+
+/// Where a value is defined, as far as the walk has come.
+#[derive(Clone, Copy)]
+enum Home {
+    Unseen,
+    In(Block),
+    /// At or after the call of an `invoke`, so that only the normal edge carries it.
+    AfterInvoke(Block),
+}
+
+struct Flow<'a> {
+    dominators: Dominators<'a>,
+    /// How many edges enter each block from one that it does not dominate.
+    entrances: Table<'a, Block, u32>,
+}
+
+impl<'a> Flow<'a> {
+    fn new(f: &Function, arena: &'a Bump) -> Self {
+        let dominators = Dominators::new(f, &Predecessors::new(f, arena), arena);
+        let mut entrances = Table::new(arena, f.blocks.len(), 0);
+        for &block in f.order.iter().filter(|_| !f.pads.is_empty()) {
+            for edge in f.successors(block) {
+                entrances[edge.target] += u32::from(!dominators.dominates(edge.target, block));
+            }
+        }
+        Self { dominators, entrances }
+    }
+}
+
+/// Reports the first use in the text that its definition does not dominate.
+pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
+    let flow = LazyCell::new(|| Flow::new(f, arena));
+    let mut homes = Table::new(arena, f.insts.len(), Home::Unseen);
+    let reaches = |home: Home, used: Value, block: Block, unwinding: bool| match home {
+        Home::Unseen => f.op(used).is_constant(),
+        Home::In(home) => home == block || home == Function::ENTRY || flow.dominators.dominates(home, block),
+        Home::AfterInvoke(home) if home == block => !unwinding,
+        Home::AfterInvoke(home) => {
+            let normal = f.successors(home)[0].target;
+            flow.entrances[normal] == 1
+                && flow.dominators.parent(normal) == home
+                && flow.dominators.dominates(normal, block)
+        }
+    };
+    let mut first: Option<(Pos, Value)> = None;
+    let mut blame = |user: Value, used: Value| {
+        let found = (f[user].pos, used);
+        first = Some(first.map_or(found, |first| first.min(found)));
+    };
+    for &block in &f.order {
+        let mut home = Home::In(block);
+        f.params(block).iter().for_each(|&param| homes[param] = home);
+        for &value in f.body(block) {
+            for &used in f.args(value) {
+                if !reaches(homes[used], used, block, false) {
+                    blame(value, used);
+                }
+            }
+            if matches!(f.op(value), Op::Call(call) if f.calls[call].flags.contains(CallFlags::INVOKE)) {
+                home = Home::AfterInvoke(block);
+            }
+            homes[value] = home;
+        }
+        for (index, edge) in f.successors(block).iter().enumerate() {
+            for (&used, &param) in f.lists[edge.args].iter().zip(f.params(edge.target)) {
+                if !reaches(homes[used], used, block, index == 1) {
+                    blame(param, used);
+                }
+            }
+        }
+    }
+    let Some((pos, used)) = first else { return Ok(()) };
+    let name = print::source_name(module.source, f[used].pos).unwrap_or_else(|| used.to_string());
+    Err(Fault::at(pos, format!("the definition of '{name}' does not dominate this use")))
+}
+
+/// Unwinding edges, and no others, lead to blocks that begin with a landing pad.
+pub fn landing_pads(f: &Function) -> Result<()> {
+    let mut faults = FirstFault::default();
+    let is_pad = |block| matches!(f.op(f.body(block)[0]), Op::LandingPad(_));
+    for block in f.blocks.keys() {
+        let terminator = f[f.terminator(block)];
+        let invokes = matches!(terminator.op, Op::Invoked(_));
+        if !invokes && f.pads.is_empty() {
+            continue;
+        }
+        for (index, edge) in f.successors(block).iter().enumerate() {
+            match (invokes && index == 1, is_pad(edge.target)) {
+                (true, false) => faults.add(Fault::at(terminator.pos, "an invoke must unwind to a landingpad")),
+                (false, true) => faults.add(Fault::at(terminator.pos, "only unwinding can reach a landingpad")),
+                _ => {}
+            }
+        }
+    }
+    faults.take()
+}
+
+/// [`Function::order`] lists each reachable block once, after one of its predecessors.
+pub(super) fn order(f: &Function, arena: &Bump) -> Result<()> {
+    let (mut reached, mut listed) =
+        (Table::new(arena, f.blocks.len(), false), Table::new(arena, f.blocks.len(), false));
+    reached[Function::ENTRY] = true;
+    for &block in &f.order {
+        if !reached[block] || std::mem::replace(&mut listed[block], true) {
+            return Err(Fault::unlocated(format!("block {block} is out of place in the order of blocks")));
+        }
+        f.successors(block).iter().for_each(|edge| reached[edge.target] = true);
+    }
+    let missing = f.blocks.keys().find(|&block| reached[block] && !listed[block]);
+    missing.map_or(Ok(()), |block| Err(Fault::unlocated(format!("block {block} is missing from the order of blocks"))))
+}

@@ -1,0 +1,244 @@
+//! A function body, block by block.
+
+use bumpalo::Bump;
+
+use super::globals::Prototype;
+use super::instruction::{Opcode, opcode};
+use super::locals::LocalName;
+use super::metadata::{self, Field};
+use super::{Index, Parser};
+use crate::ir::{
+    Editor, Fault, FirstFault, Function, GlobalId, GlobalKind, Op, Pos, Result, Signature, Type, cfg, verify,
+};
+
+/// One worker's parser. It keeps its buffers from one function to the next.
+pub struct BodyParser<'a, 'i>(Parser<'a, 'i>);
+
+#[derive(Default)]
+pub struct BodyState {
+    reads_weights: bool,
+    /// The size of the slots so far.
+    pub frame_bytes: u64,
+    /// Whether the blocks hold an [`Op::Alias`]: an instruction that only gives its operand.
+    pub has_identities: bool,
+}
+
+impl<'a, 'i> BodyParser<'a, 'i> {
+    pub fn new(index: &'i Index<'a>) -> Self {
+        Self(Parser::new(index))
+    }
+
+    /// Whether `!prof` branch weights are read; at first they are not.
+    pub fn with_weights(mut self, wanted: bool) -> Self {
+        self.0.body.reads_weights = wanted;
+        self
+    }
+
+    /// Leaves in `f` the definition of `id`, verified and with its blocks in order.
+    pub fn parse(&mut self, id: GlobalId, f: &mut Function, arena: &Bump) -> Result<()> {
+        std::mem::swap(&mut self.0.f, f);
+        let result = self.0.function(id, arena);
+        std::mem::swap(&mut self.0.f, f);
+        result
+    }
+}
+
+impl<'a> Parser<'a, '_> {
+    fn function(&mut self, id: GlobalId, arena: &Bump) -> Result<()> {
+        let (GlobalKind::Function { attrs, body: Some(text) }, Some(prototype)) =
+            (&self.index.module[id].kind, &self.index.prototypes[id])
+        else {
+            unreachable!("only definitions are parsed");
+        };
+        self.f.reset(id, *attrs);
+        self.locals.reset(text.end - text.start);
+        self.phis.reset();
+        self.list.clear();
+        self.body = BodyState { reads_weights: self.body.reads_weights, ..BodyState::default() };
+        self.block = Function::ENTRY;
+
+        let mut faults = FirstFault::default();
+        if let Err(fault) = self.blocks(prototype) {
+            faults.add(fault);
+            self.excuse_later_definitions(self.start, text.end);
+        }
+        faults.note(self.check_all_defined());
+        faults.take()?;
+        self.resolve_labels()?;
+        self.connect_phis()?;
+        if !self.phis.hoisted.is_empty() {
+            self.phis.hoisted.extend(self.f.body(Function::ENTRY));
+            self.f.blocks[Function::ENTRY].insts = self.f.lists.add(&self.phis.hoisted);
+        }
+
+        cfg::reorder(&mut self.f, arena);
+        faults.note(verify::landing_pads(&self.f));
+        if self.locals.needs_dominance || self.f.personality.is_some() {
+            faults.note(verify::dominance(&self.index.module, &self.f, arena));
+        }
+        faults.take()?;
+        if !self.body.has_identities {
+            return Ok(());
+        }
+        Editor::new(&mut self.f, arena).rewrite(|editor, value| {
+            if editor.f.op(value) != Op::Alias {
+                editor.keep(value);
+            }
+            Ok(())
+        })
+    }
+
+    fn blocks(&mut self, prototype: &Prototype) -> Result<()> {
+        let arguments = self.arguments(prototype)?;
+        self.start = prototype.body;
+        self.text.seek(prototype.body + 1);
+        if prototype.profiled {
+            self.call_mcount()?;
+        }
+        loop {
+            let pos = self.text.pos();
+            let label = LocalName::read_label(&mut self.text);
+            self.block = self.define_block(label, pos)?;
+            while !self.statement()? {}
+            self.f.blocks[self.block].insts = self.f.lists.add(&self.list);
+            self.list.clear();
+            while self.text.eat_word("uselistorder") {
+                while self.text.peek() != b'{' {
+                    self.text.skip()?;
+                }
+                self.text.skip_group()?;
+            }
+            if self.text.eat(b'}') {
+                self.f.blocks[Function::ENTRY].params = arguments;
+                return Ok(());
+            }
+        }
+    }
+
+    fn arguments(&mut self, prototype: &Prototype) -> Result<crate::ir::Span<crate::ir::Value>> {
+        let parameters = &self.index.parameters[prototype.parameters];
+        (self.f.return_type, self.f.personality) = (prototype.result, prototype.personality);
+        self.f.subprogram = prototype.subprogram;
+        self.f.signature = Signature {
+            conv: prototype.conv,
+            flags: prototype.flags,
+            result: prototype.result_flags,
+            fixed: parameters.len() as u32,
+            params: self.f.param_attrs.collect(parameters.iter().map(|parameter| parameter.attrs)),
+        };
+        let mark = self.f.lists.mark();
+        for parameter in parameters {
+            self.start = parameter.name;
+            self.text.seek(parameter.name);
+            let name = if self.text.peek() == b'%' { Some(LocalName::read(&mut self.text)?) } else { None };
+            let value = self.leaf(Op::Param, parameter.ty);
+            self.define_value(name, value)?;
+            self.f.lists.push(value);
+        }
+        Ok(self.f.lists.since(mark))
+    }
+
+    /// Reads one instruction or debug record, and says whether it ends its block.
+    #[inline(always)]
+    fn statement(&mut self) -> Result<bool> {
+        self.start = self.text.pos();
+        let name = match self.text.peek() {
+            b'%' => {
+                let name = LocalName::read(&mut self.text)?;
+                self.text.expect(b'=')?;
+                Some(name)
+            }
+            b'#' if self.text.rest().starts_with(b"#dbg_") => return self.debug_record().map(|()| false),
+            _ => None,
+        };
+        let before = self.text;
+        let opcode = match opcode(self.text.word()) {
+            Some(opcode) if self.text.peek() != b':' => opcode,
+            _ => return Err(self.no_instruction(before.pos())),
+        };
+        let edges = self.f.edges.mark();
+        if opcode == Opcode::Phi {
+            self.phi(name)?;
+        } else {
+            match self.instruction(opcode)? {
+                Some(value) if self.f.ty(value) != Type::VOID => _ = self.define_value(name, value)?,
+                _ if name.is_some() => return Err(Fault::at(self.start, "this instruction gives no value to name")),
+                _ => {}
+            }
+            if matches!(opcode, Opcode::Invoke | Opcode::CallBr) {
+                self.call_edges(opcode)?;
+            }
+        }
+        while self.text.eat(b',') {
+            match self.attachment()? {
+                (b"dbg", Some(node)) => self.f.locations.push((self.start, node)),
+                (b"prof", Some(node)) if self.body.reads_weights => self.read_weights(node, edges),
+                _ => {}
+            }
+        }
+        Ok(opcode.ends_block())
+    }
+
+    fn debug_record(&mut self) -> Result<()> {
+        self.text.skip_token()?;
+        if self.text.peek() == b'(' { self.text.skip_group() } else { Err(self.text.expected("'('")) }
+    }
+
+    #[cold]
+    fn no_instruction(&self, pos: Pos) -> Fault {
+        let mut text = self.text.at(pos);
+        if pos == self.start && (text.peek() == b'}' || LocalName::read_label(&mut text).is_some()) {
+            return Fault::at(pos, "the block before this needs a terminator, such as 'ret' or 'br'");
+        }
+        let closes = text.at_end() || super::outline::starts_item(text);
+        text.expected(if closes { "an instruction or '}'" } else { "an instruction" })
+    }
+
+    /// Reads `!kind !node`.
+    #[inline(always)]
+    pub(super) fn attachment(&mut self) -> Result<(&'a [u8], Option<u32>)> {
+        let kind = if self.text.rest().starts_with(b"!dbg ") { b"dbg" } else { self.text.word_at(1) };
+        if self.text.peek() != b'!' || kind.is_empty() {
+            return Err(self.text.expected("metadata, such as '!dbg !1', after the comma"));
+        }
+        self.text.advance(1 + kind.len());
+        Ok((kind, self.metadata_node()?))
+    }
+
+    /// Reads a reference to a node, or passes one that is written in place.
+    #[inline(always)]
+    pub(super) fn metadata_node(&mut self) -> Result<Option<u32>> {
+        let pos = self.text.pos();
+        match self.text.numbered(b'!') {
+            Some(number) if self.index.metadata.start(number).is_some() => Ok(Some(number)),
+            Some(number) => Err(Fault::at(pos, format!("use of undefined metadata '!{number}'"))),
+            None => metadata::skip_node(&mut self.text).map(|()| None),
+        }
+    }
+
+    /// Gives weights to the edges that were added since `mark`.
+    fn read_weights(&mut self, node: u32, mark: usize) {
+        let Some(mut fields) = self.index.metadata.node(node).map(metadata::Node::values) else { return };
+        if matches!(fields.next(), Some(Field::String(b"branch_weights"))) {
+            let edges = self.f.edges.since(mark);
+            for (edge, weight) in
+                self.f.edges[edges].iter_mut().zip(fields.take(edges.len() + 1).filter_map(Field::int))
+            {
+                edge.weight = (weight as u32).max(1);
+            }
+        }
+    }
+
+    fn resolve_labels(&mut self) -> Result<()> {
+        for &(symbol, pos) in self.index.labels_in.get(&self.f.id).into_iter().flatten() {
+            self.text.seek(pos);
+            let block = self.local_block()?;
+            self.check_all_defined()?;
+            if block == Function::ENTRY {
+                return Err(Fault::at(pos, "the address of the entry block cannot be taken"));
+            }
+            self.f.labels.push((symbol, block));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,269 @@
+//! The names of a function's values and blocks, which may be used before they are defined.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use super::Parser;
+use super::lexer::Lexer;
+use crate::ir::{Block, BlockData, Fault, FirstFault, Function, Name, Op, Pos, Result, Type, Value, print};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum LocalName<'a> {
+    Number(u32),
+    Text(Name<'a>),
+}
+
+impl<'a> LocalName<'a> {
+    /// Reads `%name`.
+    #[inline(always)]
+    pub fn read(text: &mut Lexer<'a>) -> Result<Self> {
+        match text.numbered(b'%') {
+            Some(number) => Ok(Self::Number(number)),
+            None => text.expect_name(b'%', "a name that begins with '%'").map(Self::Text),
+        }
+    }
+
+    /// Reads `name:`, if that stands next.
+    pub fn read_label(text: &mut Lexer<'a>) -> Option<Self> {
+        let mut after = *text;
+        let name = match text.digits_at(0) {
+            Some((number, len)) => {
+                after.advance(len);
+                Self::Number(number.try_into().ok()?)
+            }
+            None if text.peek() == b'"' => Self::Text(after.string().ok()?),
+            None => Self::Text(Some(after.word()).filter(|word| !word.is_empty())?.into()),
+        };
+        after.eat(b':').then(|| {
+            *text = after;
+            name
+        })
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+enum Local {
+    #[default]
+    Unseen,
+    Value(Value, Block),
+    Block(Block),
+    /// A stand-in, which the definition will overwrite.
+    AwaitedValue(Value),
+    AwaitedBlock(Block),
+}
+
+#[derive(Default)]
+pub struct Locals<'a> {
+    numbered: Vec<Local>,
+    /// Also the numbers from `number_limit` up, which would make the table longer than the text.
+    named: FxHashMap<LocalName<'a>, Local>,
+    number_limit: u32,
+    next_number: u32,
+    awaited: usize,
+    /// Where each awaited block was first named.
+    first_mentions: SecondaryMap<Block, Pos>,
+    /// Whether a value is used before its definition, or outside a block that is not the entry.
+    pub needs_dominance: bool,
+}
+
+impl<'a> Locals<'a> {
+    pub fn reset(&mut self, text_len: u32) {
+        self.numbered.clear();
+        // Clearing costs as much as the map is large, so one huge function must not burden all others.
+        if self.named.capacity() > text_len as usize {
+            self.named = FxHashMap::default();
+        }
+        self.named.clear();
+        (self.number_limit, self.next_number, self.awaited, self.needs_dominance) = (text_len, 0, 0, false);
+    }
+
+    #[inline(always)]
+    fn entry(&mut self, name: LocalName<'a>) -> &mut Local {
+        match name {
+            LocalName::Number(number) if number < self.number_limit => {
+                if number as usize >= self.numbered.len() {
+                    self.numbered.resize(number as usize + 32, Local::Unseen);
+                }
+                &mut self.numbered[number as usize]
+            }
+            name => self.named_entry(name),
+        }
+    }
+
+    fn named_entry(&mut self, name: LocalName<'a>) -> &mut Local {
+        self.named.entry(name).or_default()
+    }
+
+    /// The entry for a definition. One with no name takes the next number.
+    #[inline(always)]
+    fn defined_entry(&mut self, name: Option<LocalName<'a>>, pos: Pos) -> Result<&mut Local> {
+        let name = name.unwrap_or(LocalName::Number(self.next_number));
+        if let LocalName::Number(number) = name {
+            if number < self.next_number {
+                return Err(self.out_of_order(number, pos));
+            }
+            self.next_number = number.saturating_add(1);
+        }
+        Ok(self.entry(name))
+    }
+
+    #[cold]
+    fn out_of_order(&mut self, number: u32, pos: Pos) -> Fault {
+        let next = self.next_number;
+        match self.entry(LocalName::Number(number)) {
+            Local::Value(..) | Local::Block(_) => {
+                Fault::at(pos, format!("'%{number}' is defined twice; the next free number is %{next}"))
+            }
+            _ => Fault::at(pos, format!("numbers must rise: expected %{next} or above, found %{number}")),
+        }
+    }
+}
+
+impl<'a> Parser<'a, '_> {
+    /// Reads the use of a value.
+    #[inline(always)]
+    pub(super) fn local_value(&mut self, ty: Type) -> Result<Value> {
+        let pos = self.text.pos();
+        let entry = self.locals.entry(LocalName::read(&mut self.text)?);
+        let value = match *entry {
+            Local::Value(value, home) => {
+                self.locals.needs_dominance |= home != self.block && home != Function::ENTRY;
+                value
+            }
+            Local::AwaitedValue(value) => value,
+            Local::Unseen => {
+                let value = self.f.add(Op::Alias, ty, &[], pos);
+                *entry = Local::AwaitedValue(value);
+                self.locals.awaited += 1;
+                self.locals.needs_dominance = true;
+                value
+            }
+            Local::Block(_) | Local::AwaitedBlock(_) => return Err(self.name_fault(pos, "is a block, not a value")),
+        };
+        if self.f.ty(value) != ty {
+            return Err(self.wrong_use(pos, self.f.ty(value), ty));
+        }
+        Ok(value)
+    }
+
+    /// Reads the use of a block.
+    #[inline]
+    pub(super) fn local_block(&mut self) -> Result<Block> {
+        let pos = self.text.pos();
+        let entry = self.locals.entry(LocalName::read(&mut self.text)?);
+        match *entry {
+            Local::Block(block) | Local::AwaitedBlock(block) => Ok(block),
+            Local::Unseen => {
+                let block = self.f.blocks.push(BlockData::default());
+                *entry = Local::AwaitedBlock(block);
+                self.locals.awaited += 1;
+                self.locals.first_mentions[block] = pos;
+                Ok(block)
+            }
+            Local::Value(..) | Local::AwaitedValue(_) => Err(self.name_fault(pos, "is a value, not a block")),
+        }
+    }
+
+    /// Names a new value, and gives the one that stands for it from now on.
+    #[inline(always)]
+    pub(super) fn define_value(&mut self, name: Option<LocalName<'a>>, value: Value) -> Result<Value> {
+        let entry = self.locals.defined_entry(name, self.start)?;
+        match *entry {
+            Local::Unseen => {
+                *entry = Local::Value(value, self.block);
+                Ok(value)
+            }
+            Local::AwaitedValue(awaited) => {
+                *entry = Local::Value(awaited, self.block);
+                self.fulfil(awaited, value)
+            }
+            Local::AwaitedBlock(block) => {
+                Err(self.name_fault(self.locals.first_mentions[block], "is a value, not a block"))
+            }
+            Local::Value(..) | Local::Block(_) => Err(self.name_fault(self.start, "is defined twice")),
+        }
+    }
+
+    /// Moves a definition into the value that its earlier uses were given.
+    fn fulfil(&mut self, awaited: Value, value: Value) -> Result<Value> {
+        let (used, defined) = (self.f[awaited], self.f[value]);
+        if used.ty != defined.ty {
+            return Err(self.wrong_use(used.pos, defined.ty, used.ty));
+        }
+        if matches!(defined.op, Op::Slot(_)) {
+            return Err(self.name_fault(used.pos, "is used before its definition, which must dominate it"));
+        }
+        self.locals.awaited -= 1;
+        self.f[awaited] = defined;
+        self.f.redefine(value, Op::Poison, &[]);
+        if let Some(last) = self.list.last_mut().filter(|last| **last == value) {
+            *last = awaited;
+        }
+        Ok(awaited)
+    }
+
+    pub(super) fn define_block(&mut self, name: Option<LocalName<'a>>, pos: Pos) -> Result<Block> {
+        let entry = self.locals.defined_entry(name, pos)?;
+        let block = match *entry {
+            Local::Unseen => self.f.blocks.push(BlockData::default()),
+            Local::AwaitedBlock(block) => {
+                *entry = Local::Block(block);
+                self.locals.awaited -= 1;
+                return Ok(block);
+            }
+            Local::AwaitedValue(value) => return Err(self.name_fault(self.f[value].pos, "is a block, not a value")),
+            Local::Value(..) | Local::Block(_) => return Err(self.name_fault(pos, "is defined twice")),
+        };
+        *entry = Local::Block(block);
+        Ok(block)
+    }
+
+    /// Reports the first name that is used and never defined.
+    pub(super) fn check_all_defined(&self) -> Result<()> {
+        if self.locals.awaited == 0 {
+            return Ok(());
+        }
+        let awaited = self.locals.numbered.iter().chain(self.locals.named.values()).filter_map(|local| match *local {
+            Local::AwaitedValue(value) => Some((self.f[value].pos, "value")),
+            Local::AwaitedBlock(block) => Some((self.locals.first_mentions[block], "label")),
+            _ => None,
+        });
+        awaited.min().map_or(Ok(()), |(pos, what)| {
+            Err(Fault::at(pos, format!("use of undefined {what} '{}'", self.text.at(pos).token())))
+        })
+    }
+
+    /// After a fault, forgets the awaited names that the text from `from` to `to` may yet define.
+    #[cold]
+    pub(super) fn excuse_later_definitions(&mut self, from: Pos, to: Pos) {
+        let mut text = self.text.at(from);
+        while text.pos() < to {
+            let defined = match text.peek() {
+                b'%' => LocalName::read(&mut text).ok().map(|name| (text.peek() == b'=').then_some(name)),
+                _ => LocalName::read_label(&mut text).map(Some),
+            };
+            match defined {
+                Some(Some(name)) => *self.locals.entry(name) = Local::Unseen,
+                Some(None) => {}
+                None if text.skip_token().is_ok() => {}
+                None => self.locals.awaited = 0,
+            }
+            if self.locals.awaited == 0 {
+                return;
+            }
+        }
+        // A number may be defined without being written.
+        self.locals.numbered.clear();
+    }
+
+    #[cold]
+    fn name_fault(&self, pos: Pos, complaint: &str) -> Fault {
+        Fault::at(pos, format!("'{}' {complaint}", self.text.at(pos).token()))
+    }
+
+    #[cold]
+    fn wrong_use(&self, pos: Pos, defined: Type, used: Type) -> Fault {
+        let [defined, used] = [defined, used].map(|ty| print::type_name(self.types, ty));
+        self.name_fault(pos, &format!("has type {defined}, but is used as {used}"))
+    }
+}

@@ -1,0 +1,271 @@
+//! The first look at a module: where each top-level item stands, and what it is called.
+//!
+//! Anything may be used before it is defined, so nothing is parsed until all names are known.
+//! After a fault the walk resumes at the next item, since an earlier fault may yet be found.
+
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use memchr::memmem;
+
+use super::attributes::Attributes;
+use super::index::Index;
+use super::lexer::{Lexer, shown, unsupported};
+use super::types::NamedType;
+use super::{foreign, metadata, target};
+use crate::ir::{Comdat, Fault, FirstFault, GlobalId, Name, Pos, Result};
+
+/// A function, variable, alias or ifunc.
+pub struct Item<'a> {
+    pub name: Name<'a>,
+    pub text: Range<Pos>,
+}
+
+#[derive(Default)]
+pub struct Outline<'a> {
+    /// By [`GlobalId`].
+    pub items: Vec<Item<'a>>,
+    /// Where each `blockaddress` stands.
+    pub block_addresses: Vec<Pos>,
+}
+
+struct Walk<'a, 'w> {
+    text: Lexer<'a>,
+    index: &'w mut Index<'a>,
+    faults: &'w mut FirstFault,
+    outline: Outline<'a>,
+    /// Reported after the walk, unless the triple, which comes later, has the plainer message.
+    layout_fault: Option<Fault>,
+    block_address: memmem::Finder<'static>,
+}
+
+const KEYWORDS: [&str; 8] =
+    ["define", "declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
+
+/// Enters names, attribute groups, comdats, metadata and the target in `index`.
+pub fn read<'a>(index: &mut Index<'a>, faults: &mut FirstFault) -> Result<Outline<'a>> {
+    /// Each fault may have cost a scan to the end of the text.
+    const MOST_RESTARTS: usize = 16;
+    let text = Lexer::new(index.module.source, 0);
+    let block_address = memmem::Finder::new("blockaddress");
+    let mut walk = Walk { text, index, faults, outline: Outline::default(), layout_fault: None, block_address };
+    let (first, mut restarts) = (text.pos(), 0);
+    while !walk.text.at_end() {
+        let start = walk.text.pos();
+        let Err(fault) = walk.item() else { continue };
+        if start == first && !starts_item(text) {
+            return Err(foreign::recognise(walk.index.module.source).unwrap_or(fault));
+        }
+        walk.faults.add(fault);
+        restarts += 1;
+        if restarts > MOST_RESTARTS {
+            walk.faults.take()?;
+        }
+        walk.resume_after(start);
+    }
+    match walk.layout_fault {
+        Some(fault) => Err(fault),
+        None => Ok(walk.outline),
+    }
+}
+
+impl<'a> Walk<'a, '_> {
+    fn item(&mut self) -> Result<()> {
+        let start = self.text.pos();
+        if let Some(number) = self.text.numbered(b'!') {
+            self.text.expect(b'=')?;
+            if !self.index.metadata.define(number, self.text.pos()) {
+                return Err(Fault::at(start, format!("'!{number}' is defined twice")));
+            }
+            return metadata::skip_node(&mut self.text);
+        }
+        match self.text.peek() {
+            b'@' => {
+                let name = self.defined_name()?;
+                let skipped = self.skip_to_next_item();
+                self.add_global(name, start, start);
+                skipped
+            }
+            b'%' => self.named_type(),
+            b'$' => self.comdat(),
+            b'!' => {
+                let name = self.defined_name()?;
+                self.index.metadata.define_named(name, self.text.pos());
+                metadata::skip_node(&mut self.text)
+            }
+            b'^' => self.defined_name().and_then(|_| self.skip_to_next_item()),
+            _ => self.keyword_item(),
+        }
+    }
+
+    fn keyword_item(&mut self) -> Result<()> {
+        let before = self.text;
+        match self.text.word() {
+            b"define" => self.function(before.pos(), true)?,
+            b"declare" => self.function(before.pos(), false)?,
+            b"attributes" => {
+                let number = self.text.numbered(b'#').ok_or_else(|| self.text.expected("a group, such as '#0'"))?;
+                self.text.expect(b'=')?;
+                self.index.groups.insert(number, Attributes::read_group(&mut self.text)?);
+            }
+            b"target" => self.target()?,
+            b"source_filename" => {
+                self.text.expect(b'=')?;
+                self.index.module.source_filename = self.text.string()?;
+            }
+            b"module" => {
+                self.text.expect_word("asm")?;
+                let (_, lines) = self.index.module.asm.get_or_insert((before.pos(), Vec::new()));
+                lines.extend_from_slice(&self.text.string()?);
+                lines.push(b'\n');
+            }
+            b"uselistorder" | b"uselistorder_bb" => self.skip_to_next_item()?,
+            _ => return Err(before.expected("a function, a global, a type or metadata")),
+        }
+        Ok(())
+    }
+
+    fn defined_name(&mut self) -> Result<Name<'a>> {
+        let name = self.text.name()?;
+        self.text.expect(b'=')?;
+        Ok(name)
+    }
+
+    fn target(&mut self) -> Result<()> {
+        let is_triple = self.text.eat_word("triple");
+        if !is_triple && !self.text.eat_word("datalayout") {
+            return Err(self.text.expected("'triple' or 'datalayout'"));
+        }
+        self.text.expect(b'=')?;
+        let (pos, value) = (self.text.pos(), self.text.string()?);
+        if is_triple {
+            let bare_metal = target::is_bare_metal(&value, pos);
+            self.layout_fault = bare_metal.clone().err().or(self.layout_fault.take());
+            self.index.module.flags.bare_metal = bare_metal.unwrap_or(false);
+        } else {
+            match target::i128_align(&value, pos) {
+                Ok(align) => self.index.module.types.i128_align = align,
+                Err(fault) => _ = self.layout_fault.get_or_insert(fault),
+            }
+        }
+        Ok(())
+    }
+
+    fn named_type(&mut self) -> Result<()> {
+        let before = self.text;
+        let name = self.defined_name()?;
+        self.text.expect_word("type")?;
+        let Entry::Vacant(entry) = self.index.type_names.entry(name) else { return Err(defined_twice(before)) };
+        entry.insert(self.index.named_types.len());
+        self.index.named_types.push(NamedType::new(before.pos(), self.text.pos()));
+        self.skip_to_next_item()
+    }
+
+    fn comdat(&mut self) -> Result<()> {
+        let before = self.text;
+        let name = self.defined_name()?;
+        self.text.expect_word("comdat")?;
+        let kind = self.text;
+        let deduplicate = self.text.choose(&[(true, "any"), (false, "nodeduplicate"), (false, "noduplicates")]);
+        let Entry::Vacant(entry) = self.index.comdats.entry(name.clone()) else { return Err(defined_twice(before)) };
+        entry.insert(self.index.module.comdats.push(Comdat { name, deduplicate: deduplicate == Some(true) }));
+        deduplicate.map(drop).ok_or_else(|| unsupported(kind.pos(), format!("the comdat kind '{}'", kind.token())))
+    }
+
+    fn function(&mut self, start: Pos, has_body: bool) -> Result<()> {
+        while self.text.peek() != b'@' {
+            if self.text.at_end() || self.text.peek() == b'd' && starts_item(self.text) {
+                return Err(Fault::at(start, "this function has no name; a name begins with '@'"));
+            }
+            self.text.skip()?;
+        }
+        let (name_pos, name) = (self.text.pos(), self.text.name()?);
+        let skipped = if has_body { self.skip_definition() } else { self.skip_to_next_item() };
+        if skipped.is_err() && has_body {
+            // An open bracket is only a symptom. The parser finds the place where the text goes wrong.
+            self.resume_after(start);
+            self.index.unclosed.add(skipped.unwrap_err());
+            self.add_global(name, start, name_pos);
+            return Ok(());
+        }
+        self.add_global(name, start, name_pos);
+        skipped
+    }
+
+    fn skip_definition(&mut self) -> Result<()> {
+        while self.text.peek() != b'{' {
+            match self.text.rest() {
+                [b'!', b'{', ..] => metadata::skip_node(&mut self.text)?,
+                [b'd', ..] if starts_item(self.text) => return Err(self.text.expected("'{'")),
+                _ => self.text.skip()?,
+            }
+        }
+        self.text.skip_group()?;
+        // A stray brace may have ended the body early.
+        if self.text.at_end() || starts_item(self.text) {
+            return Ok(());
+        }
+        Err(self.text.expected("a function, a global, a type or metadata"))
+    }
+
+    fn skip_to_next_item(&mut self) -> Result<()> {
+        while !self.text.at_end() && !starts_item(self.text) {
+            self.text.skip()?;
+        }
+        Ok(())
+    }
+
+    /// Enters the item that runs from `start` to the cursor.
+    fn add_global(&mut self, name: Name<'a>, start: Pos, name_pos: Pos) {
+        let items = &mut self.outline.items;
+        if name.is_empty() || name.contains(&0) {
+            self.faults.add(Fault::at(name_pos, "a name cannot be empty or hold a zero byte"));
+        }
+        match self.index.module.by_name.entry(name.clone()) {
+            Entry::Occupied(_) => return self.faults.add(defined_twice(self.text.at(name_pos))),
+            Entry::Vacant(entry) => entry.insert(GlobalId::new(items.len())),
+        };
+        let end = self.text.pos();
+        items.push(Item { name, text: start..end });
+        if self.block_address.find(&self.index.module.source[start as usize..end as usize]).is_some() {
+            let mut text = self.text.at(start);
+            while text.pos() < end {
+                if text.is_word("blockaddress") {
+                    self.outline.block_addresses.push(text.pos());
+                }
+                if text.skip_token().is_err() {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Moves to the next line after `start` that begins with an item.
+    fn resume_after(&mut self, start: Pos) {
+        let source = self.index.module.source;
+        let lines = memchr::memchr_iter(b'\n', &source[start as usize..]).map(|offset| start as usize + offset + 1);
+        let mut candidates = lines.filter_map(|line| {
+            let indent = source[line..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+            let first = *source.get(line + indent)?;
+            (first > b' ' && first != b';' && first != b'/').then(|| self.text.at((line + indent) as Pos))
+        });
+        self.text = candidates.find(|&line| starts_item(line)).unwrap_or(self.text.at(source.len() as Pos));
+    }
+}
+
+pub fn starts_item(mut text: Lexer) -> bool {
+    match text.peek() {
+        b'%' => text.name().is_ok() && text.eat(b'=') && text.is_word("type"),
+        b'@' | b'$' | b'!' | b'^' => text.name().is_ok() && text.peek() == b'=',
+        b'a' | b'd' | b'm' | b's' | b't' | b'u' => {
+            let word = text.word();
+            KEYWORDS.iter().any(|keyword| keyword.as_bytes() == word) && !matches!(text.peek(), b':' | b'(')
+        }
+        _ => false,
+    }
+}
+
+fn defined_twice(name: Lexer) -> Fault {
+    name.fault(format!("'{}' is defined twice", name.token()))
+}

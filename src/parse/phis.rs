@@ -1,0 +1,192 @@
+//! Phis become block parameters. Their inputs move to the edges once all blocks are known.
+
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+
+use super::Parser;
+use super::locals::LocalName;
+use crate::ir::{Block, Edge, Fault, FirstFault, Flags, Function, Op, Pos, Result, Span, Value};
+
+#[derive(Default)]
+pub struct Phis {
+    phis: Vec<Phi>,
+    inputs: Vec<Input>,
+    /// For each edge, the block that it leaves and the previous edge with its target.
+    edges: Vec<(Block, Option<u32>)>,
+    last_edge_into: SecondaryMap<Block, Option<u32>>,
+    /// What is known of each predecessor of the block that is being connected.
+    sources: SecondaryMap<Block, Source>,
+    /// The code of constant expressions among the inputs, which goes to the entry block.
+    pub hoisted: Vec<Value>,
+}
+
+struct Phi {
+    block: Block,
+    value: Value,
+    inputs: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Input {
+    value: Value,
+    from: Block,
+    /// Where the two are written.
+    value_pos: Pos,
+    from_pos: Pos,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Source {
+    target: Option<Block>,
+    /// Those of one of its edges; the others get copies.
+    args: Span<Value>,
+    edges: usize,
+    /// How many inputs have named it, over all phis so far, and the last of them.
+    named: usize,
+    input: usize,
+}
+
+impl Phis {
+    pub fn reset(&mut self) {
+        self.phis.clear();
+        self.inputs.clear();
+        self.edges.clear();
+        self.last_edge_into.clear();
+        self.sources.clear();
+        self.hoisted.clear();
+    }
+
+    fn edges_into(&self, block: Block) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.last_edge_into[block], |&edge| self.edges[edge as usize].1).map(|edge| edge as usize)
+    }
+}
+
+impl<'a> Parser<'a, '_> {
+    /// Reads `label %name`, and adds an edge to it from the current block.
+    #[inline]
+    pub(super) fn edge(&mut self) -> Result<()> {
+        self.text.expect_word("label")?;
+        let (pos, target) = (self.text.pos(), self.local_block()?);
+        if target == Function::ENTRY {
+            return Err(Fault::at(pos, "the entry block cannot be branched to"));
+        }
+        let previous = self.phis.last_edge_into[target].replace(self.phis.edges.len() as u32);
+        self.phis.edges.push((self.block, previous));
+        self.f.edges.push(Edge { target, args: Span::EMPTY, weight: 0 });
+        Ok(())
+    }
+
+    pub(super) fn phi(&mut self, name: Option<LocalName<'a>>) -> Result<()> {
+        if !self.list.is_empty() || self.block == Function::ENTRY {
+            return Err(Fault::at(self.start, "a phi must stand at the top of a block that has predecessors"));
+        }
+        self.flags(Flags::all());
+        let ty = self.value_type()?;
+        let first = self.phis.inputs.len();
+        let mut more = self.text.peek() == b'[';
+        while more {
+            self.text.expect(b'[')?;
+            let (value_pos, value) = (self.text.pos(), self.value(ty)?);
+            self.text.expect(b',')?;
+            let (from_pos, from) = (self.text.pos(), self.local_block()?);
+            self.text.expect(b']')?;
+            self.phis.inputs.push(Input { value, from, value_pos, from_pos });
+            self.locals.needs_dominance |= !self.f.op(value).is_constant();
+            more = self.text.eat_operand_comma();
+        }
+        self.phis.hoisted.append(&mut self.list);
+        let value = self.leaf(Op::Param, ty);
+        let value = self.define_value(name, value)?;
+        self.phis.phis.push(Phi { block: self.block, value, inputs: first..self.phis.inputs.len() });
+        Ok(())
+    }
+
+    /// Gives each block its parameters and each edge its arguments.
+    pub(super) fn connect_phis(&mut self) -> Result<()> {
+        let all = std::mem::take(&mut self.phis.phis);
+        let result = all.chunk_by(|a, b| a.block == b.block).try_for_each(|phis| self.connect_block(phis));
+        self.phis.phis = all;
+        result
+    }
+
+    fn connect_block(&mut self, phis: &[Phi]) -> Result<()> {
+        let block = phis[0].block;
+        let mut edges = 0;
+        let mut next = self.phis.last_edge_into[block];
+        while let Some(edge) = next {
+            let (from, previous) = self.phis.edges[edge as usize];
+            let source = &mut self.phis.sources[from];
+            if source.target != Some(block) {
+                *source = Source { target: Some(block), ..Source::default() };
+            }
+            source.edges += 1;
+            (edges, next) = (edges + 1, previous);
+        }
+        // Past this check, there is an input in the text for each argument that is made.
+        let complete = phis.iter().take_while(|phi| phi.inputs.len() == edges).count();
+        let params = self.f.lists.collect(phis[..complete].iter().map(|phi| phi.value));
+        self.f.blocks[block].params = params;
+        for edge in self.phis.edges_into(block) {
+            self.f.edges[edge].args = self.f.lists.duplicate(params);
+        }
+        let mut next = self.phis.last_edge_into[block];
+        while let Some(edge) = next {
+            let (from, previous) = self.phis.edges[edge as usize];
+            self.phis.sources[from].args = self.f.edges[edge as usize].args;
+            next = previous;
+        }
+        for (column, phi) in phis.iter().enumerate() {
+            for input in phi.inputs.clone() {
+                self.take_input(block, column, input)?;
+            }
+            if column == complete {
+                let inputs = phi.inputs.len();
+                let message = format!("this phi has {inputs} inputs, but {edges} edges lead to its block");
+                return Err(Fault::at(self.f[phi.value].pos, message + "; it needs one for each predecessor"));
+            }
+        }
+        for edge in self.phis.edges_into(block) {
+            let (own, filled) = (self.f.edges[edge].args, self.phis.sources[self.phis.edges[edge].0].args);
+            for (to, from) in own.indices().zip(filled.indices()) {
+                self.f.lists[to] = self.f.lists[from];
+            }
+        }
+        Ok(())
+    }
+
+    fn take_input(&mut self, block: Block, column: usize, index: usize) -> Result<()> {
+        let input = self.phis.inputs[index];
+        let source = &mut self.phis.sources[input.from];
+        let complaint = if source.target != Some(block) {
+            "is not a predecessor of this phi's block"
+        } else if source.named == source.edges * column {
+            (source.named, source.input) = (source.named + 1, index);
+            if let Some(arg) = self.f.lists[source.args].get_mut(column) {
+                *arg = input.value;
+            }
+            return Ok(());
+        } else if source.named == source.edges * (column + 1) {
+            "is named by this phi more often than it branches here"
+        } else {
+            source.named += 1;
+            let earlier = self.phis.inputs[source.input];
+            if self.same_input(earlier, input) {
+                return Ok(());
+            }
+            "is given two different values by this phi"
+        };
+        Err(Fault::at(input.from_pos, format!("'{}' {complaint}", self.text.at(input.from_pos).token())))
+    }
+
+    /// Each mention of a constant is a value of its own, so constants are compared by their text.
+    fn same_input(&self, a: Input, b: Input) -> bool {
+        let text = |input: Input| {
+            let written = &self.index.module.source[input.value_pos as usize..input.from_pos as usize];
+            written.iter().filter(|byte| !byte.is_ascii_whitespace())
+        };
+        a.value == b.value
+            || self.f.bits_of(a.value).is_some_and(|bits| self.f.bits_of(b.value) == Some(bits))
+            || text(a).eq(text(b))
+    }
+}
