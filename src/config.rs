@@ -35,6 +35,16 @@ bitflags::bitflags! {
         const DIVIDE_BY_CONSTANT = 1 << 4;
         const SHORT_DIVISION = 1 << 5;
         const INLINE_MEMORY = 1 << 6;
+        const FOLD_LOGIC = 1 << 7;
+        const FOLD_LOADS = 1 << 8;
+        const MODIFY_IN_PLACE = 1 << 9;
+        const ADDRESS_MODES = 1 << 10;
+        const JUMP_TABLES = 1 << 11;
+        const BIT_TESTS = 1 << 12;
+        const SIBLING_CALLS = 1 << 13;
+        const LAYOUT = 1 << 14;
+        const ALIGN_LOOPS = 1 << 15;
+        const COPY_DISPATCH = 1 << 16;
     }
 }
 

@@ -11,11 +11,16 @@ pub mod cc;
 pub mod cli;
 mod config;
 mod driver;
+mod emit;
+mod fold;
 mod interp;
 mod ir;
 mod legalize;
+mod lower;
 mod object;
 mod parse;
+mod prepare;
+mod regalloc;
 mod x86;
 
 #[doc(hidden)]

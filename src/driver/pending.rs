@@ -8,35 +8,3 @@ pub mod print {
         format!("{f:#?}")
     }
 }
-
-#[derive(Default)]
-pub struct MachFunction {}
-
-impl MachFunction {
-    pub fn print(&self, _: &Module) -> String {
-        String::new()
-    }
-}
-
-pub mod lower {
-    use super::*;
-    pub fn run(_: &Function, _: &Context, _: &mut MachFunction) -> Result<()> {
-        Ok(())
-    }
-}
-
-#[derive(Default)]
-pub struct Allocator {}
-
-impl Allocator {
-    pub fn run(&mut self, _: &mut MachFunction, _: &Context) -> Result<()> {
-        Ok(())
-    }
-}
-
-pub mod emit {
-    use super::*;
-    pub fn run(_: &MachFunction, _: &Context, _: &mut crate::x86::listing::Listing) -> Result<()> {
-        Ok(())
-    }
-}

@@ -3,10 +3,9 @@
 //! `-O0` shares the table: a pass that has nothing to do, or is switched off, returns at once.
 //! Dumps, timers and `--verify-each` are attached to every row by the worker.
 
-use super::pending::{emit, lower};
 use super::worker::Buffers;
 use crate::ir::{Context, Function, Result};
-use crate::legalize;
+use crate::{emit, fold, legalize, lower, prepare};
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
@@ -18,6 +17,10 @@ pub const PASSES: &[Pass] = &[
     ir("builtins", legalize::builtins::run),
     ir("soften", legalize::soften::run),
     ir("divide", legalize::divide::run),
+    ir("switch", prepare::switch::lower),
+    ir("indirect", prepare::indirect::merge),
+    ir("untangle", fold::untangle),
+    ir("fold", fold::run),
     ir("split", legalize::integers::run),
     stage("lower", Level::Machine, |b, cx| lower::run(&b.function, cx, &mut b.machine)),
     stage("regalloc", Level::Machine, |b, cx| b.allocator.run(&mut b.machine, cx)),

@@ -3,13 +3,15 @@
 use bumpalo::Bump;
 
 use super::failure::{Failure, guarded};
-use super::pending::{Allocator, MachFunction, print};
+use super::pending::print;
 use super::pipeline::{Level, PASSES, Pass, Run};
 use super::report::{Inspection, Report, Snapshot};
 use crate::assemble::{Assembler, Compiled, Form};
 use crate::config::Config;
 use crate::ir::{Context, Function, FunctionFlags, GlobalId, Module, Stats, verify};
 use crate::parse::{BodyParser, Index};
+use crate::regalloc::Allocator;
+use crate::x86::MachFunction;
 use crate::x86::listing::Listing;
 
 /// A function at each of its levels, and the stages that keep memory of their own.

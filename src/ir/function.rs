@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use bumpalo::Bump;
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
 use super::{
     Align, Bits, Flags, FunctionAttrs, GlobalId, Kind, Op, Ordering, ParamAttrs, Pool, Pos, Signature, Span, Table,
@@ -61,6 +61,15 @@ pub struct Edge {
     pub weight: u32,
 }
 
+impl Edge {
+    /// What the weights of a block's edges add up to, once [`Function::frequencies`] are known.
+    pub const CERTAIN: u32 = 1 << 24;
+
+    pub fn probability(self) -> f32 {
+        self.weight as f32 / Self::CERTAIN as f32
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct StackSlot {
     pub size: u32,
@@ -101,7 +110,7 @@ bitflags::bitflags! {
         /// Any integer but i1, i8, i16 and i32.
         const ODD_OR_WIDE_INTS = 1 << 3;
         const SWITCHES = 1 << 4;
-        /// Intrinsics and atomics.
+        /// Intrinsics, atomics and dynamic `alloca`.
         const BUILTINS = 1 << 5;
         /// half, bfloat or fp128.
         const SOFT_FLOATS = 1 << 6;
@@ -115,7 +124,7 @@ impl Contents {
     fn of(op: Op, ty: Type) -> Self {
         let of_op = match op {
             Op::Switch(_) => Self::SWITCHES,
-            Op::Intrinsic(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Overflows(_) => Self::BUILTINS,
+            Op::Intrinsic(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Overflows(_) | Op::Alloca(_) => Self::BUILTINS,
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => Self::BUILTINS,
             Op::VaArg => Self::ABI_CASES,
             _ => Self::empty(),
@@ -151,6 +160,8 @@ pub struct Function {
     pub blocks: PrimaryMap<Block, BlockData>,
     /// The reachable blocks, each after those that dominate it. Passes ignore all others.
     pub order: Vec<Block>,
+    /// How often each block is thought to run in one call. Only the last pass before lowering fills it in.
+    pub frequencies: SecondaryMap<Block, f32>,
     /// Operands, parameters, edge arguments and the instructions of each block.
     pub lists: Pool<Value>,
     pub edges: Pool<Edge>,
@@ -181,6 +192,7 @@ impl Default for Function {
             insts: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             order: Vec::new(),
+            frequencies: SecondaryMap::with_default(1.0),
             lists: Pool::default(),
             edges: Pool::default(),
             masks: Pool::default(),
@@ -207,6 +219,7 @@ impl Function {
         self.insts.clear();
         self.blocks.clear();
         self.order.clear();
+        self.frequencies.clear();
         self.lists.clear();
         self.edges.clear();
         self.masks.clear();

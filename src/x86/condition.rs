@@ -64,3 +64,29 @@ impl Cc {
         FORMS[self as usize].4
     }
 }
+
+/// What the flags must show for a condition to hold.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Test {
+    Is(Cc),
+    /// After a float compare: equal, and not unordered.
+    OrderedEqual,
+    /// After a float compare: not equal, or unordered.
+    UnorderedOrUnequal,
+}
+
+impl Test {
+    pub fn inverse(self) -> Self {
+        match self {
+            Self::Is(cc) => Self::Is(cc.inverse()),
+            Self::OrderedEqual => Self::UnorderedOrUnequal,
+            Self::UnorderedOrUnequal => Self::OrderedEqual,
+        }
+    }
+
+    /// Condition codes of which any one decides the test, and which way they decide it.
+    pub fn any_of(self) -> (impl Iterator<Item = Cc> + Clone, bool) {
+        let (first, second) = if let Self::Is(cc) = self { (cc, None) } else { (Cc::Ne, Some(Cc::P)) };
+        (std::iter::once(first).chain(second), self != Self::OrderedEqual)
+    }
+}

@@ -1,7 +1,16 @@
 //! The target: registers, instructions before and after allocation, and calling conventions.
 
+pub mod abi;
+pub mod alu;
+mod build;
 mod condition;
 pub mod listing;
+mod mach;
+mod operand;
+mod print;
 
-pub use condition::Cc;
+pub use build::{Address, Base, Build, Source};
+pub use condition::{Cc, Test};
 pub use iced_x86::{Code, Register};
+pub use mach::*;
+pub use operand::*;

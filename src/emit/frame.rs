@@ -1,0 +1,99 @@
+//! Where everything lies on the stack.
+//!
+//! ```text
+//! stack arguments      <- the frame address, where esp was before the call
+//! return address
+//! saved ebp            <- ebp, if there is a frame pointer
+//! saved registers
+//! guard, then locals   <- esp rests below these, and pushed arguments go further down
+//! ```
+
+use bumpalo::collections::Vec as BumpVec;
+
+use crate::ir::limits::FRAME_BYTES;
+use crate::ir::{Context, Fault, Result, Table};
+use crate::x86::{FrameObject, FrameSlot, Location, MachFunction, RegSet, Register};
+
+pub struct Frame<'a> {
+    /// From the frame address.
+    offsets: Table<'a, FrameSlot, i32>,
+    pub saved: RegSet,
+    /// From the frame address down to the last saved register.
+    pub header: u32,
+    /// From the frame address down to where esp rests.
+    pub size: u32,
+    frame_pointer: bool,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(m: &MachFunction, cx: &Context<'a>) -> Result<Self> {
+        let (written, references) = survey(m, cx);
+        let saved = written.intersection(RegSet::CALLEE_SAVED);
+        let frame_pointer = m.rules.frame_pointer;
+        let header = 4 * (1 + u32::from(frame_pointer) + saved.len() as u32);
+
+        let mut offsets = Table::new(cx.arena, m.frame.len(), 0);
+        let mut locals = BumpVec::with_capacity_in(m.frame.len(), cx.arena);
+        let mut size = u64::from(header);
+        let mut is_guarded = false;
+        for (slot, &object) in m.frame.iter().filter(|&(slot, _)| references[slot] > 0) {
+            match object {
+                FrameObject::Incoming(offset) => offsets[slot] = offset,
+                FrameObject::Local { size, align } => {
+                    locals.push(((u64::from(size) << 8) / u64::from(references[slot]), slot, size, align));
+                }
+                FrameObject::Guard => {
+                    (size, is_guarded) = (size + 4, true);
+                    offsets[slot] = -(size as i32);
+                }
+            }
+        }
+        // What is small and often named goes near the base register, where one byte of displacement
+        // reaches. With a guard, arrays go on top instead, so that an overrun meets the guard first.
+        if is_guarded {
+            locals.iter_mut().for_each(|local| local.0 = local.2.into());
+        }
+        locals.sort_unstable();
+        if is_guarded || !frame_pointer {
+            locals.reverse();
+        }
+        for &(_, slot, bytes, align) in &locals {
+            size = (size + u64::from(bytes.max(1))).next_multiple_of(align.bytes().into());
+            offsets[slot] = (size as i32).wrapping_neg();
+        }
+        let is_aligned = m.rules.makes_calls || m.rules.dynamic;
+        size = size.next_multiple_of(if is_aligned { m.rules.stack_align.bytes().into() } else { 4 });
+        if size > FRAME_BYTES.into() {
+            return Err(Fault::at(m.pos, format!("this function's frame of {size} bytes does not fit a 32-bit stack")));
+        }
+        Ok(Self { offsets, saved, header, size: size as u32, frame_pointer })
+    }
+
+    /// A slot's base register and displacement, while esp is `depth` bytes below its rest.
+    #[inline]
+    pub fn address(&self, slot: FrameSlot, depth: u32) -> (Register, i32) {
+        let (base, distance) = if self.frame_pointer { (Register::EBP, 8) } else { (Register::ESP, self.size + depth) };
+        (base, self.offsets[slot].wrapping_add(distance as i32))
+    }
+}
+
+/// The registers that the code writes, and how often it names each slot.
+fn survey<'a>(m: &MachFunction, cx: &Context<'a>) -> (RegSet, Table<'a, FrameSlot, u32>) {
+    let mut written = RegSet::default();
+    let mut references = Table::new(cx.arena, m.frame.len(), 0);
+    for &id in &m.code {
+        let inst = &m.insts[id];
+        written = written.union(inst.clobbers);
+        if let Some(slot) = inst.frame {
+            references[slot] += 1;
+        }
+        for operand in &m.operands[inst.operands] {
+            match operand.location {
+                Location::Reg(register) => written = written.with(register),
+                Location::Frame(slot) => references[slot] += 1,
+                Location::Unassigned => {}
+            }
+        }
+    }
+    (written.intersection(m.allocatable()), references)
+}

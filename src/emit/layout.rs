@@ -1,0 +1,179 @@
+//! The order of blocks in memory. It comes after allocation, when it is known which stubs stayed empty.
+//!
+//! When optimising, blocks are joined into chains along their heaviest edges, as Pettis and Hansen do.
+
+use bumpalo::collections::Vec as BumpVec;
+
+use crate::config::Optimizations;
+use crate::ir::{Context, Table};
+use crate::x86::{BlockId, Code, Exit, Form, MachFunction};
+
+/// The most instructions of an indirect jump's block that are copied into each block that leads to it.
+const COPIED_INSTRUCTIONS: usize = 16;
+/// A loop is aligned if it runs this many times as often as it is fallen into, and as its function.
+const ALIGNED_RATIO: f32 = 4.0;
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// Where an empty block leads in the end.
+    forward: Option<BlockId>,
+    /// A block whose instructions stand in for this one's jump to it.
+    copied: Option<BlockId>,
+    is_entered_indirectly: bool,
+    is_destination: bool,
+    is_aligned: bool,
+}
+
+pub struct Layout<'a> {
+    pub order: BumpVec<'a, BlockId>,
+    places: Table<'a, BlockId, Place>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(m: &MachFunction, cx: &Context<'a>) -> Self {
+        let places = Table::new(cx.arena, m.blocks.len(), Place::default());
+        let mut layout = Self { order: BumpVec::with_capacity_in(m.order.len(), cx.arena), places };
+        layout.bypass_empty_blocks(m);
+        if m.rules.mark_targets {
+            layout.find_indirect_entrances(m);
+        }
+        if cx.config.optimizes(Optimizations::COPY_DISPATCH) && !m.block_addresses.is_empty() {
+            layout.copy_dispatch(m);
+        }
+        if cx.config.optimizes(Optimizations::LAYOUT) && layout.order.len() > 2 {
+            layout.chain(m, cx);
+        }
+        if cx.config.optimizes(Optimizations::ALIGN_LOOPS) && !m.optimize_size {
+            layout.align_loops(m, cx);
+        }
+        layout
+    }
+
+    #[inline]
+    pub fn destination(&self, block: BlockId) -> BlockId {
+        self.places[block].forward.unwrap_or(block)
+    }
+
+    pub fn copied_after(&self, block: BlockId) -> Option<BlockId> {
+        self.places[block].copied
+    }
+
+    pub fn is_aligned(&self, block: BlockId) -> bool {
+        self.places[block].is_aligned
+    }
+
+    pub fn is_entered_indirectly(&self, block: BlockId) -> bool {
+        self.places[block].is_entered_indirectly
+    }
+
+    /// Goes backwards, so that a run of empty blocks is settled in one step each. A block that an
+    /// earlier step has made a destination stays, which also keeps an empty endless loop.
+    fn bypass_empty_blocks(&mut self, m: &MachFunction) {
+        for &block in m.order[1..].iter().rev() {
+            let is_empty =
+                m.blocks[block].exit == Exit::Jump && m.body(block).iter().all(|&inst| m.insts[inst].form == Form::Nop);
+            if is_empty && !self.places[block].is_destination {
+                let destination = self.destination(m.successors(block)[0]);
+                self.places[destination].is_destination = true;
+                self.places[block].forward = (destination != block).then_some(destination);
+            }
+        }
+        for &block in &m.order {
+            if self.places[block].forward.is_none() {
+                self.order.push(block);
+            }
+        }
+    }
+
+    fn find_indirect_entrances(&mut self, m: &MachFunction) {
+        let invokes = m.order.iter().filter(|&&block| matches!(m.blocks[block].exit, Exit::Invoke(_)));
+        let landings = invokes.map(|&block| m.successors(block)[1]);
+        for block in landings.chain(m.block_addresses.iter().filter_map(|&(_, block)| block)) {
+            let block = self.destination(block);
+            self.places[block].is_entered_indirectly = true;
+        }
+    }
+
+    /// Gives each handler of an interpreter its own indirect jump, which saves a jump and predicts better.
+    fn copy_dispatch(&mut self, m: &MachFunction) {
+        for &block in self.order.iter().filter(|&&block| m.blocks[block].exit == Exit::Jump) {
+            let target = self.destination(m.successors(block)[0]);
+            let body = m.body(target);
+            let is_dispatch = body.last().is_some_and(|&last| m.insts[last].template.code == Code::Jmp_rm32);
+            if is_dispatch && body.len() <= COPIED_INSTRUCTIONS {
+                self.places[block].copied = Some(target);
+            }
+        }
+    }
+
+    /// The edges that could fall through, each with how often it is taken.
+    fn edges(&self, m: &MachFunction, from: BlockId) -> impl Iterator<Item = (BlockId, f32)> {
+        let block = &m.blocks[from];
+        let count = match block.exit {
+            Exit::Branch(_) => 2,
+            Exit::Done => 0,
+            _ => usize::from(self.copied_after(from).is_none()),
+        };
+        m.successors(from)[..count]
+            .iter()
+            .map(move |&to| (self.destination(to), m.blocks[to].frequency.min(block.frequency)))
+    }
+
+    fn positions(&self, m: &MachFunction, cx: &Context<'a>) -> Table<'a, BlockId, u32> {
+        let mut positions = Table::new(cx.arena, m.blocks.len(), 0);
+        self.order.iter().zip(0..).for_each(|(&block, position)| positions[block] = position);
+        positions
+    }
+
+    fn chain(&mut self, m: &MachFunction, cx: &Context<'a>) {
+        let positions = self.positions(m, cx);
+        let mut candidates = BumpVec::new_in(cx.arena);
+        for &from in &self.order {
+            let is_conditional = matches!(m.blocks[from].exit, Exit::Branch(_));
+            for (to, frequency) in self.edges(m, from) {
+                // Falling through saves a whole instruction only where it replaces a plain jump. A
+                // conditional back edge is the cheapest way to close a loop, so it stays one.
+                let is_back = positions[to] <= positions[from];
+                if !(is_conditional && is_back) && m.blocks[from].is_cold() == m.blocks[to].is_cold() {
+                    let worth = if is_conditional { frequency } else { 1.25 * frequency };
+                    candidates.push((!worth.to_bits(), positions[from], positions[to]));
+                }
+            }
+        }
+        candidates.sort_unstable();
+
+        // By position. `far_end` is kept up only at a chain's two ends.
+        let count = self.order.len();
+        let next = cx.arena.alloc_slice_fill_copy(count, None);
+        let has_previous = cx.arena.alloc_slice_fill_copy(count, false);
+        let far_end = cx.arena.alloc_slice_fill_with(count, |position| position);
+        for &(_, from, to) in &candidates {
+            let (from, to) = (from as usize, to as usize);
+            if next[from].is_none() && !has_previous[to] && far_end[from] != to {
+                let (head, tail) = (far_end[from], far_end[to]);
+                (next[from], has_previous[to], far_end[head], far_end[tail]) = (Some(to), true, tail, head);
+            }
+        }
+
+        let blocks = std::mem::replace(&mut self.order, BumpVec::with_capacity_in(count, cx.arena));
+        let members = |head| std::iter::successors(Some(head), |&position: &usize| next[position]);
+        let heads = (0..count).filter(|&position| !has_previous[position]);
+        let rank = |head: usize| (head != 0 && m.blocks[blocks[head]].is_cold(), members(head).min(), head);
+        let mut chains = BumpVec::from_iter_in(heads.map(rank), cx.arena);
+        chains.sort_unstable();
+        self.order.extend(chains.iter().flat_map(|&(.., head)| members(head)).map(|position| blocks[position]));
+    }
+
+    fn align_loops(&mut self, m: &MachFunction, cx: &Context<'a>) {
+        let positions = self.positions(m, cx);
+        for &from in &self.order {
+            let backwards = self.edges(m, from).find(|&(to, _)| positions[to] <= positions[from]);
+            if let Some((top, frequency)) = backwards {
+                let previous = self.order[positions[top] as usize - 1];
+                let fallen_into =
+                    self.edges(m, previous).find(|&(to, _)| to == top).map_or(0.0, |(_, frequency)| frequency);
+                self.places[top].is_aligned |= frequency >= ALIGNED_RATIO * fallen_into.max(1.0);
+            }
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! From allocated machine code to a listing: the frame, the block order, and each instruction in full.
+
+mod frame;
+mod layout;
+mod prologue;
+mod shorten;
+
+use cranelift_entity::EntityRef;
+
+use self::frame::Frame;
+use self::layout::Layout;
+use crate::ir::{Context, Result};
+use crate::x86::listing::{Arg, CallSite, Cfi, Inst, Item, Label, Listing, Mem, Reloc, Target, Word};
+use crate::x86::{
+    BlockId, Cc, Class, Code, Exit, Form, InstId, Location, MachFunction, MachInst, PReg, Register, Role, Test,
+};
+
+struct Emitter<'a> {
+    m: &'a MachFunction,
+    cx: &'a Context<'a>,
+    out: &'a mut Listing,
+    frame: Frame<'a>,
+    layout: &'a Layout<'a>,
+    /// How far esp is below where it rests.
+    depth: u32,
+    /// The rule for the frame address that the unwinder has last been told.
+    cfa: (Register, i32),
+    args_size: u32,
+    line: Option<u32>,
+}
+
+pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
+    let (frame, layout) = (Frame::new(m, cx)?, Layout::new(m, cx));
+    out.items.clear();
+    out.call_sites.clear();
+    out.asms.clear();
+    out.label_count = m.blocks.len() as u32;
+    out.constants.clone_from(&m.constants);
+    out.pads.clone_from(&m.pads);
+    out.type_infos.clone_from(&m.type_infos);
+    (out.personality, out.subprogram) = (m.personality, m.subprogram);
+    let way = |block| label(layout.destination(block));
+    out.tables = m.tables.iter().map(|table| table.iter().map(|&block| way(block)).collect()).collect();
+    out.block_addresses =
+        m.block_addresses.iter().map(|&(global, block)| (global, way(block.unwrap_or(m.order[0])))).collect();
+
+    let mut emitter =
+        Emitter { m, cx, out, frame, layout: &layout, depth: 0, cfa: (Register::ESP, 4), args_size: 0, line: None };
+    emitter.prologue();
+    for (position, &block) in layout.order.iter().enumerate() {
+        emitter.block(block, layout.order.get(position + 1).copied());
+    }
+    Ok(())
+}
+
+fn label(block: BlockId) -> Label {
+    Label::new(block.index())
+}
+
+/// An instruction on registers that are known already.
+fn inst(code: Code, args: &[Arg]) -> Inst {
+    let mut inst = Inst { code, ..Inst::default() };
+    inst.args[..args.len()].copy_from_slice(args);
+    inst
+}
+
+fn memory(base: Register, displacement: i32) -> Mem {
+    Mem { base, displacement: displacement.into(), ..Mem::default() }
+}
+
+impl Emitter<'_> {
+    #[inline]
+    fn push(&mut self, inst: Inst) {
+        self.out.items.push(Item::Inst(inst));
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.out.label_count += 1;
+        Label::from_u32(self.out.label_count - 1)
+    }
+
+    fn label_here(&mut self) -> Label {
+        let label = self.new_label();
+        self.out.items.push(Item::Bind(label));
+        label
+    }
+
+    fn unless(&mut self, skip: Cc, emit: impl FnOnce(&mut Self)) {
+        let after = self.new_label();
+        self.out.items.push(Item::Jump(Some(skip), after));
+        emit(self);
+        self.out.items.push(Item::Bind(after));
+    }
+
+    fn block(&mut self, id: BlockId, next: Option<BlockId>) {
+        if self.layout.is_aligned(id) {
+            self.out.items.push(Item::AlignLoop);
+        }
+        self.out.items.push(Item::Bind(label(id)));
+        self.set_depth(0);
+        if self.layout.is_entered_indirectly(id) && self.m.rules.mark_targets {
+            self.push(inst(Code::Endbr32, &[]));
+        }
+        let mut last = id;
+        self.body(id);
+        if let Some(copied) = self.layout.copied_after(id) {
+            self.body(copied);
+            last = copied;
+        }
+
+        let successor = |index: usize| self.layout.destination(self.m.successors(last)[index]);
+        match self.m.blocks[last].exit {
+            Exit::Done => {}
+            Exit::Branch(test) => self.branch(test, successor(0), successor(1), next),
+            Exit::Jump | Exit::FallThrough | Exit::Invoke(_) => self.jump(successor(0), next),
+        }
+    }
+
+    #[inline]
+    fn body(&mut self, block: BlockId) {
+        let (&last, earlier) = self.m.body(block).split_last().expect("a block is never empty");
+        let start = self.out.items.len();
+        earlier.iter().for_each(|&inst| self.instruction(inst));
+        match self.m.blocks[block].exit {
+            Exit::Invoke(pad) => {
+                let start = self.label_here();
+                self.call(last, true);
+                let (end, landing) = (self.label_here(), label(self.layout.destination(self.m.successors(block)[1])));
+                self.out.call_sites.push(CallSite { start, end, landing, pad });
+                self.move_stack_to(0);
+            }
+            Exit::Branch(Test::Is(cc)) if self.cx.config.optimize => {
+                self.instruction(last);
+                shorten::drop_needless_test(&mut self.out.items, start, cc);
+            }
+            _ => self.instruction(last),
+        }
+    }
+
+    fn jump(&mut self, to: BlockId, next: Option<BlockId>) {
+        if Some(to) != next {
+            self.out.items.push(Item::Jump(None, label(to)));
+        }
+    }
+
+    fn branch(&mut self, test: Test, yes: BlockId, no: BlockId, next: Option<BlockId>) {
+        let is_likelier = self.m.blocks[no].frequency > self.m.blocks[yes].frequency;
+        let swap = Some(yes) == next || Some(no) != next && is_likelier;
+        let (test, yes, no) = if swap { (test.inverse(), no, yes) } else { (test, yes, no) };
+        match test {
+            Test::Is(cc) => self.out.items.push(Item::Jump(Some(cc), label(yes))),
+            Test::UnorderedOrUnequal => {
+                self.out.items.extend([Cc::Ne, Cc::P].map(|cc| Item::Jump(Some(cc), label(yes))))
+            }
+            Test::OrderedEqual => {
+                self.out.items.extend([Item::Jump(Some(Cc::Ne), label(no)), Item::Jump(Some(Cc::Np), label(yes))])
+            }
+        }
+        self.jump(no, next);
+    }
+
+    /// The template, with its operands' registers and its frame address.
+    #[inline]
+    fn fill(&self, machine: &MachInst) -> Inst {
+        let mut inst = machine.template;
+        let mut slot = machine.frame;
+        for operand in &self.m.operands[machine.operands] {
+            match (operand.role, operand.location) {
+                (Role::Implicit, _) => {}
+                (Role::Arg(position, _), Location::Frame(home)) => {
+                    (inst.args[usize::from(position)], slot) = (Arg::Mem, Some(home))
+                }
+                (Role::Arg(position, width), _) => {
+                    inst.args[usize::from(position)] = Arg::Reg(operand.register().part(width))
+                }
+                (Role::Base, _) => inst.mem.base = operand.register().register(),
+                (Role::Index, _) => inst.mem.index = operand.register().register(),
+            }
+        }
+        if let Some(slot) = slot {
+            let (base, offset) = self.frame.address(slot, self.depth);
+            inst.mem.base = base;
+            inst.mem.displacement.number = inst.mem.displacement.number.wrapping_add(offset);
+        }
+        inst
+    }
+
+    #[inline]
+    fn mark_line(&mut self, machine: &MachInst) {
+        if let Some(line) = machine.line
+            && self.line.replace(line) != Some(line)
+        {
+            self.out.items.push(Item::Line(line));
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, id: InstId) {
+        let machine = &self.m.insts[id];
+        let operands = self.m.operands_of(id);
+        self.mark_line(machine);
+        match machine.form {
+            Form::Plain => {
+                let mut inst = self.fill(machine);
+                shorten::shorten(&mut inst);
+                self.push(inst);
+            }
+            Form::Nop => {}
+            Form::Move => self.copy(operands[0].vreg.class(), operands[0].location, operands[1].location),
+            Form::Zero => {
+                let register = operands[0].register();
+                let code = if register.class() == Class::Int { Code::Xor_r32_rm32 } else { Code::Xorps_xmm_xmmm128 };
+                self.push(inst(code, &[Arg::Reg(register.register()); 2]));
+            }
+            Form::SetAndExtend => {
+                let set = self.fill(machine);
+                self.push(set);
+                self.push(inst(Code::Movzx_r32_rm8, &[Arg::Reg(operands[0].register().register()), set.args[0]]));
+            }
+            Form::MoveIf(cc) => {
+                self.unless(cc.inverse(), |this| this.copy(Class::Xmm, operands[1].location, operands[2].location))
+            }
+            Form::StackTo(depth) => self.move_stack_to(depth),
+            Form::Push => {
+                let mut inst = self.fill(machine);
+                shorten::shorten(&mut inst);
+                self.push(inst);
+                self.set_depth(self.depth + 4);
+            }
+            Form::Call(_) => self.call(id, false),
+            Form::Leave(dropped) => {
+                self.epilogue(dropped);
+                self.push(self.fill(machine));
+            }
+            Form::LoadGot => {
+                let offset = (self.cfa.0 == Register::ESP).then_some(self.cfa.1);
+                self.out.items.push(Item::LoadGot(operands[0].register().register(), offset));
+            }
+            Form::TlsCall(resolver) => {
+                let depth = self.depth;
+                self.move_stack_to(depth.next_multiple_of(16));
+                self.push(self.fill(machine));
+                self.call_routine(resolver, Reloc::Plt);
+                self.move_stack_to(depth);
+            }
+            Form::ProbeTo => self.probe_down_to(operands[0].register()),
+            Form::FailUnlessEqual(routine) => self.unless(Cc::E, |this| this.call_routine(routine, Reloc::Direct)),
+        }
+    }
+
+    fn call_routine(&mut self, routine: crate::ir::GlobalId, reloc: Reloc) {
+        let imm = Word { number: 0, target: Target::Global(routine), reloc };
+        self.push(Inst { imm, ..inst(Code::Call_rel32_32, &[Arg::Imm]) });
+    }
+
+    fn call(&mut self, id: InstId, unwinds: bool) {
+        let machine = &self.m.insts[id];
+        let Form::Call(popped) = machine.form else { unreachable!("an invoke ends in its call") };
+        self.mark_line(machine);
+        if unwinds && std::mem::replace(&mut self.args_size, self.depth) != self.depth {
+            self.out.items.push(Item::Cfi(Cfi::ArgsSize(self.depth)));
+        }
+        self.push(self.fill(machine));
+        self.set_depth(self.depth - popped);
+        if self.m.returns_twice && self.m.rules.mark_targets {
+            self.push(inst(Code::Endbr32, &[]));
+        }
+    }
+
+    #[inline]
+    fn copy(&mut self, class: Class, to: Location, from: Location) {
+        let (load, store) = match (class, self.m.xmm_bytes) {
+            (Class::Int, _) => (Code::Mov_r32_rm32, Code::Mov_rm32_r32),
+            (Class::Xmm, 8) => (Code::Movsd_xmm_xmmm64, Code::Movsd_xmmm64_xmm),
+            (Class::Xmm, _) => (Code::Movups_xmm_xmmm128, Code::Movups_xmmm128_xmm),
+        };
+        let arg = |register: PReg| Arg::Reg(register.register());
+        let (code, args, slot) = match (to, from) {
+            (Location::Reg(to), Location::Reg(from)) if to == from => return,
+            (Location::Reg(to), Location::Reg(from)) => {
+                return self.push(inst(
+                    if class == Class::Int { load } else { Code::Movaps_xmm_xmmm128 },
+                    &[arg(to), arg(from)],
+                ));
+            }
+            (Location::Reg(to), Location::Frame(slot)) => (load, [arg(to), Arg::Mem], slot),
+            (Location::Frame(slot), Location::Reg(from)) => (store, [Arg::Mem, arg(from)], slot),
+            _ => unreachable!("a move has a register at one end"),
+        };
+        let (base, offset) = self.frame.address(slot, self.depth);
+        self.push(Inst { mem: memory(base, offset), ..inst(code, &args) });
+    }
+}

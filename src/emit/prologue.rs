@@ -1,0 +1,152 @@
+//! Everything that moves esp, and tells the unwinder so.
+
+use super::{Emitter, inst, memory};
+use crate::x86::listing::{Arg, Cfi, Inst, Item};
+use crate::x86::{Cc, Code, PReg, Register, Width, alu};
+
+const PAGE: u32 = 4096;
+/// More pages than this are probed by a loop.
+const UNROLLED_PAGES: u32 = 8;
+const ESP: Arg = Arg::Reg(Register::ESP);
+
+impl Emitter<'_> {
+    fn set_cfa(&mut self, base: Register, offset: u32) {
+        let rule = (base, offset as i32);
+        match std::mem::replace(&mut self.cfa, rule) {
+            old if old == rule => {}
+            (old_base, _) if old_base == base => self.out.items.push(Item::Cfi(Cfi::CfaOffset(rule.1))),
+            _ => self.out.items.push(Item::Cfi(Cfi::Cfa(base, rule.1))),
+        }
+    }
+
+    /// Notes that esp is this far below the frame address.
+    fn stack_is_at(&mut self, distance: u32) {
+        if self.m.rules.frame_pointer { self.set_cfa(Register::EBP, 8) } else { self.set_cfa(Register::ESP, distance) }
+    }
+
+    /// Notes that esp is this far below its rest.
+    #[inline]
+    pub(super) fn set_depth(&mut self, depth: u32) {
+        self.depth = depth;
+        if !self.m.rules.naked {
+            self.stack_is_at(self.frame.size + depth);
+        }
+    }
+
+    fn change_esp(&mut self, op: &alu::Alu, amount: i32) {
+        self.push(Inst { imm: amount.into(), ..inst(op.with_immediate(amount.into(), Width::Full), &[ESP, Arg::Imm]) });
+    }
+
+    fn raise_stack(&mut self, bytes: i32) {
+        if bytes != 0 {
+            self.change_esp(if bytes > 0 { &alu::ADD } else { &alu::SUB }, bytes.abs());
+        }
+    }
+
+    pub(super) fn move_stack_to(&mut self, depth: u32) {
+        while self.m.rules.probe && depth > self.depth + PAGE {
+            self.step_down_a_page();
+            self.set_depth(self.depth + PAGE);
+        }
+        self.raise_stack(self.depth.wrapping_sub(depth) as i32);
+        self.set_depth(depth);
+    }
+
+    fn step_down_a_page(&mut self) {
+        self.raise_stack(-(PAGE as i32));
+        self.touch_stack();
+    }
+
+    fn touch_stack(&mut self) {
+        self.push(Inst { mem: memory(Register::ESP, 0), ..inst(Code::Or_rm32_imm8, &[Arg::Mem, Arg::Imm]) });
+    }
+
+    /// Touches each page from esp down to `limit`, and leaves esp at the limit.
+    pub(super) fn probe_down_to(&mut self, limit: PReg) {
+        let limit = Arg::Reg(limit.register());
+        let again = self.label_here();
+        self.touch_stack();
+        self.raise_stack(-(PAGE as i32));
+        self.push(inst(Code::Cmp_r32_rm32, &[ESP, limit]));
+        self.out.items.push(Item::Jump(Some(Cc::A), again));
+        self.push(inst(Code::Mov_r32_rm32, &[ESP, limit]));
+        self.touch_stack();
+    }
+
+    fn load_address(&mut self, register: Register, base: Register, offset: i32) {
+        self.push(Inst { mem: memory(base, offset), ..inst(Code::Lea_r32_m, &[Arg::Reg(register), Arg::Mem]) });
+    }
+
+    pub(super) fn prologue(&mut self) {
+        let rules = self.m.rules;
+        if rules.mark_targets {
+            self.push(inst(Code::Endbr32, &[]));
+        }
+        if rules.naked {
+            return;
+        }
+        let mut reached = 4;
+        for register in rules.frame_pointer.then_some(PReg::EBP).into_iter().chain(self.frame.saved.iter()) {
+            self.push(inst(Code::Push_r32, &[Arg::Reg(register.register())]));
+            reached += 4;
+            if self.cfa.0 == Register::ESP {
+                self.set_cfa(Register::ESP, reached);
+            }
+            self.out.items.push(Item::Cfi(Cfi::Saved(register.register(), -(reached as i32))));
+            if rules.frame_pointer && register == PReg::EBP {
+                self.push(inst(Code::Mov_r32_rm32, &[Arg::Reg(Register::EBP), ESP]));
+                self.stack_is_at(reached);
+            }
+        }
+
+        let size = self.frame.size;
+        if rules.probe && rules.frame_pointer && size - reached > UNROLLED_PAGES * PAGE {
+            // eax may hold an argument, so it waits at the top of the new frame.
+            self.push(inst(Code::Push_r32, &[Arg::Reg(Register::EAX)]));
+            self.load_address(Register::EAX, Register::EBP, 8 - size as i32);
+            self.probe_down_to(PReg::EAX);
+            let parked = memory(Register::EBP, 4 - reached as i32);
+            self.push(Inst { mem: parked, ..inst(Code::Mov_r32_rm32, &[Arg::Reg(Register::EAX), Arg::Mem]) });
+            reached = size;
+        }
+        while rules.probe && size - reached > PAGE {
+            self.step_down_a_page();
+            reached += PAGE;
+            self.stack_is_at(reached);
+        }
+        self.raise_stack(reached.wrapping_sub(size) as i32);
+        if let Some(align) = rules.realign {
+            self.change_esp(&alu::AND, align.bytes().wrapping_neg() as i32);
+        }
+        self.set_depth(0);
+        self.out.items.push(Item::PrologueEnd);
+    }
+
+    /// Leaves esp at the return address, and then `dropped` bytes higher.
+    pub(super) fn epilogue(&mut self, dropped: u32) {
+        let (rules, mut reached) = (self.m.rules, self.frame.header);
+        if rules.naked {
+            return;
+        }
+        let has_locals = rules.dynamic || rules.realign.is_some() || self.frame.size + self.depth > reached;
+        let leaves = rules.frame_pointer && reached == 8 && has_locals;
+        if leaves {
+            self.push(inst(Code::Leaved, &[]));
+        } else if rules.dynamic || rules.realign.is_some() {
+            self.load_address(Register::ESP, Register::EBP, 8 - reached as i32);
+        } else {
+            self.raise_stack((self.frame.size + self.depth - reached) as i32);
+        }
+        let mut saved = self.frame.saved;
+        while let Some(register) = saved.iter().last() {
+            self.stack_is_at(reached);
+            self.push(inst(Code::Pop_r32, &[Arg::Reg(register.register())]));
+            (saved, reached) = (saved.without(register), reached - 4);
+        }
+        if rules.frame_pointer && !leaves {
+            self.push(inst(Code::Pop_r32, &[Arg::Reg(Register::EBP)]));
+        }
+        self.set_cfa(Register::ESP, 4);
+        self.raise_stack(dropped as i32);
+    }
+}

@@ -1,0 +1,162 @@
+//! The boolean-folding prepass.
+//!
+//! A compare, an overflow bit or a `trunc` to `i1` is marked [`Flags::DEAD`] when each of its uses is
+//! the condition of a `br`, `select`, `sext` or `zext`. It stays in its list and emits nothing; each
+//! consumer sets the flags itself, just before it reads them. Operands are SSA values, so nothing
+//! that stands between the two matters.
+//!
+//! When optimising, a cheap producer is also folded into consumers in other blocks, and into those
+//! that it has besides other uses: they get a dead copy of it.
+
+mod logic;
+
+pub use logic::run as untangle;
+
+use crate::config::Optimizations;
+use crate::ir::{Block, CastOp, Context, Editor, Flags, Function, Op, Result, Table, Type, Value};
+
+/// What is known of one value's uses.
+#[derive(Clone, Copy)]
+struct Uses {
+    home: Block,
+    consumers: u32,
+    in_other_block: bool,
+    as_value: bool,
+}
+
+pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
+    if !cx.config.allows(Optimizations::FOLD) {
+        return Ok(());
+    }
+    let uses = find_uses(f, cx);
+    let mut needs_copies = false;
+    for index in 0..f.order.len() {
+        for at in f.blocks[f.order[index]].insts.indices() {
+            let value = f.lists[at];
+            let Some(producer) = producer(f, value).filter(|_| uses[value].consumers > 0) else { continue };
+            match miss(uses[value], producer, cx) {
+                None => f[value].flags |= Flags::DEAD,
+                Some(_) if cx.config.optimize && producer.is_cheap => needs_copies = true,
+                Some(reason) => cx.count(|| format!("fold: missed, {reason}")),
+            }
+        }
+    }
+    if needs_copies {
+        copy_for_consumers(f, cx)?;
+    }
+    if cx.stats.is_some() {
+        count_folds(f, cx);
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+struct Producer {
+    name: &'static str,
+    /// It costs no more to repeat than to keep in a register and test.
+    is_cheap: bool,
+}
+
+#[inline]
+fn producer(f: &Function, value: Value) -> Option<Producer> {
+    if f.ty(value) != Type::I1 {
+        return None;
+    }
+    let operand_bits = || f.ty(f.args(value)[0]).bits();
+    let (name, is_cheap) = match f.op(value) {
+        Op::Icmp(_) if operand_bits() <= 32 => ("icmp", true),
+        Op::Icmp(_) => ("wide icmp", false),
+        Op::Fcmp(_) => ("fcmp", operand_bits() <= 64),
+        Op::Cast(CastOp::Trunc) => ("trunc", true),
+        Op::Overflows(_) => ("overflow", false),
+        _ => return None,
+    };
+    Some(Producer { name, is_cheap })
+}
+
+/// The name of an instruction that can take its first operand whole.
+#[inline]
+fn consumer(op: Op) -> Option<&'static str> {
+    match op {
+        Op::Branch(_) => Some("br"),
+        Op::Select => Some("select"),
+        Op::Cast(CastOp::SExt) => Some("sext"),
+        Op::Cast(CastOp::ZExt) => Some("zext"),
+        _ => None,
+    }
+}
+
+fn find_uses<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, Uses> {
+    let unused = Uses { home: Function::ENTRY, consumers: 0, in_other_block: false, as_value: false };
+    let mut uses = Table::new(cx.arena, f.insts.len(), unused);
+    for &block in &f.order {
+        for &value in f.body(block) {
+            uses[value].home = block;
+            let mut is_condition = consumer(f.op(value)).is_some();
+            f.for_each_use(value, |used| {
+                let uses = &mut uses[used];
+                if std::mem::take(&mut is_condition) {
+                    uses.consumers += 1;
+                    uses.in_other_block |= uses.home != block;
+                } else {
+                    uses.as_value = true;
+                }
+            });
+        }
+    }
+    uses
+}
+
+/// Why a producer must stay alive.
+fn miss(uses: Uses, producer: Producer, cx: &Context) -> Option<&'static str> {
+    // A wide compare is two instructions: worth repeating once or twice, where it is.
+    let repeats = if producer.is_cheap { u32::MAX } else { 3 };
+    if uses.as_value {
+        Some("also used as a value")
+    } else if uses.in_other_block && !(cx.config.optimize && (producer.is_cheap || uses.consumers == 1)) {
+        Some("used in another block")
+    } else if uses.consumers > repeats {
+        Some("too costly to repeat")
+    } else {
+        None
+    }
+}
+
+fn copy_for_consumers(f: &mut Function, cx: &Context) -> Result<()> {
+    let mut copies: Table<Value, Option<Value>> = Table::new(cx.arena, f.insts.len(), None);
+    Editor::new(f, cx.arena).rewrite(|ed, value| {
+        if consumer(ed.f.op(value)).is_some() {
+            let operand = ed.f[value].args.indices().start;
+            let condition = ed.f.lists[operand];
+            let is_alive = !ed.f[condition].flags.contains(Flags::DEAD);
+            if is_alive && producer(ed.f, condition).is_some_and(|producer| producer.is_cheap) {
+                ed.f.lists[operand] = *copies[condition].get_or_insert_with(|| ed.f.duplicate(condition));
+            }
+        }
+        ed.keep(value);
+        Ok(())
+    })?;
+    // Each copy stands beside its original, which dominates every consumer.
+    Editor::new(f, cx.arena).rewrite(|ed, value| {
+        ed.keep(value);
+        if let Some(copy) = copies[value] {
+            ed.keep(copy);
+            ed.folded(copy);
+        }
+        Ok(())
+    })
+}
+
+fn count_folds(f: &Function, cx: &Context) {
+    for &value in f.order.iter().flat_map(|&block| f.body(block)) {
+        let Some(consumer) = consumer(f.op(value)) else { continue };
+        let condition = f.args(value)[0];
+        match producer(f, condition) {
+            Some(producer) if f[condition].flags.contains(Flags::DEAD) => {
+                cx.count(|| format!("fold: {} into {consumer}", producer.name));
+            }
+            None if f.ty(condition) == Type::I1 => cx.count(|| "fold: missed, not made by a producer".into()),
+            _ => {}
+        }
+    }
+}

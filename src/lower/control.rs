@@ -1,0 +1,240 @@
+//! Terminators, and the edges between blocks.
+//!
+//! An edge from a block with several successors gets a stub block of its own, unless its target has
+//! no other entrance. Arguments are passed, and the allocator's moves are made, in that stub.
+
+use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
+
+use super::Lowerer;
+use crate::ir::{Block, CallFlags, Clause, Edge, GlobalId, Op, Result, Span, Value};
+use crate::x86::listing::{Prefix, Target};
+use crate::x86::{Address, BlockId, Class, Code, Exit, Form, MachBlock, PReg, Source, VReg, alu};
+
+fn machine_block(block: Block) -> BlockId {
+    BlockId::new(block.index())
+}
+
+impl Lowerer<'_> {
+    /// Lowers the stubs that follow the current block, and starts that block with its terminator.
+    pub(super) fn terminator(&mut self, value: Value) -> Result<()> {
+        let (own, edges) = (machine_block(self.block), &self.f.edges[self.f.op(value).edges()]);
+        match self.f.op(value) {
+            Op::Jump(_) => {
+                self.start_block(own);
+                self.jump(edges[0], &[]);
+            }
+            Op::Branch(_) => self.branch(value, edges),
+            Op::JumpTable(_) => self.jump_table(value, edges),
+            Op::IndirectBranch(_) => self.indirect_branch(value, edges),
+            Op::Invoked(_) => self.invoke(edges)?,
+            Op::Return => {
+                self.end_block(Exit::Done, Span::EMPTY);
+                // The epilogue sets esp from wherever it is.
+                self.call_follows = self.entry.guard.is_none();
+                match self.tail_call_before(value) {
+                    Some(call) => self.chunk(|this| this.tail_call(call))?,
+                    None => self.chunk(|this| this.return_values(this.f.args(value))),
+                }
+            }
+            Op::Unreachable => {
+                self.end_block(Exit::Done, Span::EMPTY);
+                self.call_follows = true;
+                // A return address or a label must not point past the function, so something stands here.
+                let follows_call = self.earlier.last().is_some_and(|&last| matches!(self.f.op(last), Op::Call(_)));
+                if follows_call {
+                    self.pseudo(Form::Nop)
+                } else {
+                    self.inst(Code::Ud2)
+                };
+            }
+            Op::AsmJumped(_) => return Err(self.unsupported(value, "`callbr`")),
+            op => unreachable!("{op:?} is not legal"),
+        }
+        Ok(())
+    }
+
+    /// Starts filling the current block, from its exit.
+    fn end_block(&mut self, exit: Exit, successors: Span<BlockId>) {
+        let own = machine_block(self.block);
+        (self.out.blocks[own].exit, self.out.blocks[own].successors) = (exit, successors);
+        self.start_block(own);
+    }
+
+    /// Ends the block being filled. A landing pad gets the exception after its ordinary arguments.
+    fn jump(&mut self, edge: Edge, exception: &[VReg]) {
+        self.chunk(|this| {
+            let mut args: SmallVec<[VReg; 8]> =
+                this.f.lists[edge.args].iter().map(|&arg| this.edge_argument(arg)).collect();
+            args.extend_from_slice(exception);
+            this.pseudo(Form::Nop);
+            let block = &mut this.out.blocks[this.filling.0];
+            block.args = this.out.vreg_lists.add(&args);
+            block.successors = this.out.block_lists.add(&[machine_block(edge.target)]);
+        });
+    }
+
+    fn edge_argument(&mut self, value: Value) -> VReg {
+        if !matches!(self.f.op(value), Op::Undef | Op::Poison) {
+            return self.reg(value);
+        }
+        let anything = self.out.new_vreg(Class::of(self.f.ty(value)));
+        self.pseudo(Form::Nop).def(anything);
+        anything
+    }
+
+    pub(super) fn receive_parameters(&mut self) {
+        let exception = self.f.body(self.block).first().filter(|&&first| matches!(self.f.op(first), Op::LandingPad(_)));
+        let params =
+            self.f.params(self.block).iter().copied().chain(exception.into_iter().flat_map(|&pad| self.f.results(pad)));
+        let params: SmallVec<[VReg; 8]> = params.map(|param| self.result(param)).collect();
+        self.out.blocks[self.filling.0].params = self.out.vreg_lists.add(&params);
+    }
+
+    fn new_block(&mut self, frequency: f32) -> BlockId {
+        let block = self.out.blocks.push(MachBlock { frequency, ..MachBlock::default() });
+        self.start_block(block);
+        block
+    }
+
+    fn stub(&mut self, edge: Edge, exception: &[VReg]) -> BlockId {
+        let stub = self.new_block(self.f.frequencies[self.block] * edge.probability());
+        self.jump(edge, exception);
+        self.finish_block();
+        stub
+    }
+
+    /// Where one of several edges leads. Those to the same target share a stub.
+    pub(super) fn way(&mut self, edge: Edge) -> BlockId {
+        if self.entrances[edge.target] == 1 && edge.args.is_empty() {
+            return machine_block(edge.target);
+        }
+        if let Some((from, stub)) = self.stubs[edge.target]
+            && from == self.block
+        {
+            self.out.blocks[stub].frequency += self.f.frequencies[from] * edge.probability();
+            return stub;
+        }
+        let stub = self.stub(edge, &[]);
+        self.stubs[edge.target] = Some((self.block, stub));
+        stub
+    }
+
+    /// The way of each edge, and those ways without repeats.
+    pub(super) fn ways(&mut self, edges: &[Edge]) -> (Vec<BlockId>, Span<BlockId>) {
+        let ways: Vec<_> = edges.iter().map(|&edge| self.way(edge)).collect();
+        let mut distinct = ways.clone();
+        distinct.sort_unstable();
+        distinct.dedup();
+        (ways, self.out.block_lists.add(&distinct))
+    }
+
+    fn branch(&mut self, value: Value, edges: &[Edge]) {
+        if edges[0].target == edges[1].target {
+            self.start_block(machine_block(self.block));
+            return self.jump(edges[0], &[]);
+        }
+        let (no, yes) = (self.way(edges[1]), self.way(edges[0]));
+        let successors = self.out.block_lists.add(&[yes, no]);
+        self.start_block(machine_block(self.block));
+        self.chunk(|this| {
+            let test = this.test(this.f.args(value)[0]);
+            let block = &mut this.out.blocks[this.filling.0];
+            (block.exit, block.successors) = (Exit::Branch(test), successors);
+            // The compare itself can be the branch, and then no move comes between it and the jump.
+            let last = *this.out.code.last().expect("the test emitted something");
+            if this.out.operands_of(last).iter().any(|operand| operand.is_def()) {
+                this.pseudo(Form::Nop);
+            }
+        });
+    }
+
+    fn jump_table(&mut self, value: Value, edges: &[Edge]) {
+        let (ways, successors) = self.ways(edges);
+        self.end_block(Exit::Done, successors);
+        self.out.tables.push(ways);
+        self.chunk(|this| {
+            let index = Some(this.reg(this.f.args(value)[0]));
+            let table = this.near_address(Target::Table(this.out.tables.len() as u32 - 1));
+            let mut target = Source::Mem(Address { index, shift: 2, ..table });
+            if this.cx.config.pic {
+                let (got, offset, sum) = (this.got(), this.source_reg(target), this.temp());
+                this.alu(&alu::ADD, sum, offset, Source::Reg(got));
+                target = Source::Reg(sum);
+            }
+            let prefix = if this.cx.module.flags.cf_protection_branch { Prefix::NoTrack } else { Prefix::None };
+            this.inst(Code::Jmp_rm32).prefix(prefix).source(target);
+        });
+    }
+
+    pub(super) fn declare_block_addresses(&mut self) {
+        let is_reached = |block| self.entrances[block] != 0;
+        let addresses =
+            self.f.labels.iter().map(|&(label, block)| (label, is_reached(block).then(|| machine_block(block))));
+        self.out.block_addresses.extend(addresses);
+    }
+
+    /// A `blockaddress` names the way from this branch, which is the function's only one.
+    fn indirect_branch(&mut self, value: Value, edges: &[Edge]) {
+        let (_, successors) = self.ways(edges);
+        for (&(_, block), (_, address)) in self.f.labels.iter().zip(&mut self.out.block_addresses) {
+            if let Some((_, stub)) = self.stubs[block].filter(|&(from, _)| from == self.block) {
+                *address = Some(stub);
+            }
+        }
+        self.end_block(Exit::Done, successors);
+        self.chunk(|this| {
+            let target = this.rm(this.f.args(value)[0]);
+            this.inst(Code::Jmp_rm32).source(target);
+        });
+    }
+
+    pub(super) fn declare_landing_pads(&mut self) {
+        self.out.pads.extend(self.f.pads.values().cloned());
+        for clause in self.f.pads.values().flat_map(|pad| &pad.clauses) {
+            match clause {
+                Clause::Catch(type_info) => _ = self.selector(*type_info),
+                Clause::Filter(type_infos) => type_infos.iter().for_each(|&type_info| _ = self.selector(type_info)),
+            }
+        }
+    }
+
+    /// The number by which a landing pad learns that it caught this type.
+    pub(super) fn selector(&mut self, type_info: Option<GlobalId>) -> i32 {
+        *self.selectors.entry(type_info).or_insert_with(|| {
+            self.out.type_infos.push(type_info);
+            self.out.type_infos.len() as i32
+        })
+    }
+
+    /// The call must be the branch, so that no move of the allocator's is skipped by unwinding. What
+    /// follows it in the IR block goes to a block of its own.
+    fn invoke(&mut self, edges: &[Edge]) -> Result<()> {
+        let normal = self.new_block(self.f.frequencies[self.block]);
+        self.jump(edges[0], &[]);
+        let (call, signature) = loop {
+            let value = *self.earlier.split_off_last().expect("an invoke has its call");
+            match self.f.op(value) {
+                Op::Call(id) if self.f.calls[id].flags.contains(CallFlags::INVOKE) => break (value, &self.f.calls[id]),
+                _ => self.lower_if_wanted(value)?,
+            }
+        };
+        self.visit(call);
+        self.chunk(|this| this.pop_results(call, signature));
+        self.finish_block();
+
+        // The stub passes on two registers that the call has yet to name.
+        let placeholder = self.temp();
+        let landing = self.stub(edges[1], &[placeholder; 2]);
+        let Op::LandingPad(pad) = self.f.op(self.f.body(edges[1].target)[0]) else { unreachable!("verified") };
+        let successors = self.out.block_lists.add(&[normal, landing]);
+        self.end_block(Exit::Invoke(pad), successors);
+        let defs = self.chunk(|this| this.call_only(call, signature, true))?;
+        let args = &mut self.out.vreg_lists[self.out.blocks[landing].args];
+        for (arg, register) in args.iter_mut().rev().zip([PReg::EDX, PReg::EAX]) {
+            *arg = defs.iter().find(|&&(_, it)| it == register).expect("the call defines it").0;
+        }
+        self.call_follows = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! Selects, as conditional moves. Neighbours on the same condition share one compare.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Lowerer;
+use crate::ir::{Op, Value};
+use crate::x86::{Class, Form, Source, VReg};
+
+/// More would keep too many operands waiting in registers.
+const GROUP: usize = 4;
+
+impl Lowerer<'_> {
+    pub(super) fn selects(&mut self, last: Value) {
+        let [condition] = self.f.operands(last);
+        if self.select_by_float_compare(last) {
+            return;
+        }
+        let mut group: SmallVec<[Value; GROUP]> = smallvec![last];
+        let is_neighbour = |this: &Self, it| this.f.op(it) == Op::Select && this.f.args(it)[0] == condition;
+        while group.len() < GROUP
+            && let Some(neighbour) = self.take_previous(is_neighbour)
+        {
+            group.push(neighbour);
+        }
+
+        // From the last to the first, so that a select that feeds a later one is known to be wanted.
+        let mut moves: SmallVec<[(VReg, VReg, Source, bool); GROUP]> = SmallVec::new();
+        for select in group {
+            if self.has_register(select) {
+                let [_, yes, no] = self.f.operands(select);
+                let [kept, moved] = self.commute([no, yes]);
+                let moved = if self.f.ty(select).is_word() { self.rm(moved) } else { Source::Reg(self.reg(moved)) };
+                moves.push((self.result(select), self.reg(kept), moved, kept == no));
+            }
+        }
+        let test = self.test(condition);
+        for (result, kept, moved, moves_if_true) in moves.into_iter().rev() {
+            let (codes, holds) = if moves_if_true { test } else { test.inverse() }.any_of();
+            // Two codes that must both hold are two whose failure each brings the other value back.
+            let (mut current, moved) = if holds { (kept, moved) } else { (self.source_reg(moved), Source::Reg(kept)) };
+            let mut codes = codes.peekable();
+            while let Some(cc) = codes.next() {
+                let next = if codes.peek().is_some() { self.out.new_vreg(result.class()) } else { result };
+                let form = if result.class() == Class::Int { Form::Plain } else { Form::MoveIf(cc) };
+                self.form(form, cc.cmov()).update(next, current).source(moved);
+                current = next;
+            }
+        }
+    }
+}

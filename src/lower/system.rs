@@ -1,0 +1,122 @@
+//! The intrinsics that reach lowering, most of which speak to the stack or the processor itself.
+
+use super::Lowerer;
+use crate::ir::{Align, Intrinsic, Op, Result, Type, Value};
+use crate::x86::{Address, Base, Code, Form, PReg, Register, Source, VReg, alu};
+
+impl Lowerer<'_> {
+    pub(super) fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic) -> Result<()> {
+        use Intrinsic::*;
+        let args = self.f.args(value);
+        match intrinsic {
+            Fshl | Fshr => self.funnel_shift(value, intrinsic == Fshl),
+            Ctlz | Cttz => self.count_zeros(value, intrinsic),
+            Bswap => self.swap_bytes(value),
+            Sqrt => self.square_root(value),
+            Fabs => self.change_sign(value, Code::Andps_xmm_xmmm128),
+
+            VaStart => {
+                let first = self.incoming_address(self.entry.stack_bytes as i32);
+                let (first, list) = (self.address_reg(first), self.address(args[0]));
+                self.store_reg(Type::PTR, list, first);
+            }
+            StackSave => {
+                self.call_follows = false;
+                self.define_address(value, Address::at(Base::Reserved(Register::ESP), 0));
+            }
+            StackRestore => {
+                let saved = self.reg(args[0]);
+                self.set_stack_pointer(saved);
+            }
+            FrameAddress | ReturnAddress => self.walk_frames(value, intrinsic)?,
+            AddressOfReturnAddress => {
+                let address = self.incoming_address(-4);
+                self.define_address(value, address);
+            }
+            ThreadLocalAddress => {
+                let address = self.address(args[0]);
+                self.define_address(value, address);
+            }
+            ThreadPointer => {
+                let thread = self.thread_pointer();
+                self.define_address(value, Address::at(Base::Reg(thread), 0));
+            }
+            EhTypeIdFor => {
+                let type_info =
+                    if let Op::Symbol(global, _) = self.f.op(self.origin(args[0])) { Some(global) } else { None };
+                let selector = self.selector(type_info);
+                self.define_address(value, Address::at(Base::None, selector));
+            }
+
+            Trap | UbsanTrap => _ = self.inst(Code::Ud2),
+            DebugTrap => _ = self.inst(Code::Int3),
+            Pause => _ = self.inst(Code::Pause),
+            Lfence => _ = self.inst(Code::Lfence),
+            Mfence => _ = self.inst(Code::Mfence),
+            Sfence => _ = self.inst(Code::Sfence),
+            Clflush => self.touch(Code::Clflush_m8, args[0]),
+            Ldmxcsr => self.touch(Code::Ldmxcsr_m32, args[0]),
+            Stmxcsr => self.touch(Code::Stmxcsr_m32, args[0]),
+            // A hint may be dropped, and the instructions came with SSE.
+            Prefetch if !self.cx.module.has_sse2(self.cx.config, self.f.attrs.flags) => {}
+            Prefetch => {
+                let by_locality = [Code::Prefetchnta_m8, Code::Prefetcht2_m8, Code::Prefetcht1_m8, Code::Prefetcht0_m8];
+                self.touch(by_locality[self.f.bits_of(args[2]).unwrap_or(3) as usize & 3], args[0]);
+            }
+            Rdtsc | ReadCycleCounter | Xgetbv => {
+                let ([low, high], register) = (self.two_results(value), args.first().map(|&number| self.reg(number)));
+                let mut inst = self.inst(if intrinsic == Xgetbv { Code::Xgetbv } else { Code::Rdtsc });
+                if let Some(register) = register {
+                    inst.fixed_use(register, PReg::ECX);
+                }
+                inst.fixed_def(low, PReg::EAX).fixed_def(high, PReg::EDX);
+            }
+            _ => return Err(self.unsupported(value, &format!("`llvm.{}`", intrinsic.name()))),
+        }
+        Ok(())
+    }
+
+    fn define_address(&mut self, value: Value, address: Address) {
+        let result = self.result(value);
+        self.address_into(result, address);
+    }
+
+    fn touch(&mut self, code: Code, pointer: Value) {
+        let address = self.address(pointer);
+        self.inst(code).mem(address);
+    }
+
+    /// Follows the chain of saved frame pointers.
+    fn walk_frames(&mut self, value: Value, intrinsic: Intrinsic) -> Result<()> {
+        let Some(depth @ ..1024) = self.f.bits_of(self.f.args(value)[0]) else {
+            return Err(self.unsupported(value, "a frame depth that is not a constant below 1,024"));
+        };
+        let mut frame = Address::at(Base::Reserved(Register::EBP), 0);
+        for _ in 0..depth {
+            frame = Address::at(Base::Reg(self.load_temp(Type::PTR, frame)), 0);
+        }
+        if intrinsic == Intrinsic::ReturnAddress {
+            frame = Address::at(Base::Reg(self.load_temp(Type::PTR, frame.plus(4))), 0);
+        }
+        self.define_address(value, frame);
+        Ok(())
+    }
+
+    fn set_stack_pointer(&mut self, to: VReg) {
+        self.call_follows = false;
+        self.inst(Code::Mov_r32_rm32).named(Register::ESP).reg(to);
+    }
+
+    pub(super) fn dynamic_alloca(&mut self, value: Value, align: Align) {
+        let align = align.max(self.out.rules.realign.unwrap_or(self.out.rules.stack_align));
+        let size = self.source(self.f.args(value)[0]);
+        let (top, lowered, result) = (self.temp(), self.temp(), self.result(value));
+        self.inst(Code::Mov_r32_rm32).def(top).named(Register::ESP);
+        self.alu(&alu::SUB, lowered, top, size);
+        self.alu(&alu::AND, result, lowered, Source::Imm((align.bytes().wrapping_neg() as i32).into()));
+        if self.out.rules.probe {
+            self.pseudo(Form::ProbeTo).reg(result);
+        }
+        self.set_stack_pointer(result);
+    }
+}

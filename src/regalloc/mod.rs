@@ -1,0 +1,20 @@
+//! Register allocation: gives each operand a location, and inserts the moves between them.
+
+mod adapter;
+
+use crate::ir::{Context, Result};
+use crate::x86::MachFunction;
+
+/// Holds memory that is reused from one function to the next.
+#[derive(Default)]
+pub struct Allocator {
+    adapter: adapter::Adapter,
+}
+
+impl Allocator {
+    pub fn run(&mut self, m: &mut MachFunction, cx: &Context) -> Result<()> {
+        // Fastalloc never shares a slot, so values survive until a `longjmp` comes back for them.
+        self.adapter.allocate(m, cx, cx.config.optimize && !m.returns_twice);
+        Ok(())
+    }
+}

@@ -1,0 +1,228 @@
+//! A function in x86 instructions, first on virtual registers and then with each one's location.
+//!
+//! Flags are never values. An instruction that reads them follows the one that sets them with nothing
+//! between but other readers and the allocator's moves, which leave them alone.
+
+use std::ops::Range;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use super::listing::{Constant, Inst};
+use super::{Cc, Class, Constraint, Operand, PReg, RegSet, Test, VReg};
+use crate::ir::{Align, GlobalId, LandingPad, PadId, Pool, Pos, Span};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstId(u32);
+entity_impl!(InstId, "inst");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(u32);
+entity_impl!(BlockId, "b");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FrameSlot(u32);
+entity_impl!(FrameSlot, "frame");
+
+/// What emission does with an instruction's template.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Form {
+    /// Fills in the operands.
+    Plain,
+    /// Emits nothing: it defines arguments or undefined values, or ends a block.
+    Nop,
+    /// `[to, from]`, each a register or a frame slot; never changes the flags.
+    Move,
+    /// `[result]`: clears it with `xor`.
+    Zero,
+    /// A `setcc`, then `movzx` of the same register.
+    SetAndExtend,
+    /// `[kept, result, other]`: a conditional move between XMM registers, as a jump over a copy.
+    MoveIf(Cc),
+    /// Moves esp to this many bytes below where it rests between calls.
+    StackTo(u32),
+    /// The callee pops this many bytes.
+    Call(u32),
+    /// Moves esp down by a word.
+    Push,
+    /// Leaves the frame, drops this many more bytes, then runs the template: a `ret`, or a tail call's `jmp`.
+    Leave(u32),
+    /// `[result]`
+    LoadGot,
+    /// The `lea` of a dynamic TLS access, then the call of this resolver. Linkers rewrite the pair.
+    TlsCall(GlobalId),
+    /// `[new esp]`: moves esp down to there, touching each page on the way.
+    ProbeTo,
+    /// Calls this routine unless the zero flag is set.
+    FailUnlessEqual(GlobalId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MachInst {
+    pub form: Form,
+    /// Complete, but for the registers that [`Operand::role`] places, and the frame address.
+    pub template: Inst,
+    /// The template's memory operand is relative to this slot.
+    pub frame: Option<FrameSlot>,
+    pub operands: Span<Operand>,
+    /// Never includes the register of a fixed definition or late use.
+    pub clobbers: RegSet,
+    /// The number of its `!dbg` node.
+    pub line: Option<u32>,
+}
+
+/// How control leaves a block, once its last instruction has run.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Exit {
+    /// To its one successor, with [`MachBlock::args`]. The last instruction has no operands.
+    #[default]
+    Jump,
+    /// To the first successor if the test holds, and else the second.
+    Branch(Test),
+    /// The last instruction is a call, which returns to the first successor or unwinds to the second.
+    Invoke(PadId),
+    /// The last instruction may jump to any successor but the first, to which it falls through.
+    FallThrough,
+    /// The last instruction jumps, returns or never ends.
+    Done,
+}
+
+#[derive(Clone, Default, Debug)]
+pub struct MachBlock {
+    /// A range of [`MachFunction::code`], never empty.
+    pub code: Range<u32>,
+    pub params: Span<VReg>,
+    pub args: Span<VReg>,
+    /// Distinct. Unless the exit is a jump, each has no other predecessor and no parameters.
+    pub successors: Span<BlockId>,
+    pub exit: Exit,
+    /// Estimated runs for each call of the function.
+    pub frequency: f32,
+}
+
+impl MachBlock {
+    pub fn is_cold(&self) -> bool {
+        self.frequency < 1.0 / 1024.0
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum FrameObject {
+    Local {
+        size: u32,
+        align: Align,
+    },
+    /// The stack protector's word, above all locals.
+    Guard,
+    /// This far above the first stack argument. The return address is at -4.
+    Incoming(i32),
+}
+
+#[derive(Clone, Copy, Default, Debug)]
+pub struct FrameRules {
+    /// ebp points at the frame, and is not allocated.
+    pub frame_pointer: bool,
+    /// esp must be aligned to this after the prologue, whatever it was on entry.
+    pub realign: Option<Align>,
+    /// What esp is aligned to at each call, and may be assumed to be on entry.
+    pub stack_align: Align,
+    /// Whether esp moves by amounts that are only known at run time.
+    pub dynamic: bool,
+    pub makes_calls: bool,
+    pub probe: bool,
+    /// Each place that an indirect jump or call may reach starts with `endbr32`.
+    pub mark_targets: bool,
+    /// No prologue and no epilogue.
+    pub naked: bool,
+}
+
+#[derive(Clone, Default, Debug)]
+pub struct MachFunction {
+    pub pos: Pos,
+    pub insts: PrimaryMap<InstId, MachInst>,
+    pub operands: Pool<Operand>,
+    /// The instructions of all blocks, which follow each other in `order`.
+    pub code: Vec<InstId>,
+    pub blocks: PrimaryMap<BlockId, MachBlock>,
+    /// The entry first, and each block after those that dominate it.
+    pub order: Vec<BlockId>,
+    pub block_lists: Pool<BlockId>,
+    pub vreg_lists: Pool<VReg>,
+    pub vreg_count: u32,
+    /// The bytes of an XMM register that hold anything: 8, or 16.
+    pub xmm_bytes: u32,
+    /// It calls something like `setjmp`, so no two values may share a frame slot.
+    pub returns_twice: bool,
+    pub optimize_size: bool,
+    pub frame: PrimaryMap<FrameSlot, FrameObject>,
+    pub rules: FrameRules,
+
+    pub constants: Vec<Constant>,
+    pub tables: Vec<Vec<BlockId>>,
+    /// `None` for a block that cannot be reached.
+    pub block_addresses: Vec<(GlobalId, Option<BlockId>)>,
+    pub personality: Option<GlobalId>,
+    pub pads: Vec<LandingPad>,
+    pub type_infos: Vec<Option<GlobalId>>,
+    pub subprogram: Option<u32>,
+}
+
+impl MachFunction {
+    /// Empties it for another function, keeping its memory.
+    pub fn clear(&mut self) {
+        self.insts.clear();
+        self.operands.clear();
+        self.code.clear();
+        self.blocks.clear();
+        self.order.clear();
+        self.block_lists.clear();
+        self.vreg_lists.clear();
+        self.frame.clear();
+        self.constants.clear();
+        self.tables.clear();
+        self.block_addresses.clear();
+        self.pads.clear();
+        self.type_infos.clear();
+        (self.vreg_count, self.xmm_bytes, self.returns_twice) = (0, 8, false);
+    }
+
+    #[inline]
+    pub fn new_vreg(&mut self, class: Class) -> VReg {
+        self.vreg_count += 1;
+        VReg::with_class(self.vreg_count - 1, class)
+    }
+
+    /// A frame slot that holds any register of a class.
+    pub fn new_spill_slot(&mut self, class: Class) -> FrameSlot {
+        let size = if class == Class::Int { 4 } else { self.xmm_bytes };
+        self.frame.push(FrameObject::Local { size, align: Align::of(size).min(self.rules.stack_align) })
+    }
+
+    #[inline]
+    pub fn body(&self, block: BlockId) -> &[InstId] {
+        let code = &self.blocks[block].code;
+        &self.code[code.start as usize..code.end as usize]
+    }
+
+    #[inline]
+    pub fn operands_of(&self, inst: InstId) -> &[Operand] {
+        &self.operands[self.insts[inst].operands]
+    }
+
+    #[inline]
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        &self.block_lists[self.blocks[block].successors]
+    }
+
+    /// The registers that an instruction names in its constraints, or clobbers.
+    pub fn fixed_registers(&self, inst: InstId) -> RegSet {
+        self.operands_of(inst).iter().fold(self.insts[inst].clobbers, |set, operand| match operand.constraint {
+            Constraint::Fixed(register) => set.with(register),
+            _ => set,
+        })
+    }
+
+    pub fn allocatable(&self) -> RegSet {
+        let all = RegSet(u16::MAX).without(PReg::ESP);
+        if self.rules.frame_pointer { all.without(PReg::EBP) } else { all }
+    }
+}
