@@ -3,10 +3,13 @@
 use object::elf::{self, RelocationType};
 
 use super::encoder::Encoder;
+use super::inline::{self, Snippet};
+use super::lines::Row;
 use super::relax::{Filler, Gap, Layout, Place};
 use super::shape::plain;
-use super::{Compiled, Fixup, Part, Symbol, exceptions, unwind};
-use crate::ir::{Context, GlobalId, Result};
+use super::unwind::Rule;
+use super::{Compiled, Fixup, Job, Part, Symbol, exceptions, unwind};
+use crate::ir::GlobalId;
 use crate::x86::listing::{Arg, Cfi, Inst, Item, Listing, Mem, Reloc, Target, Word};
 use crate::x86::{Code, Register};
 
@@ -16,8 +19,13 @@ pub const LOOP_ALIGN: u32 = 16;
 struct Use {
     place: Place,
     kind: RelocationType,
-    /// `None` for the global offset table.
-    target: Option<Target>,
+    referent: Referent,
+}
+
+#[derive(Clone, Copy)]
+enum Referent {
+    Target(Target),
+    Symbol(Symbol),
 }
 
 #[derive(Default)]
@@ -27,40 +35,61 @@ pub struct Writer {
     fixed: Vec<u8>,
     layout: Layout,
     uses: Vec<Use>,
-    rules: Vec<(Place, Cfi)>,
+    rules: Vec<(Place, Rule)>,
+    /// The place of each row of the line table.
+    rows: Vec<Place>,
+    labels: Vec<(Symbol, Place)>,
     /// The offset of each jump table from the first.
     table_offsets: Vec<u32>,
 }
 
 impl Writer {
-    pub fn function(&mut self, listing: &Listing, cx: &Context, out: &mut Compiled) -> Result<()> {
+    pub fn function(&mut self, job: &Job, listing: &Listing, rows: &[Row], snippets: &[Snippet], out: &mut Compiled) {
         self.fixed.clear();
         self.uses.clear();
         self.rules.clear();
+        self.rows.clear();
         self.layout.reset(listing.label_count);
-        for item in &listing.items {
-            self.item(item);
+        let mut done = 0;
+        for end in rows.iter().map(|row| row.item).chain([listing.items.len()]) {
+            listing.items[done..end].iter().for_each(|item| self.item(item, snippets));
+            self.rows.push(self.layout.place(self.fixed.len()));
+            done = end;
         }
         self.layout.relax();
         self.fill_gaps(&mut out.code.bytes);
-        self.write_tables(listing, cx, out);
+        self.write_tables(listing, job.config.pic, out);
         self.resolve_uses(out.id, &mut out.code);
+        self.place_symbols(listing, out);
+        out.align = snippets.iter().map(|snippet| snippet.align).fold(1, u32::max);
 
-        let layout = &self.layout;
-        let size = out.code.bytes.len() as u32;
-        out.block_addresses.extend(listing.block_addresses.iter().map(|&(id, label)| (id, layout.label(label))));
+        let (layout, pic, size) = (&self.layout, job.config.pic, out.code.bytes.len() as u32);
         if out.personality.is_some() {
-            out.exceptions = exceptions::Table::new(listing).bytes(cx.config.pic, size, |label| layout.label(label));
+            out.exceptions = exceptions::Table::new(listing).bytes(pic, size, |label| layout.label(label));
         }
-        if unwind::is_wanted(out.id, listing, cx.module) {
-            let rules = self.rules.iter().map(|&(place, rule)| (layout.offset(place), rule));
-            out.frame = unwind::function_entry(out, cx.config.pic, rules);
+        if unwind::is_wanted(out.id, listing, job.module) {
+            let rules = self.rules.iter().map(|(place, rule)| (layout.offset(*place), rule));
+            out.frame = unwind::function_entry(out, pic, rules);
         }
-        Ok(())
+        if let Some(debug) = &mut out.debug {
+            debug.encode(out.id, rows, size, |row| layout.offset(self.rows[row]));
+            out.labels.push((Symbol::End(out.id), size));
+        }
+    }
+
+    fn place_symbols(&mut self, listing: &Listing, out: &mut Compiled) {
+        let layout = &self.layout;
+        out.labels.extend(listing.block_addresses.iter().map(|&(id, label)| (Symbol::Global(id), layout.label(label))));
+        out.labels.extend(self.labels.drain(..).map(|(symbol, place)| (symbol, layout.offset(place))));
+        for word in listing.asms.iter().flat_map(inline::words) {
+            if let Target::Label(label) = word.target {
+                out.labels.push((Symbol::Label(out.id, label), layout.label(label)));
+            }
+        }
     }
 
     #[inline]
-    fn item(&mut self, item: &Item) {
+    fn item(&mut self, item: &Item, snippets: &[Snippet]) {
         match *item {
             Item::Inst(ref inst) => self.inst(inst),
             Item::Jump(condition, target) => self.gap(Filler::Jump { condition, target, short: true }),
@@ -68,7 +97,25 @@ impl Writer {
             Item::AlignLoop => self.gap(Filler::Align(LOOP_ALIGN)),
             Item::LoadGot(register, frame_offset) => self.load_got(register, frame_offset),
             Item::Cfi(rule) => self.rule(rule),
-            Item::Line(_) | Item::PrologueEnd | Item::Asm(_) => {}
+            Item::Asm(index) => snippets.get(index as usize).into_iter().for_each(|snippet| self.splice(snippet)),
+            Item::Line(_) | Item::PrologueEnd => {}
+        }
+    }
+
+    fn splice(&mut self, snippet: &Snippet) {
+        if snippet.align > 1 {
+            self.gap(Filler::Align(snippet.align));
+        }
+        let start = self.fixed.len();
+        self.fixed.extend(&snippet.code.bytes);
+        self.labels.extend(snippet.start.map(|symbol| (symbol, self.layout.place(start))));
+        for &Fixup { offset, kind, symbol } in &snippet.code.fixups {
+            let place = self.layout.place(start + offset as usize);
+            self.uses.push(Use { place, kind, referent: Referent::Symbol(symbol) });
+        }
+        if !snippet.rules.is_empty() {
+            let rule = Rule::Encoded { rules: snippet.rules.clone(), advance: snippet.code.bytes.len() as u32 };
+            self.rules.push((self.layout.place(start), rule));
         }
     }
 
@@ -77,7 +124,7 @@ impl Writer {
     }
 
     fn rule(&mut self, rule: Cfi) {
-        self.rules.push((self.layout.place(self.fixed.len()), rule));
+        self.rules.push((self.layout.place(self.fixed.len()), Rule::Own(rule)));
     }
 
     #[inline]
@@ -98,7 +145,7 @@ impl Writer {
             self.fixed[at..].copy_from_slice(&word.number.wrapping_sub(4).to_le_bytes());
         }
         let kind = relocation(word.reloc, code, branches);
-        self.uses.push(Use { place: self.layout.place(at), kind, target: Some(word.target) });
+        self.uses.push(Use { place: self.layout.place(at), kind, referent: Referent::Target(word.target) });
     }
 
     fn load_got(&mut self, register: Register, frame_offset: Option<i32>) {
@@ -114,7 +161,8 @@ impl Writer {
         self.inst(&plain(Code::Add_rm32_imm32, &[Arg::Reg(register), Arg::Imm], 0));
         let field = self.fixed.len() - 4;
         self.fixed[field] = (field - return_address) as u8;
-        self.uses.push(Use { place: self.layout.place(field), kind: elf::R_386_GOTPC, target: None });
+        let referent = Referent::Symbol(Symbol::GlobalOffsetTable);
+        self.uses.push(Use { place: self.layout.place(field), kind: elf::R_386_GOTPC, referent });
     }
 
     fn fill_gaps(&mut self, code: &mut Vec<u8>) {
@@ -146,8 +194,8 @@ impl Writer {
         code.extend_from_slice(&self.fixed[copied..]);
     }
 
-    fn write_tables(&mut self, listing: &Listing, cx: &Context, out: &mut Compiled) {
-        let kind = if cx.config.pic { elf::R_386_GOTOFF } else { elf::R_386_32 };
+    fn write_tables(&mut self, listing: &Listing, pic: bool, out: &mut Compiled) {
+        let kind = if pic { elf::R_386_GOTOFF } else { elf::R_386_32 };
         self.table_offsets.clear();
         for table in &listing.tables {
             self.table_offsets.push(out.tables.bytes.len() as u32);
@@ -159,16 +207,19 @@ impl Writer {
 
     fn resolve_uses(&self, function: GlobalId, code: &mut Part) {
         code.fixups.reserve_exact(self.uses.len());
-        for &Use { place, kind, target } in &self.uses {
+        for &Use { place, kind, referent } in &self.uses {
             let offset = self.layout.offset(place);
-            let (symbol, addend) = match target {
-                Some(Target::Global(id)) => (Symbol::Global(id), 0),
-                Some(Target::Label(label)) => (Symbol::Start(function), self.layout.label(label)),
-                Some(Target::Constant(index)) => (Symbol::Constant(function, index), 0),
-                Some(Target::Table(index)) => (Symbol::Tables(function), self.table_offsets[index as usize]),
-                Some(Target::None) | None => (Symbol::GlobalOffsetTable, 0),
+            let (symbol, addend) = match referent {
+                Referent::Symbol(symbol) => (symbol, 0),
+                Referent::Target(Target::Label(label)) => (Symbol::Start(function), self.layout.label(label)),
+                Referent::Target(Target::Table(index)) => {
+                    (Symbol::Tables(function), self.table_offsets[index as usize])
+                }
+                Referent::Target(target) => (Symbol::of(target, function).expect("a use names something"), 0),
             };
-            code.add(offset, addend);
+            if addend != 0 {
+                code.add(offset, addend);
+            }
             code.fixups.push(Fixup { offset, kind, symbol });
         }
     }

@@ -2,8 +2,9 @@
 
 use object::elf::RelocationType;
 
+use super::lines::Debug;
 use crate::ir::GlobalId;
-use crate::x86::listing::{Constant, Listing};
+use crate::x86::listing::{Constant, Label, Listing, Target};
 
 /// Anything in the output that has an address.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -13,6 +14,10 @@ pub enum Symbol {
     Start(GlobalId),
     /// The end of that code.
     End(GlobalId),
+    /// A place in a function that debug information names: in bytes its offset, in text a row's index.
+    Mark(GlobalId, u32),
+    /// A label of a function that inline assembly names.
+    Label(GlobalId, Label),
     /// A function's first jump table.
     Tables(GlobalId),
     /// A function's exception table.
@@ -22,6 +27,22 @@ pub enum Symbol {
     /// A word that holds a global's address, for read-only tables in position-independent code.
     Pointer(GlobalId),
     GlobalOffsetTable,
+    /// The start of one of the debug sections.
+    Section(u32),
+    /// The start of a section that the system's assembler made.
+    Foreign(u32),
+}
+
+impl Symbol {
+    /// What an operand in `function` names. A jump table has no symbol of its own.
+    pub fn of(target: Target, function: GlobalId) -> Option<Self> {
+        match target {
+            Target::Global(id) => Some(Self::Global(id)),
+            Target::Label(label) => Some(Self::Label(function, label)),
+            Target::Constant(index) => Some(Self::Constant(function, index)),
+            Target::None | Target::Table(_) => None,
+        }
+    }
 }
 
 /// A field that needs a symbol's address. As everywhere in i386 ELF, the field holds the addend.
@@ -57,6 +78,8 @@ impl Part {
 pub struct Compiled {
     pub id: GlobalId,
     pub code: Part,
+    /// What inline assembly needs of the code's address.
+    pub align: u32,
     pub constants: Vec<Constant>,
     pub tables: Part,
     pub exceptions: Part,
@@ -65,12 +88,15 @@ pub struct Compiled {
     /// Present if it has an exception table.
     pub personality: Option<GlobalId>,
     pub type_infos: Vec<GlobalId>,
-    /// The offset of each `blockaddress`. Text has labels in the code instead.
-    pub block_addresses: Vec<(GlobalId, u32)>,
+    /// The symbols within the code, with their offsets. Text has labels instead.
+    pub labels: Vec<(Symbol, u32)>,
+    pub debug: Option<Box<Debug>>,
+    /// Its listing, if its inline assembly is not yet encoded, and so neither is anything else.
+    pub waiting: Option<Box<Listing>>,
 }
 
 impl Compiled {
-    pub(super) fn new(id: GlobalId, listing: &Listing) -> Self {
+    pub(super) fn new(id: GlobalId, listing: &Listing, debug: Option<Debug>) -> Self {
         let personality = listing.personality.filter(|_| !listing.call_sites.is_empty());
         Self {
             id,
@@ -81,7 +107,10 @@ impl Compiled {
             frame: Part::default(),
             personality,
             type_infos: listing.type_infos.iter().flatten().copied().collect(),
-            block_addresses: Vec::new(),
+            labels: Vec::new(),
+            align: 1,
+            debug: debug.map(Box::new),
+            waiting: None,
         }
     }
 }

@@ -7,9 +7,9 @@
 use gimli::leb128::write::uleb128_size;
 use rustc_hash::FxHashMap;
 
-use super::Part;
 use super::text::Lines;
 use super::unwind::{Pointer, signed, unsigned};
+use super::{Part, Symbol};
 use crate::ir::{Clause, GlobalId, LandingPad};
 use crate::x86::Code;
 use crate::x86::listing::{Item, Label, Listing};
@@ -153,7 +153,7 @@ impl<'a> Table<'a> {
         }
         out.data(&[gimli::DW_EH_PE_uleb128.0]);
         out.line(format_args!(".uleb128\t2f-1f\n1:"));
-        let (entry, exit) = out.bounds();
+        let (entry, exit) = (out.name(Symbol::Start(out.function)), out.name(Symbol::End(out.function)));
         for site in &self.sites {
             let name = |label: Option<Label>, absent: &String| label.map_or_else(|| absent.clone(), |at| out.label(at));
             let (start, end, landing) = (name(site.start, &entry), name(site.end, &exit), name(site.landing, &entry));

@@ -8,6 +8,8 @@ mod bytes;
 mod compiled;
 mod encoder;
 mod exceptions;
+pub mod inline;
+pub mod lines;
 pub mod names;
 mod printer;
 mod relax;
@@ -18,8 +20,12 @@ pub mod unwind;
 pub use compiled::{Compiled, Fixup, Part, Symbol};
 pub use encoder::Encoder;
 pub use shape::plain;
+pub use text::syntax_directive;
 
-use crate::ir::{Context, GlobalId, Result};
+use self::inline::{Snippet, Source};
+use crate::config::Config;
+use crate::ir::debug::Metadata;
+use crate::ir::{GlobalId, Module, Result};
 use crate::x86::listing::Listing;
 
 /// What a function is turned into.
@@ -29,24 +35,48 @@ pub enum Form {
     Text,
 }
 
+/// What all functions of a module are assembled with.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub module: &'a Module<'a>,
+    pub metadata: &'a dyn Metadata,
+    pub config: &'a Config,
+    pub form: Form,
+}
+
 /// One worker's caches and buffers.
-pub struct Assembler {
-    form: Form,
+pub struct Assembler<'a> {
+    job: Job<'a>,
+    lines: lines::Tracker<'a>,
     bytes: bytes::Writer,
     printer: printer::Printer,
 }
 
-impl Assembler {
-    pub fn new(form: Form) -> Self {
-        Self { form, bytes: bytes::Writer::default(), printer: printer::Printer::default() }
+impl<'a> Assembler<'a> {
+    pub fn new(job: Job<'a>) -> Self {
+        let lines = lines::Tracker::new(job.metadata);
+        Self { job, lines, bytes: bytes::Writer::default(), printer: printer::Printer::default() }
     }
 
-    pub fn function(&mut self, id: GlobalId, listing: &Listing, cx: &Context) -> Result<Compiled> {
-        let mut compiled = Compiled::new(id, listing);
-        match self.form {
-            Form::Bytes => self.bytes.function(listing, cx, &mut compiled)?,
-            Form::Text => text::function(&mut self.printer, listing, cx, &mut compiled),
-        }
-        Ok(compiled)
+    /// A function that needs the system's assembler is only kept, in [`Compiled::waiting`].
+    pub fn function(&mut self, id: GlobalId, listing: &Listing) -> Result<Compiled> {
+        let sources = listing.asms.iter().map(|asm| Source::of(asm, self.job.module, id));
+        let sources = sources.collect::<Result<Vec<_>>>()?;
+        Ok(match self.job.form {
+            Form::Text => {
+                let mut compiled = Compiled::new(id, listing, self.lines.function(listing));
+                text::function(&mut self.printer, &self.job, listing, &self.lines.rows, &sources, &mut compiled);
+                compiled
+            }
+            Form::Bytes if sources.iter().all(|source| source.is_blank) => self.with_snippets(id, listing, &[]),
+            Form::Bytes => Compiled { waiting: Some(Box::new(listing.clone())), ..Compiled::new(id, listing, None) },
+        })
+    }
+
+    /// A function as bytes. `snippets` are the code of [`Listing::asms`]; those left out are empty.
+    pub fn with_snippets(&mut self, id: GlobalId, listing: &Listing, snippets: &[Snippet]) -> Compiled {
+        let mut compiled = Compiled::new(id, listing, self.lines.function(listing));
+        self.bytes.function(&self.job, listing, &self.lines.rows, snippets, &mut compiled);
+        compiled
     }
 }

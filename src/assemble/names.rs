@@ -12,6 +12,11 @@ pub fn is_local(global: &Global) -> bool {
     matches!(global.linkage, Linkage::Private | Linkage::Internal) || matches!(global.kind, GlobalKind::Label { .. })
 }
 
+/// Whether it has its own name in the output. Others get labels, which no symbol table lists.
+pub fn keeps_name(global: &Global) -> bool {
+    global.linkage != Linkage::Private && !matches!(global.kind, GlobalKind::Label { .. })
+}
+
 /// A leading byte 1 asks for the name as it stands, which on ELF it always is.
 pub fn unmangled(name: &[u8]) -> &[u8] {
     name.strip_prefix(b"\x01").unwrap_or(name)
@@ -22,7 +27,7 @@ pub fn name<'a>(module: &'a Module, symbol: Symbol) -> Cow<'a, [u8]> {
         Symbol::Global(id) => {
             let global = &module[id];
             let name = unmangled(&global.name);
-            if global.linkage != Linkage::Private && !matches!(global.kind, GlobalKind::Label { .. }) {
+            if keeps_name(global) {
                 return name.into();
             }
             if global.name.first().is_some_and(|first| !first.is_ascii_uppercase()) && has_plain_bytes(&global.name) {
@@ -34,6 +39,10 @@ pub fn name<'a>(module: &'a Module, symbol: Symbol) -> Cow<'a, [u8]> {
         Symbol::Pointer(id) => return [b"DW.ref.", unmangled(&module[id].name)].concat().into(),
         Symbol::Start(function) => format!(".LStart{}", function.as_u32()),
         Symbol::End(function) => format!(".LEnd{}", function.as_u32()),
+        Symbol::Mark(function, mark) => format!(".LMark{}_{mark}", function.as_u32()),
+        Symbol::Label(function, label) => format!(".LBB{}_{}", function.as_u32(), label.as_u32()),
+        Symbol::Section(index) => format!(".LDebug{index}"),
+        Symbol::Foreign(index) => format!(".LForeign{index}"),
         Symbol::Tables(function) => format!(".LJTI{}", function.as_u32()),
         Symbol::Exceptions(function) => format!(".LExceptions{}", function.as_u32()),
         Symbol::Constant(function, index) => format!(".LCPI{}_{index}", function.as_u32()),
@@ -42,8 +51,17 @@ pub fn name<'a>(module: &'a Module, symbol: Symbol) -> Cow<'a, [u8]> {
     label.into_bytes().into()
 }
 
+pub fn is_plain_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_.$".contains(&byte)
+}
+
 fn has_plain_bytes(name: &[u8]) -> bool {
-    name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(byte))
+    name.iter().copied().all(is_plain_byte)
+}
+
+/// What a string table can hold of a text.
+pub fn before_null(text: &[u8]) -> &[u8] {
+    &text[..memchr::memchr(0, text).unwrap_or(text.len())]
 }
 
 /// Whether a name needs no quotes.
@@ -53,9 +71,11 @@ pub fn is_plain(name: &[u8]) -> bool {
 
 /// Whether GNU as reads a symbol's name back unchanged wherever it stands. Even within quotes, it
 /// looks for the end of an operand, a relocation suffix and a register.
-pub fn can_be_spelt(name: &[u8]) -> bool {
-    !matches!(name, [] | [b'%', ..] | [b'.', b'L', ..])
-        && !name.iter().any(|byte| byte.is_ascii_control() || b"\"\\,;@".contains(byte))
+pub fn can_spell(global: &Global) -> bool {
+    let name = unmangled(&global.name);
+    let is_misread = matches!(name, [] | [b'%', ..] | [b'.', b'L', ..])
+        || name.iter().any(|byte| byte.is_ascii_control() || b"\"\\,;@".contains(byte));
+    !keeps_name(global) || !is_misread
 }
 
 /// Appends a symbol, in quotes if it needs them.

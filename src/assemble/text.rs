@@ -6,20 +6,35 @@ use std::fmt::Arguments;
 use std::io::Write;
 
 use super::bytes::LOOP_ALIGN;
+use super::inline::Source;
+use super::lines::Row;
 use super::printer::{BRANCH_TARGET, DISPLACEMENT, IMMEDIATE, Printer};
 use super::shape::plain;
 use super::unwind::{self, Pointer};
-use super::{Compiled, Symbol, exceptions, names};
-use crate::ir::{Context, GlobalId, Module};
-use crate::x86::listing::{Arg, AsmPiece, AsmText, Cfi, Inst, Item, Label, Listing, Reloc, Target, Word};
+use super::{Compiled, Job, Symbol, exceptions, names};
+use crate::ir::{GlobalId, Module};
+use crate::x86::listing::{Arg, Cfi, Inst, Item, Label, Listing, Reloc, Target, Word};
 use crate::x86::{Code, Register};
 
-pub fn function(printer: &mut Printer, listing: &Listing, cx: &Context, out: &mut Compiled) {
-    let (module, function, pic) = (cx.module, out.id, cx.config.pic);
-    let unwinds = unwind::is_wanted(function, listing, module);
+pub fn function(
+    printer: &mut Printer,
+    job: &Job,
+    listing: &Listing,
+    rows: &[Row],
+    asms: &[Source],
+    out: &mut Compiled,
+) {
+    let (module, function, pic) = (job.module, out.id, job.config.pic);
+    // Inline assembly may have rules of its own, which must stand within a function's.
+    let has_rules = |asm: &Source| memchr::memmem::find(&asm.text, b".cfi_").is_some();
+    let unwinds = unwind::is_wanted(function, listing, module) || asms.iter().any(has_rules);
     let lines = Lines { module, function, text: &mut out.code.bytes };
-    let mut body = Body { lines, printer, listing, unwinds, wants_intel: cx.config.intel_syntax, in_intel: false };
-    body.write(out.personality, pic);
+    let wants_intel = job.config.intel_syntax;
+    let mut body = Body { lines, printer, listing, asms, unwinds, wants_intel, in_intel: false, file_uses: Vec::new() };
+    body.write(rows, out.personality, pic);
+    if let Some(debug) = &mut out.debug {
+        debug.file_uses = body.file_uses;
+    }
 
     let mut tables = Lines { module, function, text: &mut out.tables.bytes };
     for (index, table) in listing.tables.iter().enumerate() {
@@ -35,9 +50,9 @@ pub fn function(printer: &mut Printer, listing: &Listing, cx: &Context, out: &mu
 
 /// Text that belongs to one function, and so can name its labels.
 pub struct Lines<'a> {
-    module: &'a Module<'a>,
-    function: GlobalId,
-    text: &'a mut Vec<u8>,
+    pub module: &'a Module<'a>,
+    pub function: GlobalId,
+    pub text: &'a mut Vec<u8>,
 }
 
 impl Lines<'_> {
@@ -70,24 +85,20 @@ impl Lines<'_> {
         }
     }
 
-    pub fn label(&self, label: Label) -> String {
-        format!(".LBB{}_{}", self.function.as_u32(), label.as_u32())
+    pub fn name(&self, symbol: Symbol) -> String {
+        String::from_utf8_lossy(&names::name(self.module, symbol)).into_owned()
     }
 
-    /// The labels at the start and at the end of the code.
-    pub fn bounds(&self) -> (String, String) {
-        let name = |symbol| String::from_utf8_lossy(&names::name(self.module, symbol)).into_owned();
-        (name(Symbol::Start(self.function)), name(Symbol::End(self.function)))
+    pub fn label(&self, label: Label) -> String {
+        self.name(Symbol::Label(self.function, label))
     }
 
     fn target(&mut self, target: Target) {
         let function = self.function;
-        match target {
-            Target::None => {}
-            Target::Global(id) => names::spell(self.module, Symbol::Global(id), self.text),
-            Target::Constant(index) => names::spell(self.module, Symbol::Constant(function, index), self.text),
-            Target::Label(label) => self.raw(self.label(label).as_bytes()),
-            Target::Table(index) => self.format(format_args!(".LJTI{}_{index}", function.as_u32())),
+        if let Target::Table(index) = target {
+            self.format(format_args!(".LJTI{}_{index}", function.as_u32()));
+        } else if let Some(symbol) = Symbol::of(target, function) {
+            names::spell(self.module, symbol, self.text);
         }
     }
 
@@ -96,7 +107,7 @@ impl Lines<'_> {
         self.raw(b":\n");
     }
 
-    fn word(&mut self, word: Word) {
+    pub fn word(&mut self, word: Word) {
         self.target(word.target);
         if word.target == Target::None {
             if word.number < 0 && self.text.ends_with(b"+") {
@@ -111,7 +122,7 @@ impl Lines<'_> {
     }
 }
 
-pub fn suffix(reloc: Reloc) -> &'static str {
+fn suffix(reloc: Reloc) -> &'static str {
     match reloc {
         Reloc::Direct => "",
         Reloc::Plt => "@PLT",
@@ -134,13 +145,15 @@ struct Body<'a> {
     lines: Lines<'a>,
     printer: &'a mut Printer,
     listing: &'a Listing,
+    asms: &'a [Source],
+    file_uses: Vec<(u32, u32)>,
     unwinds: bool,
     wants_intel: bool,
     in_intel: bool,
 }
 
 impl Body<'_> {
-    fn write(&mut self, personality: Option<GlobalId>, pic: bool) {
+    fn write(&mut self, rows: &[Row], personality: Option<GlobalId>, pic: bool) {
         if self.unwinds {
             self.lines.raw(b"\t.cfi_startproc\n");
         }
@@ -154,7 +167,11 @@ impl Body<'_> {
             );
             self.lines.with_symbol(&format!(".cfi_lsda {}, ", local.encoding()), table, "");
         }
-        for item in &self.listing.items {
+        let mut rows = rows.iter().enumerate().peekable();
+        for (index, item) in self.listing.items.iter().enumerate() {
+            while let Some((number, row)) = rows.next_if(|(_, row)| row.item == index) {
+                self.row(number, row);
+            }
             self.item(item);
         }
         self.use_syntax(false);
@@ -185,7 +202,7 @@ impl Body<'_> {
             Item::LoadGot(register, frame_offset) => self.load_got(register, frame_offset),
             Item::Cfi(rule) => self.rule(rule),
             Item::Line(_) | Item::PrologueEnd => {}
-            Item::Asm(index) => self.asm(&self.listing.asms[index as usize]),
+            Item::Asm(index) => self.asm(index as usize),
         }
     }
 
@@ -250,16 +267,26 @@ impl Body<'_> {
         }
     }
 
-    fn asm(&mut self, asm: &AsmText) {
-        self.use_syntax(asm.intel_dialect);
-        self.lines.raw(b"\t#APP\n\t");
-        for piece in &asm.pieces {
-            match piece {
-                AsmPiece::Text(text) => self.lines.raw(text),
-                AsmPiece::Word(word) => self.lines.word(*word),
-            }
+    fn asm(&mut self, index: usize) {
+        let source = &self.asms[index];
+        if !source.is_blank {
+            self.use_syntax(self.listing.asms[index].intel_dialect);
         }
-        self.lines.raw(b"\n\t#NO_APP\n");
+        self.lines.raw(&[b"\t#APP\n\t", &source.text[..], b"\n\t#NO_APP\n"].concat());
+        if memchr::memmem::find(&source.text, b"_syntax").is_some() {
+            self.lines.raw(syntax_directive(self.in_intel));
+        }
+    }
+
+    fn row(&mut self, index: usize, row: &Row) {
+        if row.is_marked {
+            names::spell(self.lines.module, Symbol::Mark(self.lines.function, index as u32), self.lines.text);
+            self.lines.raw(b":\n");
+        }
+        self.lines.raw(b"\t.loc\t");
+        self.file_uses.push((self.lines.text.len() as u32, row.file));
+        let flag = if row.ends_prologue { " prologue_end" } else { "" };
+        self.lines.format(format_args!(" {} {}{flag}\n", row.line, row.column));
     }
 }
 

@@ -81,8 +81,17 @@ pub fn common_entry(personality: Option<GlobalId>, pic: bool) -> Part {
     })
 }
 
+pub(super) enum Rule {
+    Own(Cfi),
+    /// The rules of inline assembly, which move on by `advance` bytes of code.
+    Encoded {
+        rules: Vec<u8>,
+        advance: u32,
+    },
+}
+
 /// `rules` come with their offsets in the code, in order.
-pub(super) fn function_entry(function: &Compiled, pic: bool, rules: impl Iterator<Item = (u32, Cfi)>) -> Part {
+pub(super) fn function_entry<'a>(function: &Compiled, pic: bool, rules: impl Iterator<Item = (u32, &'a Rule)>) -> Part {
     entry(|out| {
         Pointer::Relative.write(Symbol::Start(function.id), out);
         out.bytes.extend((function.code.bytes.len() as u32).to_le_bytes());
@@ -96,8 +105,14 @@ pub(super) fn function_entry(function: &Compiled, pic: bool, rules: impl Iterato
         // A rule that follows the last instruction applies to nothing.
         for (offset, rule) in rules.filter(|&(offset, _)| (offset as usize) < function.code.bytes.len()) {
             advance(offset - reached, &mut out.bytes);
-            write_rule(rule, &mut out.bytes);
             reached = offset;
+            match rule {
+                Rule::Own(rule) => write_rule(*rule, &mut out.bytes),
+                Rule::Encoded { rules, advance } => {
+                    out.bytes.extend(rules);
+                    reached += advance;
+                }
+            }
         }
     })
 }
@@ -146,7 +161,7 @@ pub(super) fn write_rule(rule: Cfi, out: &mut Vec<u8>) {
 }
 
 /// DWARF numbers the general registers as the hardware does.
-pub(super) fn number(register: Register) -> u8 {
+pub fn number(register: Register) -> u8 {
     if register == Register::EIP { X86::RA.0 as u8 } else { register as u8 - Register::EAX as u8 }
 }
 

@@ -15,7 +15,7 @@ pub use parsed::{interpret, with_parsed};
 pub use pipeline::pass_names;
 pub use report::{Inspection, Report, Snapshot};
 
-use crate::assemble::Form;
+use crate::assemble::{Form, Job};
 use crate::config::Config;
 use crate::ir::{GlobalId, GlobalKind, Module};
 use crate::object::{self, Image};
@@ -55,12 +55,13 @@ pub fn compile(
     let module = &index.module;
     let config = Config { pic: settings.config.pic && settings.output != Output::Executable, ..settings.config };
     let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };
+    let job = Job { module, metadata: &index.metadata, config: &config, form };
 
     let sizes: Vec<usize> = module.definitions.iter().map(|&id| text_size(module, id)).collect();
     let mut functions = Vec::with_capacity(sizes.len());
     let new_worker = || {
-        let mut worker = Worker::new(&index, &config, form, inspection);
-        move |job: usize| worker.compile(module.definitions[job])
+        let mut worker = Worker::new(&index, job, inspection);
+        move |number: usize| worker.compile(module.definitions[number])
     };
     let outcome = schedule::run(&sizes, schedule::thread_count(&sizes, settings.threads), new_worker, |done| {
         report.absorb(done.report);
@@ -71,7 +72,7 @@ pub fn compile(
         return Err(failed.failure);
     }
 
-    let write = || match (object::write(module, &config, form, functions)?, settings.output) {
+    let write = || match (object::write(job, functions)?, settings.output) {
         (image, Output::Executable) => object::executable(module, &image.into_bytes(), &compile_runtime_routine),
         (image, _) => Ok(image),
     };

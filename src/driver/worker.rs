@@ -6,7 +6,7 @@ use super::failure::{Failure, guarded};
 use super::pending::print;
 use super::pipeline::{Level, PASSES, Pass, Run};
 use super::report::{Inspection, Report, Snapshot};
-use crate::assemble::{Assembler, Compiled, Form};
+use crate::assemble::{Assembler, Compiled, Job};
 use crate::config::Config;
 use crate::ir::{Context, Function, FunctionFlags, GlobalId, Module, Stats, verify};
 use crate::parse::{BodyParser, Index};
@@ -22,7 +22,7 @@ pub struct Buffers<'a> {
     pub machine: MachFunction,
     pub allocator: Allocator,
     pub listing: Listing,
-    assembler: Assembler,
+    assembler: Assembler<'a>,
 }
 
 pub struct Worker<'a> {
@@ -45,18 +45,18 @@ pub struct Failed {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(index: &'a Index<'a>, config: &'a Config, form: Form, inspection: &'a Inspection) -> Self {
+    pub fn new(index: &'a Index<'a>, job: Job<'a>, inspection: &'a Inspection) -> Self {
         let function = Function::default();
         let buffers = Buffers {
             id: function.id,
-            parser: BodyParser::new(index).with_weights(config.optimize),
+            parser: BodyParser::new(index).with_weights(job.config.optimize),
             function,
             machine: MachFunction::default(),
             allocator: Allocator::default(),
             listing: Listing::default(),
-            assembler: Assembler::new(form),
+            assembler: Assembler::new(job),
         };
-        Self { module: &index.module, config, inspection, arena: Bump::new(), buffers }
+        Self { module: &index.module, config: job.config, inspection, arena: Bump::new(), buffers }
     }
 
     /// After a failure the worker is of no further use.
@@ -95,7 +95,7 @@ impl<'a> Worker<'a> {
                 })?;
             }
         }
-        let assemble = || buffers.assembler.function(id, &buffers.listing, cx);
+        let assemble = || buffers.assembler.function(id, &buffers.listing);
         let assemble = || report.time(inspection, "assemble", || guarded("assemble", Some(global), assemble));
         global.is_defined().then(assemble).transpose()
     }

@@ -2,6 +2,7 @@
 
 pub mod cfg;
 mod context;
+pub mod debug;
 mod editor;
 mod fault;
 mod function;

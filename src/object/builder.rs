@@ -40,6 +40,7 @@ pub enum Place {
     In(SectionId, u32),
     /// For the linker to allocate, with this alignment.
     Common(u32),
+    Absolute(u32),
 }
 
 pub struct SymbolData {
@@ -66,7 +67,7 @@ pub struct Builder<'a> {
     /// The module's globals come first, under their own numbers.
     pub symbols: PrimaryMap<SymbolId, SymbolData>,
     pub differences: Vec<Difference>,
-    pub aliases: Vec<(GlobalId, GlobalId, i32)>,
+    pub aliases: Vec<(Symbol, Symbol, i32)>,
     section_ids: FxHashMap<Section<'a>, SectionId>,
     symbol_ids: FxHashMap<Symbol, SymbolId>,
     current: SectionId,
@@ -109,6 +110,11 @@ impl<'a> Builder<'a> {
                 self.symbols.push(SymbolData::new(Some(symbol), Attributes { binding, ..Attributes::default() }))
             }),
         }
+    }
+
+    /// Lists a symbol under the name of another.
+    pub fn rename(&mut self, symbol: Symbol, other: Symbol) {
+        self.data_of(symbol).symbol = Some(other);
     }
 
     fn data_of(&mut self, symbol: Symbol) -> &mut SymbolData {
@@ -177,7 +183,10 @@ impl<'a> Sink<'a> for Builder<'a> {
         self.sections[self.current].image.push_zeros(count.into());
     }
 
-    fn address(&mut self, address: Address) {
+    fn address(&mut self, mut address: Address) {
+        if let Symbol::Mark(function, offset) = address.target {
+            (address.target, address.addend) = (Symbol::Start(function), offset as i32);
+        }
         let (section, offset) = (self.current, self.offset());
         let mut field = [0; u8::MAX as usize];
         field[..4].copy_from_slice(&address.addend.to_le_bytes());
@@ -208,13 +217,16 @@ impl<'a> Sink<'a> for Builder<'a> {
         self.label(Symbol::Start(function.id));
         self.size(Symbol::Global(function.id), function.code.bytes.len() as u32);
         self.part(&function.code);
-        for &(label, offset) in &function.block_addresses {
-            self.data_of(Symbol::Global(label)).place = Place::In(self.current, start.wrapping_add(offset));
+        for &(label, offset) in &function.labels {
+            self.data_of(label).place = Place::In(self.current, start.wrapping_add(offset));
         }
         if !function.frame.bytes.is_empty() {
             self.unwind_entry(function);
         }
     }
+
+    /// The table is written whole, with its list of files.
+    fn source_file(&mut self, _: u32, _: &[u8]) {}
 
     fn label(&mut self, symbol: Symbol) {
         self.data_of(symbol).place = Place::In(self.current, self.offset());
@@ -229,7 +241,7 @@ impl<'a> Sink<'a> for Builder<'a> {
     }
 
     fn alias(&mut self, alias: GlobalId, target: GlobalId, offset: i32) {
-        self.aliases.push((alias, target, offset));
+        self.aliases.push((Symbol::Global(alias), Symbol::Global(target), offset));
     }
 
     fn common(&mut self, variable: GlobalId, size: u32, align: u32) {

@@ -3,23 +3,28 @@
 use object::elf;
 use rustc_hash::FxHashSet;
 
+use super::debug::DebugWriter;
 use super::placement::{self, Placement};
 use super::sink::{Address, Attributes, Section, Sink};
-use crate::assemble::{Compiled, Symbol, names};
-use crate::config::Config;
+use crate::assemble::{Compiled, Job, Symbol, names};
 use crate::ir::{Data, Fault, FunctionFlags, GlobalId, GlobalKind, Linkage, Module, Result, Structor, Visibility};
 
 const FUNCTION_ALIGN: u32 = 16;
 
+pub const PRODUCER: &str = concat!("icefold ", env!("CARGO_PKG_VERSION"));
+
 pub fn write<'a>(
-    module: &'a Module<'a>,
-    config: &'a Config,
+    job: Job<'a>,
+    placement: Placement<'a>,
     functions: Vec<Compiled>,
     sink: &mut impl Sink<'a>,
 ) -> Result<()> {
-    let mut contents = Contents { module, placement: Placement::new(module, config), sink };
+    let Job { module, config, .. } = job;
+    let mut contents = Contents { module, placement, sink };
+    let mut debug = DebugWriter::new(module, job.metadata, job.form);
     let mut pointers = Vec::new();
-    for function in functions {
+    for mut function in functions {
+        debug.function(&mut function, contents.sink);
         contents.function(&function);
         if config.pic {
             pointers.extend(function.personality.into_iter().chain(function.type_infos));
@@ -32,6 +37,7 @@ pub fn write<'a>(
     pointers.into_iter().filter(|&id| seen.insert(id)).for_each(|id| contents.pointer(id));
     contents.structors(".init_array", &module.constructors);
     contents.structors(".fini_array", &module.destructors);
+    debug.finish(contents.sink);
     contents.notes();
     Ok(())
 }
@@ -54,7 +60,7 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
 
         let global = &self.module[id];
         let usual = if global.function_flags().contains(FunctionFlags::OPT_SIZE) { 1 } else { FUNCTION_ALIGN };
-        self.sink.enter(&self.placement.global(id), global.align.bytes().max(usual));
+        self.sink.enter(&self.placement.global(id), global.align.bytes().max(usual).max(function.align));
         self.define(id);
         self.sink.code(function);
 
@@ -189,7 +195,7 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
 
         let flags = elf::SHF_MERGE | elf::SHF_STRINGS;
         self.sink.enter(&Section { entry_size: 1, ..Section::new(".comment", elf::SHT_PROGBITS, flags) }, 1);
-        self.sink.bytes(concat!("\0icefold ", env!("CARGO_PKG_VERSION"), "\0").as_bytes());
+        self.sink.bytes(format!("\0{PRODUCER}\0").as_bytes());
         // Its presence says that the stack need not be executable.
         self.sink.enter(&Section::unloaded(".note.GNU-stack"), 1);
     }

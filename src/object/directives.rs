@@ -5,10 +5,10 @@ use std::io::Write;
 
 use object::elf;
 
-use super::Image;
 use super::sink::{Address, Attributes, Section, Sink};
-use crate::assemble::{Compiled, Part, Symbol, names};
-use crate::ir::{Fault, GlobalId, GlobalKind, Linkage, Module, Result, Visibility};
+use crate::assemble::inline::Source;
+use crate::assemble::{Compiled, Part, Symbol, names, syntax_directive};
+use crate::ir::{Fault, GlobalId, Module, Result, Visibility};
 
 const FLAG_LETTERS: [(elf::SectionFlags, char); 7] = [
     (elf::SHF_ALLOC, 'a'),
@@ -27,19 +27,36 @@ pub struct Directives<'a> {
 }
 
 impl<'a> Directives<'a> {
+    /// The start of a whole file.
     pub fn new(module: &'a Module<'a>) -> Result<Self> {
-        check_names(module)?;
-        let mut text = b"\t.file\t".to_vec();
-        names::quote(&without_nulls(&module.source_filename), &mut text);
-        text.push(b'\n');
-        if let Some((_, asm)) = &module.asm {
-            text.extend([b"\t.text\n", &asm[..], b"\n\t.att_syntax\n"].concat());
+        let unspellable = module.globals.values().filter(|global| !names::can_spell(global));
+        if let Some(global) = unspellable.min_by_key(|global| global.pos) {
+            return Err(Fault::at(global.pos, "the assembler cannot spell this name; use -filetype=obj"));
         }
-        Ok(Self { module, text, current: None })
+        let mut this = Self::bare(module);
+        this.raw(b"\t.file\t");
+        names::quote(names::before_null(&module.source_filename), &mut this.text);
+        this.raw(b"\n");
+        if let Some((_, asm)) = &module.asm {
+            this.raw(&[b"\t.text\n", &Source::new(asm).text[..], b"\n", syntax_directive(false)].concat());
+        }
+        Ok(this)
     }
 
-    pub fn finish(self) -> Image {
-        self.text.into()
+    pub fn bare(module: &'a Module<'a>) -> Self {
+        Self { module, text: Vec::new(), current: None }
+    }
+
+    pub fn into_text(self) -> Vec<u8> {
+        self.text
+    }
+
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    pub fn raw(&mut self, text: &[u8]) {
+        self.text.extend(text);
     }
 
     fn format(&mut self, text: Arguments) {
@@ -97,22 +114,6 @@ impl<'a> Directives<'a> {
     }
 }
 
-pub fn without_nulls(name: &[u8]) -> Vec<u8> {
-    name.iter().copied().filter(|&byte| byte != 0).collect()
-}
-
-fn check_names(module: &Module) -> Result<()> {
-    let is_named = |global: &&crate::ir::Global| {
-        global.linkage != Linkage::Private && !matches!(global.kind, GlobalKind::Label { .. })
-    };
-    let unspellable =
-        module.globals.values().filter(is_named).filter(|global| !names::can_be_spelt(names::unmangled(&global.name)));
-    match unspellable.min_by_key(|global| global.pos) {
-        Some(global) => Err(Fault::at(global.pos, "the assembler cannot spell this name; use -filetype=obj")),
-        None => Ok(()),
-    }
-}
-
 impl<'a> Sink<'a> for Directives<'a> {
     fn enter(&mut self, section: &Section<'a>, align: u32) {
         self.text.push(b'\n');
@@ -167,6 +168,12 @@ impl<'a> Sink<'a> for Directives<'a> {
         self.label(Symbol::End(id));
         self.symbol("\t.size\t", Symbol::Global(id));
         self.symbol(", .-", Symbol::Start(id));
+        self.text.push(b'\n');
+    }
+
+    fn source_file(&mut self, number: u32, path: &[u8]) {
+        self.format(format_args!("\t.file\t{number} "));
+        names::quote(path, &mut self.text);
         self.text.push(b'\n');
     }
 

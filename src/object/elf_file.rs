@@ -11,7 +11,7 @@ use super::Image;
 use super::builder::{Builder, Place, SectionId, SymbolData, SymbolId};
 use super::sink::Group;
 use crate::assemble::{Symbol, names};
-use crate::ir::{Fault, GlobalKind, Linkage, Result, Visibility};
+use crate::ir::{Fault, Linkage, Result, Visibility};
 
 pub fn encoder() -> Encoder<LittleEndian> {
     Encoder::new(LittleEndian, false, elf::EM_386)
@@ -20,7 +20,7 @@ pub fn encoder() -> Encoder<LittleEndian> {
 /// Appends to a string table, and gives the offset.
 fn add_name(table: &mut Vec<u8>, name: &[u8]) -> u32 {
     let offset = table.len() as u32;
-    table.extend(name);
+    table.extend(names::before_null(name));
     table.push(0);
     offset
 }
@@ -152,10 +152,7 @@ fn collect_groups<'a>(builder: &mut Builder<'a>) -> Vec<Members<'a>> {
 
 fn is_listed(builder: &Builder, data: &SymbolData) -> bool {
     let is_named = match data.symbol {
-        Some(Symbol::Global(id)) => {
-            let global = &builder.module[id];
-            global.linkage != Linkage::Private && !matches!(global.kind, GlobalKind::Label { .. })
-        }
+        Some(Symbol::Global(id)) => names::keeps_name(&builder.module[id]),
         _ => data.attributes.binding != elf::STB_LOCAL,
     };
     data.used || is_named && data.place != Place::Undefined
@@ -215,6 +212,7 @@ impl Writer<'_> {
         let (section, st_shndx, value) = match place {
             Place::Undefined => (None, elf::SHN_UNDEF, 0),
             Place::In(section, offset) => (Some(self.section_number(section)), elf::SHN_UNDEF, offset),
+            Place::Absolute(value) => (None, elf::SHN_ABS, value),
             Place::Common(align) => (None, elf::SHN_COMMON, align),
         };
         let st_other = elf::SymbolOther::default().with_visibility(match attributes.visibility {

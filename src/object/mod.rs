@@ -6,8 +6,10 @@
 
 mod builder;
 mod contents;
+mod debug;
 mod directives;
 mod elf_file;
+mod foreign;
 mod image;
 mod input;
 mod link;
@@ -18,23 +20,48 @@ mod sink;
 pub use image::Image;
 pub use link::executable;
 
-use crate::assemble::{Compiled, Form};
-use crate::config::Config;
-use crate::ir::{Module, Result};
+use self::foreign::{Imports, Request};
+use self::placement::Placement;
+use crate::assemble::inline::Snippet;
+use crate::assemble::{Assembler, Compiled, Form, Job};
+use crate::ir::Result;
 
 /// An ELF object or assembly text. `functions` are those that are emitted, in source order.
-pub fn write(module: &Module, config: &Config, form: Form, functions: Vec<Compiled>) -> Result<Image> {
-    match form {
-        Form::Bytes => {
-            let mut builder = builder::Builder::new(module, config.pic);
-            contents::write(module, config, functions, &mut builder)?;
-            builder.resolve()?;
-            elf_file::write(builder)
+pub fn write(job: Job, mut functions: Vec<Compiled>) -> Result<Image> {
+    let placement = Placement::new(job.module, job.config);
+    if job.form == Form::Text {
+        let mut directives = directives::Directives::new(job.module)?;
+        contents::write(job, placement, functions, &mut directives)?;
+        return Ok(directives.into_text().into());
+    }
+
+    let request = Request::new(job.module, &placement, &functions)?;
+    let assembled = request.as_ref().map(foreign::assemble).transpose()?;
+    let imports = request.zip(assembled.as_ref()).map(|(request, object)| Imports::new(object, &request, job.module));
+    let imports = imports.transpose()?;
+    if let Some(imports) = &imports {
+        finish_waiting(job, imports, &mut functions);
+    }
+
+    let mut builder = builder::Builder::new(job.module, job.config.pic);
+    contents::write(job, placement, functions, &mut builder)?;
+    if let Some(imports) = &imports {
+        imports.add_to(&mut builder);
+    }
+    builder.resolve()?;
+    elf_file::write(builder)
+}
+
+/// Encodes the functions that have waited for their inline assembly.
+fn finish_waiting(job: Job, imports: &Imports, functions: &mut [Compiled]) {
+    let mut assembler = Assembler::new(job);
+    let mut all_snippets = imports.snippets().peekable();
+    for (index, function) in functions.iter_mut().enumerate() {
+        let Some(listing) = function.waiting.take() else { continue };
+        let mut snippets: Vec<_> = listing.asms.iter().map(|_| Snippet::default()).collect();
+        while let Some((_, asm, snippet)) = all_snippets.next_if(|next| next.0 == index) {
+            snippets[asm] = snippet;
         }
-        Form::Text => {
-            let mut directives = directives::Directives::new(module)?;
-            contents::write(module, config, functions, &mut directives)?;
-            Ok(directives.finish())
-        }
+        *function = assembler.with_snippets(function.id, &listing, &snippets);
     }
 }

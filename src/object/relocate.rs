@@ -39,13 +39,13 @@ impl Builder<'_> {
         let mut waiting = std::mem::take(&mut self.aliases);
         for _ in 0..3 {
             waiting.retain(|&(alias, target, offset)| {
-                let (alias, target) = (self.symbol(Symbol::Global(alias)), self.symbol(Symbol::Global(target)));
+                let (alias, target) = (self.symbol(alias), self.symbol(target));
                 let SymbolData { place: Place::In(section, start), size, attributes, .. } = self.symbols[target] else {
                     return true;
                 };
                 let alias = &mut self.symbols[alias];
                 alias.place = Place::In(section, start.wrapping_add_signed(offset));
-                if alias.attributes.kind == elf::STT_FUNC && offset == 0 {
+                if alias.attributes.kind == elf::STT_FUNC && (offset, alias.size) == (0, 0) {
                     alias.size = size;
                 }
                 if attributes.kind == elf::STT_GNU_IFUNC {
@@ -55,8 +55,10 @@ impl Builder<'_> {
             });
         }
         match waiting.first() {
-            Some(&(alias, ..)) => Err(Fault::at(self.module[alias].pos, "its target has no place in this module")),
-            None => Ok(()),
+            Some(&(Symbol::Global(alias), ..)) => {
+                Err(Fault::at(self.module[alias].pos, "its target has no place in this module"))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -96,7 +98,7 @@ impl Builder<'_> {
             let is_merged = self.sections[home].description.has(elf::SHF_MERGE);
             let image = &mut self.sections[section].image;
             match relocation.kind {
-                elf::R_386_PC32 | elf::R_386_PC16 | elf::R_386_PC8 if home == section => {
+                elf::R_386_PC32 if home == section => {
                     image.add(relocation.offset, size, offset.wrapping_sub(relocation.offset));
                     return false;
                 }

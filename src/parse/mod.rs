@@ -10,6 +10,7 @@ mod body;
 mod call;
 mod constant;
 mod data;
+mod debug;
 mod foreign;
 mod globals;
 mod index;

@@ -1,0 +1,97 @@
+//! The text of inline and module assembly, as GNU as needs it.
+
+use super::text::Lines;
+use super::{Part, Symbol, names};
+use crate::ir::{Fault, GlobalId, Module, Result};
+use crate::x86::listing::{AsmPiece, AsmText, Target, Word};
+
+/// One statement of inline assembly, as the system's assembler encoded it.
+#[derive(Default)]
+pub struct Snippet {
+    pub code: Part,
+    /// Its own padding is right only if it starts at a multiple of this.
+    pub align: u32,
+    /// What to put at its first byte.
+    pub start: Option<Symbol>,
+    /// Its changes to the unwinding rules, which advance from its start to its end.
+    pub rules: Vec<u8>,
+}
+
+/// Assembly text, with the places where LLVM's assembler and GNU's differ put right.
+pub struct Source {
+    pub text: Vec<u8>,
+    /// Whether it holds nothing but comments.
+    pub is_blank: bool,
+}
+
+impl Source {
+    /// Turns `//` comments into `#` ones, and gives `.intel_syntax` its bare register names.
+    pub fn new(mut rest: &[u8]) -> Self {
+        let mut this = Self { text: Vec::with_capacity(rest.len()), is_blank: true };
+        let find = |text: &[u8], end: &[u8]| memchr::memmem::find(text, end).map(|at| at + end.len());
+        while let [first, after @ ..] = rest {
+            if let Some(comment) = rest.strip_prefix(b"//").or(rest.strip_prefix(b"#")) {
+                // The space keeps it from being read as a line marker or as `#APP`.
+                let length = find(comment, b"\n").unwrap_or(comment.len());
+                this.text
+                    .extend([if comment.starts_with(b" ") { &b"#"[..] } else { b"# " }, &comment[..length]].concat());
+                rest = &comment[length..];
+                continue;
+            }
+            let closed_comment = rest.strip_prefix(b"/*").and_then(|comment| find(comment, b"*/"));
+            let length = match first {
+                _ if let Some(length) = closed_comment => 2 + length,
+                b'"' => 1 + string_length(after),
+                b'\'' => 2 + usize::from(after.starts_with(b"\\")),
+                _ => 1,
+            };
+            let (token, remainder) = rest.split_at(length.min(rest.len()));
+            this.is_blank &= closed_comment.is_some() || first.is_ascii_whitespace() || *first == b';';
+            this.text.extend(token);
+            rest = remainder;
+            if this.text.ends_with(b".intel_syntax") && !names_register_style(rest) {
+                this.text.extend(b" noprefix");
+            }
+        }
+        this
+    }
+
+    /// A statement with the names of its operands filled in.
+    pub fn of(asm: &AsmText, module: &Module, function: GlobalId) -> Result<Self> {
+        let mut text = Vec::new();
+        let mut lines = Lines { module, function, text: &mut text };
+        for piece in &asm.pieces {
+            match piece {
+                AsmPiece::Text(text) => lines.raw(text),
+                AsmPiece::Word(word) => lines.word(*word),
+            }
+        }
+        let this = Self::new(&text);
+        let is_misread = |id| {
+            let name = names::name(module, Symbol::Global(id));
+            !names::can_spell(&module[id]) || asm.intel_dialect && names::is_reserved_in_intel_syntax(&name)
+        };
+        if !this.is_blank && words(asm).any(|word| matches!(word.target, Target::Global(id) if is_misread(id))) {
+            return Err(Fault::at(asm.pos, "the assembler cannot spell the name of a symbol in this inline assembly"));
+        }
+        Ok(this)
+    }
+}
+
+pub fn words(asm: &AsmText) -> impl Iterator<Item = &Word> {
+    asm.pieces.iter().filter_map(|piece| if let AsmPiece::Word(word) = piece { Some(word) } else { None })
+}
+
+/// The bytes up to and including a string's closing quote.
+fn string_length(text: &[u8]) -> usize {
+    let mut at = 0;
+    while text.get(at).is_some_and(|byte| !b"\"\n".contains(byte)) {
+        at += 1 + usize::from(text[at] == b'\\');
+    }
+    at + 1
+}
+
+fn names_register_style(rest: &[u8]) -> bool {
+    let argument = &rest[rest.iter().take_while(|byte| b" \t".contains(byte)).count()..];
+    argument.starts_with(b"prefix") || argument.starts_with(b"noprefix")
+}
