@@ -96,7 +96,7 @@ impl Memory {
             }
             Some((base, offset, len, _)) if offset + size as u64 <= len => Ok(base),
             Some((_, offset, len, _)) if offset < len + GAP / 2 => {
-                undefined(format_args!("{size}-byte {access} at offset {offset} of a {len}-byte object"))
+                undefined(format_args!("{size}-byte {access} at offset {offset} of an object of size {len}"))
             }
             _ => undefined(format_args!("{size}-byte {access} at {address:#x}, which is in no live object")),
         }
