@@ -47,7 +47,7 @@ impl Arguments {
             } else {
                 args.input = Some(word.into());
             }
-            if args.action == Action::Run && args.input.is_some() {
+            if matches!(args.action, Action::Run | Action::Interpret) && args.input.is_some() {
                 args.program_arguments.extend(&mut words);
             }
         }

@@ -49,11 +49,13 @@ impl fmt::Display for Build {
 pub struct Finding {
     pub summary: String,
     pub text: String,
+    /// The program fails without icefold too.
+    pub inconclusive: bool,
 }
 
 impl Finding {
     pub fn new(text: &str, flags: impl fmt::Display, what: impl fmt::Display) -> Self {
-        Self { summary: format!("icefold {flags}: {what}"), text: text.into() }
+        Self { summary: format!("icefold {flags}: {what}"), text: text.into(), inconclusive: false }
     }
 }
 

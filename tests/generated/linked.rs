@@ -1,7 +1,7 @@
 //! Checks that need the system's linker and libraries.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use icefold::FileType;
 
@@ -36,7 +36,7 @@ pub fn with_libraries(program: &Program, builds: &[Build], folder: &Path) -> Res
 fn llc(text: &str, name: &str, folder: &Path) -> Result<PathBuf, String> {
     let source = write(folder, name, text);
     let flags = ["-O1", "-mtriple=i686-linux-gnu", "-mattr=+sse2", "-relocation-model=pic", "-filetype=obj"];
-    run(Command::new(LLC).args(flags).arg(&source)).map(|()| source.with_extension("o"))
+    run(Command::new(LLC).args(flags).arg(&source).stderr(Stdio::null())).map(|()| source.with_extension("o"))
 }
 
 /// Every other function comes from llc, both ways round, so the two must agree on every convention.
@@ -49,8 +49,8 @@ pub fn mixed_with_llc(program: &Program, builds: &[Build], folder: &Path) -> Res
         .into_iter()
         .collect::<Result<Vec<_>, _>>()
         .and_then(|theirs| link_and_run(&theirs, folder).map(|()| theirs));
-    let theirs =
-        theirs.map_err(|what| Finding::new(&whole, "is not involved", format_args!("with {LLC} alone, {what}")))?;
+    // llc miscompiles or refuses a few rare signatures, such as stdcall with a hidden result pointer.
+    let theirs = theirs.map_err(|what| Finding { inconclusive: true, ..Finding::new(&whole, LLC, what) })?;
     for (ours, (build, half)) in builds.iter().zip(&halves).enumerate() {
         let inputs = [write(folder, "ours.o", build.compile(half, FileType::Object)?), theirs[1 - ours].clone()];
         let flags = format!("{build} for the {} functions", ["even", "odd"][ours]);

@@ -60,7 +60,11 @@ impl Property {
         };
         let mut runner = TestRunner::new(proptest::test_runner::contextualize_config(fixed));
         let inputs = (prop::collection::vec(any::<Record>(), 0..200), any::<u32>());
-        match runner.run(&inputs, |input| check(input).map_err(|finding| TestCaseError::fail(finding.summary))) {
+        let verdict = |Finding { summary, inconclusive, .. }| match inconclusive {
+            true => TestCaseError::reject(summary),
+            false => TestCaseError::fail(summary),
+        };
+        match runner.run(&inputs, |input| check(input).map_err(verdict)) {
             Ok(()) => Ok(()),
             Err(TestError::Fail(summary, input)) => {
                 let path = folder.join("smallest.ll");

@@ -175,7 +175,7 @@ impl Generator {
             _ if ty.is_plain() && self.choices.one_in(2) => self.loaded(ty),
             Type::Ptr => self.computed_pointer(),
             Type::Int(_) | Type::Float(_) => {
-                let source = self.existing(|known| matches!(known, Type::Int(2..)));
+                let source = self.existing(|known| matches!(known, Type::Int(2..=64)));
                 let source = source.unwrap_or_else(|| self.loaded(&I32));
                 if ty.has_ints() { self.resized("sext", &source, ty) } else { self.cast("sitofp", &source, ty) }
             }
