@@ -3,7 +3,6 @@
 mod encoding;
 mod failure;
 mod parsed;
-mod pending;
 mod pipeline;
 mod report;
 mod schedule;

@@ -3,12 +3,11 @@
 use bumpalo::Bump;
 
 use super::failure::{Failure, guarded};
-use super::pending::print;
 use super::pipeline::{Level, PASSES, Pass, Run};
 use super::report::{Inspection, Report, Snapshot};
 use crate::assemble::{Assembler, Compiled, Job};
 use crate::config::Config;
-use crate::ir::{Context, Function, FunctionFlags, GlobalId, Module, Stats, verify};
+use crate::ir::{Context, Function, FunctionFlags, GlobalId, Module, Stats, print, verify};
 use crate::parse::{BodyParser, Index};
 use crate::regalloc::Allocator;
 use crate::x86::MachFunction;

@@ -173,6 +173,8 @@ pub struct Function {
     pub pads: PrimaryMap<PadId, LandingPad>,
     /// The blocks whose address is taken, reachable or not.
     pub labels: Vec<(GlobalId, Block)>,
+    /// Where the label of each block stands, for dumps.
+    pub block_names: Vec<(Block, Pos)>,
 
     /// The number of its `!DISubprogram`.
     pub subprogram: Option<u32>,
@@ -202,6 +204,7 @@ impl Default for Function {
             asms: PrimaryMap::new(),
             pads: PrimaryMap::new(),
             labels: Vec::new(),
+            block_names: Vec::new(),
             subprogram: None,
             locations: Vec::new(),
         }
@@ -229,6 +232,7 @@ impl Function {
         self.asms.clear();
         self.pads.clear();
         self.labels.clear();
+        self.block_names.clear();
         self.locations.clear();
     }
 

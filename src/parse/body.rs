@@ -98,7 +98,9 @@ impl<'a> Parser<'a, '_> {
         loop {
             let pos = self.text.pos();
             let label = LocalName::read_label(&mut self.text);
+            let is_named = label.is_some();
             self.block = self.define_block(label, pos)?;
+            self.f.block_names.extend(is_named.then_some((self.block, pos)));
             while !self.statement()? {}
             self.f.blocks[self.block].insts = self.f.lists.add(&self.list);
             self.list.clear();

@@ -1,5 +1,25 @@
-//! IR as text that LLVM accepts. Operations that only passes make are spelt `icefold.NAME`.
+//! IR as text. What the parser or the builder made prints as IR that LLVM accepts; operations that
+//! only passes make are spelt `icefold.NAME`, and a folded instruction ends in `; dead`.
 
+mod attributes;
+mod body;
+mod constants;
+mod globals;
+mod names;
 mod spelling;
 
+pub use globals::module;
+pub use names::Names;
 pub use spelling::{mnemonic, source_name, type_name};
+
+use super::{Function, Module};
+
+/// For reading: values and blocks are called as in the source, even where LLVM would want other numbers.
+pub fn function(module: &Module, f: &Function) -> String {
+    function_with(module, f, &Names::for_reading(module, f))
+}
+
+/// The same, for a caller who keeps the names to learn what each stands for.
+pub fn function_with(module: &Module, f: &Function, names: &Names) -> String {
+    body::Printer { module, f, names, labels: &names.labels(f).collect() }.definition()
+}

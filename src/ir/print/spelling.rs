@@ -8,22 +8,26 @@ use crate::ir::{Kind, Op, Pos, Shape, Type, Types};
 #[cold]
 pub fn type_name(types: &Types, ty: Type) -> String {
     const LONGEST: usize = 120;
-    let mut text = String::new();
-    write_type(types, ty, LONGEST, &mut text);
-    text
+    type_within(types, ty, LONGEST)
+}
+
+pub fn full_type(types: &Types, ty: Type) -> String {
+    /// Named types can make a short text stand for an endless one.
+    const LONGEST: usize = 1 << 24;
+    type_within(types, ty, LONGEST)
 }
 
 /// Stops with an ellipsis after `limit` bytes.
-pub fn write_type(types: &Types, ty: Type, limit: usize, out: &mut String) {
-    let start = out.len();
+fn type_within(types: &Types, ty: Type, limit: usize) -> String {
+    let mut out = String::new();
     let mut open = vec![(ty, 0)];
     while let Some((ty, next)) = open.pop() {
-        if out.len() - start > limit {
-            return out.push_str("...");
+        if out.len() > limit {
+            return out + "...";
         }
         let member = match types.aggregate(ty).map(|aggregate| &aggregate.shape) {
             None => {
-                write_simple_type(ty, out);
+                write_simple_type(ty, &mut out);
                 None
             }
             Some(&Shape::Array { element, len }) if next == 0 => {
@@ -48,6 +52,7 @@ pub fn write_type(types: &Types, ty: Type, limit: usize, out: &mut String) {
         };
         open.extend(member.into_iter().flat_map(|member| [(ty, next + 1), (member, 0)]));
     }
+    out
 }
 
 fn write_simple_type(ty: Type, out: &mut String) {
@@ -124,15 +129,40 @@ fn invented_mnemonic(mut op: Op) -> String {
 /// The `%name` that stands at `pos`, if one does.
 #[cold]
 pub fn source_name(source: &[u8], pos: Pos) -> Option<String> {
-    let name = source.get(pos as usize..)?.strip_prefix(b"%")?;
+    source.get(pos as usize).filter(|&&sigil| sigil == b'%').and_then(|_| name_at(source, pos as usize + 1))
+}
+
+/// The bare or quoted name at `at`, with `%` before it.
+pub fn name_at(source: &[u8], at: usize) -> Option<String> {
+    let name = source.get(at..)?;
     let len = match name {
         [b'"', quoted @ ..] => quoted.iter().position(|&byte| byte == b'"')? + 2,
         _ => name.iter().take_while(|&&byte| is_bare(byte)).count(),
     };
-    let name = str::from_utf8(&name[..len]).ok().filter(|name| !name.contains(char::is_control))?;
+    let name = str::from_utf8(&name[..len]).ok().filter(|name| len != 0 && !name.contains(char::is_control))?;
     Some(format!("%{name}"))
 }
 
-pub fn is_bare(byte: u8) -> bool {
+pub fn identifier(sigil: char, name: &[u8]) -> String {
+    match str::from_utf8(name) {
+        Ok(bare) if name.iter().copied().all(is_bare) && name.first().is_some_and(|first| !first.is_ascii_digit()) => {
+            format!("{sigil}{bare}")
+        }
+        _ => format!("{sigil}{}", quoted(name)),
+    }
+}
+
+pub fn quoted(bytes: &[u8]) -> String {
+    let mut out = String::from('"');
+    for &byte in bytes {
+        match byte {
+            b' '..=b'~' if byte != b'"' && byte != b'\\' => out.push(byte.into()),
+            _ => _ = write!(out, "\\{byte:02X}"),
+        }
+    }
+    out + "\""
+}
+
+fn is_bare(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_.$-".contains(&byte)
 }

@@ -1,0 +1,139 @@
+//! Keywords that qualify a symbol, a call or a parameter. Each list is joined by [`words`].
+
+use super::spelling::{identifier, quoted};
+use crate::config::FramePointer;
+use crate::ir::{
+    Align, CallConv, CallFlags, FunctionAttrs, FunctionFlags, Global, Linkage, Module, ParamAttrs, ParamFlags,
+    TlsModel, Visibility,
+};
+
+/// Joins those that are not empty.
+pub fn words<T: AsRef<str>>(separator: &str, words: impl IntoIterator<Item = T>) -> String {
+    let words: Vec<T> = words.into_iter().collect();
+    words.iter().map(T::as_ref).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(separator)
+}
+
+pub fn when(holds: bool, word: &str) -> &str {
+    if holds { word } else { "" }
+}
+
+/// The names, from a table, of the flags that are set.
+pub fn flag_names<F: bitflags::Flags + Copy>(flags: F, table: &[(F, &str)]) -> String {
+    words(" ", table.iter().map(|&(flag, name)| when(flags.contains(flag), name)))
+}
+
+pub fn name_in<T: PartialEq>(table: &[(T, &'static str)], item: T) -> &'static str {
+    table.iter().find(|(own, _)| *own == item).map_or("", |(_, name)| name)
+}
+
+pub fn convention(conv: CallConv) -> &'static str {
+    match conv {
+        CallConv::C => "",
+        CallConv::Fast => "fastcc",
+        CallConv::StdCall => "x86_stdcallcc",
+        CallConv::FastCall => "x86_fastcallcc",
+        CallConv::ThisCall => "x86_thiscallcc",
+    }
+}
+
+pub fn of_result(flags: ParamFlags) -> String {
+    let table = [
+        (ParamFlags::ZEROEXT, "zeroext"),
+        (ParamFlags::SIGNEXT, "signext"),
+        (ParamFlags::INREG, "inreg"),
+        (ParamFlags::SRET, "sret(i8)"),
+        (ParamFlags::NEST, "nest"),
+        (ParamFlags::CONTINUES, "icefold.continues"),
+    ];
+    flag_names(flags, &table)
+}
+
+pub fn of_parameter(attrs: ParamAttrs) -> String {
+    let by_value = format!("byval([{} x i8]) align {}", attrs.size, attrs.align.bytes().max(4));
+    words(" ", [&of_result(attrs.flags), when(attrs.flags.contains(ParamFlags::BYVAL), &by_value)])
+}
+
+pub fn of_call(flags: CallFlags) -> String {
+    let table = [
+        (CallFlags::NO_RETURN, "noreturn"),
+        (CallFlags::COLD, "cold"),
+        (CallFlags::RETURNS_TWICE, "returns_twice"),
+        (CallFlags::NO_BUILTIN, "nobuiltin"),
+        (CallFlags::NO_CF_CHECK, "nocf_check"),
+    ];
+    flag_names(flags, &table)
+}
+
+pub fn of_function(attrs: FunctionAttrs) -> String {
+    let (flags, always_protects) = (attrs.flags, attrs.flags.contains(FunctionFlags::ALWAYS_PROTECT));
+    let table = [
+        (FunctionFlags::OPT_NONE, "noinline optnone"),
+        (FunctionFlags::OPT_SIZE, "optsize"),
+        (FunctionFlags::COLD, "cold"),
+        (FunctionFlags::NO_RETURN, "noreturn"),
+        (FunctionFlags::NO_UNWIND, "nounwind"),
+        (FunctionFlags::UNWIND_TABLE, "uwtable"),
+        (FunctionFlags::RETURNS_TWICE, "returns_twice"),
+        (FunctionFlags::NAKED, "naked"),
+        (FunctionFlags::NO_BUILTIN, "nobuiltin"),
+        (FunctionFlags::STACK_PROTECTOR, if always_protects { "sspreq" } else { "sspstrong" }),
+        (FunctionFlags::NO_CF_CHECK, "nocf_check"),
+        (FunctionFlags::NO_PLT, "nonlazybind"),
+        (FunctionFlags::NO_IMPLICIT_FLOAT, "noimplicitfloat"),
+        (FunctionFlags::PROBE_STACK, r#""probe-stack"="inline-asm""#),
+        (FunctionFlags::REALIGN_STACK, r#""stackrealign""#),
+        (FunctionFlags::NO_JUMP_TABLES, r#""no-jump-tables"="true""#),
+        (FunctionFlags::NO_TAIL_CALLS, r#""disable-tail-calls"="true""#),
+    ];
+    let features =
+        [(FunctionFlags::NO_SSE2, "-sse"), (FunctionFlags::HAS_AVX, "+avx"), (FunctionFlags::HAS_SSE2, "+sse2")];
+    let features = features.iter().find(|(flag, _)| flags.contains(*flag));
+    let frame_pointer = match attrs.frame_pointer {
+        FramePointer::None => "",
+        FramePointer::NonLeaf => r#""frame-pointer"="non-leaf""#,
+        FramePointer::All => r#""frame-pointer"="all""#,
+    };
+    let stack_align = format!("alignstack({})", attrs.stack_align.bytes());
+    let features = features.map(|(_, name)| format!(r#""target-features"="{name}""#)).unwrap_or_default();
+    words(
+        " ",
+        [
+            &flag_names(flags, &table),
+            when(attrs.stack_align != Align::default(), &stack_align),
+            frame_pointer,
+            &features,
+        ],
+    )
+}
+
+pub fn linkage(global: &Global) -> String {
+    let linkage = match global.linkage {
+        Linkage::External => "",
+        Linkage::Private => return "private".to_owned(),
+        Linkage::Internal => return "internal".to_owned(),
+        Linkage::AvailableExternally => "available_externally",
+        Linkage::Weak => "weak",
+        Linkage::Common => "common",
+        Linkage::ExternWeak => "extern_weak",
+    };
+    let visibility =
+        name_in(&[(Visibility::Hidden, "hidden"), (Visibility::Protected, "protected")], global.visibility);
+    words(" ", [linkage, when(global.dso_local, "dso_local"), visibility])
+}
+
+pub fn thread_local(global: &Global) -> String {
+    match global.tls {
+        None => String::new(),
+        Some(TlsModel::GeneralDynamic) => "thread_local".to_owned(),
+        Some(model) => format!("thread_local({})", name_in(&TlsModel::NAMES, model)),
+    }
+}
+
+pub fn placement(module: &Module, global: &Global, states_alignment: bool) -> [String; 3] {
+    [
+        global.section.as_ref().map(|name| format!("section {}", quoted(name))),
+        global.comdat.map(|comdat| format!("comdat({})", identifier('$', &module.comdats[comdat].name))),
+        states_alignment.then(|| format!("align {}", global.align.bytes())),
+    ]
+    .map(Option::unwrap_or_default)
+}
