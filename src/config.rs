@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const LAYOUT = 1 << 14;
         const ALIGN_LOOPS = 1 << 15;
         const COPY_DISPATCH = 1 << 16;
+        const DEAD_CODE = 1 << 17;
+        const FREQUENCIES = 1 << 18;
     }
 }
 

@@ -49,7 +49,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         return Ok(());
     }
     let uses = f.count_uses(cx.arena);
-    Editor::new(f, cx.arena).rewrite(|ed, value| {
+    Editor::new(f, cx.arena).edit(|ed, value| {
         let op = ed.f.op(value);
         let found = super::consumer(op).and_then(|_| logic(ed.f, &uses, ed.f.args(value)[0]));
         match (op, found) {
@@ -70,12 +70,12 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
             }
             _ => {
                 ed.keep(value);
-                return Ok(());
+                return;
             }
         }
         cx.count(|| "fold: logic taken apart".into());
-        Ok(())
-    })
+    });
+    Ok(())
 }
 
 fn split_branch(ed: &mut Editor, uses: &Table<Value, u32>, mut condition: Value, [mut yes, mut no]: [Edge; 2]) {

@@ -42,7 +42,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         }
     }
     if needs_copies {
-        copy_for_consumers(f, cx)?;
+        copy_for_consumers(f, cx);
     }
     if cx.stats.is_some() {
         count_folds(f, cx);
@@ -122,9 +122,9 @@ fn miss(uses: Uses, producer: Producer, cx: &Context) -> Option<&'static str> {
     }
 }
 
-fn copy_for_consumers(f: &mut Function, cx: &Context) -> Result<()> {
+fn copy_for_consumers(f: &mut Function, cx: &Context) {
     let mut copies: Table<Value, Option<Value>> = Table::new(cx.arena, f.insts.len(), None);
-    Editor::new(f, cx.arena).rewrite(|ed, value| {
+    Editor::new(f, cx.arena).edit(|ed, value| {
         if consumer(ed.f.op(value)).is_some() {
             let operand = ed.f[value].args.indices().start;
             let condition = ed.f.lists[operand];
@@ -134,17 +134,15 @@ fn copy_for_consumers(f: &mut Function, cx: &Context) -> Result<()> {
             }
         }
         ed.keep(value);
-        Ok(())
-    })?;
+    });
     // Each copy stands beside its original, which dominates every consumer.
-    Editor::new(f, cx.arena).rewrite(|ed, value| {
+    Editor::new(f, cx.arena).edit(|ed, value| {
         ed.keep(value);
         if let Some(copy) = copies[value] {
             ed.keep(copy);
             ed.folded(copy);
         }
-        Ok(())
-    })
+    });
 }
 
 fn count_folds(f: &Function, cx: &Context) {

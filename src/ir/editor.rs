@@ -32,7 +32,7 @@ impl<'a> Editor<'a> {
             self.block = self.f.order[index];
             for at in self.f.blocks[self.block].insts.indices() {
                 let value = self.f.lists[at];
-                self.f.map_uses(value, |f, used| if f.op(used) == Op::Alias { f.args(used)[0] } else { used });
+                self.f.map_uses(value, |f, used| f.resolve(used));
                 self.pos = self.f[value].pos;
                 visit(self, value)?;
             }
@@ -42,6 +42,16 @@ impl<'a> Editor<'a> {
             cfg::reorder(self.f, self.arena);
         }
         Ok(())
+    }
+
+    /// [`Self::rewrite`], for a pass that refuses nothing.
+    #[inline]
+    pub fn edit(&mut self, mut visit: impl FnMut(&mut Self, Value)) {
+        let visit = |ed: &mut Self, value| {
+            visit(ed, value);
+            Ok(())
+        };
+        self.rewrite(visit).expect("the visitor never fails");
     }
 
     #[inline]

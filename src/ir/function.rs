@@ -300,6 +300,12 @@ impl Function {
         &self.lists[self[value].args]
     }
 
+    /// What an alias stands for; any other value itself.
+    #[inline]
+    pub fn resolve(&self, value: Value) -> Value {
+        if self.op(value) == Op::Alias { self.args(value)[0] } else { value }
+    }
+
     /// The first `N` operands.
     #[inline]
     pub fn operands<const N: usize>(&self, value: Value) -> [Value; N] {

@@ -8,6 +8,7 @@ mod fault;
 mod function;
 mod intrinsic;
 pub mod limits;
+pub mod loops;
 mod module;
 mod op;
 pub mod print;

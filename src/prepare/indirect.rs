@@ -26,10 +26,10 @@ pub fn merge(f: &mut Function, cx: &Context) -> Result<()> {
     let mut ed = Editor::new(f, cx.arena);
     let shared = ed.new_block(&types);
     let mut is_written = false;
-    ed.rewrite(|ed, value| {
+    ed.edit(|ed, value| {
         let Op::IndirectBranch(edges) = ed.f.op(value) else {
             ed.keep(value);
-            return Ok(());
+            return;
         };
         let mut args: SmallVec<[Value; 8]> = types.iter().map(|&ty| ed.undef(ty)).collect();
         args[0] = ed.f.args(value)[0];
@@ -49,6 +49,6 @@ pub fn merge(f: &mut Function, cx: &Context) -> Result<()> {
             };
             ed.terminate(Op::IndirectBranch, &[ed.f.lists[params][0]], &targets.iter().map(onward).collect::<Vec<_>>());
         }
-        Ok(())
-    })
+    });
+    Ok(())
 }

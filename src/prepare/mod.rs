@@ -1,4 +1,10 @@
-//! Passes from IR to IR. Two give lowering the control flow that it needs; the rest optimise.
+//! Passes from IR to IR. `switch` and `indirect` give lowering the control flow it needs; the rest optimise.
 
+pub mod dead;
+mod environment;
+pub mod frequency;
 pub mod indirect;
+pub mod promote;
+pub mod simplify;
+pub mod ssa;
 pub mod switch;

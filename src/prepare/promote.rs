@@ -1,0 +1,39 @@
+//! Finds the `alloca`s that are plain variables, and has [`super::ssa`] turn them into values.
+
+use super::ssa;
+use crate::config::Optimizations;
+use crate::ir::{CallFlags, Context, Function, Op, Result, Table};
+
+/// Steps allowed for each instruction. Only SSA that is itself quadratic in size needs more.
+const BUDGET: usize = 64;
+
+pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
+    // After a `longjmp`, a variable in memory has its latest value, and much C code counts on that.
+    let returns_twice = || f.calls.values().any(|call| call.flags.contains(CallFlags::RETURNS_TWICE));
+    if !cx.config.optimizes(Optimizations::PROMOTE) || f.slots.is_empty() || returns_twice() {
+        return Ok(());
+    }
+    let mut variables: ssa::Variables = Table::new(cx.arena, f.slots.len(), None);
+    let mut escapes = Table::new(cx.arena, f.slots.len(), false);
+    for &value in f.order.iter().flat_map(|&block| f.body(block)) {
+        let access = match (f.op(value), f.args(value)) {
+            (Op::Load(access), &[address]) if access.is_plain() => Some((address, f.ty(value))),
+            (Op::Store(access), &[stored, address]) if access.is_plain() && stored != address => {
+                Some((address, f.ty(stored)))
+            }
+            _ => None,
+        };
+        f.for_each_use(value, |used| {
+            let Op::Slot(slot) = f.op(used) else { return };
+            let whole = access.filter(|&(address, ty)| address == used && !ty.is_aggregate()).map(|(_, ty)| ty);
+            escapes[slot] |= whole.is_none() || variables[slot].is_some_and(|ty| Some(ty) != whole);
+            variables[slot] = whole.filter(|_| !escapes[slot]);
+        });
+    }
+    let count = f.slots.keys().filter(|&slot| variables[slot].is_some()).count();
+    if count > 0 && ssa::build(f, &variables, BUDGET * f.insts.len(), cx.arena) {
+        (0..count).for_each(|_| cx.count(|| "promote: variables".into()));
+        super::dead::remove(f, cx)?;
+    }
+    Ok(())
+}

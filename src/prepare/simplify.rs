@@ -1,0 +1,77 @@
+//! Local clean-ups of what simple front ends print, and of what promotion and legalisation leave.
+
+use crate::config::Optimizations;
+use crate::ir::{BinaryOp, CastOp, Context, Editor, Function, IntPredicate, Op, Result, Type, Value};
+
+pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
+    if cx.config.optimizes(Optimizations::SIMPLIFY) {
+        Editor::new(f, cx.arena).edit(|ed, value| match simpler(ed, value) {
+            Some(simpler) => ed.replace(value, simpler),
+            None => ed.keep(value),
+        });
+    }
+    Ok(())
+}
+
+fn simpler(ed: &mut Editor, value: Value) -> Option<Value> {
+    let ty = ed.f.ty(value);
+    if !ty.is_int() && ty != Type::PTR {
+        return None;
+    }
+    match ed.f.op(value) {
+        Op::Binary(op) => binary(ed, op, ed.f.operands(value)),
+        Op::Icmp(predicate) => compare(ed, predicate, ed.f.operands(value)),
+        Op::Cast(op) => cast(ed, op, ed.f.args(value)[0], ty),
+        Op::Select => select(ed, ed.f.operands(value)),
+        Op::Gep { offset: 0, .. } if ed.f.args(value).len() == 1 => Some(ed.f.args(value)[0]),
+        _ => None,
+    }
+}
+
+fn binary(ed: &mut Editor, op: BinaryOp, [a, b]: [Value; 2]) -> Option<Value> {
+    match (op, ed.f.bits_of(a), ed.f.bits_of(b)) {
+        (_, Some(_), None) if op.commutes() => Some(ed.binary(op, b, a)),
+        (BinaryOp::Sub, None, Some(bits)) => Some(ed.binary_imm(BinaryOp::Add, a, bits.wrapping_neg())),
+        _ => ed.decided(op, a, b),
+    }
+}
+
+/// The operand of an extension, and whether that is signed.
+fn extension_of(f: &Function, value: Value) -> Option<(Value, bool)> {
+    let Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)) = f.op(value) else { return None };
+    Some((f.args(value)[0], op == CastOp::SExt))
+}
+
+/// C compares everything as `int`; a condition that was widened only to be tested is that condition.
+fn compare(ed: &mut Editor, predicate: IntPredicate, [a, b]: [Value; 2]) -> Option<Value> {
+    let (narrow, _) = extension_of(ed.f, a).filter(|&(narrow, _)| ed.f.ty(narrow) == Type::I1)?;
+    match (predicate, ed.f.bits_of(b)?) {
+        (IntPredicate::Ne, 0) => Some(narrow),
+        (IntPredicate::Eq, 0) => Some(ed.binary_imm(BinaryOp::Xor, narrow, 1)),
+        _ => None,
+    }
+}
+
+fn cast(ed: &mut Editor, op: CastOp, operand: Value, to: Type) -> Option<Value> {
+    if !matches!(op, CastOp::Trunc | CastOp::ZExt | CastOp::SExt) {
+        return None;
+    }
+    if ed.f.bits_of(operand).is_some() && to.bits() <= 64 {
+        return Some(ed.cast(op, operand, to));
+    }
+    let (narrow, signed) = extension_of(ed.f, operand)?;
+    (!signed || op != CastOp::ZExt).then(|| ed.resize(narrow, to, signed))
+}
+
+/// A choice between constants one apart is an addition.
+fn select(ed: &mut Editor, [condition, yes, no]: [Value; 3]) -> Option<Value> {
+    if let Some(bit) = ed.f.bits_of(condition) {
+        return Some(if bit == 0 { no } else { yes });
+    }
+    let ty = ed.f.ty(yes);
+    let difference = ed.f.int_of(yes)?.wrapping_sub(ed.f.int_of(no)?);
+    (ty.is_int() && ty != Type::I1 && matches!(difference, 1 | -1)).then(|| {
+        let step = ed.resize(condition, ty, difference < 0);
+        ed.binary(BinaryOp::Add, step, no)
+    })
+}
