@@ -93,7 +93,7 @@ def prepare(options: argparse.Namespace, flags: Sequence[str], folder: Path) -> 
     (folder / "llc.ll").write_text(ir, "latin-1")
     (folder / "icefold.ll").write_text(re.sub(r"(?m)^module asm .*", "", ir), "latin-1")
     common = ["-filetype=obj", "-relocation-model=pic", "-mattr=+sse2", "-function-sections", "-data-sections"]
-    run(*shlex.split(options.llc), *common, folder / "llc.ll")
+    run(*shlex.split(options.llc), *common, "-march=x86", folder / "llc.ll")
     run(*shlex.split(options.icefold), *common, *flags, folder / "icefold.ll")
     return Mixer(options, folder, groups)
 

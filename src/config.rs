@@ -50,6 +50,13 @@ bitflags::bitflags! {
     }
 }
 
+impl Optimizations {
+    /// Each one, after the user's name for it.
+    pub fn named() -> impl Iterator<Item = (String, Self)> {
+        Self::all().iter_names().map(|(name, flag)| (name.to_lowercase().replace('_', "-"), flag))
+    }
+}
+
 impl Config {
     pub fn allows(&self, optimization: Optimizations) -> bool {
         !self.disabled.intersects(optimization)

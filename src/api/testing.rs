@@ -10,15 +10,15 @@ pub fn interpret(text: &str) -> Result<i32, Error> {
         .map_err(|failure| Error::new(failure, text.as_bytes()))
 }
 
-/// The name of each optimisation that can be switched off, as it follows `--no-`.
+/// The name of each optimisation that can be switched off, as it follows `--disable=`.
 pub fn optimizations() -> impl Iterator<Item = String> {
-    Optimizations::all().iter_names().map(|(name, _)| name.to_lowercase().replace('_', "-"))
+    Optimizations::named().map(|(name, _)| name)
 }
 
 /// The same options, with every verifier on and the named optimisations off.
 pub fn verifying(mut options: Options, disabled: &[String]) -> Options {
     options.0.config.verify_each = true;
-    for (name, optimization) in optimizations().zip(Optimizations::all()) {
+    for (name, optimization) in Optimizations::named() {
         options.0.config.disabled.set(optimization, disabled.contains(&name));
     }
     options

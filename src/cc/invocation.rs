@@ -102,8 +102,13 @@ impl Invocation {
     }
 
     /// The first word of every flag.
-    pub fn names(&self) -> impl Iterator<Item = Cow<'_, str>> {
+    fn names(&self) -> impl Iterator<Item = Cow<'_, str>> {
         self.flag_groups().map(|words| words[0].to_string_lossy())
+    }
+
+    /// Whether any flag starts in one of these ways.
+    pub fn has(&self, starts: &[&str]) -> bool {
+        self.names().any(|name| starts.iter().any(|start| name.starts_with(start)))
     }
 
     pub fn last(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Cow<'_, str>> {
@@ -116,6 +121,14 @@ impl Invocation {
         let opposite = thing.strip_prefix("no-").map_or(format!("{kind}no-{thing}"), |thing| format!("{kind}{thing}"));
         let is_flag = |name: &str| name.split('=').next() == Some(flag);
         self.last(|name| is_flag(name) || name == opposite).is_some_and(|name| is_flag(&name))
+    }
+
+    pub fn target(&self) -> Option<String> {
+        let named = |words: &[OsString]| match words {
+            [flag, triple] if flag == "-target" => Some(triple.to_string_lossy().into()),
+            _ => words[0].to_str()?.strip_prefix("--target=").map(String::from),
+        };
+        self.flag_groups().filter_map(named).last()
     }
 
     pub fn output_words(&self) -> impl Iterator<Item = &OsStr> {

@@ -9,8 +9,10 @@ mod response_files;
 mod unsupported;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{ExitCode, ExitStatus, Stdio};
+
+use tempfile::TempPath;
 
 use crate::cli::arguments::Arguments;
 use crate::cli::diagnostic::{self, Diagnostic};
@@ -22,6 +24,9 @@ use invocation::{Goal, Input, Invocation, Word};
 
 /// Extra flags for the back end, as the `icefold` command takes them.
 const FLAGS_VARIABLE: &str = "ICEFOLD_FLAGS";
+
+const NAMED_AFTER_OUTPUT: &[&str] =
+    &["--coverage", "-coverage", "-fprofile-arcs", "-ftest-coverage", "-ftime-trace", "-fsave-optimization-record"];
 
 /// The body of both binaries.
 pub fn main(language: Language) -> ExitCode {
@@ -87,42 +92,45 @@ fn compile_and_link(clang: &Clang, invocation: &Invocation) -> Result<ExitStatus
 /// Gives clang's status; the output is written only if that is a success.
 fn compile(clang: &Clang, invocation: &Invocation, source: &Input, output: &Path) -> Result<ExitStatus, Diagnostic> {
     let mut command = clang.part_of_job();
-    command.args(invocation.flags()).args(side_outputs(invocation, source));
-    command.args(["-S", "-emit-llvm", "-o", "-"]).args(source.words()).stdout(Stdio::piped());
-    let front_end = clang.run(&mut command)?;
+    command.args(invocation.flags()).args(dependency_flags(invocation, source));
+    let namesake = namesake(invocation, source, output)?;
+    command.args(["-S", "-emit-llvm", "-o"]).arg(namesake.as_deref().unwrap_or(Path::new("-")));
+    let front_end = clang.run(command.args(source.words()).stdout(Stdio::piped()))?;
     if front_end.status.success() {
-        let args = back_end_arguments(invocation, &front_end.stdout)?;
+        let ir = namesake.as_deref().map_or(Ok(files::Input::Copied(front_end.stdout)), files::read)?;
         let name = format!("{} (as LLVM IR)", files::input_name(&source.path));
-        let image = cli::compile(&args, &name, &front_end.stdout)?;
+        let image = cli::compile(&back_end_arguments(invocation, &ir)?, &name, &ir)?;
         files::write_with(output, &|file| image.write_to(file), false)?;
     }
     Ok(front_end.status)
 }
 
-/// Clang names dependency and coverage files after its output, which is now a pipe.
-/// These flags give it the names that it would have chosen.
-fn side_outputs(invocation: &Invocation, source: &Input) -> Vec<OsString> {
-    let target: PathBuf = invocation.output.clone().unwrap_or_else(|| source.local_name("o"));
-    let has = |starts: &[&str]| invocation.names().any(|name| starts.iter().any(|start| name.starts_with(start)));
+/// Clang would name the dependency file and its target after its own output, which is now the IR.
+fn dependency_flags(invocation: &Invocation, source: &Input) -> Vec<OsString> {
+    let target = invocation.output.clone().unwrap_or_else(|| source.local_name("o"));
     let mut words: Vec<OsString> = Vec::new();
-    if has(&["-MD", "-MMD", "-Wp,-MD", "-Wp,-MMD", "--write-dependencies", "--write-user-dependencies"]) {
-        if !has(&["-MF", "-Wp,-MD,", "-Wp,-MMD,"]) {
+    if invocation.has(&["-MD", "-MMD", "-Wp,-MD", "-Wp,-MMD", "--write-dependencies", "--write-user-dependencies"]) {
+        if !invocation.has(&["-MF", "-Wp,-MD,", "-Wp,-MMD,"]) {
             words.extend(["-MF".into(), target.with_extension("d").into()]);
         }
-        if !has(&["-MT", "-MQ"]) {
-            words.extend(["-MQ".into(), target.clone().into()]);
-        }
-    }
-    let stem = if invocation.goal == Goal::Link { source.local_name("o") } else { target };
-    for (flag, option, extension) in
-        [("-ftest-coverage", "-coverage-notes-file", "gcno"), ("-fprofile-arcs", "-coverage-data-file", "gcda")]
-    {
-        if has(&[flag, "--coverage", "-coverage"]) {
-            let file = std::path::absolute(stem.with_extension(extension)).unwrap_or_default();
-            words.extend(["-Xclang".into(), option.into(), "-Xclang".into(), file.into()]);
+        if !invocation.has(&["-MT", "-MQ"]) {
+            words.extend(["-MQ".into(), target.into()]);
         }
     }
     words
+}
+
+/// The IR usually comes through a pipe. If clang names other files after its output, the IR goes
+/// through a file that differs from the real output only in its extension.
+fn namesake(invocation: &Invocation, source: &Input, output: &Path) -> Result<Option<TempPath>, String> {
+    if !invocation.has(NAMED_AFTER_OUTPUT) {
+        return Ok(None);
+    }
+    let is_lasting = invocation.goal != Goal::Link && (output.is_file() || !output.exists());
+    let model = if is_lasting { output.to_owned() } else { source.local_name("o") };
+    let prefix = Path::new(model.file_stem().unwrap_or_default()).with_added_extension("ll");
+    let file = tempfile::Builder::new().prefix(&prefix).tempfile_in(model.with_file_name("."));
+    Ok(Some(file.map_err(|error| format!("cannot write beside '{}': {error}", model.display()))?.into_temp_path()))
 }
 
 /// Passes on what leaves no trace in the IR.

@@ -3,6 +3,7 @@
 //! Those that do leave a trace are the parser's to honour or refuse.
 
 use super::invocation::Invocation;
+use crate::cli::target;
 
 const FLAGS: &[(&str, &str)] = &[
     ("-flto", "link-time optimisation would use LLVM's code generator"),
@@ -25,10 +26,21 @@ pub fn check(invocation: &Invocation) -> Result<(), String> {
     {
         return refuse(&mode, "icefold generates 32-bit code only");
     }
-    if let Some(flag) = invocation.last(|name| name.starts_with("-march="))
-        && let Err(reason) = crate::cli::target::check_processor(&flag["-march=".len()..])
+    if let Some(flag) = invocation.last(|name| name.starts_with("-march=")) {
+        match target::read_processor(&flag["-march=".len()..]) {
+            Err(reason) => return refuse(&flag, &reason),
+            Ok(Some(false)) if !invocation.has(&["-mno-sse", "-mgeneral-regs-only"]) => {
+                return refuse(&flag, "icefold computes with SSE2; for code without floats, add -mno-sse");
+            }
+            Ok(_) => {}
+        }
+    }
+    // `-m32` turns a 64-bit target into its 32-bit twin.
+    if let Some(triple) = invocation.target()
+        && !triple.starts_with("x86_64")
+        && let Err(reason) = target::read_triple(&triple)
     {
-        return refuse(&flag, &reason);
+        return refuse("--target", &reason);
     }
     FLAGS.iter().find(|(flag, _)| invocation.is_on(flag)).map_or(Ok(()), |(flag, reason)| refuse(flag, reason))
 }

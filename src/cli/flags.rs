@@ -106,12 +106,8 @@ pub fn help() -> String {
         }
     }
     let passes: Vec<_> = driver::pass_names().collect();
-    let optimizations: Vec<_> = optimizations().into_iter().map(|(name, _)| name).collect();
+    let optimizations: Vec<_> = Optimizations::named().map(|(name, _)| name).collect();
     text + &format!("\nPasses: {}\nOptimisations: {}\n", passes.join(", "), optimizations.join(", "))
-}
-
-fn optimizations() -> Vec<(String, Optimizations)> {
-    Optimizations::all().iter_names().map(|(name, flag)| (name.to_lowercase().replace('_', "-"), flag)).collect()
 }
 
 fn file_type(args: &mut Arguments, value: &str) -> Result<(), String> {
@@ -156,6 +152,6 @@ fn filter(args: &mut Arguments, value: &str) -> Result<(), String> {
 }
 
 fn disable(args: &mut Arguments, value: &str) -> Result<(), String> {
-    let known = optimizations();
+    let known: Vec<_> = Optimizations::named().collect();
     value.split(',').try_for_each(|name| choose(name, &known).map(|flag| args.settings.config.disabled |= flag))
 }

@@ -1,15 +1,17 @@
 //! The flags that describe the machine. All that they can change is whether code may use SSE2.
 
 use super::arguments::{Arguments, suggestion};
+use crate::ir::FunctionFlags;
+use crate::parse::target::{Processor, is_bare_metal};
 
 /// These lack `cmov` or `cmpxchg8b`, which icefold uses freely.
 const BEFORE_I686: &str = "i386 i486 i586 pentium pentium-mmx lakemont winchip-c6 winchip2 c3 k6 k6-2 k6-3 geode";
-const WITHOUT_SSE2: &str =
-    "pentiumpro pentium2 pentium3 pentium3m c3-2 athlon athlon-tbird athlon-4 athlon-xp athlon-mp";
+const OTHER_MACHINES: &str = "-cmov -cx8 +16bit-mode +64bit-mode";
 
-/// SSE2 and what it implies, and features that imply it.
-const UP_TO_SSE2: [&str; 2] = ["sse", "sse2"];
-const FROM_SSE2: [&str; 6] = ["sse2", "sse3", "ssse3", "sse4", "avx", "fma"];
+/// Whether a word is in a list of words with spaces between them.
+pub fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
 
 pub fn architecture(_: &mut Arguments, name: &str) -> Result<(), String> {
     match name {
@@ -19,52 +21,38 @@ pub fn architecture(_: &mut Arguments, name: &str) -> Result<(), String> {
 }
 
 pub fn triple(args: &mut Arguments, triple: &str) -> Result<(), String> {
-    let mut parts = triple.split('-');
-    if !matches!(parts.next(), Some("i386" | "i486" | "i586" | "i686")) {
-        return Err(format!("icefold generates code for 32-bit x86 only, such as i686-linux-gnu, not for '{triple}'"));
-    }
-    let has = |names: &[&str]| parts.clone().any(|part| names.iter().any(|name| part.starts_with(name)));
-    if has(&["win", "mingw", "cygwin", "darwin", "macos", "ios", "uefi", "coff", "macho", "elfiamcu"]) {
-        return Err(format!("icefold writes System V ELF only, which '{triple}' does not use"));
-    }
-    args.settings.bare_metal = Some(has(&["none", "elf"]) && !has(&["linux"]));
-    Ok(())
+    read_triple(triple).map(|bare_metal| args.settings.bare_metal = Some(bare_metal))
 }
 
-/// Whether a word is in a list of words with spaces between them.
-pub fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
-pub fn check_processor(name: &str) -> Result<(), String> {
-    if among(BEFORE_I686, name) || name == "help" {
-        return Err(format!("icefold generates code for i686 and later processors, not for '{name}'"));
-    }
-    Ok(())
+/// Whether a supported target has no operating system.
+pub fn read_triple(triple: &str) -> Result<bool, String> {
+    is_bare_metal(triple.as_bytes(), 0)
+        .map_err(|_| format!("icefold generates 32-bit x86 ELF only, as for i686-linux-gnu, not code for '{triple}'"))
 }
 
 pub fn processor(args: &mut Arguments, name: &str) -> Result<(), String> {
-    check_processor(name)?;
-    let says_nothing = matches!(name, "" | "generic" | "i686");
-    args.processor_has_sse2 = (!says_nothing).then(|| !among(WITHOUT_SSE2, name));
-    Ok(())
+    read_processor(name).map(|has_sse2| args.processor_has_sse2 = has_sse2)
+}
+
+/// Whether a supported processor has SSE2. The names that stand for a whole family do not say.
+pub fn read_processor(name: &str) -> Result<Option<bool>, String> {
+    if among(BEFORE_I686, name) || name == "help" {
+        return Err(format!("icefold generates code for i686 and later processors, not for '{name}'"));
+    }
+    let mut processor = Processor::default();
+    processor.set_cpu(name.as_bytes());
+    Ok((!matches!(name, "" | "generic" | "i686")).then(|| processor.flags().contains(FunctionFlags::HAS_SSE2)))
 }
 
 pub fn features(args: &mut Arguments, list: &str) -> Result<(), String> {
     for feature in list.split(',').filter(|feature| !feature.is_empty()) {
-        let sse2 = &mut args.settings.config.sse2;
-        match feature.split_at_checked(1) {
-            Some(("-", "cmov" | "cx8")) | Some(("+", "64bit-mode" | "16bit-mode")) => {
-                return Err(format!("icefold cannot honour '{feature}': it generates 32-bit code for i686 and later"));
-            }
-            Some(("+", name)) if name.starts_with("retpoline") || name.starts_with("lvi-") || name == "seses" => {
-                return Err(format!("icefold cannot honour '{feature}': it does not harden against speculation"));
-            }
-            Some(("+", "soft-float")) => *sse2 = Some(false),
-            Some(("+", name)) if FROM_SSE2.iter().any(|family| name.starts_with(family)) => *sse2 = Some(true),
-            Some(("-", name)) if UP_TO_SSE2.contains(&name) => *sse2 = Some(false),
-            Some(("+" | "-", _)) => {}
-            _ => return Err(format!("'{feature}' needs a sign{}", suggestion(feature, [format!("+{feature}")]))),
+        let mut processor = Processor::default();
+        if !feature.starts_with(['+', '-']) {
+            return Err(format!("'{feature}' needs a sign{}", suggestion(feature, [format!("+{feature}")])));
+        } else if processor.set_features(feature.as_bytes()).is_some() || among(OTHER_MACHINES, feature) {
+            return Err(format!("icefold cannot honour '{feature}'"));
+        } else if !processor.flags().is_empty() {
+            args.settings.config.sse2 = Some(processor.flags().contains(FunctionFlags::HAS_SSE2));
         }
     }
     Ok(())

@@ -24,7 +24,7 @@ pub mod metadata;
 mod outline;
 mod phis;
 mod scan;
-mod target;
+pub mod target;
 mod types;
 
 pub use body::BodyParser;
