@@ -14,6 +14,7 @@ pub const PASSES: &[Pass] = &[
     ir("abi", legalize::abi::run),
     ir("bulky", legalize::bulky::run),
     ir("aggregates", legalize::aggregates::run),
+    ir("vectors", legalize::vectors::run),
     ir("builtins", legalize::builtins::run),
     ir("soften", legalize::soften::run),
     ir("simplify", prepare::simplify::run),

@@ -1,6 +1,6 @@
 //! What an instruction does. Operands are listed in brackets.
 
-use super::{AsmId, CallId, Edge, GlobalId, Intrinsic, PadId, Slot, Span};
+use super::{AsmId, CallId, Edge, GlobalId, Intrinsic, PadId, Slot, Span, Sse, SseIntrinsic};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Op {
@@ -78,6 +78,8 @@ pub enum Op {
     /// `[arguments..]`
     Intrinsic(Intrinsic),
     /// `[arguments..]`
+    SseIntrinsic(SseIntrinsic),
+    /// `[arguments..]`
     Asm(AsmId),
     /// `[address of the list]`
     VaArg,
@@ -109,6 +111,8 @@ pub enum Op {
     WordsToFloat,
     /// `[float, double or x86_fp80]`: results are the words of a signed 64-bit integer.
     FloatToWords,
+    /// One instruction on 128-bit vectors, and its immediate. Its [`super::SseForm`] gives the operands.
+    Sse(Sse, u8),
 
     // Terminators. Each edge carries the arguments of its block's parameters.
     Jump(Span<Edge>),
@@ -164,6 +168,7 @@ impl Op {
         match self {
             Load(access) => !access.is_plain(),
             Intrinsic(intrinsic) => intrinsic.has_effect(),
+            SseIntrinsic(intrinsic) => intrinsic.result() == super::Type::VOID,
             Store(_) | AtomicRmw(..) | CmpXchg(_) | Fence(_) | Alloca(_) | Call(_) | Asm(_) | VaArg => true,
             LandingPad(_) => true,
             _ => self.is_terminator(),

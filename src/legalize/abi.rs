@@ -6,21 +6,22 @@
 use super::aggregates::leaves;
 use super::runtime::temporary;
 use super::split::Values;
+use super::vectors::passed_parts;
 use crate::ir::{
     Access, Align, BinaryOp, CallConv, CallFlags, CallId, CastOp, Contents, Context, Editor, Function, Op, ParamAttrs,
     ParamFlags, Result, Signature, Type, Types, Value,
 };
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let types = &cx.module.types;
+    let (types, sse2) = (&cx.module.types, cx.module.has_sse2(cx.config, f.attrs.flags));
     if !f.contents.intersects(Contents::AGGREGATES | Contents::VECTORS | Contents::ABI_CASES)
-        && fits_registers(types, f.return_type, f.signature)
+        && fits_registers(types, sse2, f.return_type, f.signature)
     {
         return Ok(());
     }
     let params = Values::from_slice(f.params(Function::ENTRY));
     align_arguments(f, types, f.signature, &params);
-    let hidden = (!fits_registers(types, f.return_type, f.signature)).then(|| {
+    let hidden = (!fits_registers(types, sse2, f.return_type, f.signature)).then(|| {
         let hidden = f.add(Op::Param, Type::PTR, &[], 0);
         f.blocks[Function::ENTRY].params = f.lists.collect(std::iter::once(hidden).chain(params));
         f.signature = with_hidden_pointer(f, f.signature);
@@ -28,7 +29,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     });
     Editor::new(f, cx.arena).rewrite(|e, value| {
         match (e.f.op(value), hidden) {
-            (Op::Call(id), _) => call(e, types, value, id, hidden),
+            (Op::Call(id), _) => call(e, types, sse2, value, id, hidden),
             (Op::VaArg, _) => next_argument(e, types, value),
             (Op::Return, Some(hidden)) => {
                 let [result] = e.f.operands(value);
@@ -43,11 +44,11 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     })
 }
 
-fn call(e: &mut Editor, types: &Types, value: Value, id: CallId, own_hidden: Option<Value>) {
+fn call(e: &mut Editor, types: &Types, sse2: bool, value: Value, id: CallId, own_hidden: Option<Value>) {
     let (signature, ty) = (e.f.calls[id], e.f.ty(value));
     let mut args = Values::from_slice(e.f.args(value));
     align_arguments(e.f, types, signature, &args[1..]);
-    if fits_registers(types, ty, signature) {
+    if fits_registers(types, sse2, ty, signature) {
         return e.keep(value);
     }
     let mut signature = with_hidden_pointer(e.f, signature);
@@ -90,14 +91,14 @@ fn align_arguments(f: &mut Function, types: &Types, signature: Signature, args: 
     }
 }
 
-fn fits_registers(types: &Types, ty: Type, signature: Signature) -> bool {
+fn fits_registers(types: &Types, sse2: bool, ty: Type, signature: Signature) -> bool {
     if !ty.is_aggregate() && !ty.is_vector() {
         return ty.bits() <= 96;
     }
     let floats_in_xmm = signature.conv == CallConv::Fast || signature.result.contains(ParamFlags::INREG);
     let (mut general, mut x87, mut xmm) = (0, 0, 0);
     leaves(types, ty).all(|leaf| {
-        let (part, count) = if leaf.ty.is_vector() { vector_registers(leaf.ty) } else { (leaf.ty, 1) };
+        let (part, count) = if leaf.ty.is_vector() { passed_parts(leaf.ty, sse2) } else { (leaf.ty, 1) };
         (0..count).all(|_| {
             let (used, taken, available) = match part {
                 _ if part.is_vector() => (&mut xmm, 1, 4),
@@ -110,13 +111,6 @@ fn fits_registers(types: &Types, ty: Type, signature: Signature) -> bool {
             *used <= available
         })
     })
-}
-
-/// The type and number of the pieces in which llc passes a vector.
-fn vector_registers(ty: Type) -> (Type, u32) {
-    let whole = ty.lanes().is_power_of_two() || ty.total_bits() <= 128 && ty.bits() >= 8;
-    let packs = ty.bits() <= 64 && ty.lanes() > 1 && whole && (ty.bits() > 1 || ty.lanes() <= 16);
-    if packs { (ty, ty.total_bits().div_ceil(128)) } else { (ty.lane(), ty.lanes()) }
 }
 
 fn next_argument(e: &mut Editor, types: &Types, value: Value) {

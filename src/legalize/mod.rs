@@ -11,3 +11,4 @@ pub mod integers;
 mod runtime;
 pub mod soften;
 mod split;
+pub mod vectors;

@@ -46,7 +46,7 @@ pub trait Scheme: Sized {
 
 /// An [`Editor`] that knows the parts of each value.
 pub struct Splitter<'s, 'a, S> {
-    editor: &'s mut Editor<'a>,
+    pub editor: &'s mut Editor<'a>,
     table: &'s mut BumpVec<'a, Span<Value>>,
     pub scheme: &'s mut S,
     pub cx: &'s Context<'s>,

@@ -19,6 +19,7 @@ mod select;
 mod symbol;
 mod system;
 mod values;
+mod vector;
 mod words;
 mod x87;
 
@@ -190,6 +191,7 @@ impl Lowerer<'_> {
             Op::WordOf(index) => self.word_of_float(value, index),
             Op::WordsToFloat => self.words_to_float(value),
             Op::FloatToWords => self.float_to_words(value),
+            Op::Sse(sse, imm) => self.sse(value, sse, imm),
             Op::AtomicRmw(op, _) => self.atomic_update(value, op),
             Op::CmpXchg(_) => self.compare_exchange(value),
             Op::Fence(ordering) => self.fence(ordering),

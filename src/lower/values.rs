@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use crate::config::Optimizations;
-use crate::ir::{BinaryOp, CastOp, Context, Flags, Function, Op, Table, Type, Value};
+use crate::ir::{BinaryOp, CastOp, Context, Flags, Function, Op, Sse, Table, Type, Value};
 use crate::x86::listing::{Constant, Word};
 use crate::x86::{Address, Base, Class, Code, Form, FrameSlot, Source, VReg, Width};
 
@@ -47,7 +47,7 @@ pub(super) fn survey<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, Inf
 #[inline]
 fn shares_register(f: &Function, value: Value) -> bool {
     let (from, to) = match f.op(value) {
-        Op::Freeze | Op::Cast(CastOp::Trunc) => return true,
+        Op::Freeze | Op::Cast(CastOp::Trunc) | Op::Sse(Sse::Reinterpret, _) => return true,
         Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Bitcast) => (f.ty(f.args(value)[0]), f.ty(value)),
         _ => return false,
     };

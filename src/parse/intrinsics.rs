@@ -5,11 +5,12 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::call::Arguments;
 use super::instruction::{Opcode, float_predicate, opcode};
-use crate::ir::{Fault, Flags, Intrinsic, Op, Pos, Result, Type, Types, Value, verify};
+use crate::ir::{Fault, Flags, Intrinsic, Op, Pos, Result, SseIntrinsic, Type, Types, Value, verify};
 
 #[derive(Clone, Copy)]
 pub enum Builtin {
     Intrinsic(Intrinsic),
+    Sse(SseIntrinsic),
     /// A constrained form of an ordinary instruction.
     Instruction(Op),
     Compare,
@@ -50,6 +51,9 @@ impl Builtin {
         if let Some(&(builtin, _)) = OTHERS.iter().find(|(_, stems)| stems.split(' ').any(|stem| is(name, stem))) {
             return builtin;
         }
+        if let Some(intrinsic) = SseIntrinsic::named(name) {
+            return Self::Sse(intrinsic);
+        }
         let constrained = name.strip_prefix(b"experimental.constrained.");
         let name = constrained.unwrap_or(name);
         if let Some(&(intrinsic, _)) = Intrinsic::ALL.iter().find(|(_, stem)| is(name, stem)) {
@@ -69,7 +73,11 @@ impl Builtin {
         parameters: impl Iterator<Item = Type>,
         pos: Pos,
     ) -> Result<()> {
-        let Self::Intrinsic(intrinsic) = self else { return Ok(()) };
+        let intrinsic = match self {
+            Self::Intrinsic(intrinsic) => intrinsic,
+            Self::Sse(intrinsic) => return intrinsic.check(result, parameters, pos),
+            _ => return Ok(()),
+        };
         let mut parameters: SmallVec<[Type; 8]> = parameters.filter(|&ty| ty != Type::MARKER).collect();
         drop_old_operands(intrinsic, &mut parameters);
         verify::intrinsic_signature(types, intrinsic, result, &parameters, pos)
@@ -111,6 +119,11 @@ impl Parser<'_, '_> {
             Builtin::Intrinsic(intrinsic) => {
                 drop_old_operands(intrinsic, &mut values);
                 return self.emit_flagged(Op::Intrinsic(intrinsic), ty, &values, flags).map(Some);
+            }
+            Builtin::Sse(intrinsic) => {
+                return self
+                    .emit(Op::SseIntrinsic(intrinsic), ty, &values)
+                    .map(|call| (ty != Type::VOID).then_some(call));
             }
             Builtin::Instruction(op) => return self.emit_flagged(op, ty, &values, flags).map(Some),
             Builtin::Compare if let Some(predicate) = arguments.string.and_then(float_predicate) => {

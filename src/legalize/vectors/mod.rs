@@ -1,0 +1,271 @@
+//! Vectors of any shape become 128-bit registers, or scalars.
+//!
+//! Needs aggregates to be flattened. Afterwards the only vector type is `<4 x i32>`, which stands for any
+//! register. It is computed by [`Op::Sse`] alone, and otherwise only loaded, stored, selected and passed.
+//! What SSE2 has no good sequence for is done lane by lane, on scalars that later passes legalise.
+//!
+//! A short vector leaves the rest of its register unused, and a long one takes several. Calls, returns
+//! and edges carry a vector in the parts that llc passes it in.
+
+mod bits;
+mod convert;
+mod intrinsics;
+mod lanewise;
+mod memory;
+mod simd;
+mod vector;
+
+use smallvec::{SmallVec, smallvec};
+
+use self::memory::Places;
+use self::simd::{Memo, Simd};
+use self::vector::Vector;
+pub use self::vector::passed_parts;
+use super::split::{self, Layout, Part, Scheme, Splitter, Values};
+use crate::ir::{
+    CastOp, Contents, Context, Fault, Flags, Function, FunctionFlags, GlobalId, Inst, Intrinsic, Linkage, Op, Pos,
+    Result, Table, Type, Value,
+};
+
+pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
+    if !f.contents.contains(Contents::VECTORS) {
+        return Ok(());
+    }
+    let types = f.params(Function::ENTRY).iter().map(|&param| f.ty(param)).chain([f.return_type]);
+    refuse_avx_registers(f, cx, Some(f.id), types, cx.module[f.id].pos)?;
+    let scheme = Vectors {
+        sse2: cx.module.has_sse2(cx.config, f.attrs.flags),
+        memo: Memo::default(),
+        widths: Table::new(cx.arena, f.insts.len(), None),
+        overwritten: find_overwritten(f, cx),
+    };
+    split::run(f, cx, scheme)
+}
+
+struct Vectors<'a> {
+    sse2: bool,
+    memo: Memo,
+    /// Each vector's [`Vector::width`]; `None` if its parts are as they were passed.
+    widths: Table<'a, Value, Option<u8>>,
+    /// Each `insertelement` that only feeds another. The last of such a chain sets all its lanes at once.
+    overwritten: Table<'a, Value, bool>,
+}
+
+/// The lane that an `extractelement` or `insertelement` names, if it is a constant in range.
+fn fixed_lane(f: &Function, value: Value) -> Option<u32> {
+    let (vector, index) = match (f.op(value), f.args(value)) {
+        (Op::ExtractLane | Op::InsertLane, &[vector, .., index]) => (vector, f.bits_of(index)?),
+        _ => return None,
+    };
+    (index < f.ty(vector).lanes().into()).then_some(index as u32)
+}
+
+fn find_overwritten<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, bool> {
+    let mut overwritten = Table::new(cx.arena, f.insts.len(), false);
+    let is_link = |value| f.op(value) == Op::InsertLane && fixed_lane(f, value).is_some();
+    let mut facts = None;
+    let values = f.order.iter().flat_map(|&block| f.body(block)).copied();
+    for value in values.filter(|&value| is_link(value) && is_link(f.args(value)[0])) {
+        let (uses, homes) = facts.get_or_insert_with(|| (f.count_uses(cx.arena), f.locate_values(cx.arena)));
+        let earlier = f.args(value)[0];
+        overwritten[earlier] = uses[earlier] == 1 && homes[earlier] == homes[value];
+    }
+    overwritten
+}
+
+/// With AVX, llc passes wide vectors in ymm registers. That matters unless `callee` is this module's alone.
+fn refuse_avx_registers(
+    f: &Function,
+    cx: &Context,
+    callee: Option<GlobalId>,
+    mut types: impl Iterator<Item = Type>,
+    pos: Pos,
+) -> Result<()> {
+    let is_local = callee.is_some_and(|id| matches!(cx.module[id].linkage, Linkage::Private | Linkage::Internal));
+    if f.attrs.flags.contains(FunctionFlags::HAS_AVX)
+        && !is_local
+        && types.any(|ty| ty.is_vector() && (ty.total_bits() > 128 || ty.lanes() > 16))
+    {
+        return Err(Fault::at(pos, "passing a vector of more than 128 bits in AVX registers is not supported"));
+    }
+    Ok(())
+}
+
+impl Scheme for Vectors<'_> {
+    fn splits(&self, ty: Type) -> bool {
+        ty.is_vector()
+    }
+
+    fn layout(&self, ty: Type) -> Layout {
+        let (ty, count) = passed_parts(ty, self.sse2);
+        (0..count as u32).map(|index| Part { ty, offset: index * ty.store_size() }).collect()
+    }
+
+    fn constant(s: &mut Splitter<Self>, value: Value) -> Values {
+        let vector = s.vector(value);
+        s.simd().pass(vector)
+    }
+
+    fn expand(s: &mut Splitter<Self>, value: Value) -> Result<()> {
+        match s.f.op(value) {
+            _ if s.scheme.overwritten[value] => Ok(()),
+            op if op.is_terminator() || matches!(op, Op::Call(_) | Op::Asm(_)) => s.cross(value),
+            _ => s.compute(value),
+        }
+    }
+}
+
+impl<'a> Splitter<'_, 'a, Vectors<'_>> {
+    fn simd(&mut self) -> Simd<'_, 'a> {
+        Simd { e: self.editor, memo: &mut self.scheme.memo, sse2: self.scheme.sse2 }
+    }
+
+    /// A constant is given as scalars, so that each use can pack it at the width that it needs.
+    fn vector(&mut self, value: Value) -> Vector {
+        let Inst { op, ty, .. } = self.f[value];
+        let lanes = ty.lanes() as usize;
+        let scalars = match op {
+            _ if !ty.is_vector() => smallvec![value],
+            Op::Compose => Values::from_slice(self.f.args(value)),
+            Op::Zero => smallvec![self.zero(ty.lane()); lanes],
+            Op::Undef | Op::Poison => smallvec![self.undef(ty.lane()); lanes],
+            _ => {
+                let parts = self.parts(value);
+                return match self.scheme.widths[value] {
+                    Some(width) => Vector { ty, width: width.into(), parts },
+                    None => self.simd().receive(ty, parts),
+                };
+            }
+        };
+        Vector::scalars(ty, scalars)
+    }
+
+    fn set(&mut self, value: Value, vector: &Vector) {
+        self.scheme.widths[value] = Some(vector.width as u8);
+        self.define(value, &vector.parts);
+    }
+
+    /// Rewrites an instruction that hands vectors to other code, or gets them from it.
+    fn cross(&mut self, value: Value) -> Result<()> {
+        let Inst { op, pos, .. } = self.f[value];
+        let f = &*self.f;
+        let mut types = f.args(value).iter().copied().chain(f.results(value)).map(|value| f.ty(value));
+        match op {
+            Op::Call(_) => {
+                let callee = if let Op::Symbol(id, 0) = f.op(f.args(value)[0]) { Some(id) } else { None };
+                refuse_avx_registers(f, self.cx, callee, types, pos)?;
+            }
+            Op::Asm(_) if types.any(|ty| self.layout(ty).len() > 1) => {
+                return Err(Fault::at(pos, "a vector operand of inline assembly must fit one SSE register"));
+            }
+            _ => {}
+        }
+        // Each operand is swapped for a stand-in whose parts are the passed ones.
+        let mut uses = Values::new();
+        self.f.for_each_use(value, |used| uses.push(used));
+        for used in &mut uses {
+            let ty = self.f.ty(*used);
+            if ty.is_vector() && !self.f.op(*used).is_constant() && self.scheme.widths[*used].is_some() {
+                let parts = Vectors::constant(self, *used);
+                *used = self.f.add(Op::Param, ty, &[], pos);
+                self.define(*used, &parts);
+            }
+        }
+        let mut uses = uses.into_iter();
+        self.f.map_uses(value, |_, used| uses.next().unwrap_or(used));
+        self.split(value);
+        Ok(())
+    }
+
+    fn compute(&mut self, value: Value) -> Result<()> {
+        let Inst { op, ty, flags, pos, .. } = self.f[value];
+        let (flags, lane) = (flags - Flags::DEAD, fixed_lane(self.f, value));
+        if let (Op::InsertLane, Some(_)) = (op, lane) {
+            self.insert_chain(value);
+            return Ok(());
+        }
+        let operands = Values::from_slice(self.f.args(value));
+        let mut args: SmallVec<[Vector; 3]> = operands.iter().map(|&arg| self.vector(arg)).collect();
+        let from_compare = matches!(self.f.op(operands[0]), Op::Icmp(_) | Op::Fcmp(_));
+        let scalar = |value| Vector::scalars(ty, smallvec![value]);
+        let mut simd = self.simd();
+        let result = match op {
+            Op::Load(access) => simd.load(ty, operands[0], access),
+            Op::Store(access) => {
+                simd.store(args.remove(0), operands[1], access);
+                return Ok(());
+            }
+            Op::AtomicRmw(..) | Op::CmpXchg(_) => {
+                return Err(Fault::at(pos, "an atomic update of a vector is not supported"));
+            }
+            Op::Cast(CastOp::Bitcast) => simd.bitcast(args.remove(0), ty),
+            Op::ExtractLane => scalar(match lane {
+                Some(lane) => simd.extract(&args[0], lane),
+                None => simd.extract_variable(args.remove(0), operands[1]),
+            }),
+            Op::InsertLane => simd.insert_variable(args.remove(0), operands[1], operands[2]),
+            Op::Shuffle(mask) => {
+                let indices = SmallVec::<[i32; 16]>::from_slice(&simd.e.f.masks[mask]);
+                simd.rearrange(&args, &indices)
+            }
+            // Registers hold no poison, but where a mask stood for some, its lanes may hold any bits.
+            Op::Freeze if args[0].is_mask() && !from_compare => simd.mask_of_low_bits(args.remove(0)),
+            Op::Freeze if args[0].in_registers() => args.remove(0),
+            Op::SseIntrinsic(intrinsic) => match simd.sse_intrinsic(intrinsic, &args)? {
+                Some(result) => result,
+                None => return Ok(()),
+            },
+            Op::Intrinsic(Intrinsic::CttzElts) => scalar(simd.first_set_lane(args.remove(0), ty)),
+            Op::Intrinsic(intrinsic) if intrinsic.has_effect() => return self.masked_access(value, args),
+            Op::Intrinsic(intrinsic) if let Some(step) = lanewise::reduction_step(intrinsic) => {
+                let vector = args.pop().expect("a reduction has an operand");
+                scalar(simd.reduce(step, flags, args.pop().map(|start| start.parts[0]), vector))
+            }
+            _ if ty == Type::VOID => {
+                let results = simd.e.f.results(value);
+                let types: SmallVec<[Type; 2]> = results.clone().map(|result| simd.e.f.ty(result)).collect();
+                let vectors = simd.scalarize(op, flags, &types, &args);
+                results.zip(vectors).for_each(|(result, vector)| self.set(result, &vector));
+                return Ok(());
+            }
+            _ => simd.lanewise(op, flags, ty, &args),
+        };
+        self.set(value, &result);
+        Ok(())
+    }
+
+    fn insert_chain(&mut self, last: Value) {
+        let mut scalars: SmallVec<[_; 16]> = smallvec![None; self.f.ty(last).lanes() as usize];
+        let mut link = last;
+        while link == last || self.scheme.overwritten[link] {
+            let lane = fixed_lane(self.f, link).expect("each link has a fixed lane");
+            let [earlier, scalar] = self.f.operands(link);
+            scalars[lane as usize].get_or_insert(scalar);
+            link = earlier;
+        }
+        let base = self.vector(link);
+        let vector = self.simd().insert_all(base, &scalars);
+        self.set(last, &vector);
+    }
+
+    /// A load is `[address, mask, lanes to keep]`, and a store `[lanes, address, mask]`.
+    fn masked_access(&mut self, value: Value, mut args: SmallVec<[Vector; 3]>) -> Result<()> {
+        let Inst { ty, pos, .. } = self.f[value];
+        let (loads, mut simd) = (ty != Type::VOID, self.simd());
+        let data = args.remove(if loads { 2 } else { 0 });
+        let (mask, address) = (args.remove(1), args.remove(0));
+        let places = match address.ty.is_vector() {
+            true => Places::Each(address),
+            false if data.ty.bits().is_multiple_of(8) => Places::From(address.parts[0]),
+            false => return Err(Fault::at(pos, "a masked load or store needs lanes of whole bytes")),
+        };
+        if loads {
+            let loaded = simd.load_masked(ty, &places, &mask);
+            let result = simd.lanewise(Op::Select, Flags::empty(), ty, &[mask, loaded, data]);
+            self.set(value, &result);
+        } else {
+            simd.store_masked(&data, &places, &mask);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! Computing with single 128-bit registers, as [`Op::Sse`] instructions.
+//!
+//! A register has the one type [`REGISTER`], whatever its lanes are; a `width` is the bits of a lane.
+//! Nothing is emitted twice in a block, and what nothing uses is left for lowering to drop.
+
+mod float;
+mod integer;
+mod lanes;
+mod shuffle;
+
+use rustc_hash::FxHashMap;
+
+pub use self::shuffle::Pick;
+use crate::ir::{Block, Editor, Op, Slot, Sse, SseForm, Type, Value};
+
+pub const REGISTER: Type = Type::I32.with_lanes(4);
+
+/// What has been emitted so far, in one function.
+#[derive(Default)]
+pub struct Memo {
+    constants: FxHashMap<u128, Value>,
+    instructions: FxHashMap<(Block, Sse, u8, Type, Value, Value), Value>,
+    /// The scalar that a lane was made from, by register, width and index.
+    lanes: FxHashMap<(Value, u32, u32), Value>,
+    /// The width at which all lanes of a register are equal.
+    splats: FxHashMap<Value, u32>,
+    /// Stack memory that holds nothing from one instruction of the input to the next.
+    pub scratch: Option<Slot>,
+}
+
+pub struct Simd<'e, 'a> {
+    pub e: &'e mut Editor<'a>,
+    pub memo: &'e mut Memo,
+    /// Without it, every vector is a list of scalars, and no register is made.
+    pub sse2: bool,
+}
+
+/// The low `width` bits.
+pub fn ones(width: u32) -> u64 {
+    u64::MAX >> (64 - width)
+}
+
+pub fn sign_bit(width: u32) -> u64 {
+    1 << (width - 1)
+}
+
+pub fn lane_bits(bits: u128, width: u32, index: u32) -> u64 {
+    (bits >> (width * index)) as u64 & ones(width)
+}
+
+/// The entry of a table that is for lanes of 8, 16, 32 and 64 bits, or for the first few of those.
+fn by_width(table: &[Sse], width: u32) -> Option<Sse> {
+    table.get(width.ilog2() as usize - 3).copied()
+}
+
+impl Simd<'_, '_> {
+    pub fn instruction(&mut self, sse: Sse, imm: u8, ty: Type, args: &[Value]) -> Value {
+        let key = (self.e.block(), sse, imm, ty, args[0], args[args.len() - 1]);
+        *self.memo.instructions.entry(key).or_insert_with(|| self.e.emit(Op::Sse(sse, imm), ty, args))
+    }
+
+    pub fn unary(&mut self, sse: Sse, a: Value) -> Value {
+        self.unary_imm(sse, a, 0)
+    }
+
+    pub fn unary_imm(&mut self, sse: Sse, a: Value, imm: u8) -> Value {
+        self.instruction(sse, imm, REGISTER, &[a])
+    }
+
+    pub fn binary(&mut self, sse: Sse, a: Value, b: Value) -> Value {
+        let swap = sse.form() == SseForm::Commutative && self.bits_of(a).is_some();
+        self.instruction(sse, 0, REGISTER, &if swap { [b, a] } else { [a, b] })
+    }
+
+    pub fn binary_imm(&mut self, sse: Sse, a: Value, b: Value, imm: u8) -> Value {
+        self.instruction(sse, imm, REGISTER, &[a, b])
+    }
+
+    /// The operands of `value`, if that instruction made it.
+    fn made_by(&self, value: Value, sse: Sse) -> Option<[Value; 2]> {
+        (self.e.f.op(value) == Op::Sse(sse, 0)).then(|| self.e.f.operands(value))
+    }
+
+    pub fn constant(&mut self, bits: u128) -> Value {
+        *self.memo.constants.entry(bits).or_insert_with(|| {
+            let words = [0, 1, 2, 3].map(|index| self.e.constant(Type::I32, lane_bits(bits, 32, index)));
+            let (op, args) = if bits == 0 { (Op::Zero, &[][..]) } else { (Op::Compose, &words[..]) };
+            self.e.f.add(op, REGISTER, args, self.e.pos)
+        })
+    }
+
+    pub fn zero(&mut self) -> Value {
+        self.constant(0)
+    }
+
+    pub fn constant_lanes(&mut self, width: u32, lane: impl Fn(u32) -> u64) -> Value {
+        self.constant((0..128 / width).map(|index| u128::from(lane(index) & ones(width)) << (index * width)).sum())
+    }
+
+    pub fn repeated(&mut self, width: u32, lane: u64) -> Value {
+        self.constant_lanes(width, |_| lane)
+    }
+
+    pub fn bits_of(&self, register: Value) -> Option<u128> {
+        let f = &*self.e.f;
+        if !matches!(f.op(register), Op::Zero | Op::Compose) {
+            return None;
+        }
+        f.args(register).iter().rev().try_fold(0, |bits, &word| Some(bits << 32 | u128::from(f.bits_of(word)?)))
+    }
+
+    fn is_zero(&self, register: Value) -> bool {
+        self.e.f.op(register) == Op::Zero
+    }
+
+    /// The constant that is in every lane.
+    fn repeated_bits(&self, width: u32, register: Value) -> Option<u64> {
+        self.bits_of(register).filter(|&bits| bits.rotate_left(width) == bits).map(|bits| lane_bits(bits, width, 0))
+    }
+
+    pub fn and(&mut self, a: Value, b: Value) -> Value {
+        match (self.bits_of(a), self.bits_of(b)) {
+            (Some(x), Some(y)) => self.constant(x & y),
+            (Some(0), _) | (_, Some(u128::MAX)) => a,
+            (_, Some(0)) | (Some(u128::MAX), _) => b,
+            _ => match (self.inverted(a), self.inverted(b)) {
+                (Some(a), _) => self.binary(Sse::Pandn, a, b),
+                (_, Some(b)) => self.binary(Sse::Pandn, b, a),
+                _ => self.binary(Sse::Pand, a, b),
+            },
+        }
+    }
+
+    pub fn and_repeated(&mut self, width: u32, a: Value, lane: u64) -> Value {
+        let mask = self.repeated(width, lane);
+        self.and(a, mask)
+    }
+
+    /// `!a & b`
+    pub fn and_not(&mut self, a: Value, b: Value) -> Value {
+        let a = self.not(a);
+        self.and(a, b)
+    }
+
+    pub fn or(&mut self, a: Value, b: Value) -> Value {
+        match (self.bits_of(a), self.bits_of(b)) {
+            (Some(x), Some(y)) => self.constant(x | y),
+            (Some(0), _) | (_, Some(u128::MAX)) => b,
+            (_, Some(0)) | (Some(u128::MAX), _) => a,
+            _ => self.binary(Sse::Por, a, b),
+        }
+    }
+
+    pub fn xor(&mut self, a: Value, b: Value) -> Value {
+        match (self.bits_of(a), self.bits_of(b), self.inverted(a)) {
+            (Some(x), Some(y), _) => self.constant(x ^ y),
+            (Some(0), ..) => b,
+            (_, Some(0), _) => a,
+            (_, Some(u128::MAX), Some(original)) => original,
+            _ => self.binary(Sse::Pxor, a, b),
+        }
+    }
+
+    pub fn xor_repeated(&mut self, width: u32, a: Value, lane: u64) -> Value {
+        let mask = self.repeated(width, lane);
+        self.xor(a, mask)
+    }
+
+    pub fn not(&mut self, a: Value) -> Value {
+        let all = self.constant(u128::MAX);
+        self.xor(a, all)
+    }
+
+    /// `x`, if the register is `!x`.
+    pub fn inverted(&self, register: Value) -> Option<Value> {
+        self.made_by(register, Sse::Pxor).filter(|&[_, b]| self.bits_of(b) == Some(u128::MAX)).map(|[a, _]| a)
+    }
+
+    /// Each bit from `yes` or `no`, as that bit of `mask` says.
+    pub fn select(&mut self, mask: Value, yes: Value, no: Value) -> Value {
+        if self.bits_of(yes) == Some(u128::MAX) {
+            return self.or(mask, no);
+        }
+        let (yes, no) = (self.and(yes, mask), self.and_not(mask, no));
+        self.or(no, yes)
+    }
+
+    /// The top bit of each lane, gathered in an i32. Lanes of 16 bits leave copies above the eighth.
+    pub fn sign_bits(&mut self, width: u32, register: Value) -> Value {
+        let register = self.same_signs(width, register);
+        let (sse, register) = match width {
+            8 => (Sse::Pmovmskb, register),
+            16 => (Sse::Pmovmskb, self.binary(Sse::Packsswb, register, register)),
+            32 => (Sse::Movmskps, register),
+            _ => (Sse::Movmskpd, register),
+        };
+        self.instruction(sse, 0, Type::I32, &[register])
+    }
+
+    /// `x`, if the register is the mask of `x < 0`; or else the register itself.
+    fn same_signs(&self, width: u32, register: Value) -> Value {
+        let compared = by_width(&integer::GREATER, width).and_then(|greater| self.made_by(register, greater));
+        compared.filter(|&[zero, _]| self.is_zero(zero)).map_or(register, |[_, x]| x)
+    }
+}
