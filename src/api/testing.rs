@@ -3,11 +3,19 @@
 use super::{Error, Options};
 use crate::config::Optimizations;
 use crate::driver;
+use crate::ir::print;
 
 /// All of `main`'s result, from the reference interpreter. What the program prints is dropped.
 pub fn interpret(text: &str) -> Result<i32, Error> {
     driver::interpret(text.as_bytes(), &[], &mut std::io::sink())
         .map_err(|failure| Error::new(failure, text.as_bytes()))
+}
+
+/// The module, parsed and printed again.
+pub fn reprint(text: &str) -> Result<String, Error> {
+    let printed =
+        driver::with_parsed(text.as_bytes(), "print", |module, functions| Ok(print::module(module, functions)));
+    printed.map_err(|failure| Error::new(failure, text.as_bytes()))
 }
 
 /// The name of each optimisation that can be switched off, as it follows `--disable=`.

@@ -25,7 +25,8 @@ impl Lowerer<'_> {
     #[inline]
     pub(super) fn load_into(&mut self, result: VReg, ty: Type, address: Address) {
         let code = match (result.class(), ty.store_size()) {
-            (Class::Int, 4) => Code::Mov_r32_rm32,
+            // Three bytes are only ever read from their four among the arguments.
+            (Class::Int, 3..) => Code::Mov_r32_rm32,
             (Class::Int, _) => extension(ty, false),
             // A half is only ever read from its four bytes among the arguments.
             (Class::Xmm, ..=4) => Code::Movss_xmm_xmmm32,

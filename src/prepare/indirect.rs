@@ -50,5 +50,5 @@ pub fn merge(f: &mut Function, cx: &Context) -> Result<()> {
             ed.terminate(Op::IndirectBranch, &[ed.f.lists[params][0]], &targets.iter().map(onward).collect::<Vec<_>>());
         }
     });
-    Ok(())
+    super::stranded::rescue(ed.f, cx)
 }

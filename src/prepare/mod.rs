@@ -7,4 +7,5 @@ pub mod indirect;
 pub mod promote;
 pub mod simplify;
 pub mod ssa;
+mod stranded;
 pub mod switch;

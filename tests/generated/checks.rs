@@ -69,6 +69,17 @@ pub fn interpret(text: &str) -> Result<i32, Finding> {
     testing::interpret(text).map_err(|error| Finding::new(text, "--interpret", error))
 }
 
+/// The printer's text for a module, which reads back and prints as the very same text.
+pub fn reprinted(text: &str) -> Result<String, Finding> {
+    let reprint = |text| testing::reprint(text).map_err(|error| Finding::new(text, "printing", error));
+    let once = reprint(text)?;
+    let twice = reprint(&once)?;
+    match once.lines().zip(twice.lines()).find(|(first, second)| first != second) {
+        None if once == twice => Ok(once),
+        difference => Err(Finding::new(&once, "printing", format_args!("a second time changes {difference:?}"))),
+    }
+}
+
 /// Runs a program that must end soon, and with status 0.
 pub fn run(command: &mut Command) -> Result<(), String> {
     let start = Instant::now();

@@ -37,11 +37,20 @@ const PROPERTIES: &[Property] = &[
         features: SCALARS, model: Static, cases: 40, check: checks::native },
     Property { name: "all_types_run_as_interpreted", requires: &["native"],
         features: SELF_CONTAINED, model: Static, cases: 20, check: checks::native },
+    Property { name: "printing_and_parsing_round_trip", requires: &[],
+        features: Features::all(), model: Static, cases: 20, check: round_trip },
     Property { name: "pic_and_library_calls_run_as_interpreted", requires: &["libc"],
         features: Features::all(), model: Pic, cases: 10, check: linked::with_libraries },
     Property { name: "calls_agree_with_llc", requires: &["libc", linked::LLC],
         features: Features::all().difference(Features::BEYOND_LIBGCC), model: Pic, cases: 10, check: linked::mixed_with_llc },
 ];
+
+/// Printing loses nothing: the text is stable, and means the same.
+fn round_trip(program: &Program, _: &[Build], _: &Path) -> Result<(), Finding> {
+    let text = program.with_main(None);
+    let same = checks::interpret(&text)? == checks::interpret(&checks::reprinted(&text)?)?;
+    if same { Ok(()) } else { Err(Finding::new(&text, "printing", "the printed module has another checksum")) }
+}
 
 impl Property {
     /// Leaves the smallest program that fails in a file.
