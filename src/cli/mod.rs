@@ -4,6 +4,7 @@ pub(crate) mod arguments;
 pub(crate) mod diagnostic;
 pub(crate) mod files;
 mod flags;
+mod html;
 pub(crate) mod run;
 mod summary;
 pub(crate) mod target;
@@ -51,6 +52,9 @@ pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image
     let mut report = Report::default();
     let outcome = api::inspect(text, &Options(args.settings.clone()), &inspection, &mut report);
     diagnostic::note(&summary::render(&report, &args.print_after));
+    if let Some(path) = &args.html {
+        files::write(path, html::page(name, &report.snapshots).as_bytes(), false)?;
+    }
     outcome.map_err(|error| Diagnostic::Input(name.into(), error))
 }
 

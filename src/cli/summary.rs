@@ -6,7 +6,7 @@ use crate::driver::{Report, Snapshot};
 
 pub fn render(report: &Report, print_after: &[&str]) -> String {
     let mut text = String::new();
-    for Snapshot { function, pass, text: body } in &report.snapshots {
+    for Snapshot { function, pass, text: body, .. } in &report.snapshots {
         if print_after.contains(pass) {
             text += &format!("; *** after {pass}: @{function} ***\n{}\n\n", body.trim_end());
         }

@@ -6,13 +6,15 @@ mod parsed;
 mod pipeline;
 mod report;
 mod schedule;
+mod snapshot;
 mod worker;
 
 pub use encoding::decode;
 pub use failure::Failure;
 pub use parsed::{interpret, with_parsed};
 pub use pipeline::pass_names;
-pub use report::{Inspection, Report, Snapshot};
+pub use report::{Inspection, Report};
+pub use snapshot::Snapshot;
 
 use crate::assemble::{Form, Job};
 use crate::config::Config;

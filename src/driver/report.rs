@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use super::Snapshot;
+
 #[derive(Clone, Default, Debug)]
 pub struct Inspection {
     /// The passes after which to take a snapshot.
@@ -11,14 +13,6 @@ pub struct Inspection {
     pub functions: Vec<String>,
     pub times: bool,
     pub stats: bool,
-}
-
-/// One function after one pass.
-#[derive(Debug)]
-pub struct Snapshot {
-    pub function: String,
-    pub pass: &'static str,
-    pub text: String,
 }
 
 #[derive(Default, Debug)]

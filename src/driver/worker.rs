@@ -4,10 +4,11 @@ use bumpalo::Bump;
 
 use super::failure::{Failure, guarded};
 use super::pipeline::{Level, PASSES, Pass, Run};
-use super::report::{Inspection, Report, Snapshot};
+use super::report::{Inspection, Report};
+use super::snapshot::Snapshot;
 use crate::assemble::{Assembler, Compiled, Job};
 use crate::config::Config;
-use crate::ir::{Context, Function, FunctionFlags, GlobalId, Module, Stats, print, verify};
+use crate::ir::{Context, Function, FunctionFlags, GlobalId, Lineage, Stats, verify};
 use crate::parse::{BodyParser, Index};
 use crate::regalloc::Allocator;
 use crate::x86::MachFunction;
@@ -25,8 +26,7 @@ pub struct Buffers<'a> {
 }
 
 pub struct Worker<'a> {
-    module: &'a Module<'a>,
-    config: &'a Config,
+    job: Job<'a>,
     inspection: &'a Inspection,
     arena: Bump,
     buffers: Buffers<'a>,
@@ -55,7 +55,7 @@ impl<'a> Worker<'a> {
             listing: Listing::default(),
             assembler: Assembler::new(job),
         };
-        Self { module: &index.module, config: job.config, inspection, arena: Bump::new(), buffers }
+        Self { job, inspection, arena: Bump::new(), buffers }
     }
 
     /// After a failure the worker is of no further use.
@@ -70,21 +70,21 @@ impl<'a> Worker<'a> {
     }
 
     fn run_passes(&mut self, id: GlobalId, report: &mut Report, stats: &Stats) -> Result<Option<Compiled>, Failure> {
-        let Self { module, inspection, ref mut arena, ref mut buffers, .. } = *self;
-        let global = &module[id];
-        let optimize = self.config.optimize && !global.function_flags().contains(FunctionFlags::OPT_NONE);
-        let config = &Config { optimize, ..*self.config };
+        let Self { job, inspection, ref mut arena, ref mut buffers } = *self;
+        let (module, global) = (job.module, &job.module[id]);
+        let optimize = job.config.optimize && !global.function_flags().contains(FunctionFlags::OPT_NONE);
+        let config = &Config { optimize, ..*job.config };
         arena.reset();
-        let cx = &Context { module, config, arena, stats: inspection.stats.then_some(stats) };
+        let lineage = (!inspection.passes.is_empty()).then(Lineage::default);
+        let cx =
+            &Context { module, config, arena, stats: inspection.stats.then_some(stats), lineage: lineage.as_ref() };
         buffers.id = id;
 
         let passes = if global.is_defined() { PASSES } else { &PASSES[..1] };
         for pass in passes {
             report.time(inspection, pass.name, || guarded(pass.name, Some(global), || buffers.run(pass, cx)))?;
             if inspection.wants(pass.name, &global.name) {
-                let text = guarded("print", Some(global), || buffers.print(pass.level, cx))?;
-                let function = String::from_utf8_lossy(&global.name).into();
-                report.snapshots.push(Snapshot { function, pass: pass.name, text });
+                report.snapshots.push(guarded("print", Some(global), || Snapshot::take(pass, buffers, job, cx))?);
             }
             if config.verify_each && pass.level == Level::Ir {
                 let check = || verify::function(module, &buffers.function, cx.arena);
@@ -106,13 +106,5 @@ impl Buffers<'_> {
             Run::Ir(run) => run(&mut self.function, cx),
             Run::Stage(run) => run(self, cx),
         }
-    }
-
-    fn print(&self, level: Level, cx: &Context) -> crate::ir::Result<String> {
-        Ok(match level {
-            Level::Ir => print::function(cx.module, &self.function),
-            Level::Machine => self.machine.print(cx.module),
-            Level::Listing => format!("{:#?}", self.listing.items),
-        })
     }
 }

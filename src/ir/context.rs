@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 
-use super::Module;
+use super::{Module, Value};
 use crate::config::Config;
 
 #[derive(Clone, Copy)]
@@ -17,16 +17,28 @@ pub struct Context<'a> {
     pub arena: &'a Bump,
     /// Present if the user asked for statistics.
     pub stats: Option<&'a Stats>,
+    /// Present if the user asked to see functions between passes.
+    pub lineage: Option<&'a Lineage>,
 }
 
 /// How often each thing happened, by name.
 pub type Stats = RefCell<BTreeMap<String, u64>>;
+
+/// Pairs of a value and something that it became, such as one of its halves or a register.
+pub type Lineage = RefCell<Vec<(String, String)>>;
 
 impl Context<'_> {
     #[inline]
     pub fn count(&self, name: impl FnOnce() -> String) {
         if let Some(stats) = self.stats {
             *stats.borrow_mut().entry(name()).or_default() += 1;
+        }
+    }
+
+    #[inline]
+    pub fn trace(&self, pairs: impl Iterator<Item = (Value, impl ToString)>) {
+        if let Some(lineage) = self.lineage {
+            lineage.borrow_mut().extend(pairs.map(|(value, heir)| (value.to_string(), heir.to_string())));
         }
     }
 }

@@ -138,6 +138,7 @@ impl<S: Scheme> Splitter<'_, '_, S> {
         if self.table.len() <= value.index() {
             self.table.resize(value.index() + 1, Span::EMPTY);
         }
+        self.cx.trace(parts.iter().map(|part| (value, part)));
         self.table[value.index()] = self.f.lists.add(parts);
     }
 

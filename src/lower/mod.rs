@@ -100,6 +100,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         lowerer.lower_block(block)?;
     }
     lowerer.turn_forwards();
+    cx.trace(f.insts.keys().filter_map(|value| Some((value, lowerer.values[lowerer.origin(value)].vreg?))));
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Machine code as text, for dumps. Operands are in Intel order.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use cranelift_entity::EntityRef;
 
@@ -10,7 +10,7 @@ use crate::ir::Module;
 
 impl MachFunction {
     pub fn print(&self, module: &Module) -> String {
-        let list = |vregs: &[VReg]| vregs.iter().map(|&vreg| vreg_name(vreg)).collect::<Vec<_>>().join(", ");
+        let list = |vregs: &[VReg]| vregs.iter().map(VReg::to_string).collect::<Vec<_>>().join(", ");
         let mut text = String::new();
         for &id in &self.order {
             let block = &self.blocks[id];
@@ -64,8 +64,10 @@ impl MachFunction {
     }
 }
 
-fn vreg_name(vreg: VReg) -> String {
-    format!("{}{}", if vreg.class() == Class::Int { "%r" } else { "%x" }, vreg.index())
+impl fmt::Display for VReg {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}{}", if self.class() == Class::Int { "%r" } else { "%x" }, self.index())
+    }
 }
 
 fn register_name(register: Register) -> String {
@@ -73,7 +75,7 @@ fn register_name(register: Register) -> String {
 }
 
 fn operand_name(operand: &Operand) -> String {
-    let name = vreg_name(operand.vreg);
+    let name = operand.vreg.to_string();
     match (operand.location, operand.constraint) {
         (Location::Reg(register), _) | (Location::Unassigned, Constraint::Fixed(register)) => {
             format!("{name}:{}", register_name(register.register()))
