@@ -4,7 +4,7 @@ pub const INTEGER_BITS: u32 = 4096;
 pub const VECTOR_LANES: u32 = 4096;
 /// The size of a vector or aggregate that is used as a value. Memory of any size is fine.
 pub const VALUE_BYTES: u32 = 64 << 10;
-/// How deep types, constants and metadata may nest.
+/// How deep types and constants may nest.
 pub const NESTING: usize = 1024;
 pub const FRAME_BYTES: u32 = i32::MAX as u32;
 /// Of a global or a stack object.

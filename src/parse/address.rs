@@ -92,7 +92,9 @@ impl Parser<'_, '_> {
 
     fn vector_address(&mut self, base: Value, scaled: &[(Value, u32)], offset: u32, lanes: u32) -> Result<Value> {
         let ints = Type::I32.with_lanes(lanes);
-        let base = self.emit(Op::Cast(CastOp::PtrToInt), Type::I32.with_lanes(self.f.ty(base).lanes()), &[base])?;
+        let base_lanes = self.f.ty(base).lanes();
+        self.expect_type(self.f.ty(base), Type::PTR.with_lanes(base_lanes), self.start)?;
+        let base = self.emit(Op::Cast(CastOp::PtrToInt), Type::I32.with_lanes(base_lanes), &[base])?;
         let mut sum = self.splat(base, lanes)?;
         let offset = (offset != 0).then(|| (self.f.constant(Type::I32, offset.into()), 1));
         for &(index, scale) in scaled.iter().chain(&offset) {
@@ -107,10 +109,10 @@ impl Parser<'_, '_> {
         self.emit(Op::Cast(CastOp::IntToPtr), Type::PTR.with_lanes(lanes), &[sum])
     }
 
-    /// A scalar in every lane; anything else is left as it is.
+    /// A scalar in every lane; a vector is left as it is.
     pub(super) fn splat(&mut self, value: Value, lanes: u32) -> Result<Value> {
         let ty = self.f.ty(value);
-        if ty.is_vector() || ty.is_aggregate() {
+        if ty.is_vector() {
             return Ok(value);
         }
         let ty = ty.with_lanes(lanes);

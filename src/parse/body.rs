@@ -8,7 +8,8 @@ use super::locals::LocalName;
 use super::metadata::{self, Field};
 use super::{Index, Parser};
 use crate::ir::{
-    Editor, Fault, FirstFault, Function, GlobalId, GlobalKind, Op, Pos, Result, Signature, Type, cfg, verify,
+    BlockData, Editor, Fault, FirstFault, Function, GlobalId, GlobalKind, Op, Pos, Result, Signature, Span, Type,
+    Value, cfg, verify,
 };
 
 /// One worker's parser. It keeps its buffers from one function to the next.
@@ -58,21 +59,26 @@ impl<'a> Parser<'a, '_> {
         self.block = Function::ENTRY;
 
         let mut faults = FirstFault::default();
+        let arguments = self.arguments(prototype)?;
         if let Err(fault) = self.blocks(prototype) {
             faults.add(fault);
             self.excuse_later_definitions(self.start, text.end);
+        } else {
+            faults.note(self.resolve_labels());
         }
         faults.note(self.check_all_defined());
-        faults.take()?;
-        self.resolve_labels()?;
-        self.connect_phis()?;
+        if faults.pos().is_none() {
+            faults.note(verify::landing_pads(&self.f));
+            faults.note(self.connect_phis());
+        } else {
+            self.close_unfinished();
+        }
+        self.f.blocks[Function::ENTRY].params = arguments;
         if !self.phis.hoisted.is_empty() {
             self.phis.hoisted.extend(self.f.body(Function::ENTRY));
             self.f.blocks[Function::ENTRY].insts = self.f.lists.add(&self.phis.hoisted);
         }
-
         cfg::reorder(&mut self.f, arena);
-        faults.note(verify::landing_pads(&self.f));
         if self.locals.needs_dominance || self.f.personality.is_some() {
             faults.note(verify::dominance(&self.index.module, &self.f, arena));
         }
@@ -88,8 +94,24 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
+    /// Makes a function of what was read before a fault. More blocks could only add paths, so a use that
+    /// is not dominated in it is a true fault, and an earlier one.
+    #[cold]
+    fn close_unfinished(&mut self) {
+        for inst in self.f.insts.values_mut().filter(|inst| inst.op == Op::Alias && inst.args.is_empty()) {
+            inst.op = Op::Poison;
+        }
+        if self.f.blocks.is_empty() {
+            self.f.blocks.push(BlockData::default());
+        }
+        let end = self.leaf(Op::Unreachable, Type::VOID);
+        self.list.push(end);
+        for (block, data) in self.f.blocks.iter_mut().filter(|(_, data)| data.insts.is_empty()) {
+            data.insts = if block == self.block { self.f.lists.add(&self.list) } else { self.f.lists.add(&[end]) };
+        }
+    }
+
     fn blocks(&mut self, prototype: &Prototype) -> Result<()> {
-        let arguments = self.arguments(prototype)?;
         self.start = prototype.body;
         self.text.seek(prototype.body + 1);
         if prototype.profiled {
@@ -101,7 +123,9 @@ impl<'a> Parser<'a, '_> {
             let is_named = label.is_some();
             self.block = self.define_block(label, pos)?;
             self.f.block_names.extend(is_named.then_some((self.block, pos)));
-            while !self.statement()? {}
+            let ended = self.statements();
+            self.f.blocks[self.block].params = self.f.lists.collect(self.phis.of_block(self.block));
+            ended?;
             self.f.blocks[self.block].insts = self.f.lists.add(&self.list);
             self.list.clear();
             while self.text.eat_word("uselistorder") {
@@ -111,13 +135,12 @@ impl<'a> Parser<'a, '_> {
                 self.text.skip_group()?;
             }
             if self.text.eat(b'}') {
-                self.f.blocks[Function::ENTRY].params = arguments;
                 return Ok(());
             }
         }
     }
 
-    fn arguments(&mut self, prototype: &Prototype) -> Result<crate::ir::Span<crate::ir::Value>> {
+    fn arguments(&mut self, prototype: &Prototype) -> Result<Span<Value>> {
         let parameters = &self.index.parameters[prototype.parameters];
         (self.f.return_type, self.f.personality) = (prototype.result, prototype.personality);
         self.f.subprogram = prototype.subprogram;
@@ -138,6 +161,11 @@ impl<'a> Parser<'a, '_> {
             self.f.lists.push(value);
         }
         Ok(self.f.lists.since(mark))
+    }
+
+    fn statements(&mut self) -> Result<()> {
+        while !self.statement()? {}
+        Ok(())
     }
 
     /// Reads one instruction or debug record, and says whether it ends its block.
@@ -235,7 +263,6 @@ impl<'a> Parser<'a, '_> {
         for &(symbol, pos) in self.index.labels_in.get(&self.f.id).into_iter().flatten() {
             self.text.seek(pos);
             let block = self.local_block()?;
-            self.check_all_defined()?;
             if block == Function::ENTRY {
                 return Err(Fault::at(pos, "the address of the entry block cannot be taken"));
             }

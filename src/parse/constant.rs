@@ -195,7 +195,10 @@ impl Parser<'_, '_> {
     fn close_constant(&mut self, frame: &Frame, operands: &[Value]) -> Result<Value> {
         let value = match frame.kind {
             Unfinished::Members(_) => return self.compose(frame.ty, operands),
-            Unfinished::Splat => self.splat(operands[0], frame.ty.lanes())?,
+            Unfinished::Splat => {
+                self.expect_type(self.f.ty(operands[0]), frame.ty.lane(), frame.pos)?;
+                self.splat(operands[0], frame.ty.lanes())?
+            }
             Unfinished::Address { source } => self.address(source, operands)?,
             Unfinished::Cast(op) => {
                 self.text.expect_word("to")?;
@@ -216,7 +219,7 @@ impl Parser<'_, '_> {
     /// The constant that an instruction comes to, where an operand can hold it.
     fn folded(&self, value: Value) -> Option<Op> {
         let (f, ty) = (&self.f, self.f.ty(value));
-        let first = *f.args(value).first().filter(|_| !ty.is_vector() && ty.bits() <= 64)?;
+        let first = *f.args(value).first().filter(|_| !ty.is_vector() && !ty.is_aggregate() && ty.bits() <= 64)?;
         let added = match f.op(value) {
             Op::Gep { offset, .. } if f.args(value).len() == 1 => offset.into(),
             Op::Cast(CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Trunc | CastOp::ZExt) => 0,

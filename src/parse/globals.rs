@@ -6,7 +6,7 @@ use super::Parser;
 use super::attributes::{Attributes, placed_alignment};
 use super::intrinsics::Builtin;
 use super::lexer::{shown, unsupported};
-use super::outline::{Item, starts_item};
+use super::outline::{Item, expect_item_end, starts_item};
 use super::types::UNSIZED;
 use crate::ir::{
     Align, CallConv, CallFlags, Data, Fault, Global, GlobalId, GlobalKind, Linkage, Op, ParamAttrs, ParamFlags, Pool,
@@ -167,7 +167,7 @@ impl<'a> Parser<'a, '_> {
                 return Err(Fault::at(name_pos, "a function whose name begins with 'llvm.' cannot be defined"));
             }
             let types = out.parameters[parameters].iter().map(|parameter| parameter.ty);
-            builtin.check_declaration(self.types, result, types, name_pos)?;
+            builtin.check_signature(self.types, result, types, name_pos)?;
         }
         let mut prototype = Prototype {
             result,
@@ -188,7 +188,7 @@ impl<'a> Parser<'a, '_> {
             self.text.expect(b'{')?;
             out.definitions.push(out.globals.next_key());
         } else {
-            self.end_of_item()?;
+            expect_item_end(self.text)?;
         }
         if let GlobalKind::Function { attrs, body } = &mut global.kind {
             *attrs = attributes.of_function();
@@ -301,7 +301,7 @@ impl<'a> Parser<'a, '_> {
         while self.text.peek() == b'"' {
             Attributes::default().read_one(&mut self.text)?;
         }
-        self.end_of_item()?;
+        expect_item_end(self.text)?;
         global.kind = kind;
         let GlobalKind::Variable { init: Some(data), .. } = &global.kind else { return Ok(()) };
         if global.linkage == Linkage::Common && !(data.runs.is_empty() && data.references.is_empty()) {

@@ -33,7 +33,7 @@ pub struct Index<'a> {
     pub(super) labels: FxHashMap<(GlobalId, LocalName<'a>), GlobalId>,
     /// The same by function, with where each block is first named.
     pub(super) labels_in: FxHashMap<GlobalId, Vec<(GlobalId, Pos)>>,
-    /// A body whose end could not be found. It is reported only if nothing else explains it.
+    /// An item whose end could not be found. It is reported only if nothing else explains it.
     pub(super) unclosed: FirstFault,
 }
 

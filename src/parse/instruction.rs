@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::lexer::unsupported;
 use crate::ir::{
-    BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, IntPredicate, LandingPad, Op, Result, Span, Type,
-    Value, print, verify,
+    BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, Function, IntPredicate, LandingPad, Op, Result, Span,
+    Type, Value, print, verify,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -324,7 +324,7 @@ impl Parser<'_, '_> {
         let operand = self.operand()?;
         self.text.expect_word("to")?;
         let to = self.value_type()?;
-        if op == CastOp::Bitcast && to == self.f.ty(operand) {
+        if op == CastOp::Bitcast && to == self.f.ty(operand) && !to.is_aggregate() {
             return self.identity(operand);
         }
         self.emit_flagged(Op::Cast(op), to, &[operand], flags)
@@ -358,10 +358,8 @@ impl Parser<'_, '_> {
         self.text.expect(b'[')?;
         while !self.text.eat(b']') {
             let (pos, ty) = (self.text.pos(), self.value_type()?);
-            let case = self.value(ty)?;
-            if self.f.op(case).is_constant() {
-                self.f[case].pos = pos;
-            }
+            let case = self.constant(ty)?;
+            self.f[case].pos = pos;
             operands.push(case);
             self.text.expect(b',')?;
             self.edge()?;
@@ -481,8 +479,8 @@ impl Parser<'_, '_> {
                 break;
             }
         }
-        if !self.list.is_empty() {
-            return Err(Fault::at(self.start, "a landingpad must be the first instruction of its block"));
+        if !self.list.is_empty() || self.block == Function::ENTRY {
+            return Err(Fault::at(self.start, "a landingpad must begin its block, which cannot be the entry block"));
         }
         let op = Op::LandingPad(self.f.pads.push(pad));
         self.emit(op, ty, &[])

@@ -66,21 +66,28 @@ impl Builtin {
         }
     }
 
-    pub fn check_declaration(
+    pub fn check_signature(
         self,
         types: &Types,
         result: Type,
         parameters: impl Iterator<Item = Type>,
         pos: Pos,
     ) -> Result<()> {
-        let intrinsic = match self {
-            Self::Intrinsic(intrinsic) => intrinsic,
-            Self::Sse(intrinsic) => return intrinsic.check(result, parameters, pos),
-            _ => return Ok(()),
-        };
         let mut parameters: SmallVec<[Type; 8]> = parameters.filter(|&ty| ty != Type::MARKER).collect();
-        drop_old_operands(intrinsic, &mut parameters);
-        verify::intrinsic_signature(types, intrinsic, result, &parameters, pos)
+        let fits = match self {
+            Self::Intrinsic(intrinsic) => {
+                drop_old_operands(intrinsic, &mut parameters);
+                return verify::intrinsic_signature(types, intrinsic, result, &parameters, pos);
+            }
+            Self::Sse(intrinsic) => return intrinsic.check(result, parameters.into_iter(), pos),
+            Self::Nothing => result == Type::VOID || result == Type::PTR,
+            Self::Debug => result == Type::VOID,
+            Self::Identity => parameters.first() == Some(&result),
+            Self::Flag(_) => result == Type::I1,
+            Self::ObjectSize => result.is_int() && parameters.starts_with(&[Type::PTR, Type::I1]),
+            Self::Instruction(_) | Self::Compare | Self::Unknown => true,
+        };
+        if fits { Ok(()) } else { Err(Fault::at(pos, "this intrinsic does not have this signature")) }
     }
 }
 
@@ -114,33 +121,26 @@ impl Parser<'_, '_> {
         name_pos: Pos,
     ) -> Result<Option<Value>> {
         let mut values = arguments.values;
-        let first_type = values.first().map(|&first| self.f.ty(first));
+        if !matches!(builtin, Builtin::Intrinsic(_)) {
+            builtin.check_signature(self.types, ty, values.iter().map(|&value| self.f.ty(value)), name_pos)?;
+        }
         let same = match builtin {
             Builtin::Intrinsic(intrinsic) => {
                 drop_old_operands(intrinsic, &mut values);
                 return self.emit_flagged(Op::Intrinsic(intrinsic), ty, &values, flags).map(Some);
             }
-            Builtin::Sse(intrinsic) => {
-                return self
-                    .emit(Op::SseIntrinsic(intrinsic), ty, &values)
-                    .map(|call| (ty != Type::VOID).then_some(call));
-            }
+            Builtin::Sse(intrinsic) => return self.emit(Op::SseIntrinsic(intrinsic), ty, &values).map(Some),
             Builtin::Instruction(op) => return self.emit_flagged(op, ty, &values, flags).map(Some),
-            Builtin::Compare if let Some(predicate) = arguments.string.and_then(float_predicate) => {
+            Builtin::Compare => {
+                let predicate = arguments.string.and_then(float_predicate);
+                let predicate = predicate.ok_or_else(|| Fault::at(name_pos, "this compare needs a predicate"))?;
                 return self.emit(Op::Fcmp(predicate), ty, &values).map(Some);
             }
-            Builtin::Nothing if ty == Type::VOID => return Ok(None),
-            Builtin::Nothing if ty == Type::PTR => self.f.constant(ty, 0),
-            Builtin::Identity if first_type == Some(ty) => values[0],
-            Builtin::Flag(flag) if ty == Type::I1 => self.f.constant(ty, flag.into()),
-            Builtin::ObjectSize if ty.is_int() && values.len() > 1 => {
-                let wants_least = self.f.bits_of(values[1]) == Some(1);
-                self.f.constant(ty, if wants_least { 0 } else { u64::MAX })
-            }
-            _ => {
-                let name = self.text.at(name_pos).token();
-                return Err(Fault::at(name_pos, format!("the intrinsic '{name}' does not have this signature")));
-            }
+            _ if ty == Type::VOID => return Ok(None),
+            Builtin::Identity => values[0],
+            Builtin::Flag(flag) => self.f.constant(ty, flag.into()),
+            Builtin::ObjectSize if self.f.bits_of(values[1]) != Some(1) => self.f.constant(ty, u64::MAX),
+            _ => self.f.constant(ty, 0),
         };
         self.identity(same).map(Some)
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::lexer::Lexer;
-use crate::ir::{Block, BlockData, Fault, FirstFault, Function, Name, Op, Pos, Result, Type, Value, print};
+use crate::ir::{Block, BlockData, Fault, Function, Name, Op, Pos, Result, Type, Value, print};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum LocalName<'a> {
@@ -105,6 +105,15 @@ impl<'a> Locals<'a> {
             self.next_number = number.saturating_add(1);
         }
         Ok(self.entry(name))
+    }
+
+    #[cold]
+    fn excuse(&mut self, name: LocalName<'a>) {
+        // The next number may be defined without being written.
+        let next = if let LocalName::Number(number) = name { number.checked_add(1) } else { None };
+        for name in next.map(LocalName::Number).into_iter().chain([name]) {
+            *self.entry(name) = Local::Unseen;
+        }
     }
 
     #[cold]
@@ -236,6 +245,7 @@ impl<'a> Parser<'a, '_> {
     /// After a fault, forgets the awaited names that the text from `from` to `to` may yet define.
     #[cold]
     pub(super) fn excuse_later_definitions(&mut self, from: Pos, to: Pos) {
+        self.locals.excuse(LocalName::Number(self.locals.next_number));
         let mut text = self.text.at(from);
         while text.pos() < to {
             let defined = match text.peek() {
@@ -243,7 +253,7 @@ impl<'a> Parser<'a, '_> {
                 _ => LocalName::read_label(&mut text).map(Some),
             };
             match defined {
-                Some(Some(name)) => *self.locals.entry(name) = Local::Unseen,
+                Some(Some(name)) => self.locals.excuse(name),
                 Some(None) => {}
                 None if text.skip_token().is_ok() => {}
                 None => self.locals.awaited = 0,
@@ -252,8 +262,6 @@ impl<'a> Parser<'a, '_> {
                 return;
             }
         }
-        // A number may be defined without being written.
-        self.locals.numbered.clear();
     }
 
     #[cold]

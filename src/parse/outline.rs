@@ -35,34 +35,39 @@ struct Walk<'a, 'w> {
     index: &'w mut Index<'a>,
     faults: &'w mut FirstFault,
     outline: Outline<'a>,
+    restarts: usize,
     /// Reported after the walk, unless the triple, which comes later, has the plainer message.
     layout_fault: Option<Fault>,
     block_address: memmem::Finder<'static>,
 }
+
+/// Each may have cost a scan to the end of the text.
+const MOST_RESTARTS: usize = 64;
+
+const AN_ITEM: &str = "a function, a global, a type or metadata";
 
 const KEYWORDS: [&str; 8] =
     ["define", "declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
 
 /// Enters names, attribute groups, comdats, metadata and the target in `index`.
 pub fn read<'a>(index: &mut Index<'a>, faults: &mut FirstFault) -> Result<Outline<'a>> {
-    /// Each fault may have cost a scan to the end of the text.
-    const MOST_RESTARTS: usize = 16;
     let text = Lexer::new(index.module.source, 0);
     let block_address = memmem::Finder::new("blockaddress");
-    let mut walk = Walk { text, index, faults, outline: Outline::default(), layout_fault: None, block_address };
-    let (first, mut restarts) = (text.pos(), 0);
+    let mut walk =
+        Walk { text, index, faults, outline: Outline::default(), restarts: 0, layout_fault: None, block_address };
     while !walk.text.at_end() {
         let start = walk.text.pos();
-        let Err(fault) = walk.item() else { continue };
-        if start == first && !starts_item(text) {
-            return Err(foreign::recognise(walk.index.module.source).unwrap_or(fault));
+        if let Err(fault) = walk.item() {
+            if start == text.pos() && !starts_item(text) {
+                return Err(foreign::recognise(walk.index.module.source).unwrap_or(fault));
+            }
+            walk.faults.add(fault);
+            walk.resume_after(start);
         }
-        walk.faults.add(fault);
-        restarts += 1;
-        if restarts > MOST_RESTARTS {
+        if walk.restarts > MOST_RESTARTS {
+            walk.faults.note(walk.index.unclosed.take());
             walk.faults.take()?;
         }
-        walk.resume_after(start);
     }
     match walk.layout_fault {
         Some(fault) => Err(fault),
@@ -83,9 +88,9 @@ impl<'a> Walk<'a, '_> {
         match self.text.peek() {
             b'@' => {
                 let name = self.defined_name()?;
-                let skipped = self.skip_to_next_item();
+                self.pass(start, skip_to_next_item);
                 self.add_global(name, start, start);
-                skipped
+                Ok(())
             }
             b'%' => self.named_type(),
             b'$' => self.comdat(),
@@ -94,7 +99,7 @@ impl<'a> Walk<'a, '_> {
                 self.index.metadata.define_named(name, self.text.pos());
                 metadata::skip_node(&mut self.text)
             }
-            b'^' => self.defined_name().and_then(|_| self.skip_to_next_item()),
+            b'^' => self.defined_name().and_then(|_| skip_to_next_item(&mut self.text)),
             _ => self.keyword_item(),
         }
     }
@@ -120,8 +125,8 @@ impl<'a> Walk<'a, '_> {
                 lines.extend_from_slice(&self.text.string()?);
                 lines.push(b'\n');
             }
-            b"uselistorder" | b"uselistorder_bb" => self.skip_to_next_item()?,
-            _ => return Err(before.expected("a function, a global, a type or metadata")),
+            b"uselistorder" | b"uselistorder_bb" => skip_to_next_item(&mut self.text)?,
+            _ => return Err(before.expected(AN_ITEM)),
         }
         Ok(())
     }
@@ -159,7 +164,8 @@ impl<'a> Walk<'a, '_> {
         let Entry::Vacant(entry) = self.index.type_names.entry(name) else { return Err(defined_twice(before)) };
         entry.insert(self.index.named_types.len());
         self.index.named_types.push(NamedType::new(before.pos(), self.text.pos()));
-        self.skip_to_next_item()
+        self.pass(before.pos(), skip_to_next_item);
+        Ok(())
     }
 
     fn comdat(&mut self) -> Result<()> {
@@ -181,39 +187,18 @@ impl<'a> Walk<'a, '_> {
             self.text.skip()?;
         }
         let (name_pos, name) = (self.text.pos(), self.text.name()?);
-        let skipped = if has_body { self.skip_definition() } else { self.skip_to_next_item() };
-        if skipped.is_err() && has_body {
-            // An open bracket is only a symptom. The parser finds the place where the text goes wrong.
-            self.resume_after(start);
-            self.index.unclosed.add(skipped.unwrap_err());
-            self.add_global(name, start, name_pos);
-            return Ok(());
-        }
+        self.pass(start, if has_body { skip_definition } else { skip_to_next_item });
         self.add_global(name, start, name_pos);
-        skipped
-    }
-
-    fn skip_definition(&mut self) -> Result<()> {
-        while self.text.peek() != b'{' {
-            match self.text.rest() {
-                [b'!', b'{', ..] => metadata::skip_node(&mut self.text)?,
-                [b'd', ..] if starts_item(self.text) => return Err(self.text.expected("'{'")),
-                _ => self.text.skip()?,
-            }
-        }
-        self.text.skip_group()?;
-        // A stray brace may have ended the body early.
-        if self.text.at_end() || starts_item(self.text) {
-            return Ok(());
-        }
-        Err(self.text.expected("a function, a global, a type or metadata"))
-    }
-
-    fn skip_to_next_item(&mut self) -> Result<()> {
-        while !self.text.at_end() && !starts_item(self.text) {
-            self.text.skip()?;
-        }
         Ok(())
+    }
+
+    /// Passes the rest of an item that is parsed later. An open bracket in it is only a symptom, and
+    /// the parser will find the place where the text goes wrong.
+    fn pass(&mut self, start: Pos, skip: fn(&mut Lexer) -> Result<()>) {
+        if let Err(fault) = skip(&mut self.text) {
+            self.index.unclosed.add(fault);
+            self.resume_after(start);
+        }
     }
 
     /// Enters the item that runs from `start` to the cursor.
@@ -243,6 +228,7 @@ impl<'a> Walk<'a, '_> {
 
     /// Moves to the next line after `start` that begins with an item.
     fn resume_after(&mut self, start: Pos) {
+        self.restarts += 1;
         let source = self.index.module.source;
         let lines = memchr::memchr_iter(b'\n', &source[start as usize..]).map(|offset| start as usize + offset + 1);
         let mut candidates = lines.filter_map(|line| {
@@ -252,6 +238,30 @@ impl<'a> Walk<'a, '_> {
         });
         self.text = candidates.find(|&line| starts_item(line)).unwrap_or(self.text.at(source.len() as Pos));
     }
+}
+
+fn skip_definition(text: &mut Lexer) -> Result<()> {
+    while text.peek() != b'{' {
+        match text.rest() {
+            [b'!', b'{', ..] => metadata::skip_node(text)?,
+            [b'd', ..] if starts_item(*text) => return Err(text.expected("'{'")),
+            _ => text.skip()?,
+        }
+    }
+    text.skip_group()?;
+    // A stray brace may have ended the body early.
+    expect_item_end(*text)
+}
+
+fn skip_to_next_item(text: &mut Lexer) -> Result<()> {
+    while !text.at_end() && !starts_item(*text) {
+        text.skip()?;
+    }
+    Ok(())
+}
+
+pub fn expect_item_end(text: Lexer) -> Result<()> {
+    if text.at_end() || starts_item(text) { Ok(()) } else { Err(text.expected(AN_ITEM)) }
 }
 
 pub fn starts_item(mut text: Lexer) -> bool {

@@ -6,19 +6,25 @@ use cranelift_entity::SecondaryMap;
 
 use super::Parser;
 use super::locals::LocalName;
-use crate::ir::{Block, Edge, Fault, FirstFault, Flags, Function, Op, Pos, Result, Span, Value};
+use crate::ir::{Block, Edge, Fault, Flags, Function, Op, Pos, Result, Span, Value};
 
 #[derive(Default)]
 pub struct Phis {
     phis: Vec<Phi>,
     inputs: Vec<Input>,
-    /// For each edge, the block that it leaves and the previous edge with its target.
-    edges: Vec<(Block, Option<u32>)>,
-    last_edge_into: SecondaryMap<Block, Option<u32>>,
+    links: Links,
     /// What is known of each predecessor of the block that is being connected.
     sources: SecondaryMap<Block, Source>,
     /// The code of constant expressions among the inputs, which goes to the entry block.
     pub hoisted: Vec<Value>,
+}
+
+/// The edges into each block, reachable or not, as a linked list.
+#[derive(Default)]
+struct Links {
+    /// For each edge, the block that it leaves and the previous edge with its target.
+    edges: Vec<(Block, Option<u32>)>,
+    last_into: SecondaryMap<Block, Option<u32>>,
 }
 
 struct Phi {
@@ -39,7 +45,7 @@ struct Input {
 #[derive(Clone, Copy, Default)]
 struct Source {
     target: Option<Block>,
-    /// Those of one of its edges; the others get copies.
+    /// What its edges carry.
     args: Span<Value>,
     edges: usize,
     /// How many inputs have named it, over all phis so far, and the last of them.
@@ -51,14 +57,24 @@ impl Phis {
     pub fn reset(&mut self) {
         self.phis.clear();
         self.inputs.clear();
-        self.edges.clear();
-        self.last_edge_into.clear();
+        self.links.edges.clear();
+        self.links.last_into.clear();
         self.sources.clear();
         self.hoisted.clear();
     }
 
-    fn edges_into(&self, block: Block) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.last_edge_into[block], |&edge| self.edges[edge as usize].1).map(|edge| edge as usize)
+    /// The parameters of the block that was read last.
+    pub fn of_block(&self, block: Block) -> impl Iterator<Item = Value> {
+        let first = self.phis.iter().rposition(|phi| phi.block != block).map_or(0, |other| other + 1);
+        self.phis[first..].iter().map(|phi| phi.value)
+    }
+}
+
+impl Links {
+    /// Each edge into a block, with the block that it leaves.
+    fn ending_in(&self, block: Block) -> impl Iterator<Item = (usize, Block)> {
+        let edges = std::iter::successors(self.last_into[block], |&edge| self.edges[edge as usize].1);
+        edges.map(|edge| (edge as usize, self.edges[edge as usize].0))
     }
 }
 
@@ -71,8 +87,8 @@ impl<'a> Parser<'a, '_> {
         if target == Function::ENTRY {
             return Err(Fault::at(pos, "the entry block cannot be branched to"));
         }
-        let previous = self.phis.last_edge_into[target].replace(self.phis.edges.len() as u32);
-        self.phis.edges.push((self.block, previous));
+        let previous = self.phis.links.last_into[target].replace(self.phis.links.edges.len() as u32);
+        self.phis.links.edges.push((self.block, previous));
         self.f.edges.push(Edge { target, args: Span::EMPTY, weight: 0 });
         Ok(())
     }
@@ -102,7 +118,7 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    /// Gives each block its parameters and each edge its arguments.
+    /// Gives each edge its arguments. After a fault, the edges into that block and later ones have none.
     pub(super) fn connect_phis(&mut self) -> Result<()> {
         let all = std::mem::take(&mut self.phis.phis);
         let result = all.chunk_by(|a, b| a.block == b.block).try_for_each(|phis| self.connect_block(phis));
@@ -112,29 +128,16 @@ impl<'a> Parser<'a, '_> {
 
     fn connect_block(&mut self, phis: &[Phi]) -> Result<()> {
         let block = phis[0].block;
-        let mut edges = 0;
-        let mut next = self.phis.last_edge_into[block];
-        while let Some(edge) = next {
-            let (from, previous) = self.phis.edges[edge as usize];
+        let edges = self.phis.links.ending_in(block).count();
+        // Only these get arguments, so that there is an input in the text for each that is made.
+        let complete = phis.iter().take_while(|phi| phi.inputs.len() == edges).count();
+        let params = self.f.blocks[block].params.slice(0..complete);
+        for (_, from) in self.phis.links.ending_in(block) {
             let source = &mut self.phis.sources[from];
             if source.target != Some(block) {
-                *source = Source { target: Some(block), ..Source::default() };
+                *source = Source { target: Some(block), args: self.f.lists.duplicate(params), ..Source::default() };
             }
             source.edges += 1;
-            (edges, next) = (edges + 1, previous);
-        }
-        // Past this check, there is an input in the text for each argument that is made.
-        let complete = phis.iter().take_while(|phi| phi.inputs.len() == edges).count();
-        let params = self.f.lists.collect(phis[..complete].iter().map(|phi| phi.value));
-        self.f.blocks[block].params = params;
-        for edge in self.phis.edges_into(block) {
-            self.f.edges[edge].args = self.f.lists.duplicate(params);
-        }
-        let mut next = self.phis.last_edge_into[block];
-        while let Some(edge) = next {
-            let (from, previous) = self.phis.edges[edge as usize];
-            self.phis.sources[from].args = self.f.edges[edge as usize].args;
-            next = previous;
         }
         for (column, phi) in phis.iter().enumerate() {
             for input in phi.inputs.clone() {
@@ -146,11 +149,9 @@ impl<'a> Parser<'a, '_> {
                 return Err(Fault::at(self.f[phi.value].pos, message + "; it needs one for each predecessor"));
             }
         }
-        for edge in self.phis.edges_into(block) {
-            let (own, filled) = (self.f.edges[edge].args, self.phis.sources[self.phis.edges[edge].0].args);
-            for (to, from) in own.indices().zip(filled.indices()) {
-                self.f.lists[to] = self.f.lists[from];
-            }
+        for (edge, from) in self.phis.links.ending_in(block) {
+            let Source { args, edges, .. } = self.phis.sources[from];
+            self.f.edges[edge].args = if edges == 1 { args } else { self.f.lists.duplicate(args) };
         }
         Ok(())
     }

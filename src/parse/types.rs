@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::lexer::{is_name_byte, unsupported};
-use super::outline::starts_item;
+use super::outline::expect_item_end;
 use crate::ir::{Fault, FirstFault, Kind, Pos, Result, Shape, Type, print, verify};
 
 /// The type of what has no size: an opaque struct, a function, or an aggregate that holds one.
@@ -345,14 +345,7 @@ impl Parser<'_, '_> {
         self.text.seek(pos);
         self.type_reader.missing.clear();
         let ty = if self.text.eat_word("opaque") { UNSIZED } else { self.ty()? };
-        self.end_of_item()?;
+        expect_item_end(self.text)?;
         Ok(ty)
-    }
-
-    pub(super) fn end_of_item(&self) -> Result<()> {
-        if self.text.at_end() || starts_item(self.text) {
-            return Ok(());
-        }
-        Err(self.text.expected("a function, a global, a type or metadata"))
     }
 }

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use bumpalo::Bump;
 
 use crate::ir::cfg::{Dominators, Predecessors};
-use crate::ir::{Block, CallFlags, Fault, FirstFault, Function, Module, Op, Pos, Result, Table, Value, print};
+use crate::ir::{Block, CallFlags, Edge, Fault, FirstFault, Function, Module, Op, Pos, Result, Table, Value, print};
 
 /// Where a value is defined, as far as the walk has come.
 #[derive(Clone, Copy)]
@@ -43,12 +43,11 @@ pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
         Home::Unseen => f.op(used).is_constant(),
         Home::In(home) => home == block || home == Function::ENTRY || flow.dominators.dominates(home, block),
         Home::AfterInvoke(home) if home == block => !unwinding,
-        Home::AfterInvoke(home) => {
-            let normal = f.successors(home)[0].target;
+        Home::AfterInvoke(home) => f.successors(home).first().is_some_and(|&Edge { target: normal, .. }| {
             flow.entrances[normal] == 1
                 && flow.dominators.parent(normal) == home
                 && flow.dominators.dominates(normal, block)
-        }
+        }),
     };
     let mut first: Option<(Pos, Value)> = None;
     let mut blame = |user: Value, used: Value| {
