@@ -75,7 +75,7 @@ impl<'a, 'i> Parser<'a, 'i> {
 
     #[inline(always)]
     fn emit_flagged(&mut self, op: Op, ty: Type, args: &[Value], flags: Flags) -> Result<Value> {
-        verify::Rules::for_input(self.types, &self.f).check(op, ty, args, self.start)?;
+        verify::Rules::for_input(&self.index.module, &self.f).check(op, ty, args, self.start)?;
         let args = self.f.lists.add(args);
         let value = self.f.add_inst(Inst { op, ty, args, pos: self.start, flags });
         self.list.push(value);

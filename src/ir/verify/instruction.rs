@@ -4,12 +4,13 @@ use smallvec::SmallVec;
 
 use super::{condition_type, intrinsic, member, same_type};
 use crate::ir::{
-    Access, CastOp, Edge, Fault, Function, Kind, Op, Ordering, Pos, Result, RmwOp, Shape, Type, Types, Value, print,
+    Access, CastOp, Edge, Fault, Function, Kind, Module, Op, Ordering, Pos, Result, RmwOp, Shape, Type, Types, Value,
+    print,
 };
 
 #[derive(Clone, Copy)]
 pub struct Rules<'a> {
-    pub(super) types: &'a Types,
+    pub(super) module: &'a Module<'a>,
     pub(super) f: &'a Function,
     /// Passes may mix `ptr` and `i32`, and take apart what an instruction takes and gives.
     pub(super) is_input: bool,
@@ -17,12 +18,12 @@ pub struct Rules<'a> {
 
 impl<'a> Rules<'a> {
     #[inline(always)]
-    pub fn for_input(types: &'a Types, f: &'a Function) -> Self {
-        Self { types, f, is_input: true }
+    pub fn for_input(module: &'a Module<'a>, f: &'a Function) -> Self {
+        Self { module, f, is_input: true }
     }
 
-    pub fn after_passes(types: &'a Types, f: &'a Function) -> Self {
-        Self { types, f, is_input: false }
+    pub fn after_passes(module: &'a Module<'a>, f: &'a Function) -> Self {
+        Self { module, f, is_input: false }
     }
 
     /// Where the operation is known to the caller, inlining leaves only its own rule.
@@ -58,7 +59,7 @@ impl<'a> Rules<'a> {
                     compared,
                     pos,
                 )?;
-                same_type(self.types, ty, condition_type(compared), pos)
+                same_type(&self.module.types, ty, condition_type(compared), pos)
             }
             (Op::Cast(cast), &[from]) => self.cast(cast, self.f.ty(from), ty, pos),
             (Op::Jump(_), []) => Ok(()),
@@ -103,12 +104,15 @@ impl<'a> Rules<'a> {
                 self.applies(compared.is_int() || compared == Type::PTR, op, compared, pos)?;
                 self.access(access, compared, [Ordering::Unordered; 2], pos)
             }
-            (Op::ExtractValue(index), &[whole]) => {
-                same_type(self.types, ty, member(self.types, self.f.ty(whole), index.into(), pos)?.0, pos)
-            }
+            (Op::ExtractValue(index), &[whole]) => same_type(
+                &self.module.types,
+                ty,
+                member(&self.module.types, self.f.ty(whole), index.into(), pos)?.0,
+                pos,
+            ),
             (Op::InsertValue(index), &[whole, part]) => {
                 self.has_type(whole, ty, pos)?;
-                self.has_type(part, member(self.types, ty, index.into(), pos)?.0, pos)
+                self.has_type(part, member(&self.module.types, ty, index.into(), pos)?.0, pos)
             }
             (Op::ExtractLane, &[vector, index]) => self.lane(op, vector, ty, index, pos),
             (Op::InsertLane, &[vector, lane, index]) => {
@@ -136,7 +140,7 @@ impl<'a> Rules<'a> {
             }
             (Op::Resume, &[exception]) if self.is_input => self.exception(self.f.ty(exception), pos),
             (Op::Return, _) if self.is_input => same_type(
-                self.types,
+                &self.module.types,
                 args.first().map_or(Type::VOID, |&value| self.f.ty(value)),
                 self.f.return_type,
                 pos,
@@ -164,7 +168,7 @@ impl<'a> Rules<'a> {
         if !self.is_input && as_int(found) == as_int(expected) {
             return Ok(());
         }
-        same_type(self.types, found, expected, pos)
+        same_type(&self.module.types, found, expected, pos)
     }
 
     /// An integer, or a vector of them.
@@ -179,7 +183,7 @@ impl<'a> Rules<'a> {
 
     #[inline(always)]
     fn applies(self, fits: bool, op: Op, ty: Type, pos: Pos) -> Result<()> {
-        if fits { Ok(()) } else { Err(does_not_apply(self.types, op, ty, pos)) }
+        if fits { Ok(()) } else { Err(does_not_apply(&self.module.types, op, ty, pos)) }
     }
 
     #[inline(always)]
@@ -211,7 +215,7 @@ impl<'a> Rules<'a> {
         if fits && (op == CastOp::Bitcast || from.lanes() == to.lanes()) {
             return Ok(());
         }
-        let [from, to] = [from, to].map(|ty| print::type_name(self.types, ty));
+        let [from, to] = [from, to].map(|ty| print::type_name(&self.module.types, ty));
         Err(Fault::at(pos, format!("invalid cast: {} cannot turn {from} into {to}", print::mnemonic(Op::Cast(op)))))
     }
 
@@ -243,7 +247,7 @@ impl<'a> Rules<'a> {
 
     fn exception(self, ty: Type, pos: Pos) -> Result<()> {
         require(self.f.personality.is_some(), pos, "a function that handles exceptions needs a personality")?;
-        let shape = self.types.aggregate(ty).map(|aggregate| &aggregate.shape);
+        let shape = self.module.types.aggregate(ty).map(|aggregate| &aggregate.shape);
         let is_pair = matches!(shape, Some(Shape::Struct { fields, .. }) if **fields == [Type::PTR, Type::I32]);
         require(is_pair, pos, "an exception of any type but { ptr, i32 } is not supported")
     }

@@ -130,7 +130,7 @@ pub(super) fn call(rules: Rules, intrinsic: Intrinsic, ty: Type, args: &[Value],
     let (f, (_, takes)) = (rules.f, signature(intrinsic));
     if rules.is_input {
         let given: SmallVec<[Type; 4]> = args.iter().map(|&arg| f.ty(arg)).collect();
-        intrinsic_signature(rules.types, intrinsic, ty, &given, pos)?;
+        intrinsic_signature(&rules.module.types, intrinsic, ty, &given, pos)?;
     }
     let mut fixed = takes.iter().zip(args).filter(|(pattern, _)| matches!(pattern, Pattern::Fixed(_)));
     require(
@@ -138,14 +138,16 @@ pub(super) fn call(rules: Rules, intrinsic: Intrinsic, ty: Type, args: &[Value],
         pos,
         "this intrinsic's flags and levels must be constants",
     )?;
-    let names_global = |value| matches!(f.op(value), Op::Symbol(_, 0));
     match (intrinsic, args) {
         (Intrinsic::ThreadLocalAddress, &[variable]) => {
-            require(names_global(variable), pos, "llvm.threadlocal.address takes a thread-local global")
+            let is_thread_local = matches!(f.op(variable), Op::Symbol(id, 0) if rules.module[id].tls.is_some());
+            require(is_thread_local, pos, "llvm.threadlocal.address takes a thread-local global")
         }
-        (Intrinsic::EhTypeIdFor, &[info]) => {
-            require(names_global(info) || f.bits_of(info) == Some(0), pos, "llvm.eh.typeid.for takes a global or null")
-        }
+        (Intrinsic::EhTypeIdFor, &[info]) => require(
+            matches!(f.op(info), Op::Symbol(_, 0)) || f.bits_of(info) == Some(0),
+            pos,
+            "llvm.eh.typeid.for takes a global or null",
+        ),
         _ => Ok(()),
     }
 }

@@ -18,7 +18,7 @@ pub use types::*;
 use super::{Fault, Function, Module, Op, Result};
 
 pub fn function(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
-    let rules = Rules::after_passes(&module.types, f);
+    let rules = Rules::after_passes(module, f);
     for &block in &f.order {
         let body = f.body(block);
         if body.is_empty() {
