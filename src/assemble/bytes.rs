@@ -3,7 +3,7 @@
 use object::elf::{self, RelocationType};
 
 use super::encoder::Encoder;
-use super::inline::{self, Snippet};
+use super::inline::Snippet;
 use super::lines::Row;
 use super::relax::{Filler, Gap, Layout, Place};
 use super::shape::plain;
@@ -81,11 +81,6 @@ impl Writer {
         let layout = &self.layout;
         out.labels.extend(listing.block_addresses.iter().map(|&(id, label)| (Symbol::Global(id), layout.label(label))));
         out.labels.extend(self.labels.drain(..).map(|(symbol, place)| (symbol, layout.offset(place))));
-        for word in listing.asms.iter().flat_map(inline::words) {
-            if let Target::Label(label) = word.target {
-                out.labels.push((Symbol::Label(out.id, label), layout.label(label)));
-            }
-        }
     }
 
     #[inline]

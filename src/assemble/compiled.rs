@@ -16,7 +16,7 @@ pub enum Symbol {
     End(GlobalId),
     /// A place in a function that debug information names: in bytes its offset, in text a row's index.
     Mark(GlobalId, u32),
-    /// A label of a function that inline assembly names.
+    /// A label in a function. Only text has names for them.
     Label(GlobalId, Label),
     /// A function's first jump table.
     Tables(GlobalId),

@@ -64,6 +64,7 @@ impl Source {
             match piece {
                 AsmPiece::Text(text) => lines.raw(text),
                 AsmPiece::Word(word) => lines.word(*word),
+                AsmPiece::Unique(index) => lines.raw(format!("{}{index:06}", function.as_u32() + 1).as_bytes()),
             }
         }
         let this = Self::new(&text);

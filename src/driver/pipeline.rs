@@ -11,6 +11,7 @@ use crate::{emit, fold, legalize, lower, prepare};
 pub const PASSES: &[Pass] = &[
     stage("parse", Level::Ir, |b, cx| b.parser.parse(b.id, &mut b.function, cx.arena)),
     ir("promote", prepare::promote::run),
+    ir("asm", lower::asm::plan::run),
     ir("abi", legalize::abi::run),
     ir("bulky", legalize::bulky::run),
     ir("aggregates", legalize::aggregates::run),

@@ -1,5 +1,6 @@
 //! From allocated machine code to a listing: the frame, the block order, and each instruction in full.
 
+mod asm;
 mod frame;
 mod layout;
 mod prologue;
@@ -112,7 +113,7 @@ impl Emitter<'_> {
         match self.m.blocks[last].exit {
             Exit::Done => {}
             Exit::Branch(test) => self.branch(test, successor(0), successor(1), next),
-            Exit::Jump | Exit::FallThrough | Exit::Invoke(_) => self.jump(successor(0), next),
+            Exit::Jump | Exit::Invoke(_) => self.jump(successor(0), next),
         }
     }
 
@@ -243,9 +244,32 @@ impl Emitter<'_> {
                 self.call_routine(resolver, Reloc::Plt);
                 self.move_stack_to(depth);
             }
+            Form::Asm(index) => self.inline_asm(index, operands),
+            Form::SetJump => self.set_jump(operands[0].register(), operands[1].register()),
+            Form::LongJump => self.long_jump(operands[0].register()),
             Form::ProbeTo => self.probe_down_to(operands[0].register()),
             Form::FailUnlessEqual(routine) => self.unless(Cc::E, |this| this.call_routine(routine, Reloc::Direct)),
         }
+    }
+
+    /// The buffer holds ebp, the address to come back to, and esp. A call gives that address in any code model.
+    fn set_jump(&mut self, buffer: PReg, result: PReg) {
+        let (note, done, result) = (self.new_label(), self.new_label(), Arg::Reg(result.register()));
+        let imm = Word { target: Target::Label(note), ..Word::default() };
+        self.push(Inst { imm, ..inst(Code::Call_rel32_32, &[Arg::Imm]) });
+        self.push(Inst { imm: 1.into(), ..inst(Code::Mov_r32_imm32, &[result, Arg::Imm]) });
+        self.out.items.extend([Item::Jump(None, done), Item::Bind(note)]);
+        self.push(Inst { mem: memory(buffer.register(), 4), ..inst(Code::Pop_rm32, &[Arg::Mem]) });
+        self.push(inst(Code::Xor_r32_rm32, &[result; 2]));
+        self.out.items.push(Item::Bind(done));
+    }
+
+    fn long_jump(&mut self, buffer: PReg) {
+        for (register, offset) in [(Register::EDX, 4), (Register::EBP, 0), (Register::ESP, 8)] {
+            let load = inst(Code::Mov_r32_rm32, &[Arg::Reg(register), Arg::Mem]);
+            self.push(Inst { mem: memory(buffer.register(), offset), ..load });
+        }
+        self.push(inst(Code::Jmp_rm32, &[Arg::Reg(Register::EDX)]));
     }
 
     fn call_routine(&mut self, routine: crate::ir::GlobalId, reloc: Reloc) {

@@ -6,8 +6,8 @@ use bumpalo::Bump;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
 use super::{
-    Align, Bits, Flags, FunctionAttrs, GlobalId, Kind, Op, Ordering, ParamAttrs, Pool, Pos, Signature, Span, Table,
-    Type,
+    Align, Bits, Flags, FunctionAttrs, GlobalId, InlineAsm, Kind, Op, Ordering, ParamAttrs, Pool, Pos, Signature, Span,
+    Table, Type,
 };
 
 /// An instruction, and the value that it gives. Constants and block parameters are values too.
@@ -87,17 +87,6 @@ pub struct LandingPad {
 pub enum Clause {
     Catch(Option<GlobalId>),
     Filter(Vec<Option<GlobalId>>),
-}
-
-#[derive(Clone, Debug)]
-pub struct InlineAsm {
-    pub template: Vec<u8>,
-    pub constraints: String,
-    pub intel_dialect: bool,
-    pub side_effects: bool,
-    pub align_stack: bool,
-    /// Each argument's `elementtype`, or its own type.
-    pub operand_types: Vec<Type>,
 }
 
 bitflags::bitflags! {

@@ -1,5 +1,6 @@
 //! The intermediate representation: a read-only [`Module`], and one [`Function`] at a time.
 
+mod asm;
 pub mod cfg;
 mod context;
 pub mod debug;
@@ -20,6 +21,8 @@ mod types;
 pub mod verify;
 
 pub use context::{Context, Lineage, Stats};
+pub use asm::*;
+pub use context::{Context, Stats};
 pub use editor::Editor;
 pub use fault::{Fault, FirstFault, Pos, Result};
 pub use function::*;

@@ -48,7 +48,6 @@ impl Lowerer<'_> {
                     self.inst(Code::Ud2)
                 };
             }
-            Op::AsmJumped(_) => return Err(self.unsupported(value, "`callbr`")),
             op => unreachable!("{op:?} is not legal"),
         }
         Ok(())

@@ -8,6 +8,7 @@
 //! instruction, or asks for its register; a pure instruction whose register nobody asked for is skipped.
 
 mod address;
+pub mod asm;
 mod call;
 mod condition;
 mod control;
@@ -200,7 +201,7 @@ impl Lowerer<'_> {
             Op::Intrinsic(intrinsic) => self.intrinsic(value, intrinsic)?,
             // Their producer defines them, or the edge into the block.
             Op::Result(_) | Op::LandingPad(_) => {}
-            Op::Asm(_) => return Err(self.unsupported(value, "inline assembly")),
+            Op::Asm(id) => self.inline_asm(value, id)?,
             op => unreachable!("{op:?} of {ty:?} is not legal"),
         }
         Ok(())

@@ -48,6 +48,8 @@ impl Lowerer<'_> {
                 self.define_address(value, Address::at(Base::None, selector));
             }
 
+            SjljSetjmp | SjljLongjmp => self.builtin_jump(value, intrinsic)?,
+
             Trap | UbsanTrap => _ = self.inst(Code::Ud2),
             DebugTrap => _ = self.inst(Code::Int3),
             Pause => _ = self.inst(Code::Pause),
@@ -72,6 +74,24 @@ impl Lowerer<'_> {
                 inst.fixed_def(low, PReg::EAX).fixed_def(high, PReg::EDX);
             }
             _ => return Err(self.unsupported(value, &format!("`llvm.{}`", intrinsic.name()))),
+        }
+        Ok(())
+    }
+
+    /// `__builtin_setjmp` and `__builtin_longjmp`. Only ebp and esp survive the way back.
+    fn builtin_jump(&mut self, value: Value, intrinsic: Intrinsic) -> Result<()> {
+        let flags = self.cx.module.flags;
+        if flags.cf_protection_branch || flags.cf_protection_return {
+            return Err(self.unsupported(value, &format!("`llvm.{}` with `cf-protection`", intrinsic.name())));
+        }
+        let buffer = self.reg(self.f.args(value)[0]);
+        self.call_follows = false;
+        if intrinsic == Intrinsic::SjljLongjmp {
+            self.pseudo(Form::LongJump).fixed_use(buffer, PReg::ECX);
+        } else {
+            let (result, all) = (self.result(value), self.out.allocatable());
+            self.pseudo(Form::SetJump).fixed_use(buffer, PReg::ECX).clobbers(all).fixed_def(result, PReg::EAX);
+            self.out.returns_twice = true;
         }
         Ok(())
     }

@@ -126,6 +126,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             side_effects,
             align_stack,
             operand_types,
+            plan: Default::default(),
         })))
     }
 

@@ -44,6 +44,11 @@ const FORMS: [(Cc, Code, Code, Code, Code); 16] = [
 ];
 
 impl Cc {
+    /// The condition of a hardware number.
+    pub fn numbered(number: u8) -> Self {
+        FORMS[usize::from(number)].0
+    }
+
     pub fn inverse(self) -> Self {
         FORMS[self as usize ^ 1].0
     }

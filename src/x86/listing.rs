@@ -147,6 +147,8 @@ pub struct AsmText {
 pub enum AsmPiece {
     Text(Vec<u8>),
     Word(Word),
+    /// A number that no other statement in the module has, from its index in the function.
+    Unique(u32),
 }
 
 /// An exception that passes through `start..end` lands at `landing`.

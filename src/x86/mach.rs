@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use super::listing::{Constant, Inst};
+use super::listing::{Constant, Inst, Word};
 use super::{Cc, Class, Constraint, Operand, PReg, RegSet, Test, VReg};
-use crate::ir::{Align, GlobalId, LandingPad, PadId, Pool, Pos, Span};
+use crate::ir::{Align, GlobalId, LandingPad, PadId, Pool, Pos, Span, TemplatePiece};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InstId(u32);
@@ -54,6 +54,30 @@ pub enum Form {
     ProbeTo,
     /// Calls this routine unless the zero flag is set.
     FailUnlessEqual(GlobalId),
+    /// An index into [`MachFunction::asms`].
+    Asm(u32),
+    /// `[buffer, result]`: notes where [`Form::LongJump`] comes back to, and tells whether it has.
+    SetJump,
+    /// `[buffer]`: takes the frame, the stack and the next instruction from it.
+    LongJump,
+}
+
+/// Where an operand of inline assembly is. Registers are indices into the instruction's operands.
+#[derive(Clone, Copy, Debug)]
+pub enum AsmSpot {
+    Register(usize),
+    Reserved(PReg),
+    Memory { base: Option<usize>, frame: Option<FrameSlot>, displacement: Word },
+    X87(u8),
+    Unprintable,
+}
+
+#[derive(Clone, Debug)]
+pub struct MachAsm {
+    pub pos: Pos,
+    pub intel_dialect: bool,
+    pub pieces: Vec<TemplatePiece>,
+    pub spots: Vec<AsmSpot>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,8 +104,6 @@ pub enum Exit {
     Branch(Test),
     /// The last instruction is a call, which returns to the first successor or unwinds to the second.
     Invoke(PadId),
-    /// The last instruction may jump to any successor but the first, to which it falls through.
-    FallThrough,
     /// The last instruction jumps, returns or never ends.
     Done,
 }
@@ -157,6 +179,7 @@ pub struct MachFunction {
     pub rules: FrameRules,
 
     pub constants: Vec<Constant>,
+    pub asms: Vec<MachAsm>,
     pub tables: Vec<Vec<BlockId>>,
     /// `None` for a block that cannot be reached.
     pub block_addresses: Vec<(GlobalId, Option<BlockId>)>,
@@ -178,6 +201,7 @@ impl MachFunction {
         self.vreg_lists.clear();
         self.frame.clear();
         self.constants.clear();
+        self.asms.clear();
         self.tables.clear();
         self.block_addresses.clear();
         self.pads.clear();

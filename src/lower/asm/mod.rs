@@ -1,0 +1,185 @@
+//! Inline assembly as one machine instruction, once [`plan`] has settled its constraints.
+
+mod constraints;
+pub mod plan;
+mod registers;
+mod template;
+
+use self::constraints::GENERAL;
+use self::registers::Need;
+use super::Lowerer;
+use crate::ir::{AsmId, AsmOperand, AsmPlace, AsmPlan, Fault, Result, Value};
+use crate::x86::listing::Word;
+use crate::x86::{
+    Address, AsmSpot, Base, Cc, Class, Code, Constraint, Form, MachAsm, PReg, RegSet, Register, Role, Timing, VReg,
+    Width,
+};
+
+/// The allocator itself chooses the registers of a statement that needs at most this many, all plain.
+const FEW_REGISTERS: usize = 3;
+
+/// One register of the statement, with what it holds before and after.
+struct Held {
+    need: Need,
+    before: Option<VReg>,
+    after: Option<VReg>,
+}
+
+/// What surrounds the statement itself.
+#[derive(Default)]
+struct Statement {
+    held: Vec<Held>,
+    /// For each operand. Registers are indices into `held`.
+    spots: Vec<AsmSpot>,
+    addresses: Vec<(Value, AsmSpot)>,
+    x87_inputs: Vec<(u8, Value)>,
+    x87_outputs: Vec<(u8, Value)>,
+    flags: Vec<(Cc, Value)>,
+    /// Results that are the stack pointer or the frame pointer.
+    reserved: Vec<(Register, Value)>,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn inline_asm(&mut self, value: Value, id: AsmId) -> Result<()> {
+        let (asm, pos) = (&self.f.asms[id], self.f[value].pos);
+        let (plan, clobbers) = (&asm.plan, RegSet(asm.plan.clobbers));
+        if clobbers.minus(self.out.allocatable()) != RegSet(0) {
+            return Err(Fault::at(pos, "inline assembly cannot clobber ebp, which is this function's frame pointer"));
+        }
+        // It may call, and then needs the stack as a call does.
+        self.call_follows = false;
+        self.out.rules.makes_calls |= asm.align_stack || memchr::memmem::find(&asm.template, b"call").is_some();
+
+        let mut statement = self.gather_operands(value, plan)?;
+        statement.x87_inputs.sort_unstable();
+        statement.x87_inputs.iter().rev().for_each(|&(_, input)| self.x87_push(input));
+        let Some(operands) = self.asm_instruction(&statement.held, clobbers) else {
+            return Err(Fault::at(pos, "this inline assembly needs more registers than there are"));
+        };
+        for spot in &mut statement.spots {
+            if let AsmSpot::Register(held) | AsmSpot::Memory { base: Some(held), .. } = spot {
+                *held = operands[*held];
+            }
+        }
+        let spots = std::mem::take(&mut statement.spots);
+        self.out.asms.push(MachAsm { pos, intel_dialect: asm.intel_dialect, pieces: plan.pieces.clone(), spots });
+        self.fetch_outputs(statement, plan.x87_leftovers);
+        Ok(())
+    }
+
+    fn gather_operands(&mut self, value: Value, plan: &AsmPlan) -> Result<Statement> {
+        let (mut args, mut results) = (self.f.args(value).iter().copied(), self.f.results(value));
+        let mut statement = Statement::default();
+        for &AsmOperand { place, is_read, is_written, is_early } in &plan.operands {
+            let (input, output) =
+                (if is_read { args.next() } else { None }, if is_written { results.next() } else { None });
+            let spot = match place {
+                AsmPlace::Memory => self.memory_operand(input.expect("it has an address"), &mut statement),
+                AsmPlace::X87(depth) => {
+                    statement.x87_inputs.extend(input.map(|input| (depth, input)));
+                    statement.x87_outputs.extend(output.map(|output| (depth, output)));
+                    AsmSpot::X87(depth)
+                }
+                AsmPlace::Flag(number) => {
+                    statement.flags.extend(output.map(|output| (Cc::numbered(number), output)));
+                    AsmSpot::Unprintable
+                }
+                AsmPlace::Register(set) => {
+                    match (RegSet(set).intersection(self.out.allocatable()), RegSet(set).first()) {
+                        // Naming esp is a way to read it, and to say that the statement uses the stack.
+                        (RegSet(0), Some(register)) if register == PReg::ESP || input.is_none() => {
+                            statement.reserved.extend(output.map(|output| (register.register(), output)));
+                            AsmSpot::Reserved(register)
+                        }
+                        (RegSet(0), _) => return Err(self.unsupported(value, "an input in the frame pointer")),
+                        (among, _) => {
+                            let need = Need { among, at_start: is_read || is_early, at_end: is_written };
+                            let (before, after) = (input.map(|it| self.reg(it)), output.map(|it| self.result(it)));
+                            statement.held.push(Held { need, before, after });
+                            AsmSpot::Register(statement.held.len() - 1)
+                        }
+                    }
+                }
+            };
+            statement.spots.push(spot);
+        }
+        Ok(statement)
+    }
+
+    /// An address takes at most one register, which all operands with the same pointer share.
+    fn memory_operand(&mut self, pointer: Value, statement: &mut Statement) -> AsmSpot {
+        if let Some(&(_, known)) = statement.addresses.iter().take(GENERAL.len()).find(|known| known.0 == pointer) {
+            return known;
+        }
+        let mut address = self.address(pointer);
+        if address.index.is_some() || matches!(address.base, Base::Reserved(_) | Base::Thread) {
+            address = Address::at(Base::Reg(self.address_reg(address)), 0);
+        }
+        let (mut base, mut frame) = (None, None);
+        match address.base {
+            Base::Reg(vreg) => {
+                let shared = statement.held.iter().position(|held| held.before == Some(vreg) && held.after.is_none());
+                base = shared.or(Some(statement.held.len()));
+                let need = Need { among: GENERAL.intersection(self.out.allocatable()), at_start: true, at_end: false };
+                statement.held.extend(shared.is_none().then_some(Held { need, before: Some(vreg), after: None }));
+            }
+            Base::Frame(slot) => {
+                // Only a slot that an instruction names gets room in the frame.
+                self.pseudo(Form::Nop).mem(Address::at(address.base, Word::default()));
+                frame = Some(slot);
+            }
+            _ => {}
+        }
+        let spot = AsmSpot::Memory { base, frame, displacement: address.displacement };
+        statement.addresses.extend(base.map(|_| (pointer, spot)));
+        spot
+    }
+
+    /// Emits the statement, and gives the index among its operands of each held register.
+    fn asm_instruction(&mut self, held: &[Held], clobbers: RegSet) -> Option<Vec<usize>> {
+        let allocatable = self.out.allocatable();
+        let is_plain = |held: &Held| {
+            let is_whole_class = [Class::Int, Class::Xmm].iter().any(|&it| held.need.among == allocatable.of_class(it));
+            is_whole_class && held.need.at_start == held.before.is_some()
+        };
+        let tied = held.iter().filter(|held| held.before.is_some() && held.after.is_some()).count();
+        let is_loose = held.len() <= FEW_REGISTERS && tied <= 1 && clobbers == RegSet(0) && held.iter().all(is_plain);
+        let needs: Vec<_> = held.iter().map(|held| held.need).collect();
+        let fixed = if is_loose { Vec::new() } else { registers::choose(&needs, clobbers)? };
+
+        let written = fixed.iter().zip(held).filter(|(_, held)| held.after.is_some());
+        let clobbers = written.fold(clobbers, |rest, (&register, _)| rest.without(register));
+        let mut inst = self.pseudo(Form::Asm(self.out.asms.len() as u32));
+        inst.clobbers(clobbers);
+        let mut count = 0;
+        let mut add = |(index, held): (usize, &Held)| {
+            let first = count;
+            let constraint = fixed.get(index).map_or(Constraint::Reg, |&register| Constraint::Fixed(register));
+            if let Some(vreg) = held.before {
+                inst.operand(vreg, Timing::Use, constraint, Role::Implicit);
+                count += 1;
+            }
+            if let Some(vreg) = held.after {
+                let constraint = if is_loose && count > first { Constraint::Reuse(first as u8) } else { constraint };
+                inst.operand(vreg, Timing::Def, constraint, Role::Implicit);
+                count += 1;
+            }
+            count - 1
+        };
+        Some(held.iter().enumerate().map(&mut add).collect())
+    }
+
+    fn fetch_outputs(&mut self, mut statement: Statement, x87_leftovers: u8) {
+        for (condition, output) in statement.flags {
+            let result = self.result(output);
+            self.form(Form::SetAndExtend, condition.set()).explicit(result, Timing::Def, Constraint::Byte, Width::Byte);
+        }
+        for (register, output) in statement.reserved {
+            let result = self.result(output);
+            self.inst(Code::Mov_r32_rm32).def(result).named(register);
+        }
+        statement.x87_outputs.sort_unstable();
+        statement.x87_outputs.iter().for_each(|&(_, output)| self.x87_pop(output));
+        (0..x87_leftovers).for_each(|_| _ = self.inst(Code::Fstp_sti).named(Register::ST0));
+    }
+}

@@ -1,0 +1,134 @@
+//! Reads the template of inline assembly, and fills in what is known before registers are chosen.
+
+use crate::ir::{GlobalId, TemplatePiece};
+
+/// What a number in the template stands for.
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    /// An index into the plan's operands, and the modifier that suits its type.
+    Operand(usize, u8),
+    Number(i64),
+    Symbol(GlobalId, i32),
+    /// The index of an edge of the `callbr`.
+    Edge(usize),
+}
+
+pub enum Token<'a> {
+    Text(&'a [u8]),
+    Unique,
+    /// A number, and a modifier letter or zero.
+    Reference(usize, u8),
+}
+
+/// Drops the choices that are meant for the other dialect. The error is a complaint about the text.
+pub fn tokens(mut rest: &[u8], intel: bool) -> Result<Vec<Token<'_>>, String> {
+    let mut tokens = Vec::new();
+    let mut choice = None;
+    while !rest.is_empty() {
+        let is_kept = choice.is_none_or(|choice| choice == usize::from(intel));
+        let (token, length) = match rest {
+            [b'$', b'(' | b'|' | b')', ..] => {
+                let literal: &[u8] = match (rest[1], &mut choice) {
+                    (b'|', None) => b"|",
+                    (b')', None) => b"}",
+                    _ => b"",
+                };
+                choice = if rest[1] == b'(' { Some(0) } else { choice.filter(|_| rest[1] == b'|').map(|it| it + 1) };
+                (Token::Text(literal), 2)
+            }
+            // Intel syntax has no sign for an immediate.
+            [b'$', b'$', ..] => (Token::Text(if intel { b"" } else { b"$" }), 2),
+            [b'$', b'{', inside @ ..] => {
+                let end = memchr::memchr(b'}', inside).ok_or("this template has a '${' with no '}'")?;
+                (braced(&inside[..end])?, end + 3)
+            }
+            [b'$', after @ ..] => {
+                let digits = after.iter().take_while(|byte| byte.is_ascii_digit()).count();
+                (braced(&after[..digits])?, 1 + digits)
+            }
+            _ => {
+                let length = memchr::memchr(b'$', rest).unwrap_or(rest.len());
+                (Token::Text(&rest[..length]), length)
+            }
+        };
+        tokens.extend(is_kept.then_some(token));
+        rest = &rest[length..];
+    }
+    Ok(tokens)
+}
+
+fn braced(inside: &[u8]) -> Result<Token<'static>, String> {
+    let (digits, modifier) = match inside {
+        b":uid" => return Ok(Token::Unique),
+        b":comment" => return Ok(Token::Text(b"#")),
+        b":private" => return Ok(Token::Text(b".L")),
+        [digits @ .., b':', modifier] => (digits, *modifier),
+        digits => (digits, 0),
+    };
+    let digits = String::from_utf8_lossy(digits);
+    let number = digits.parse().map_err(|_| format!("'${digits}' in this template names no operand"))?;
+    Ok(Token::Reference(number, modifier))
+}
+
+pub struct Template {
+    pub pieces: Vec<TemplatePiece>,
+    pub intel: bool,
+}
+
+impl Template {
+    pub fn text(&mut self, text: impl AsRef<[u8]>) {
+        match self.pieces.last_mut() {
+            Some(TemplatePiece::Text(last)) => last.extend(text.as_ref()),
+            _ => self.pieces.push(TemplatePiece::Text(text.as_ref().to_vec())),
+        }
+    }
+
+    /// The label that a jump to an edge goes to.
+    fn edge_label(&mut self, edge: usize) {
+        self.text(".LEdge");
+        self.pieces.push(TemplatePiece::Unique);
+        self.text(format!("_{edge}"));
+    }
+
+    /// Appends a number, a symbol or a label.
+    pub fn constant(&mut self, meaning: Meaning, modifier: u8) {
+        let is_bare = b"acnlpP".contains(&modifier);
+        self.text(match meaning {
+            _ if is_bare => "",
+            _ if !self.intel => "$",
+            Meaning::Number(_) => "",
+            _ => "offset ",
+        });
+        match meaning {
+            Meaning::Number(number) if modifier == b'n' => self.text(number.wrapping_neg().to_string()),
+            Meaning::Number(number) => self.text(number.to_string()),
+            Meaning::Symbol(global, offset) => self.pieces.push(TemplatePiece::Symbol(global, offset)),
+            Meaning::Edge(edge) => self.edge_label(edge),
+            Meaning::Operand(..) => unreachable!("an operand is no constant"),
+        }
+    }
+
+    /// Makes each label of a `callbr` note its edge in the memory operand `taken`, and go on after the
+    /// statement. To all later stages it is then straight-line code, which a switch follows.
+    /// ```text
+    ///         jmp .LEdge_0
+    /// .LEdge_1: movl $1, taken
+    ///         jmp .LEdge_0
+    /// .LEdge_2: movl $2, taken
+    /// .LEdge_0:
+    /// ```
+    pub fn catch_jumps(&mut self, edges: &[usize], taken: usize) {
+        for &edge in edges {
+            self.text("\n\tjmp ");
+            self.edge_label(0);
+            self.text("\n");
+            self.edge_label(edge);
+            self.text(if self.intel { ":\tmov dword ptr ".into() } else { format!(":\tmovl ${edge}, ") });
+            self.pieces.push(TemplatePiece::Operand(taken, 0));
+            self.text(if self.intel { format!(", {edge}") } else { String::new() });
+        }
+        self.text("\n");
+        self.edge_label(0);
+        self.text(":");
+    }
+}
