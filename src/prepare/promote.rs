@@ -2,14 +2,17 @@
 
 use super::ssa;
 use crate::config::Optimizations;
-use crate::ir::{CallFlags, Context, Function, Op, Result, Table};
+use crate::ir::{CallFlags, Context, Function, Intrinsic, Op, Result, Table};
 
 /// Steps allowed for each instruction. Only SSA that is itself quadratic in size needs more.
 const BUDGET: usize = 64;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     // After a `longjmp`, a variable in memory has its latest value, and much C code counts on that.
-    let returns_twice = || f.calls.values().any(|call| call.flags.contains(CallFlags::RETURNS_TWICE));
+    let returns_twice = || {
+        f.calls.values().any(|call| call.flags.contains(CallFlags::RETURNS_TWICE))
+            || f.insts.values().any(|inst| inst.op == Op::Intrinsic(Intrinsic::SjljSetjmp))
+    };
     if !cx.config.optimizes(Optimizations::PROMOTE) || f.slots.is_empty() || returns_twice() {
         return Ok(());
     }

@@ -370,7 +370,9 @@ impl<'e, 'a> Planner<'e, 'a> {
                         template.pieces.push(TemplatePiece::Operand(index, self.modifier(index, modifier, natural)?))
                     }
                     Some(&constant) => {
-                        if let Meaning::Edge(edge) = constant {
+                        if let Meaning::Edge(edge) = constant
+                            && !template.is_in_comment()
+                        {
                             edges.push(edge);
                         }
                         template.constant(constant, modifier);

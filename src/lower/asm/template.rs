@@ -83,6 +83,16 @@ impl Template {
         }
     }
 
+    /// Whether the last line so far is a comment from its start.
+    pub fn is_in_comment(&self) -> bool {
+        let text = match &self.pieces[..] {
+            [TemplatePiece::Text(text)] => text,
+            [.., TemplatePiece::Text(text)] if text.contains(&b'\n') => text,
+            _ => return false,
+        };
+        text.rsplit(|&byte| byte == b'\n').next().is_some_and(|line| line.trim_ascii_start().starts_with(b"#"))
+    }
+
     /// The label that a jump to an edge goes to.
     fn edge_label(&mut self, edge: usize) {
         self.text(".LEdge");
