@@ -20,9 +20,8 @@ mod table;
 mod types;
 pub mod verify;
 
-pub use context::{Context, Lineage, Stats};
 pub use asm::*;
-pub use context::{Context, Stats};
+pub use context::{Context, Lineage, Stats};
 pub use editor::Editor;
 pub use fault::{Fault, FirstFault, Pos, Result};
 pub use function::*;
