@@ -45,7 +45,7 @@ def checks_for(output: str, prefix: str) -> Checks:
         lines.append(f"; {prefix}-LABEL: {'' if function.re is DUMP else '{{^}}'}{function['label']}")
         adjacent = True
         for line in function["body"].splitlines():
-            if line.startswith(("\t.", ".Lfunc")):
+            if line.startswith(("\t.", ".LStart", ".LEnd")):
                 adjacent = False
                 continue
             indent = "  " if line[:1].isspace() else ""
