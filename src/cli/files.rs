@@ -123,9 +123,21 @@ fn replace(path: &Path, fill: Fill, executable: bool) -> io::Result<()> {
         };
         let written = fill(&mut file);
         drop(file);
-        return written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)));
+        return written.and_then(|()| publish(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)));
     }
     fill_in_place(path, fill)
+}
+
+/// Renaming over a file makes ext4 start writing to the disk at once; trading places does not.
+fn publish(draft: &Path, path: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, draft, CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return fs::remove_file(draft);
+        }
+    }
+    fs::rename(draft, path)
 }
 
 fn fill_in_place(path: &Path, fill: Fill) -> io::Result<()> {

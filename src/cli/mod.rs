@@ -4,11 +4,14 @@ pub(crate) mod arguments;
 pub(crate) mod diagnostic;
 pub(crate) mod files;
 mod flags;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod html;
 pub(crate) mod run;
 mod summary;
 pub(crate) mod target;
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use arguments::{Action, Arguments};
@@ -31,7 +34,10 @@ pub fn main() -> ExitCode {
                 return run::run(&mut args, &text);
             }
             Action::Compile => {
-                let image = compile(&args, &args.input_name(), &files::read(args.input())?)?;
+                // The process is about to end, which frees everything at once.
+                args.settings.skip_freeing = true;
+                let text = ManuallyDrop::new(files::read(args.input())?);
+                let image = ManuallyDrop::new(compile(&args, &args.input_name(), &text)?);
                 if !args.discard_output {
                     files::write_with(
                         &args.output(),
@@ -47,6 +53,8 @@ pub fn main() -> ExitCode {
 
 /// Compiles, and shows what the flags ask to see, also of a compilation that fails.
 pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image, Diagnostic> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    heap::prepare(text.len());
     let mut inspection = args.inspection.clone();
     inspection.passes = if args.html.is_some() { driver::pass_names().collect() } else { args.print_after.clone() };
     let mut report = Report::default();

@@ -32,6 +32,8 @@ pub struct Settings {
     pub threads: usize,
     /// Overrides what the module's triple says about having no operating system.
     pub bare_metal: Option<bool>,
+    /// Leave the module's memory to the end of the process.
+    pub skip_freeing: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -77,7 +79,11 @@ pub fn compile(
         (image, Output::Executable) => object::executable(module, &image.into_bytes(), &compile_runtime_routine),
         (image, _) => Ok(image),
     };
-    report.time(inspection, "object", || guarded("object", None, write))
+    let image = report.time(inspection, "object", || guarded("object", None, write));
+    if settings.skip_freeing {
+        std::mem::forget(index);
+    }
+    image
 }
 
 fn text_size(module: &Module, function: GlobalId) -> usize {
