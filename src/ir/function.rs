@@ -109,7 +109,7 @@ bitflags::bitflags! {
 }
 
 impl Contents {
-    #[inline]
+    #[inline(always)]
     fn of(op: Op, ty: Type) -> Self {
         let of_op = match op {
             Op::Switch(_) => Self::SWITCHES,
@@ -232,7 +232,7 @@ impl Function {
         self.add_inst(Inst { op, ty, args, pos, flags: Flags::empty() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_inst(&mut self, inst: Inst) -> Value {
         self.contents |= Contents::of(inst.op, inst.ty);
         self.insts.push(inst)

@@ -57,7 +57,7 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T: Copy> Pool<T> {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, items: &[T]) -> Span<T> {
         let start = self.mark();
         self.0.extend_from_slice(items);

@@ -20,6 +20,10 @@ impl Parser<'_, '_> {
 
     #[inline(always)]
     pub(super) fn address_flags(&mut self) -> Result<()> {
+        _ = self.text.eat_printed(b"inbounds ") && self.text.eat_printed(b"nuw ");
+        if !matches!(self.text.window(), Some([b'i', b'n'] | [b'n', b'u'])) {
+            return Ok(());
+        }
         while self.text.eat_word("inbounds") || self.text.eat_word("nuw") || self.text.eat_word("nusw") {}
         if self.text.eat_word("inrange") { self.text.skip() } else { Ok(()) }
     }

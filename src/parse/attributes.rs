@@ -172,12 +172,17 @@ impl Parser<'_, '_> {
     /// Reads what stands before the result type of a function or call: a convention, and attributes.
     pub(super) fn result_attributes(&mut self) -> Result<(CallConv, ParamFlags)> {
         let (mut conv, mut attrs) = (CallConv::C, ParamAttrs::default());
-        while matches!(self.text.peek(), b'a'..=b'z' | b'"') && !starts_type(self.text.peek_word()) {
-            let before = self.text;
-            match self.calling_convention()? {
+        self.text.eat_printed(b"noundef ");
+        while !matches!(self.text.window(), Some(b"i32 " | b"ptr " | b"void")) && self.may_be_attribute() {
+            let (before, word) = (self.text, self.text.peek_word());
+            if starts_type(word) {
+                break;
+            }
+            match self.calling_convention(word)? {
                 Some(named) => conv = named,
                 None if self.text.is_word("addrspace") => self.address_space()?,
-                None => self.parameter_attribute(&mut attrs)?,
+                None if self.parameter_attribute(word, &mut attrs)? => {}
+                None => return Err(before.expected("a type")),
             }
             if self.text.peek() == b'@' {
                 return Err(before.expected("a type"));
@@ -186,9 +191,9 @@ impl Parser<'_, '_> {
         Ok((conv, attrs.flags))
     }
 
-    fn calling_convention(&mut self) -> Result<Option<CallConv>> {
+    fn calling_convention(&mut self, word: &[u8]) -> Result<Option<CallConv>> {
         const FOREIGN: [&[u8]; 5] = [b"amdgpu_", b"ptx_", b"spir_", b"aarch64_", b"riscv_"];
-        let (pos, word) = (self.text.pos(), self.text.peek_word());
+        let pos = self.text.pos();
         let number = match word {
             b"ccc" => 0,
             b"fastcc" => 8,
@@ -218,15 +223,18 @@ impl Parser<'_, '_> {
     /// Reads what stands between a parameter's type and its name or value.
     #[inline(always)]
     pub(super) fn parameter_attributes(&mut self) -> Result<ParamAttrs> {
-        self.text.eat_word("noundef");
-        if matches!(self.text.peek(), b'a'..=b'z' | b'"') { self.more_attributes() } else { Ok(ParamAttrs::default()) }
+        self.text.eat_printed(b"noundef ");
+        if self.may_be_attribute() { self.more_attributes() } else { Ok(ParamAttrs::default()) }
+    }
+
+    #[inline(always)]
+    fn may_be_attribute(&self) -> bool {
+        matches!(self.text.peek(), b'a'..=b'z' | b'"')
     }
 
     fn more_attributes(&mut self) -> Result<ParamAttrs> {
         let (pos, mut attrs) = (self.text.pos(), ParamAttrs::default());
-        while matches!(self.text.peek(), b'a'..=b'z' | b'"') && !starts_constant(self.text.peek_word()) {
-            self.parameter_attribute(&mut attrs)?;
-        }
+        while self.may_be_attribute() && self.parameter_attribute(self.text.peek_word(), &mut attrs)? {}
         if !attrs.flags.contains(ParamFlags::BYVAL) || attrs.align.bytes() <= 4 {
             attrs.align = Align::default();
         }
@@ -236,26 +244,31 @@ impl Parser<'_, '_> {
         Ok(attrs)
     }
 
-    fn parameter_attribute(&mut self, attrs: &mut ParamAttrs) -> Result<()> {
-        if self.text.peek() == b'"' {
-            return Attributes::default().read_string(&mut self.text);
-        }
-        let before = self.text;
-        attrs.flags |= match self.text.word() {
+    /// Reads the attribute that begins with `word`, unless that begins a constant.
+    fn parameter_attribute(&mut self, word: &[u8], attrs: &mut ParamAttrs) -> Result<bool> {
+        attrs.flags |= match word {
             b"zeroext" => ParamFlags::ZEROEXT,
             b"signext" => ParamFlags::SIGNEXT,
             b"inreg" => ParamFlags::INREG,
             b"sret" => ParamFlags::SRET,
             b"nest" => ParamFlags::NEST,
-            b"align" => return known_alignment(&mut self.text).map(|align| attrs.align = align),
-            b"byval" => return self.by_value(attrs),
+            b"align" | b"byval" | b"nonnull" | b"noundef" | b"dereferenceable" => ParamFlags::empty(),
             b"inalloca" | b"preallocated" | b"swiftself" | b"swifterror" | b"swiftasync" => {
-                return Err(unsupported(before.pos(), format!("the attribute '{}'", before.token())));
+                return Err(unsupported(self.text.pos(), format!("the attribute '{}'", shown(word))));
             }
-            word if starts_type(word) => return Err(before.expected("',' before this type")),
+            [] => return Attributes::default().read_string(&mut self.text).map(|()| true),
+            _ if starts_constant(word) => return Ok(false),
+            _ if starts_type(word) => return Err(self.text.expected("',' before this type")),
             _ => ParamFlags::empty(),
         };
-        if self.text.peek() == b'(' { self.text.skip_group() } else { Ok(()) }
+        self.text.advance(word.len());
+        match word {
+            b"align" => attrs.align = known_alignment(&mut self.text)?,
+            b"byval" => self.by_value(attrs)?,
+            _ if self.text.peek() == b'(' => self.text.skip_group()?,
+            _ => {}
+        }
+        Ok(true)
     }
 
     fn by_value(&mut self, attrs: &mut ParamAttrs) -> Result<()> {

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::globals::Prototype;
-use super::instruction::{Opcode, opcode};
+use super::instruction::{Opcode, read_opcode};
 use super::locals::LocalName;
 use super::metadata::{self, Field};
 use super::{Index, Parser};
@@ -181,11 +181,8 @@ impl<'a> Parser<'a, '_> {
             b'#' if self.text.rest().starts_with(b"#dbg_") => return self.debug_record().map(|()| false),
             _ => None,
         };
-        let before = self.text;
-        let opcode = match opcode(self.text.word()) {
-            Some(opcode) if self.text.peek() != b':' => opcode,
-            _ => return Err(self.no_instruction(before.pos())),
-        };
+        let pos = self.text.pos();
+        let Some(opcode) = read_opcode(&mut self.text) else { return Err(self.no_instruction(pos)) };
         let edges = self.f.edges.mark();
         if opcode == Opcode::Phi {
             self.phi(name)?;
@@ -199,6 +196,13 @@ impl<'a> Parser<'a, '_> {
                 self.call_edges(opcode)?;
             }
         }
+        if self.text.peek() == b',' {
+            self.attachments(edges)?;
+        }
+        Ok(opcode.ends_block())
+    }
+
+    fn attachments(&mut self, edges: usize) -> Result<()> {
         while self.text.eat(b',') {
             match self.attachment()? {
                 (b"dbg", Some(node)) => self.f.locations.push((self.start, node)),
@@ -206,7 +210,7 @@ impl<'a> Parser<'a, '_> {
                 _ => {}
             }
         }
-        Ok(opcode.ends_block())
+        Ok(())
     }
 
     fn debug_record(&mut self) -> Result<()> {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Parser;
-use super::lexer::unsupported;
+use super::lexer::{Lexer, unsupported};
 use crate::ir::{
     BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, Function, IntPredicate, LandingPad, Op, Result, Span,
     Type, Value, print, verify,
@@ -59,6 +59,20 @@ impl Opcode {
 
 pub fn is_opcode(word: &[u8]) -> bool {
     opcode(word).is_some()
+}
+
+/// Reads an opcode. Four instructions in five begin with one of a few.
+#[inline(always)]
+pub fn read_opcode(text: &mut Lexer) -> Option<Opcode> {
+    let common = match text.peek() {
+        b'l' if text.eat_printed(b"load ") => Some(Opcode::Load),
+        b's' if text.eat_printed(b"store ") => Some(Opcode::Store),
+        b'b' if text.eat_printed(b"br ") => Some(Opcode::Br),
+        b'g' if text.eat_printed(b"getelementptr ") => Some(Opcode::GetElementPtr),
+        b'c' if text.eat_printed(b"call ") => Some(Opcode::Call),
+        _ => None,
+    };
+    common.or_else(|| opcode(text.word()).filter(|_| text.peek() != b':'))
 }
 
 #[inline]
@@ -224,6 +238,10 @@ impl Parser<'_, '_> {
     /// A type and a value.
     #[inline]
     pub(super) fn operand(&mut self) -> Result<Value> {
+        if self.text.window() == Some(b"ptr %") {
+            self.text.step("ptr ".len());
+            return self.local_value(Type::PTR);
+        }
         let ty = self.value_type()?;
         self.value(ty)
     }
@@ -250,7 +268,7 @@ impl Parser<'_, '_> {
     #[inline(always)]
     pub(super) fn flags(&mut self, allowed: Flags) -> Flags {
         // No flag begins as the common types do.
-        if matches!(self.text.peek(), b'i' | b'p' | b'<') { Flags::empty() } else { self.flag_words(allowed) }
+        if matches!(self.text.peek(), b'i' | b'p' | b'v' | b'<') { Flags::empty() } else { self.flag_words(allowed) }
     }
 
     fn flag_words(&mut self, allowed: Flags) -> Flags {

@@ -15,7 +15,7 @@ static CLASSES: [u8; 256] = {
     let mut byte = 0;
     while byte < 128 {
         classes[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'$' | b'-' => NAME,
+            byte if scan::is_member(byte, &scan::NAME_BYTES) => NAME,
             b' ' | b'\t' | b'\n' | b'\r' | b';' | b'/' => TRIVIA,
             _ => 0,
         };
@@ -27,6 +27,11 @@ static CLASSES: [u8; 256] = {
 #[inline(always)]
 pub fn is_name_byte(byte: u8) -> bool {
     CLASSES[usize::from(byte)] == NAME
+}
+
+#[inline(always)]
+pub fn is_trivia(byte: u8) -> bool {
+    CLASSES[usize::from(byte)] == TRIVIA
 }
 
 #[derive(Clone, Copy)]
@@ -80,25 +85,33 @@ impl<'a> Lexer<'a> {
     /// Passes a token of `len` bytes.
     #[inline(always)]
     pub fn advance(&mut self, len: usize) {
-        self.at += len;
-        if self.peek() == b' ' {
-            self.at += 1;
-        }
-        if CLASSES[usize::from(self.peek())] == TRIVIA {
-            self.skip_trivia();
-        }
+        let at = self.at + len;
+        self.at = match scan::chunk_at(self.source, at) {
+            Some(&[b' ', next]) if !is_trivia(next) => at + 1,
+            Some(&[next, _]) if !is_trivia(next) => at,
+            _ => trivia_end(self.source, at),
+        };
     }
 
-    fn skip_trivia(&mut self) {
-        let mut at = self.at;
-        loop {
-            match self.source.get(at) {
-                Some(b' ' | b'\t' | b'\n' | b'\r') => at += 1,
-                Some(b';' | b'/') if let Some(end) = comment_end(self.source, at) => at = end,
-                _ => break,
-            }
-        }
-        self.at = at;
+    /// The next bytes, unless the text ends before them.
+    #[inline(always)]
+    pub fn window<const N: usize>(&self) -> Option<&'a [u8; N]> {
+        scan::chunk_at(self.source, self.at)
+    }
+
+    /// Passes tokens as LLVM prints them, with the one space after each. It saves looking at them
+    /// one by one; text that is laid out otherwise takes the long way.
+    #[inline(always)]
+    pub fn eat_printed<const N: usize>(&mut self, printed: &[u8; N]) -> bool {
+        let found = self.window() == Some(printed) && !is_trivia(self.ahead(N));
+        self.at += if found { N } else { 0 };
+        found
+    }
+
+    /// Moves on by bytes that are known to end where a token starts.
+    #[inline(always)]
+    pub fn step(&mut self, len: usize) {
+        self.at += len;
     }
 
     #[inline(always)]
@@ -112,12 +125,19 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     pub fn expect(&mut self, mark: u8) -> Result<()> {
+        if self.eat_printed(&[mark, b' ']) { Ok(()) } else { self.expect_unspaced(mark) }
+    }
+
+    #[inline(never)]
+    fn expect_unspaced(&mut self, mark: u8) -> Result<()> {
         if self.eat(mark) { Ok(()) } else { Err(self.expected_token(&[mark])) }
     }
 
     #[inline(always)]
     pub fn is_word(&self, word: &str) -> bool {
-        self.rest().starts_with(word.as_bytes()) && !is_name_byte(self.ahead(word.len()))
+        self.peek() == word.as_bytes()[0]
+            && self.rest().starts_with(word.as_bytes())
+            && !is_name_byte(self.ahead(word.len()))
     }
 
     #[inline(always)]
@@ -162,8 +182,8 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     pub fn word_at(&self, offset: usize) -> &'a [u8] {
-        let rest = self.source.get(self.at + offset..).unwrap_or_default();
-        &rest[..rest.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(rest.len())]
+        let start = self.at + offset;
+        self.source.get(start..scan::name_end(self.source, start)).unwrap_or_default()
     }
 
     #[inline(always)]
@@ -184,14 +204,20 @@ impl<'a> Lexer<'a> {
     /// The number of at most 19 digits that is a whole token at `offset`, and where it ends.
     #[inline(always)]
     pub fn digits_at(&self, offset: usize) -> Option<(u64, usize)> {
-        let (mut number, mut end) = (0u64, offset);
-        let mut byte = self.ahead(end);
-        while byte.is_ascii_digit() {
-            number = number.wrapping_mul(10).wrapping_add(u64::from(byte - b'0'));
-            end += 1;
-            byte = self.ahead(end);
+        if let Some(&bytes) = scan::chunk_at(self.source, self.at + offset)
+            && let (number, count @ 1..8) = scan::leading_digits(bytes)
+        {
+            return (!is_name_byte(bytes[count])).then_some((number.into(), offset + count));
         }
-        ((1..20).contains(&(end - offset)) && !is_name_byte(byte)).then_some((number, end))
+        self.long_digits_at(offset)
+    }
+
+    #[inline(never)]
+    fn long_digits_at(&self, offset: usize) -> Option<(u64, usize)> {
+        let digits =
+            Some(offset).filter(|&offset| self.ahead(offset).is_ascii_digit()).map(|offset| self.word_at(offset))?;
+        let number = || digits.iter().fold(0, |number, digit| 10 * number + u64::from(digit - b'0'));
+        (digits.len() < 20 && digits.iter().all(u8::is_ascii_digit)).then(|| (number(), offset + digits.len()))
     }
 
     #[inline(always)]
@@ -213,17 +239,22 @@ impl<'a> Lexer<'a> {
     /// Passes a sigil and the bare or quoted name after it.
     #[inline]
     pub fn name(&mut self) -> Result<Name<'a>> {
+        if self.ahead(1) == b'"' { self.raw_name().map(unescape) } else { self.raw_name().map(Cow::Borrowed) }
+    }
+
+    /// A name with its escapes as they stand.
+    #[inline]
+    pub fn raw_name(&mut self) -> Result<&'a [u8]> {
         if self.ahead(1) == b'"' {
             self.at += 1;
-            return self.string();
+            return self.raw_string();
         }
-        let name = &self.rest()[1..];
-        let len = scan::name_len(name);
-        if len == 0 {
+        let name = self.word_at(1);
+        if name.is_empty() {
             return Err(self.fault(format!("expected a name after '{}'", char::from(self.peek()))));
         }
-        self.advance(1 + len);
-        Ok(Cow::Borrowed(&name[..len]))
+        self.advance(1 + name.len());
+        Ok(name)
     }
 
     pub fn expect_name(&mut self, sigil: u8, what: &str) -> Result<Name<'a>> {
@@ -262,7 +293,7 @@ impl<'a> Lexer<'a> {
     pub fn skip_token(&mut self) -> Result<()> {
         match self.peek() {
             b'"' => _ = self.raw_string()?,
-            b'@' | b'%' | b'!' | b'#' | b'^' => self.advance(1 + scan::name_len(&self.rest()[1..])),
+            b'@' | b'%' | b'!' | b'#' | b'^' => self.advance(1 + self.word_at(1).len()),
             _ if self.at_end() => return Err(self.fault("the text ends too soon")),
             _ => self.advance(self.peek_word().len().max(1)),
         }
@@ -313,10 +344,20 @@ impl<'a> Lexer<'a> {
     }
 }
 
+fn trivia_end(source: &[u8], mut at: usize) -> usize {
+    loop {
+        at = scan::spaces_end(source, at);
+        match source.get(at) {
+            Some(b';' | b'/') if let Some(end) = comment_end(source, at) => at = end,
+            _ => return at,
+        }
+    }
+}
+
 /// Where the comment that starts at `at` ends, if one does.
 pub fn comment_end(source: &[u8], at: usize) -> Option<usize> {
     match &source[at..] {
-        [b';', rest @ ..] => Some(memchr2(b'\n', b'\r', rest).map_or(source.len(), |len| at + 1 + len)),
+        [b';', ..] => Some(scan::line_end(source, at)),
         [b'/', b'*', rest @ ..] => Some(memmem::find(rest, b"*/").map_or(source.len(), |len| at + len + 4)),
         _ => None,
     }

@@ -5,12 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::lexer::Lexer;
-use crate::ir::{Block, BlockData, Fault, Function, Name, Op, Pos, Result, Type, Value, print};
+use crate::ir::{Block, BlockData, Fault, Function, Op, Pos, Result, Type, Value, print};
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum LocalName<'a> {
     Number(u32),
-    Text(Name<'a>),
+    /// Without its quotes, but with its escapes.
+    Text(&'a [u8]),
 }
 
 impl<'a> LocalName<'a> {
@@ -19,7 +20,8 @@ impl<'a> LocalName<'a> {
     pub fn read(text: &mut Lexer<'a>) -> Result<Self> {
         match text.numbered(b'%') {
             Some(number) => Ok(Self::Number(number)),
-            None => text.expect_name(b'%', "a name that begins with '%'").map(Self::Text),
+            None if text.peek() == b'%' => text.raw_name().map(Self::Text),
+            None => Err(text.expected("a name that begins with '%'")),
         }
     }
 
@@ -31,8 +33,8 @@ impl<'a> LocalName<'a> {
                 after.advance(len);
                 Self::Number(number.try_into().ok()?)
             }
-            None if text.peek() == b'"' => Self::Text(after.string().ok()?),
-            None => Self::Text(Some(after.word()).filter(|word| !word.is_empty())?.into()),
+            None if text.peek() == b'"' => Self::Text(after.raw_string().ok()?),
+            None => Self::Text(Some(after.word()).filter(|word| !word.is_empty())?),
         };
         after.eat(b':').then(|| {
             *text = after;
@@ -90,6 +92,7 @@ impl<'a> Locals<'a> {
         }
     }
 
+    #[inline(never)]
     fn named_entry(&mut self, name: LocalName<'a>) -> &mut Local {
         self.named.entry(name).or_default()
     }
@@ -132,13 +135,27 @@ impl<'a> Parser<'a, '_> {
     /// Reads the use of a value.
     #[inline(always)]
     pub(super) fn local_value(&mut self, ty: Type) -> Result<Value> {
-        let pos = self.text.pos();
-        let entry = self.locals.entry(LocalName::read(&mut self.text)?);
+        let (pos, name) = (self.text.pos(), LocalName::read(&mut self.text)?);
+        if let LocalName::Number(number) = name
+            && let Some(&Local::Value(value, home)) = self.locals.numbered.get(number as usize)
+            && self.f.ty(value) == ty
+        {
+            return Ok(self.use_from(home, value));
+        }
+        self.other_value(name, ty, pos)
+    }
+
+    #[inline(always)]
+    fn use_from(&mut self, home: Block, value: Value) -> Value {
+        self.locals.needs_dominance |= (home != self.block) & (home != Function::ENTRY);
+        value
+    }
+
+    #[inline(never)]
+    fn other_value(&mut self, name: LocalName<'a>, ty: Type, pos: Pos) -> Result<Value> {
+        let entry = self.locals.entry(name);
         let value = match *entry {
-            Local::Value(value, home) => {
-                self.locals.needs_dominance |= home != self.block && home != Function::ENTRY;
-                value
-            }
+            Local::Value(value, home) => self.use_from(home, value),
             Local::AwaitedValue(value) => value,
             Local::Unseen => {
                 let value = self.f.add(Op::Alias, ty, &[], pos);

@@ -13,7 +13,7 @@ impl Parser<'_, '_> {
             return Err(unsupported(self.text.pos(), format!("'{}'", self.text.token())));
         }
         let ty = self.sized_type()?;
-        let (mut count, mut align) = (None, None);
+        let (mut count, mut align) = (None, self.small_alignment());
         while self.text.eat_operand_comma() {
             if self.text.eat_word("align") {
                 align = Some(placed_alignment(&mut self.text)?);
@@ -117,13 +117,22 @@ impl Parser<'_, '_> {
 
     #[inline(always)]
     fn access_alignment(&mut self, ty: Type, ordering: Ordering) -> Result<Align> {
-        if let Some(&[digit @ (b'1' | b'2' | b'4' | b'8'), b'\n' | b',']) =
-            self.text.rest().strip_prefix(b", align ").and_then(<[u8]>::first_chunk)
-        {
-            self.text.advance(", align 4".len());
-            return Ok(Align::of((digit - b'0').into()));
+        if let Some(align) = self.small_alignment() {
+            return Ok(align);
         }
         self.rare_alignment(ty, ordering)
+    }
+
+    /// Reads `, align 4` and the like, as LLVM prints them.
+    #[inline(always)]
+    fn small_alignment(&mut self) -> Option<Align> {
+        let [start @ .., digit @ (b'1' | b'2' | b'4' | b'8'), b'\n' | b','] = self.text.window::<10>()? else {
+            return None;
+        };
+        (start == b", align ").then(|| {
+            self.text.advance(start.len() + 1);
+            Align::of((digit - b'0').into())
+        })
     }
 
     fn rare_alignment(&mut self, ty: Type, ordering: Ordering) -> Result<Align> {

@@ -82,7 +82,9 @@ impl<'a> Parser<'a, '_> {
     /// Reads `label %name`, and adds an edge to it from the current block.
     #[inline]
     pub(super) fn edge(&mut self) -> Result<()> {
-        self.text.expect_word("label")?;
+        if !self.text.eat_printed(b"label ") {
+            self.text.expect_word("label")?;
+        }
         let (pos, target) = (self.text.pos(), self.local_block()?);
         if target == Function::ENTRY {
             return Err(Fault::at(pos, "the entry block cannot be branched to"));

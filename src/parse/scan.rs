@@ -1,22 +1,37 @@
-//! Skipping text sixteen bytes at a time.
+//! Looking at many bytes at once. Most of the gain is in branches that are not mispredicted.
 
-use super::lexer::{comment_end, is_name_byte};
+use super::lexer::comment_end;
 
 const CHUNK: usize = 16;
 
+/// The first and the last of a range of bytes.
+type Class = (u8, u8);
+
+pub const NAME_BYTES: [Class; 6] = [(b'a', b'z'), (b'A', b'Z'), (b'0', b'9'), (b'-', b'.'), one(b'_'), one(b'$')];
+
+const fn one(byte: u8) -> Class {
+    (byte, byte)
+}
+
 /// Just past the partner of the bracket at `start`. Brackets in strings and comments do not count.
 pub fn group_end(source: &[u8], start: usize) -> Option<usize> {
-    let open = source[start];
-    let close = if open == b'(' { b')' } else { open + 2 };
+    match source[start] {
+        b'(' => group_end_of::<b'(', b')'>(source, start),
+        b'[' => group_end_of::<b'[', b']'>(source, start),
+        _ => group_end_of::<b'{', b'}'>(source, start),
+    }
+}
+
+fn group_end_of<const OPEN: u8, const CLOSE: u8>(source: &[u8], start: usize) -> Option<usize> {
     let (mut at, mut depth) = (start + 1, 1usize);
     loop {
-        at = find(source, at, [open, close, b'"', b';', b'/'])?;
-        at = match source[at] {
-            b'"' => find(source, at + 1, [b'"'])? + 1,
-            b';' => find(source, at + 1, [b'\n', b'\r'])?,
+        at = find(source, at, true, [one(OPEN), one(CLOSE), one(b'"'), one(b';'), one(b'/')]);
+        at = match *source.get(at)? {
+            b'"' => quote(source, at + 1) + 1,
+            b';' => line_end(source, at + 1),
             b'/' => comment_end(source, at).unwrap_or(at + 1),
             bracket => {
-                depth = if bracket == open { depth + 1 } else { depth - 1 };
+                depth = if bracket == OPEN { depth + 1 } else { depth - 1 };
                 if depth == 0 {
                     return Some(at + 1);
                 }
@@ -26,36 +41,94 @@ pub fn group_end(source: &[u8], start: usize) -> Option<usize> {
     }
 }
 
-/// How many bytes at the start of `text` can be part of a bare name.
-#[inline]
-pub fn name_len(text: &[u8]) -> usize {
-    text.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(text.len())
+#[inline(always)]
+pub fn quote(source: &[u8], at: usize) -> usize {
+    find(source, at, true, [one(b'"')])
 }
 
-/// The first of `wanted` from `at` on. `memchr` takes at most three, and is slow to start.
 #[inline(always)]
-fn find<const N: usize>(source: &[u8], mut at: usize, wanted: [u8; N]) -> Option<usize> {
-    while let Some(chunk) = source.get(at..)?.first_chunk() {
-        let found = matches(chunk, wanted);
+pub fn line_end(source: &[u8], at: usize) -> usize {
+    find(source, at, true, [one(b'\n'), one(b'\r')])
+}
+
+#[inline(always)]
+pub fn spaces_end(source: &[u8], at: usize) -> usize {
+    find(source, at, false, [one(b' '), (b'\t', b'\n'), one(b'\r')])
+}
+
+#[inline(always)]
+pub fn name_end(source: &[u8], at: usize) -> usize {
+    find(source, at, false, NAME_BYTES)
+}
+
+/// The number that the leading digits of eight bytes spell, and how many of them there are.
+#[inline(always)]
+pub fn leading_digits(bytes: [u8; 8]) -> (u32, usize) {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let digits = u64::from_le_bytes(bytes) ^ (EACH * b'0' as u64);
+    let others = (digits | digits.wrapping_add(EACH * (0x80 - 10))) & (EACH * 0x80);
+    let count = others.trailing_zeros() / 8;
+    // Each step joins neighbours: digits to pairs, pairs to fours, and fours to the whole.
+    let digits = digits.wrapping_shl(64 - 8 * count);
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    ((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, count as usize)
+}
+
+/// The first byte from `at` on that is `inside` the classes, or is not; else the end of the text.
+/// `memchr` knows no classes, and takes longer to start than most of these searches take in all.
+#[inline(always)]
+fn find<const N: usize>(source: &[u8], mut at: usize, inside: bool, classes: [Class; N]) -> usize {
+    while let Some(chunk) = chunk_at::<CHUNK>(source, at) {
+        let found = if inside { members(chunk, classes) } else { members(chunk, classes) ^ 0xFFFF };
         if found != 0 {
-            return Some(at + found.trailing_zeros() as usize);
+            return at + found.trailing_zeros() as usize;
         }
         at += CHUNK;
     }
-    source[at..].iter().position(|byte| wanted.contains(byte)).map(|offset| at + offset)
+    find_in_tail(source, at, inside, &classes)
 }
 
-/// One bit for each byte that is among `wanted`.
+#[inline(always)]
+pub fn chunk_at<const N: usize>(source: &[u8], at: usize) -> Option<&[u8; N]> {
+    // Positions fit 32 bits. Saying so leaves one comparison, where there would be two.
+    let at = at as u32 as usize;
+    source.get(at..at + N)?.first_chunk()
+}
+
+#[cold]
+fn find_in_tail(source: &[u8], at: usize, inside: bool, classes: &[Class]) -> usize {
+    (at..source.len()).find(|&at| is_member(source[at], classes) == inside).unwrap_or(source.len())
+}
+
+pub const fn is_member(byte: u8, mut classes: &[Class]) -> bool {
+    while let [(first, last), rest @ ..] = classes {
+        if *first <= byte && byte <= *last {
+            return true;
+        }
+        classes = rest;
+    }
+    false
+}
+
+/// One bit for each byte that is in one of the classes.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn matches<const N: usize>(chunk: &[u8; CHUNK], wanted: [u8; N]) -> u32 {
+fn members<const N: usize>(chunk: &[u8; CHUNK], classes: [Class; N]) -> u32 {
     use std::arch::x86_64::*;
     // SAFETY: every x86-64 processor has SSE2, and the load reads the sixteen bytes of `chunk`.
     unsafe {
         let bytes = _mm_loadu_si128(chunk.as_ptr().cast());
         let mut found = _mm_setzero_si128();
-        for byte in wanted {
-            found = _mm_or_si128(found, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte as i8)));
+        for (first, last) in classes {
+            let member = if first == last {
+                _mm_cmpeq_epi8(bytes, _mm_set1_epi8(first as i8))
+            } else {
+                // This moves the range to the top of the signed bytes.
+                let moved = _mm_add_epi8(bytes, _mm_set1_epi8(i8::MAX - last as i8));
+                _mm_cmpgt_epi8(moved, _mm_set1_epi8(i8::MAX - 1 - (last - first) as i8))
+            };
+            found = _mm_or_si128(found, member);
         }
         _mm_movemask_epi8(found) as u32
     }
@@ -63,6 +136,34 @@ fn matches<const N: usize>(chunk: &[u8; CHUNK], wanted: [u8; N]) -> u32 {
 
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-fn matches<const N: usize>(chunk: &[u8; CHUNK], wanted: [u8; N]) -> u32 {
-    chunk.iter().rev().fold(0, |found, byte| found << 1 | u32::from(wanted.contains(byte)))
+fn members<const N: usize>(chunk: &[u8; CHUNK], classes: [Class; N]) -> u32 {
+    chunk.iter().rev().fold(0, |found, &byte| found << 1 | u32::from(is_member(byte, &classes)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_ends_at_the_first_other_byte() {
+        for byte in 0..=255u8 {
+            let continues = byte.is_ascii_alphanumeric() || b"-._$".contains(&byte);
+            for before in [0, 5, 16, 35] {
+                let mut text = vec![b'n'; 40];
+                text[before] = byte;
+                assert_eq!(name_end(&text, 0), if continues { 40 } else { before });
+            }
+        }
+    }
+
+    #[test]
+    fn digits_end_at_the_first_other_byte() {
+        for byte in (0..=255u8).filter(|byte| !byte.is_ascii_digit()) {
+            for count in 1..8 {
+                let mut text = *b"90817263";
+                text[count] = byte;
+                assert_eq!(leading_digits(text), (90_817_263 / 10u32.pow(8 - count as u32), count));
+            }
+        }
+    }
 }

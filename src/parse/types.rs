@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::Parser;
-use super::lexer::{is_name_byte, unsupported};
+use super::lexer::{is_trivia, unsupported};
 use super::outline::expect_item_end;
 use crate::ir::{Fault, FirstFault, Kind, Pos, Result, Shape, Type, print, verify};
 
@@ -122,7 +122,7 @@ impl Parser<'_, '_> {
     /// Nine types in ten are one of a few words, with nothing after it that would make a longer type.
     #[inline(always)]
     fn common_type(&mut self) -> Option<Type> {
-        let next: &[u8; 8] = self.text.rest().first_chunk()?;
+        let next = self.text.window::<8>()?;
         let (ty, len) = match next {
             [b'p', b't', b'r', ..] => (Type::PTR, 3),
             [b'i', b'3', b'2', ..] => (Type::I32, 3),
@@ -132,16 +132,31 @@ impl Parser<'_, '_> {
             [b'i', b'1', ..] => (Type::I1, 2),
             _ => return None,
         };
-        let mut after = self.text;
-        after.advance(len);
-        if is_name_byte(next[len]) || matches!(after.peek(), b'*' | b'(' | b'a') {
-            return None;
+        match next[len..] {
+            [b' ', b'*' | b'(', ..] | [b' ', b'a', b'd', ..] => return None,
+            [b' ', after, ..] if !is_trivia(after) => self.text.step(len + 1),
+            [b',' | b')' | b']' | b'>', ..] => self.text.step(len),
+            _ => return None,
         }
-        self.text = after;
         Some(ty)
     }
 
     fn general_type(&mut self) -> Result<Type> {
+        self.type_reader.missing.clear();
+        self.type_reader.function = None;
+        // Of the rest, most are a word or a name alone.
+        let before = self.text;
+        if !matches!(before.peek(), b'{' | b'[' | b'<') {
+            let ty = if before.peek() == b'%' { self.named_type()? } else { self.word_type()? };
+            if !matches!(self.text.peek(), b'*' | b'(') && !self.text.is_word("addrspace") {
+                return Ok(ty);
+            }
+            self.text = before;
+        }
+        self.compound_type()
+    }
+
+    fn compound_type(&mut self) -> Result<Type> {
         let reader = &mut self.type_reader;
         reader.frames.clear();
         reader.members.clear();
@@ -187,7 +202,7 @@ impl Parser<'_, '_> {
                     _ => Open::Vector { lanes: verify::lane_count(self.element_count()?, before.pos())? },
                 }
             }
-            _ => return self.word_type().map(Some),
+            _ => return self.common_type().map_or_else(|| self.word_type(), Ok).map(Some),
         };
         self.push_frame(open, before.pos(), self.type_reader.missing.len())?;
         Ok(None)

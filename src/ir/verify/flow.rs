@@ -8,7 +8,7 @@ use crate::ir::cfg::{Dominators, Predecessors};
 use crate::ir::{Block, CallFlags, Edge, Fault, FirstFault, Function, Module, Op, Pos, Result, Table, Value, print};
 
 /// Where a value is defined, as far as the walk has come.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Home {
     Unseen,
     In(Block),
@@ -59,7 +59,7 @@ pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
         f.params(block).iter().for_each(|&param| homes[param] = home);
         for &value in f.body(block) {
             for &used in f.args(value) {
-                if !reaches(homes[used], used, block, false) {
+                if homes[used] != home && !reaches(homes[used], used, block, false) {
                     blame(value, used);
                 }
             }
