@@ -3,7 +3,7 @@
 // RUN: for flags in '-O0 -fPIC' '-O2 -fPIC -ffunction-sections' '-O2 -fno-pie'; do \
 // RUN:   icefold-cxx -std=c++14 -w $flags -c %s -o %t.o && icefold-cxx -std=c++14 -w $flags -S %s -o %t.s && \
 // RUN:   for input in %t.o %t.s '%t.o -Wl,--gc-sections --ld-path=ld.lld-22'; do \
-// RUN:     clang++-22 -m32 -no-pie $input -o %t && %t | FileCheck %s || exit 1; done || exit 1; done
+// RUN:     clang++-22 -m32 -fno-integrated-as -no-pie $input -o %t && %t | FileCheck %s || exit 1; done || exit 1; done
 
 #include <cstdio>
 #include <cstdlib>

@@ -1,7 +1,7 @@
 ; Named sections, constructor priorities, `llvm.used`, and strings that the linker merges.
 ; REQUIRES: libc, readelf, clang-22, ld.lld-22
 ; RUN: split-file %s .
-; RUN: for link in '%cc' 'clang-22 -m32 --ld-path=ld.lld-22'; do for end in o s; do \
+; RUN: for link in '%cc' 'clang-22 -m32 -fno-integrated-as --ld-path=ld.lld-22'; do for end in o s; do \
 ; RUN:   [ $end = o ] && type=obj || type=asm; \
 ; RUN:   for part in first second; do icefold -function-sections -data-sections -relocation-model=pic -filetype=$type $part.ll || exit 1; done; \
 ; RUN:   $link -Wl,--gc-sections,--fatal-warnings first.$end second.$end -o main && ./main | FileCheck %s && \

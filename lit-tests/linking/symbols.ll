@@ -1,7 +1,7 @@
 ; Comdats, aliases, ifuncs, weak, common and hidden symbols, under GNU ld and lld, as objects and as text.
 ; REQUIRES: libc, readelf, clang-22, ld.lld-22
 ; RUN: split-file %s .
-; RUN: for link in '%cc' 'clang-22 -m32 --ld-path=ld.lld-22'; do for model in static pic; do for end in o s; do \
+; RUN: for link in '%cc' 'clang-22 -m32 -fno-integrated-as --ld-path=ld.lld-22'; do for model in static pic; do for end in o s; do \
 ; RUN:   [ $end = o ] && type=obj || type=asm; [ $model = pic ] && kind=-pie || kind=-no-pie; \
 ; RUN:   for part in first second; do icefold -O2 -relocation-model=$model -filetype=$type $part.ll || exit 1; done; \
 ; RUN:   $link $kind -Wl,--fatal-warnings first.$end second.$end -o main && ./main | FileCheck %s || exit 1; done; done; done

@@ -3,7 +3,7 @@
 ; RUN: split-file %s .
 ; RUN: icefold -relocation-model=pic -filetype=obj library.ll && readelf -r library.o | FileCheck %s --check-prefix=LIBRARY
 ; RUN: icefold -filetype=obj main.ll && readelf -r main.o | FileCheck %s --check-prefix=STATIC
-; RUN: for link in '%cc' 'clang-22 -m32 --ld-path=ld.lld-22'; do for flags in '-O0 -filetype=obj' '-O2 -filetype=obj' '-O2' '-O2 -x86-asm-syntax=intel'; do \
+; RUN: for link in '%cc' 'clang-22 -m32 -fno-integrated-as --ld-path=ld.lld-22'; do for flags in '-O0 -filetype=obj' '-O2 -filetype=obj' '-O2' '-O2 -x86-asm-syntax=intel'; do \
 ; RUN:   [[ $flags = *obj ]] && end=o || end=s; \
 ; RUN:   icefold $flags -relocation-model=pic library.ll -o library.$end && $link -shared library.$end -o libtls.so && \
 ; RUN:   icefold $flags main.ll -o fixed.$end && icefold $flags -relocation-model=pic main.ll -o pic.$end && \

@@ -225,6 +225,12 @@ impl<'a> Sink<'a> for Builder<'a> {
         }
     }
 
+    fn comment(&mut self, text: &str) {
+        let section = Section::new(".comment", elf::SHT_PROGBITS, elf::SHF_MERGE | elf::SHF_STRINGS);
+        self.enter(&Section { entry_size: 1, ..section }, 1);
+        self.bytes(format!("\0{text}\0").as_bytes());
+    }
+
     /// The table is written whole, with its list of files.
     fn source_file(&mut self, _: u32, _: &[u8]) {}
 

@@ -193,9 +193,7 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
             self.sink.bytes([X86_FEATURES, 4, protections].map(u32::to_le_bytes).as_flattened());
         }
 
-        let flags = elf::SHF_MERGE | elf::SHF_STRINGS;
-        self.sink.enter(&Section { entry_size: 1, ..Section::new(".comment", elf::SHT_PROGBITS, flags) }, 1);
-        self.sink.bytes(format!("\0{PRODUCER}\0").as_bytes());
+        self.sink.comment(PRODUCER);
         // Its presence says that the stack need not be executable.
         self.sink.enter(&Section::unloaded(".note.GNU-stack"), 1);
     }

@@ -171,6 +171,10 @@ impl<'a> Sink<'a> for Directives<'a> {
         self.text.push(b'\n');
     }
 
+    fn comment(&mut self, text: &str) {
+        self.format(format_args!("\n\t.ident\t\"{text}\"\n"));
+    }
+
     fn source_file(&mut self, number: u32, path: &[u8]) {
         self.format(format_args!("\t.file\t{number} "));
         names::quote(path, &mut self.text);

@@ -92,6 +92,8 @@ pub trait Sink<'a> {
     fn part(&mut self, part: &Part);
     /// A function's code from [`Symbol::Start`] to [`Symbol::End`], its size and its unwinding rules.
     fn code(&mut self, function: &Compiled);
+    /// Adds a string to `.comment`.
+    fn comment(&mut self, text: &str);
     /// Gives a source file the number that the line table knows it by.
     fn source_file(&mut self, number: u32, path: &[u8]);
 
