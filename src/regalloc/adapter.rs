@@ -208,6 +208,10 @@ impl Adapter {
                 }
                 for point in [ra::ProgPoint::before(number), ra::ProgPoint::after(number)] {
                     while let Some(&(_, ra::Edit::Move { from, to })) = edits.next_if(|&&(at, _)| at <= point) {
+                        // Fastalloc stores a branch's results in each successor, and also where nothing runs.
+                        if point.pos() == ra::InstPosition::After && index + 1 == m.blocks[block].code.end {
+                            continue;
+                        }
                         let register = from.as_reg().or(to.as_reg()).expect("no move is from stack to stack");
                         let class = if register.class() == ra::RegClass::Int { Class::Int } else { Class::Xmm };
                         let (to, from) = (locate(m, to, class), locate(m, from, class));
