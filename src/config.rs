@@ -47,6 +47,7 @@ bitflags::bitflags! {
         const COPY_DISPATCH = 1 << 16;
         const DEAD_CODE = 1 << 17;
         const FREQUENCIES = 1 << 18;
+        const SPILL = 1 << 19;
     }
 }
 

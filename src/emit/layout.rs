@@ -70,8 +70,8 @@ impl<'a> Layout<'a> {
     /// earlier step has made a destination stays, which also keeps an empty endless loop.
     fn bypass_empty_blocks(&mut self, m: &MachFunction) {
         for &block in m.order[1..].iter().rev() {
-            let is_empty =
-                m.blocks[block].exit == Exit::Jump && m.body(block).iter().all(|&inst| m.insts[inst].form == Form::Nop);
+            let is_empty = m.blocks[block].exit == Exit::Jump
+                && m.body(block).iter().all(|&inst| matches!(m.insts[inst].form, Form::Nop | Form::Undefined));
             if is_empty && !self.places[block].is_destination {
                 let destination = self.destination(m.successors(block)[0]);
                 self.places[destination].is_destination = true;

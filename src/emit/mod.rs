@@ -201,12 +201,12 @@ impl Emitter<'_> {
         let operands = self.m.operands_of(id);
         self.mark_line(machine);
         match machine.form {
-            Form::Plain => {
+            Form::Plain | Form::Argument => {
                 let mut inst = self.fill(machine);
                 shorten::shorten(&mut inst);
                 self.push(inst);
             }
-            Form::Nop => {}
+            Form::Nop | Form::Undefined => {}
             Form::Move => self.copy(operands[0].vreg.class(), operands[0].location, operands[1].location),
             Form::Zero => {
                 let register = operands[0].register();
@@ -227,6 +227,12 @@ impl Emitter<'_> {
                 shorten::shorten(&mut inst);
                 self.push(inst);
                 self.set_depth(self.depth + 4);
+            }
+            Form::Pop => {
+                // The address is formed after esp has moved.
+                self.depth -= 4;
+                self.push(self.fill(machine));
+                self.set_depth(self.depth);
             }
             Form::Call(_) => self.call(id, false),
             Form::Leave(dropped) => {
@@ -293,11 +299,7 @@ impl Emitter<'_> {
 
     #[inline]
     fn copy(&mut self, class: Class, to: Location, from: Location) {
-        let (load, store) = match (class, self.m.xmm_bytes) {
-            (Class::Int, _) => (Code::Mov_r32_rm32, Code::Mov_rm32_r32),
-            (Class::Xmm, 8) => (Code::Movsd_xmm_xmmm64, Code::Movsd_xmmm64_xmm),
-            (Class::Xmm, _) => (Code::Movups_xmm_xmmm128, Code::Movups_xmmm128_xmm),
-        };
+        let (load, store) = self.m.spill_codes(class);
         let arg = |register: PReg| Arg::Reg(register.register());
         let (code, args, slot) = match (to, from) {
             (Location::Reg(to), Location::Reg(from)) if to == from => return,

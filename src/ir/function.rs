@@ -52,6 +52,14 @@ pub struct BlockData {
     pub insts: Span<Value>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Heat {
+    /// How often a block is thought to run in one call.
+    pub frequency: f32,
+    pub loop_depth: u32,
+    pub is_header: bool,
+}
+
 /// No two edges share their `args`, and those from one block to the same target have equal ones.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Edge {
@@ -62,7 +70,7 @@ pub struct Edge {
 }
 
 impl Edge {
-    /// What the weights of a block's edges add up to, once [`Function::frequencies`] are known.
+    /// What the weights of a block's edges add up to, once [`Function::heat`] is known.
     pub const CERTAIN: u32 = 1 << 24;
 
     pub fn probability(self) -> f32 {
@@ -149,8 +157,8 @@ pub struct Function {
     pub blocks: PrimaryMap<Block, BlockData>,
     /// The reachable blocks, each after those that dominate it. Passes ignore all others.
     pub order: Vec<Block>,
-    /// How often each block is thought to run in one call. Only the last pass before lowering fills it in.
-    pub frequencies: SecondaryMap<Block, f32>,
+    /// Only the last pass before lowering fills it in.
+    pub heat: SecondaryMap<Block, Heat>,
     /// Operands, parameters, edge arguments and the instructions of each block.
     pub lists: Pool<Value>,
     pub edges: Pool<Edge>,
@@ -183,7 +191,7 @@ impl Default for Function {
             insts: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             order: Vec::new(),
-            frequencies: SecondaryMap::with_default(1.0),
+            heat: SecondaryMap::with_default(Heat { frequency: 1.0, loop_depth: 0, is_header: false }),
             lists: Pool::default(),
             edges: Pool::default(),
             masks: Pool::default(),
@@ -211,7 +219,7 @@ impl Function {
         self.insts.clear();
         self.blocks.clear();
         self.order.clear();
-        self.frequencies.clear();
+        self.heat.clear();
         self.lists.clear();
         self.edges.clear();
         self.masks.clear();

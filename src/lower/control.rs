@@ -78,7 +78,7 @@ impl Lowerer<'_> {
             return self.reg(value);
         }
         let anything = self.out.new_vreg(Class::of(self.f.ty(value)));
-        self.pseudo(Form::Nop).def(anything);
+        self.pseudo(Form::Undefined).def(anything);
         anything
     }
 
@@ -90,14 +90,18 @@ impl Lowerer<'_> {
         self.out.blocks[self.filling.0].params = self.out.vreg_lists.add(&params);
     }
 
-    fn new_block(&mut self, frequency: f32) -> BlockId {
-        let block = self.out.blocks.push(MachBlock { frequency, ..MachBlock::default() });
+    fn new_block(&mut self, share: f32, loop_depth: u32) -> BlockId {
+        let frequency = share * self.f.heat[self.block].frequency;
+        let block = self.out.blocks.push(MachBlock { frequency, loop_depth, ..MachBlock::default() });
         self.start_block(block);
         block
     }
 
     fn stub(&mut self, edge: Edge, exception: &[VReg]) -> BlockId {
-        let stub = self.new_block(self.f.frequencies[self.block] * edge.probability());
+        // Blocks are lowered last to first, so a target that has its code lies ahead.
+        let (target, is_ahead) =
+            (self.f.heat[edge.target], !self.out.blocks[machine_block(edge.target)].code.is_empty());
+        let stub = self.new_block(edge.probability(), target.loop_depth - u32::from(target.is_header && is_ahead));
         self.jump(edge, exception);
         self.finish_block();
         stub
@@ -111,7 +115,7 @@ impl Lowerer<'_> {
         if let Some((from, stub)) = self.stubs[edge.target]
             && from == self.block
         {
-            self.out.blocks[stub].frequency += self.f.frequencies[from] * edge.probability();
+            self.out.blocks[stub].frequency += self.f.heat[from].frequency * edge.probability();
             return stub;
         }
         let stub = self.stub(edge, &[]);
@@ -209,7 +213,7 @@ impl Lowerer<'_> {
     /// The call must be the branch, so that no move of the allocator's is skipped by unwinding. What
     /// follows it in the IR block goes to a block of its own.
     fn invoke(&mut self, edges: &[Edge]) -> Result<()> {
-        let normal = self.new_block(self.f.frequencies[self.block]);
+        let normal = self.new_block(1.0, self.f.heat[self.block].loop_depth);
         self.jump(edges[0], &[]);
         let (call, signature) = loop {
             let value = *self.earlier.split_off_last().expect("an invoke has its call");

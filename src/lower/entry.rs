@@ -130,7 +130,12 @@ impl Lowerer<'_> {
         }
         for &param in params {
             if let Info { vreg: Some(vreg), incoming: Some(slot), .. } = self.values[param] {
-                self.load_into(vreg, self.f.ty(param), Address::at(Base::Frame(slot), 0));
+                // A narrow integer has a whole word to itself.
+                let ty = if self.f.ty(param).is_word() { Type::I32 } else { self.f.ty(param) };
+                self.load_into(vreg, ty, Address::at(Base::Frame(slot), 0));
+                if !self.entry.overwrites_arguments && ty.store_size() <= 8 {
+                    self.out.insts.last_mut().expect("it was just added").1.form = Form::Argument;
+                }
             }
         }
     }

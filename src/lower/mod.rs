@@ -67,7 +67,8 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
     out.optimize_size = f.attrs.flags.intersects(FunctionFlags::OPT_SIZE | FunctionFlags::COLD);
     let mut entrances = Table::new(cx.arena, f.blocks.len(), 0);
     for block in f.blocks.keys() {
-        out.blocks.push(MachBlock { frequency: f.frequencies[block], ..MachBlock::default() });
+        let heat = f.heat[block];
+        out.blocks.push(MachBlock { frequency: heat.frequency, loop_depth: heat.loop_depth, ..MachBlock::default() });
     }
     for &block in &f.order {
         f.successors(block).iter().for_each(|edge| entrances[edge.target] += 1);

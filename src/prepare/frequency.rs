@@ -6,7 +6,7 @@ use bumpalo::collections::Vec as BumpVec;
 
 use crate::config::Optimizations;
 use crate::ir::loops::Loops;
-use crate::ir::{Block, CallFlags, Context, Edge, Function, IntPredicate, Op, Result, Table};
+use crate::ir::{Block, CallFlags, Context, Edge, Function, Heat, IntPredicate, Op, Result, Table};
 
 /// How often a loop is taken to run each time it is entered.
 const TRIPS: f32 = 10.0;
@@ -85,7 +85,7 @@ fn spread(f: &mut Function, loops: &Loops, cx: &Context) {
             open.push((block, frequency, exits.len()));
             frequency = (frequency * TRIPS).min(HOTTEST);
         }
-        f.frequencies[block] = frequency;
+        f.heat[block] = Heat { frequency, loop_depth: loops.depth(block), is_header: loops.is_header(block) };
         for edge in f.successors(block) {
             match open.last() {
                 Some(&(header, ..)) if !loops.contains(header, edge.target) => {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use super::listing::{Constant, Inst, Word};
-use super::{Cc, Class, Constraint, Operand, PReg, RegSet, Test, VReg};
+use super::{Cc, Class, Code, Constraint, Operand, PReg, RegSet, Test, VReg};
 use crate::ir::{Align, GlobalId, LandingPad, PadId, Pool, Pos, Span, TemplatePiece};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,8 +28,12 @@ entity_impl!(FrameSlot, "frame");
 pub enum Form {
     /// Fills in the operands.
     Plain,
-    /// Emits nothing: it defines arguments or undefined values, or ends a block.
+    /// Emits nothing: it defines register arguments, asks for a copy, or ends a block.
     Nop,
+    /// `[result]`: emits nothing, since any value will do.
+    Undefined,
+    /// A plain load of a stack argument that nothing overwrites.
+    Argument,
     /// `[to, from]`, each a register or a frame slot; never changes the flags.
     Move,
     /// `[result]`: clears it with `xor`.
@@ -44,6 +48,7 @@ pub enum Form {
     Call(u32),
     /// Moves esp down by a word.
     Push,
+    Pop,
     /// Leaves the frame, drops this many more bytes, then runs the template: a `ret`, or a tail call's `jmp`.
     Leave(u32),
     /// `[result]`
@@ -119,6 +124,7 @@ pub struct MachBlock {
     pub exit: Exit,
     /// Estimated runs for each call of the function.
     pub frequency: f32,
+    pub loop_depth: u32,
 }
 
 impl MachBlock {
@@ -219,6 +225,15 @@ impl MachFunction {
     pub fn new_spill_slot(&mut self, class: Class) -> FrameSlot {
         let size = if class == Class::Int { 4 } else { self.xmm_bytes };
         self.frame.push(FrameObject::Local { size, align: Align::of(size).min(self.rules.stack_align) })
+    }
+
+    /// How a register is loaded from such a slot, and stored there.
+    pub fn spill_codes(&self, class: Class) -> (Code, Code) {
+        match (class, self.xmm_bytes) {
+            (Class::Int, _) => (Code::Mov_r32_rm32, Code::Mov_rm32_r32),
+            (Class::Xmm, 8) => (Code::Movsd_xmm_xmmm64, Code::Movsd_xmmm64_xmm),
+            (Class::Xmm, _) => (Code::Movups_xmm_xmmm128, Code::Movups_xmmm128_xmm),
+        }
     }
 
     #[inline]

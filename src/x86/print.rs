@@ -54,7 +54,13 @@ impl MachFunction {
         }
         let implicit = with_role(Role::Implicit).map(|name| format!("{{{name}}}"));
         let name = match inst.form {
-            Form::Plain | Form::Call(_) | Form::Push | Form::Leave(_) | Form::SetAndExtend => {
+            Form::Plain
+            | Form::Call(_)
+            | Form::Argument
+            | Form::Push
+            | Form::Pop
+            | Form::Leave(_)
+            | Form::SetAndExtend => {
                 format!("{:?}", template.code)
             }
             form => format!("{form:?}"),

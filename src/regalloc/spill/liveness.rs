@@ -1,0 +1,180 @@
+//! Where each value is defined, and which values are alive on entry to each block.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
+use cranelift_entity::EntityRef;
+
+use crate::ir::Table;
+use crate::x86::{BlockId, Code, Form, FrameObject, FrameSlot, InstId, MachFunction, VReg};
+
+/// Live values, summed over blocks, that are tracked for each instruction. Past that, the count would
+/// be quadratic, and so would regalloc2's own.
+const BUDGET: usize = 32;
+
+/// A way to get a value that makes its defining instruction needless.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Recipe {
+    None,
+    /// It is an argument that lies on the stack.
+    Incoming(FrameSlot),
+    /// It is a constant that is only passed, once, along an edge, where this instruction can make it.
+    Constant(InstId),
+}
+
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub block: BlockId,
+    pub recipe: Recipe,
+    /// Nothing can be put between its definition and the end of the block.
+    pub ends_block: bool,
+    pub leaves_block: bool,
+    is_passed: bool,
+}
+
+/// Lists keyed by block, in one array.
+pub struct ByBlock<'a, T> {
+    ranges: Table<'a, BlockId, (u32, u32)>,
+    pub items: &'a [T],
+}
+
+impl<'a, T: Copy> ByBlock<'a, T> {
+    /// Keeps the order of each block's items.
+    fn new(m: &MachFunction, pairs: &[(BlockId, T)], arena: &'a Bump) -> Self {
+        let mut ranges = Table::new(arena, m.blocks.len(), (0, 0));
+        pairs.iter().for_each(|&(block, _)| ranges[block].1 += 1);
+        let mut total = 0;
+        for &block in &m.order {
+            total += std::mem::replace(&mut ranges[block], (total, total)).1;
+        }
+        let items = arena.alloc_slice_fill_iter(pairs.iter().map(|&(_, item)| item));
+        for &(block, item) in pairs {
+            items[ranges[block].1 as usize] = item;
+            ranges[block].1 += 1;
+        }
+        Self { ranges, items }
+    }
+
+    pub fn range(&self, block: BlockId) -> std::ops::Range<usize> {
+        self.ranges[block].0 as usize..self.ranges[block].1 as usize
+    }
+
+    pub fn of(&self, block: BlockId) -> &'a [T] {
+        &self.items[self.range(block)]
+    }
+}
+
+pub struct Liveness<'a> {
+    pub origins: Table<'a, VReg, Origin>,
+    pub predecessors: ByBlock<'a, BlockId>,
+    /// Sorted, and without the block's own parameters.
+    pub live_in: ByBlock<'a, VReg>,
+    /// The budget ran out. `live_in` is empty, and whatever leaves its block counts as alive everywhere.
+    pub is_coarse: bool,
+    pub has_loops: bool,
+}
+
+/// Whether the edge between two blocks goes back in the order.
+pub fn is_back_edge(m: &MachFunction, from: BlockId, to: BlockId) -> bool {
+    m.blocks[from].code.start >= m.blocks[to].code.start
+}
+
+impl<'a> Liveness<'a> {
+    pub fn new(m: &MachFunction, arena: &'a Bump) -> Self {
+        let mut edges = BumpVec::with_capacity_in(2 * m.order.len(), arena);
+        for &block in &m.order {
+            edges.extend(m.successors(block).iter().map(|&successor| (successor, block)));
+        }
+        let has_loops = edges.iter().any(|&(to, from)| is_back_edge(m, from, to));
+        let predecessors = ByBlock::new(m, &edges, arena);
+        let (origins, mut far_uses) = survey(m, arena);
+        far_uses.sort_unstable();
+        let pairs = explore(m, &origins, &predecessors, &far_uses, arena);
+        let live_in = ByBlock::new(m, pairs.as_deref().unwrap_or_default(), arena);
+        Self { origins, predecessors, live_in, is_coarse: pairs.is_none(), has_loops }
+    }
+}
+
+fn recipe(m: &MachFunction, id: InstId) -> Recipe {
+    let inst = &m.insts[id];
+    let is_load = matches!(inst.template.code, Code::Mov_r32_rm32 | Code::Movss_xmm_xmmm32 | Code::Movsd_xmm_xmmm64);
+    match (inst.form, inst.frame) {
+        (Form::Argument, Some(slot)) if is_load && matches!(m.frame[slot], FrameObject::Incoming(_)) => {
+            Recipe::Incoming(slot)
+        }
+        (Form::Zero, _) if m.operands_of(id)[0].vreg.class() == crate::x86::Class::Int => Recipe::Constant(id),
+        (Form::Undefined, _) => Recipe::Constant(id),
+        (Form::Plain, _) if inst.template.code == Code::Mov_r32_imm32 => Recipe::Constant(id),
+        _ => Recipe::None,
+    }
+}
+
+/// Also lists each value's uses outside its own block.
+fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, BumpVec<'a, (VReg, BlockId)>) {
+    let blank = Origin {
+        block: BlockId::new(0),
+        recipe: Recipe::None,
+        ends_block: false,
+        leaves_block: false,
+        is_passed: false,
+    };
+    let mut origins = Table::new(arena, m.vreg_count as usize, blank);
+    let mut far_uses = BumpVec::with_capacity_in(m.code.len(), arena);
+    for &block in &m.order {
+        let mut note_use = |origin: &mut Origin, vreg| {
+            if origin.block != block {
+                origin.leaves_block = true;
+                far_uses.push((vreg, block));
+            }
+        };
+        m.vreg_lists[m.blocks[block].params].iter().for_each(|&param| origins[param].block = block);
+        let body = m.body(block);
+        for (index, &inst) in body.iter().enumerate() {
+            for operand in m.operands_of(inst) {
+                let origin = &mut origins[operand.vreg];
+                if operand.is_def() {
+                    *origin = Origin { block, recipe: recipe(m, inst), ends_block: index + 1 == body.len(), ..blank };
+                } else {
+                    note_use(origin, operand.vreg);
+                    if matches!(origin.recipe, Recipe::Constant(_)) {
+                        origin.recipe = Recipe::None;
+                    }
+                }
+            }
+        }
+        for &arg in &m.vreg_lists[m.blocks[block].args] {
+            let origin = &mut origins[arg];
+            note_use(origin, arg);
+            if matches!(origin.recipe, Recipe::Constant(_))
+                && (origin.leaves_block || std::mem::replace(&mut origin.is_passed, true))
+            {
+                origin.recipe = Recipe::None;
+            }
+        }
+    }
+    (origins, far_uses)
+}
+
+/// Walks up from each use to its definition.
+fn explore<'a>(
+    m: &MachFunction,
+    origins: &Table<VReg, Origin>,
+    predecessors: &ByBlock<BlockId>,
+    far_uses: &[(VReg, BlockId)],
+    arena: &'a Bump,
+) -> Option<BumpVec<'a, (BlockId, VReg)>> {
+    let mut latest = Table::new(arena, m.blocks.len(), None);
+    let mut pending = BumpVec::with_capacity_in(m.blocks.len(), arena);
+    let mut pairs = BumpVec::with_capacity_in(m.code.len(), arena);
+    let mut budget = BUDGET * m.code.len();
+    for &(vreg, block) in far_uses {
+        pending.push(block);
+        while let Some(block) = pending.pop() {
+            budget = budget.checked_sub(1)?;
+            if block != origins[vreg].block && latest[block].replace(vreg) != Some(vreg) {
+                pairs.push((block, vreg));
+                pending.extend(predecessors.of(block).iter().copied());
+            }
+        }
+    }
+    Some(pairs)
+}

@@ -1,0 +1,25 @@
+//! Decides what waits in memory, before regalloc2 decides which register holds the rest.
+//!
+//! Ion spills without knowing that a value never changes, so it stores the same one again and again,
+//! and it slows down with every long range that it has to split. After this pass no point needs more
+//! registers than there are, and the function is still in SSA form: each reload is a new value.
+//!
+//! The method is Braun and Hack's extension of Belady's rule to whole functions: when a register is
+//! needed, give up the value whose next use is furthest away.
+
+mod choose;
+mod distance;
+mod homes;
+mod liveness;
+mod rewrite;
+
+use crate::ir::Context;
+use crate::x86::MachFunction;
+
+pub fn run(m: &mut MachFunction, cx: &Context) {
+    let live = liveness::Liveness::new(m, cx.arena);
+    let distances = distance::Distances::new(m, &live, cx.arena);
+    let plan = choose::plan(m, &live, &distances, cx.arena);
+    let homes = homes::Homes::new(m, &live, &distances, &plan, cx.arena);
+    rewrite::apply(m, &live, &plan, &homes, cx.arena);
+}

@@ -1,0 +1,174 @@
+//! Carries out the plan: renames operands, adds the loads and stores, and reconciles each jump with its target.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
+use smallvec::SmallVec;
+
+use super::choose::{Plan, Step, find};
+use super::homes::{Homes, Stored, passed};
+use super::liveness::{Liveness, Recipe};
+use crate::ir::Span;
+use crate::x86::{Address, Base, BlockId, Class, Code, Exit, Form, FrameSlot, InstId, Location, MachFunction, VReg};
+
+pub fn apply(m: &mut MachFunction, live: &Liveness, plan: &Plan, homes: &Homes, arena: &Bump) {
+    m.vreg_count = plan.vreg_count;
+    m.code.clear();
+    let mut rewriter = Rewriter { m, live, plan, homes, arena };
+    for position in 0..rewriter.m.order.len() {
+        rewriter.block(rewriter.m.order[position]);
+    }
+    // Every jump has read the old parameters by now.
+    for &block in &m.order {
+        m.blocks[block].params =
+            m.vreg_lists.collect(plan.blocks[block].entry.iter().filter(|it| it.is_passed).map(|it| it.name));
+    }
+}
+
+struct Rewriter<'a, 'p> {
+    m: &'a mut MachFunction,
+    live: &'a Liveness<'a>,
+    plan: &'a Plan<'p>,
+    homes: &'a Homes<'a>,
+    arena: &'a Bump,
+}
+
+fn at(slot: FrameSlot) -> Address {
+    Address::at(Base::Frame(slot), 0)
+}
+
+impl Rewriter<'_, '_> {
+    fn home(&self, value: VReg) -> FrameSlot {
+        match self.live.origins[value].recipe {
+            Recipe::Incoming(slot) => slot,
+            _ => self.homes.of[value].slot.expect("a value that is not held has a home"),
+        }
+    }
+
+    fn add(&mut self, form: Form, code: Code) -> crate::x86::Build<'_> {
+        self.m.code.push(self.m.insts.next_key());
+        self.m.build(form, code, None)
+    }
+
+    fn load(&mut self, name: VReg, value: VReg) {
+        let (code, slot) = (self.m.spill_codes(name.class()).0, self.home(value));
+        self.add(Form::Plain, code).def(name).mem(at(slot));
+    }
+
+    fn store(&mut self, value: VReg, name: VReg) {
+        let (code, slot) = (self.m.spill_codes(name.class()).1, self.home(value));
+        self.add(Form::Plain, code).mem(at(slot)).reg(name);
+    }
+
+    fn store_if(&mut self, when: Stored, value: VReg, name: VReg) {
+        if self.homes.of[value].stored == when {
+            self.store(value, name);
+        }
+    }
+
+    fn block(&mut self, block: BlockId) {
+        let start = self.m.code.len() as u32;
+        for at in self.m.blocks[block].params.indices() {
+            let param = self.m.vreg_lists[at];
+            self.store_if(Stored::AtDefinition, param, param);
+        }
+        for &step in self.plan.steps_of(block) {
+            match step {
+                Step::Inst(inst) => self.instruction(inst),
+                Step::Reload { value, name } => self.load(name, value),
+                Step::Store { value, name } => self.store_if(Stored::WhenEvicted, value, name),
+            }
+        }
+        if self.m.blocks[block].exit == Exit::Jump {
+            let jump = self.m.code.pop().expect("a block ends in its jump");
+            self.m.blocks[block].args = self.cross_edge(block, self.m.successors(block)[0]);
+            self.m.code.push(jump);
+        }
+        self.m.blocks[block].code = start..self.m.code.len() as u32;
+    }
+
+    fn instruction(&mut self, inst: InstId) {
+        self.m.code.push(inst);
+        for at in self.m.insts[inst].operands.indices() {
+            let operand = self.m.operands[at];
+            match self.plan.names[at] {
+                Some(name) if operand.is_def() => self.store_if(Stored::AtDefinition, name, name),
+                Some(name) => self.m.operands[at].vreg = name,
+                None => self.m.operands[at].location = Location::Frame(self.home(operand.vreg)),
+            }
+        }
+    }
+
+    /// Returns the jump's new arguments. Homes are written as if all at once: one that is also read
+    /// here waits until every read is done.
+    fn cross_edge(&mut self, from: BlockId, to: BlockId) -> Span<VReg> {
+        let (exit, entry) = (self.plan.blocks[from].exit, self.plan.blocks[to].entry);
+        for held in self.homes.stores_before_jump(from) {
+            self.store_if(Stored::WhenEvicted, held.value, held.name);
+        }
+        let mut wanted: SmallVec<[VReg; 16]> = entry.iter().map(|held| held.value).collect();
+        let (mut to_homes, mut read) = (BumpVec::new_in(self.arena), BumpVec::new_in(self.arena));
+        for (arg, param) in passed(self.m, from, to) {
+            if let Some(index) = entry.iter().position(|held| held.value == param) {
+                wanted[index] = arg;
+            }
+            if self.homes.of[param].stored == Stored::OnEdges && !self.homes.is_in_place(arg, param, exit) {
+                to_homes.push((arg, param));
+            }
+        }
+        let is_in_memory =
+            |value| find(exit, value).is_none() && !matches!(self.live.origins[value].recipe, Recipe::Constant(_));
+        let sources = wanted.iter().copied().chain(to_homes.iter().map(|&(arg, _)| arg));
+        read.extend(sources.filter(|&value| !to_homes.is_empty() && is_in_memory(value)).map(|value| self.home(value)));
+        read.sort_unstable();
+
+        let mut waiting = BumpVec::new_in(self.arena);
+        for &(arg, param) in &to_homes {
+            let is_copy = is_in_memory(arg);
+            if is_copy {
+                self.move_words(Form::Push, Code::Push_rm32, arg);
+            }
+            if read.binary_search(&self.home(param)).is_ok() {
+                waiting.push((arg, param, is_copy));
+            } else {
+                self.fill_home(from, (arg, param, is_copy));
+            }
+        }
+        let mut names: SmallVec<[VReg; 16]> = SmallVec::new();
+        for (&value, _) in wanted.iter().zip(entry).filter(|(_, held)| held.is_passed) {
+            names.push(find(exit, value).map_or_else(|| self.produce(value), |held| held.name));
+        }
+        waiting.into_iter().rev().for_each(|transfer| self.fill_home(from, transfer));
+        self.m.vreg_lists.add(&names)
+    }
+
+    fn produce(&mut self, value: VReg) -> VReg {
+        if let Recipe::Constant(inst) = self.live.origins[value].recipe {
+            self.m.code.push(inst);
+            return value;
+        }
+        let name = self.m.new_vreg(value.class());
+        self.load(name, value);
+        name
+    }
+
+    /// Copies from memory to memory go over the stack, so that they need no register.
+    fn move_words(&mut self, form: Form, code: Code, value: VReg) {
+        let (home, words) =
+            (at(self.home(value)), if value.class() == Class::Int { 1 } else { self.m.xmm_bytes as i32 / 4 });
+        for word in 0..words {
+            self.add(form, code).mem(home.plus(4 * if form == Form::Push { word } else { words - 1 - word }));
+        }
+    }
+
+    fn fill_home(&mut self, from: BlockId, (arg, param, is_pushed): (VReg, VReg, bool)) {
+        match (find(self.plan.blocks[from].exit, arg), self.live.origins[arg].recipe) {
+            _ if is_pushed => self.move_words(Form::Pop, Code::Pop_rm32, param),
+            (Some(held), _) => self.store(param, held.name),
+            (None, Recipe::Constant(inst)) if self.m.insts[inst].form != Form::Undefined => {
+                let (home, constant) = (self.home(param), self.m.insts[inst].template.imm);
+                self.add(Form::Plain, Code::Mov_rm32_imm32).mem(at(home)).imm(constant);
+            }
+            (None, _) => {}
+        }
+    }
+}
