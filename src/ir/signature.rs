@@ -21,8 +21,6 @@ bitflags::bitflags! {
         const SRET = 1 << 3;
         const NEST = 1 << 4;
         const BYVAL = 1 << 5;
-        /// Set by the legaliser on every word of a split integer but its last.
-        const CONTINUES = 1 << 6;
     }
 }
 

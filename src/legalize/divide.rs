@@ -15,16 +15,14 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if !cx.config.optimizes(Optimizations::DIVIDE_BY_CONSTANT) || f.insts.keys().all(|v| is_candidate(f, v).is_none()) {
         return Ok(());
     }
-    Editor::new(f, cx.arena).rewrite(|e, value| {
-        match is_candidate(e.f, value) {
-            Some(op) => {
-                let result = expand(e, op, value);
-                e.replace(value, result);
-            }
-            None => e.keep(value),
+    Editor::new(f, cx.arena).edit(|e, value| match is_candidate(e.f, value) {
+        Some(op) => {
+            let result = expand(e, op, value);
+            e.replace(value, result);
         }
-        Ok(())
-    })
+        None => e.keep(value),
+    });
+    Ok(())
 }
 
 fn expand(e: &mut Editor, op: BinaryOp, value: Value) -> Value {
@@ -34,30 +32,58 @@ fn expand(e: &mut Editor, op: BinaryOp, value: Value) -> Value {
     let bits = e.f.bits_of(divisor).expect("the divisor is a constant");
     let (d, negative) =
         if signed { (whole.signed(bits).unsigned_abs(), whole.signed(bits) < 0) } else { (bits, false) };
-    let quotient = if e.f[value].flags.contains(Flags::EXACT) {
+    let wants_quotient = matches!(op, UDiv | SDiv);
+    let mut result = if e.f[value].flags.contains(Flags::EXACT) {
         exact(e, x, d, signed)
-    } else if signed {
-        signed_quotient(e, x, d)
+    } else if !signed {
+        unsigned(e, x, d, ty.bits(), wants_quotient)
+    } else if whole == Type::I32 || d.is_power_of_two() {
+        let quotient = signed_quotient(e, x, d);
+        if wants_quotient { quotient } else { remainder(e, x, d, quotient) }
     } else {
-        unsigned_quotient(e, x, d, ty.bits())
+        let sign = e.binary_imm(AShr, x, 63);
+        let magnitude = negate_if(e, sign, x);
+        let result = unsigned(e, magnitude, d, ty.bits(), wants_quotient);
+        negate_if(e, sign, result)
     };
-    let result = match op {
-        URem if d.is_power_of_two() => e.binary_imm(And, x, d - 1),
-        URem | SRem => {
-            let product = if d.is_power_of_two() {
-                e.binary_imm(Shl, quotient, d.ilog2().into())
-            } else {
-                e.binary_imm(Mul, quotient, d)
-            };
-            e.binary(Sub, x, product)
-        }
-        _ if negative => {
-            let zero = e.constant(whole, 0);
-            e.binary(Sub, zero, quotient)
-        }
-        _ => quotient,
-    };
+    if negative && wants_quotient {
+        let zero = e.constant(whole, 0);
+        result = e.binary(Sub, zero, result);
+    }
     e.resize(result, ty, false)
+}
+
+fn negate_if(e: &mut Editor, sign: Value, x: Value) -> Value {
+    let flipped = e.binary(Xor, x, sign);
+    e.binary(Sub, flipped, sign)
+}
+
+fn remainder(e: &mut Editor, x: Value, d: u64, quotient: Value) -> Value {
+    let product = e.binary_imm(Mul, quotient, d);
+    e.binary(Sub, x, product)
+}
+
+/// The quotient or the remainder of a dividend that has only `significant` bits.
+fn unsigned(e: &mut Editor, x: Value, d: u64, significant: u32, wants_quotient: bool) -> Value {
+    if d.is_power_of_two() {
+        return if wants_quotient { e.binary_imm(LShr, x, d.ilog2().into()) } else { e.binary_imm(And, x, d - 1) };
+    }
+    if significant <= 32 || d >> 32 != 0 {
+        let quotient = unsigned_quotient(e, x, d, significant);
+        return if wants_quotient { quotient } else { remainder(e, x, d, quotient) };
+    }
+    // Once the high word is reduced, one `div` is quicker than the four multiplications of an i64 product.
+    let (high, divisor) = (e.binary_imm(LShr, x, 32), e.constant(Type::I32, d));
+    let [low, high] = [x, high].map(|word| e.resize(word, Type::I32, false));
+    let upper = unsigned_quotient(e, high, d, significant - 32);
+    let carried = remainder(e, high, d, upper);
+    let [lower, rest] = e.emit_pair(Op::DivWide, &[low, carried, divisor]);
+    if !wants_quotient {
+        return e.resize(rest, Type::I64, false);
+    }
+    let [lower, upper] = [lower, upper].map(|word| e.resize(word, Type::I64, false));
+    let upper = e.binary_imm(Shl, upper, 32);
+    e.binary(Or, upper, lower)
 }
 
 /// With no remainder, dividing by an odd number is multiplying by its inverse modulo 2^n.
@@ -81,12 +107,17 @@ fn magic(d: u64, width: u32, significant: u32) -> Option<(u64, u64)> {
 
 fn unsigned_quotient(e: &mut Editor, x: Value, d: u64, significant: u32) -> Value {
     let (width, twos) = (e.f.ty(x).bits(), d.trailing_zeros());
-    if d.is_power_of_two() {
-        return e.binary_imm(LShr, x, twos.into());
+    if width == 32
+        && significant <= 16
+        && d < 1 << 16
+        && let Some((multiplier, shift)) = magic(d, 16, significant)
+    {
+        let product = e.binary_imm(Mul, x, multiplier);
+        return e.binary_imm(LShr, product, 16 + shift);
     }
     // An even divisor can give up its twos first, which leaves a smaller dividend.
     let plan = |twos: u32| Some((twos, magic(d >> twos, width, significant - twos)?));
-    if let Some((twos, (multiplier, shift))) = plan(0).or_else(|| plan(twos)) {
+    if let Some((twos, (multiplier, shift))) = plan(0).or_else(|| plan(twos.min(significant))) {
         let x = e.binary_imm(LShr, x, twos.into());
         let high = high_product(e, x, multiplier, false);
         return e.binary_imm(LShr, high, shift);
@@ -100,29 +131,24 @@ fn unsigned_quotient(e: &mut Editor, x: Value, d: u64, significant: u32) -> Valu
     e.binary_imm(LShr, mean, d.ilog2().into())
 }
 
-/// `x / d`, rounded toward zero.
+/// `x / d`, rounded toward zero. Above 32 bits, `d` is a power of two.
 fn signed_quotient(e: &mut Editor, x: Value, d: u64) -> Value {
-    let width = e.f.ty(x).bits();
-    if d == 1 {
-        return x;
-    }
-    let sign = e.binary_imm(AShr, x, (width - 1).into());
+    let top = u64::from(e.f.ty(x).bits() - 1);
     if d.is_power_of_two() {
+        let sign = e.binary_imm(AShr, x, top);
         let bias = e.binary_imm(And, sign, d - 1);
         let biased = e.binary(Add, x, bias);
         return e.binary_imm(AShr, biased, d.ilog2().into());
     }
-    let (multiplier, shift) = magic(d, width, width - 1).expect("one bit less always leaves room");
-    let mut high = high_product(e, x, multiplier, width == 32);
-    // Each correction undoes a factor that was read with the wrong signedness.
-    if width > 32 {
-        let excess = e.binary_imm(And, sign, multiplier);
-        high = e.binary(Sub, high, excess);
-    } else if multiplier >> 31 != 0 {
+    let (multiplier, shift) = magic(d, 32, 31).expect("one bit less always leaves room");
+    let mut high = high_product(e, x, multiplier, true);
+    if multiplier >> 31 != 0 {
+        // The multiplier was read as negative.
         high = e.binary(Add, high, x);
     }
     let floor = e.binary_imm(AShr, high, shift);
-    e.binary(Sub, floor, sign)
+    let is_negative = e.binary_imm(LShr, floor, top);
+    e.binary(Add, floor, is_negative)
 }
 
 /// The upper half of the double-width product.

@@ -12,3 +12,10 @@ mod runtime;
 pub mod soften;
 mod split;
 pub mod vectors;
+
+use crate::ir::{Context, Function, FunctionFlags};
+
+/// Whether integers and plain bytes may be copied through SSE registers.
+fn moves_through_sse(f: &Function, cx: &Context) -> bool {
+    cx.module.has_sse2(cx.config, f.attrs.flags) && !f.attrs.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT)
+}

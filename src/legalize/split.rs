@@ -9,9 +9,7 @@ use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{
-    Align, Context, Editor, Function, Inst, Op, ParamAttrs, ParamFlags, Result, Signature, Span, Type, Value,
-};
+use crate::ir::{Align, Context, Editor, Function, Inst, Op, Result, Signature, Span, Type, Value};
 
 /// One piece of a split type, and where it lies in memory.
 #[derive(Clone, Copy)]
@@ -33,7 +31,7 @@ pub trait Scheme: Sized {
     /// The parts of a constant that splits, other than `Undef`, `Poison` and `Zero`.
     fn constant(s: &mut Splitter<Self>, value: Value) -> Values;
 
-    /// Whether [`Self::expand`] should see an instruction although none of its values split.
+    /// Whether [`Self::expand`] should see a load or store although none of its values split.
     #[inline]
     fn wants(&self, _f: &Function, _value: Value) -> bool {
         false
@@ -68,9 +66,21 @@ pub fn run<S: Scheme>(f: &mut Function, cx: &Context, mut scheme: S) -> Result<(
 
 #[inline]
 fn is_affected(f: &Function, scheme: &impl Scheme, value: Value) -> bool {
-    let mut affected = scheme.splits(f.ty(value)) || scheme.wants(f, value) || f.op(value) == Op::Alias;
-    f.for_each_use(value, |used| affected |= scheme.splits(f.ty(used)));
-    affected || f.ty(value) == Type::VOID && f.results(value).any(|result| scheme.splits(f.ty(result)))
+    let Inst { op, ty, args, .. } = f[value];
+    let splits = |&value: &Value| scheme.splits(f.ty(value));
+    scheme.splits(ty)
+        || match op {
+            // Most instructions show in their result or first operand whether anything of theirs splits.
+            Op::Load(_) | Op::Gep { .. } => scheme.wants(f, value),
+            Op::Store(_) | Op::Icmp(_) | Op::Cast(_) => splits(&f.lists[args][0]) || scheme.wants(f, value),
+            Op::Binary(_) | Op::Select => false,
+            Op::Alias => true,
+            _ => {
+                f.lists[args].iter().any(splits)
+                    || f.edges[op.edges()].iter().any(|edge| f.lists[edge.args].iter().any(splits))
+                    || ty == Type::VOID && f.results(value).any(|result| splits(&result))
+            }
+        }
 }
 
 impl<S: Scheme> Splitter<'_, '_, S> {
@@ -209,10 +219,9 @@ impl<S: Scheme> Splitter<'_, '_, S> {
     fn split_signature(&mut self, signature: Signature, args: &[Value]) -> Signature {
         let mark = self.f.param_attrs.mark();
         for (index, &arg) in signature.params.indices().zip(args) {
-            let (mut attrs, ty) = (self.f.param_attrs[index], self.f.ty(arg));
-            for remaining in (0..self.layout(ty).len()).rev() {
-                let continues = if ty.is_int() && remaining > 0 { ParamFlags::CONTINUES } else { ParamFlags::empty() };
-                self.f.param_attrs.push(ParamAttrs { flags: attrs.flags | continues, ..attrs });
+            let mut attrs = self.f.param_attrs[index];
+            for _ in self.layout(self.f.ty(arg)) {
+                self.f.param_attrs.push(attrs);
                 attrs.align = Align::default();
             }
         }

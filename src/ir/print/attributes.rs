@@ -43,7 +43,6 @@ pub fn of_result(flags: ParamFlags) -> String {
         (ParamFlags::INREG, "inreg"),
         (ParamFlags::SRET, "sret(i8)"),
         (ParamFlags::NEST, "nest"),
-        (ParamFlags::CONTINUES, "icefold.continues"),
     ];
     flag_names(flags, &table)
 }

@@ -18,8 +18,8 @@ use std::ops::{Deref, DerefMut};
 use super::runtime;
 use super::split::Values;
 use crate::ir::{
-    Access, Align, BinaryOp, CastOp, Contents, Context, Editor, Fault, Flags, Function, FunctionFlags, Inst, Intrinsic,
-    Op, Ordering, Result, Type, Value,
+    Access, Align, BinaryOp, CastOp, Contents, Context, Editor, Fault, Flags, Function, Inst, Intrinsic, Op, Ordering,
+    Result, Type, Value,
 };
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
@@ -27,8 +27,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if !f.contents.intersects(Contents::BUILTINS | Contents::FLOATS) && comparisons.is_none() {
         return Ok(());
     }
-    let sse2 = cx.module.has_sse2(cx.config, f.attrs.flags);
-    let moves_through_sse = sse2 && !f.attrs.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT);
+    let moves_through_sse = super::moves_through_sse(f, cx);
     Editor::new(f, cx.arena).rewrite(|editor, value| {
         let Inst { op, ty, flags, .. } = editor.f[value];
         let is_candidate = match op {
@@ -54,7 +53,6 @@ struct Expander<'s, 'a> {
     cx: &'s Context<'s>,
     /// Of the instruction that is being expanded.
     flags: Flags,
-    /// Whether integers and plain bytes may be copied through SSE registers.
     moves_through_sse: bool,
 }
 

@@ -7,7 +7,7 @@ use crate::ir::IntPredicate::{self, *};
 use crate::ir::{Checked, Op, Type, Value};
 use crate::legalize::split::Values;
 
-impl Pass<'_, '_> {
+impl Pass<'_, '_, '_> {
     pub fn compare_values(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Value {
         let (predicate, a, b) =
             if self.f.op(a).is_constant() { (predicate.swapped(), b, a) } else { (predicate, a, b) };

@@ -19,26 +19,30 @@ use smallvec::smallvec;
 use super::split::{self, Layout, Part, Scheme, Splitter, Values};
 use crate::ir::BinaryOp::*;
 use crate::ir::{
-    Access, BinaryOp, CastOp, Contents, Context, Fault, Flags, Function, Inst, Intrinsic, Op, ParamFlags, Result, Type,
-    Value,
+    Access, BinaryOp, CastOp, Contents, Context, Fault, Flags, Function, Inst, Intrinsic, Op, ParamFlags, Result,
+    Table, Type, Value,
 };
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if !f.contents.contains(Contents::ODD_OR_WIDE_INTS) {
         return Ok(());
     }
-    split::run(f, cx, Words)
+    let moves_doubles = cx.config.optimize && super::moves_through_sse(f, cx);
+    split::run(f, cx, Words { doubles: Table::new(cx.arena, if moves_doubles { f.insts.len() } else { 0 }, None) })
 }
 
-struct Words;
+struct Words<'a> {
+    /// An i64 that is also at hand as a double, which is stored or converted in one move. Empty if SSE is not to be used.
+    doubles: Table<'a, Value, Option<Value>>,
+}
 
-type Pass<'s, 'a> = Splitter<'s, 'a, Words>;
+type Pass<'s, 'a, 't> = Splitter<'s, 'a, Words<'t>>;
 
 fn word_count(ty: Type) -> usize {
     ty.bits().div_ceil(32) as usize
 }
 
-impl Scheme for Words {
+impl Scheme for Words<'_> {
     #[inline]
     fn splits(&self, ty: Type) -> bool {
         ty.is_wide_int()
@@ -48,7 +52,7 @@ impl Scheme for Words {
         (0..word_count(ty) as u32).map(|index| Part { ty: Type::I32, offset: 4 * index }).collect()
     }
 
-    fn constant(s: &mut Pass, value: Value) -> Values {
+    fn constant(s: &mut Splitter<Self>, value: Value) -> Values {
         match s.f.bits_of(value) {
             Some(bits) => smallvec![s.i32(bits as i32), s.i32((bits >> 32) as i32)],
             None => Values::from_slice(s.f.args(value)),
@@ -65,10 +69,13 @@ impl Scheme for Words {
         }
     }
 
-    fn expand(s: &mut Pass, value: Value) -> Result<()> {
+    fn expand(s: &mut Splitter<Self>, value: Value) -> Result<()> {
         let Inst { op, ty, flags, pos, .. } = s.f[value];
         let args = Values::from_slice(s.f.args(value));
+        s.note_double(value);
+        let double = args.first().and_then(|&first| s.scheme.doubles.get(first).flatten());
         let words = match op {
+            Op::Cast(CastOp::Bitcast) if let Some(double) = double => smallvec![double],
             Op::Binary(op) => s.binary_words(op, args[0], args[1]),
             Op::Cast(op) => s.convert(op, args[0], ty),
             Op::Icmp(predicate) => smallvec![s.compare_values(predicate, args[0], args[1])],
@@ -76,7 +83,10 @@ impl Scheme for Words {
             Op::Intrinsic(direction @ (Intrinsic::Fshl | Intrinsic::Fshr)) => s.funnel_pair(direction, &args),
             Op::Load(access) => s.load_words(ty, args[0], access),
             Op::Store(access) => {
-                s.store_words(args[0], args[1], access);
+                match double.filter(|_| access.is_plain()) {
+                    Some(double) => s.store(double, args[1], 0, access),
+                    None => s.store_words(args[0], args[1], access),
+                }
                 return Ok(());
             }
             Op::Switch(_) | Op::ExtractLane | Op::InsertLane if args.iter().any(|&arg| s.f.ty(arg).is_wide_int()) => {
@@ -96,7 +106,7 @@ impl Scheme for Words {
     }
 }
 
-impl Pass<'_, '_> {
+impl Pass<'_, '_, '_> {
     fn binary_words(&mut self, op: BinaryOp, a: Value, b: Value) -> Values {
         // Garbage stays above the width, except where bits move down.
         let mut operand = |value| match op {
@@ -234,6 +244,17 @@ impl Pass<'_, '_> {
         let joined = self.f.add(Op::Param, Type::int(32 * words.len() as u32), &[], 0);
         self.define(joined, words);
         joined
+    }
+
+    /// A load is made both ways, and the one that nobody uses is dropped.
+    fn note_double(&mut self, value: Value) {
+        if self.f.ty(value) == Type::I64 && self.scheme.doubles.get(value).is_some() {
+            self.scheme.doubles[value] = match (self.f.op(value), self.f.args(value)) {
+                (Op::Load(access), &[address]) if access.is_plain() => Some(self.load(Type::F64, address, 0, access)),
+                (Op::Cast(CastOp::Bitcast), &[double]) => Some(double),
+                _ => None,
+            };
+        }
     }
 
     /// Touches exactly the bytes of `ty`.
