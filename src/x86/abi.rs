@@ -17,6 +17,8 @@ pub struct Arguments {
     conv: CallConv,
     variadic: bool,
     ints: &'static [PReg],
+    /// fastcall has a third register, for an argument of at most 16 bits.
+    spare_eax: bool,
     vectors: &'static [PReg],
     stack: u32,
     pops_result_pointer: bool,
@@ -32,7 +34,8 @@ impl Arguments {
             CallConv::C | CallConv::StdCall => &[PReg::EAX, PReg::EDX, PReg::ECX],
         };
         let vectors = if variadic { &[] } else { &XMM[..3] };
-        Self { conv: signature.conv, variadic, ints, vectors, stack: 0, pops_result_pointer: false }
+        let spare_eax = signature.conv == CallConv::FastCall;
+        Self { conv: signature.conv, variadic, ints, spare_eax, vectors, stack: 0, pops_result_pointer: false }
     }
 
     #[inline]
@@ -55,13 +58,16 @@ impl Arguments {
     fn register(&mut self, ty: Type, flags: ParamFlags) -> Option<PReg> {
         use CallConv::*;
         let asked = flags.contains(ParamFlags::INREG);
-        if flags.contains(ParamFlags::BYVAL) {
+        // While ecx is free, thiscall passes even a `byval` pointer in it, and copies nothing.
+        if flags.contains(ParamFlags::BYVAL) && self.conv != ThisCall {
             None
         } else if flags.contains(ParamFlags::NEST) {
+            self.spare_eax = false;
             Some(if matches!(self.conv, C | StdCall) { PReg::ECX } else { PReg::EAX })
         } else if ty.is_word() {
             let unasked = self.conv == Fast || self.conv == ThisCall && !flags.contains(ParamFlags::SRET);
-            (asked || unasked).then(|| self.ints.split_off_first().copied())?
+            let register = (asked || unasked).then(|| self.ints.split_off_first().copied())?;
+            register.or_else(|| (ty.bits() <= 16 && std::mem::take(&mut self.spare_eax)).then_some(PReg::EAX))
         } else {
             let unasked = ty.is_vector() || self.conv == Fast && matches!(ty, Type::F32 | Type::F64);
             (asked && ty != Type::F80 || unasked).then(|| self.vectors.split_off_first().copied())?

@@ -1,4 +1,4 @@
-"""abi.py caller|callee: one side of some hundred calls, with random signatures in every calling convention.
+"""abi.py caller|callee: one side of a thousand calls, with random signatures in every calling convention.
 
 Each side checks what it receives against constants, and main's status is zero if all agree.
 """
@@ -70,7 +70,7 @@ def generate(call: int, side: str) -> None:
     for index, argument in enumerate(arguments):
         if argument.type[0] == "i" and rng.random() < 0.4:
             attributes[index] += rng.choice([" zeroext", " signext"])
-        if rng.random() < 0.3 and call % 2:
+        if rng.random() < 0.6 and call % 2:
             attributes[index] += " inreg"
     types = [argument.type + attribute for argument, attribute in zip(arguments, attributes)]
     texts = [argument.text for argument in arguments]
@@ -115,7 +115,7 @@ def generate(call: int, side: str) -> None:
     print("  ret void\n}")
 
 
-CALLS = 400
+CALLS = 1000
 for number in range(CALLS):
     generate(number, sys.argv[1])
 if sys.argv[1] == "callee":
