@@ -79,7 +79,7 @@ impl Options {
         self
     }
 
-    /// Sets the relocation model. An executable is always static.
+    /// Sets the relocation model. An executable is linked statically with either.
     #[must_use]
     pub fn relocation_model(mut self, model: RelocationModel) -> Self {
         self.0.config.pic = model == RelocationModel::Pic;

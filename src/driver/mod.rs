@@ -56,9 +56,9 @@ pub fn compile(
         index.module.flags.bare_metal = bare_metal;
     }
     let module = &index.module;
-    let config = Config { pic: settings.config.pic && settings.output != Output::Executable, ..settings.config };
+    let config = &settings.config;
     let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };
-    let job = Job { module, metadata: &index.metadata, config: &config, form };
+    let job = Job { module, metadata: &index.metadata, config: config, form };
 
     let sizes: Vec<usize> = module.definitions.iter().map(|&id| text_size(module, id)).collect();
     let mut functions = Vec::with_capacity(sizes.len());

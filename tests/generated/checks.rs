@@ -22,12 +22,14 @@ pub struct Build {
 
 impl Build {
     /// Both levels with and without folding, then `-O2` without the optimisations whose bits are set.
-    pub fn all(model: RelocationModel, switches: u32) -> Vec<Self> {
+    /// Every other one is position-independent, and the top bit says which.
+    pub fn all(switches: u32) -> Vec<Self> {
         let some = testing::optimizations().enumerate().filter(|(bit, _)| switches.rotate_right(*bit as u32) & 1 != 0);
         let (no_fold, some) = (vec!["fold".to_owned()], some.map(|(_, name)| name).collect());
         let (o0, o2) = (OptLevel::O0, OptLevel::O2);
         let builds = [(o0, vec![]), (o2, vec![]), (o0, no_fold.clone()), (o2, no_fold), (o2, some)];
-        builds.into_iter().map(|(level, disabled)| Self { level, model, disabled }).collect()
+        let models = [RelocationModel::Static, RelocationModel::Pic].into_iter().cycle().skip(switches as usize >> 31);
+        builds.into_iter().zip(models).map(|((level, disabled), model)| Self { level, model, disabled }).collect()
     }
 
     pub fn compile(&self, text: &str, file_type: FileType) -> Result<Vec<u8>, Finding> {
@@ -41,7 +43,7 @@ impl fmt::Display for Build {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let model = if self.model == RelocationModel::Pic { " -relocation-model=pic" } else { "" };
         write!(out, "-{:?} --verify-each{model}", self.level)?;
-        self.disabled.iter().try_for_each(|name| write!(out, " --no-{name}"))
+        self.disabled.iter().try_for_each(|name| write!(out, " --disable={name}"))
     }
 }
 

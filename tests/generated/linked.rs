@@ -18,11 +18,11 @@ fn write(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
 
 fn link_and_run(inputs: &[PathBuf], folder: &Path) -> Result<(), String> {
     let program = folder.join("program");
-    run(Command::new("gcc").args(["-m32", "-pie"]).args(inputs).args(["-lm", "-o"]).arg(&program))?;
+    run(Command::new("gcc").args(["-m32", "-no-pie"]).args(inputs).args(["-lm", "-o"]).arg(&program))?;
     run(&mut Command::new(program))
 }
 
-/// Position-independent code computes what the interpreter does: objects, and last assembly text.
+/// Linked with libm and libgcc, a program computes what the interpreter does: objects, and last assembly text.
 pub fn with_libraries(program: &Program, builds: &[Build], folder: &Path) -> Result<(), Finding> {
     let text = program.with_main(Some(interpret(&program.with_main(None))?));
     let forms = [(FileType::Object, "program.o"), (FileType::Object, "program.o"), (FileType::Assembly, "program.s")];

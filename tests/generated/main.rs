@@ -10,7 +10,6 @@ use std::path::Path;
 
 use checks::{Build, Finding};
 use generator::{Features, Program, Record};
-use icefold::RelocationModel::{self, Pic, Static};
 use libtest_mimic::{Arguments, Failed, Trial};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestError, TestRunner};
@@ -21,7 +20,6 @@ struct Property {
     name: &'static str,
     requires: &'static [&'static str],
     features: Features,
-    model: RelocationModel,
     cases: u32,
     check: fn(&Program, &[Build], &Path) -> Result<(), Finding>,
 }
@@ -32,17 +30,17 @@ const SELF_CONTAINED: Features = Features::all().difference(Features::LIBRARIES)
 #[rustfmt::skip]
 const PROPERTIES: &[Property] = &[
     Property { name: "words_and_i64_run_as_interpreted", requires: &["native"],
-        features: Features::I64, model: Static, cases: 40, check: checks::native },
+        features: Features::I64, cases: 40, check: checks::native },
     Property { name: "scalars_run_as_interpreted", requires: &["native"],
-        features: SCALARS, model: Static, cases: 40, check: checks::native },
+        features: SCALARS, cases: 40, check: checks::native },
     Property { name: "all_types_run_as_interpreted", requires: &["native"],
-        features: SELF_CONTAINED, model: Static, cases: 20, check: checks::native },
+        features: SELF_CONTAINED, cases: 20, check: checks::native },
     Property { name: "printing_and_parsing_round_trip", requires: &[],
-        features: Features::all(), model: Static, cases: 20, check: round_trip },
-    Property { name: "pic_and_library_calls_run_as_interpreted", requires: &["libc"],
-        features: Features::all(), model: Pic, cases: 10, check: linked::with_libraries },
+        features: Features::all(), cases: 20, check: round_trip },
+    Property { name: "library_calls_run_as_interpreted", requires: &["libc"],
+        features: Features::all(), cases: 10, check: linked::with_libraries },
     Property { name: "calls_agree_with_llc", requires: &["libc", linked::LLC],
-        features: Features::all().difference(Features::BEYOND_LIBGCC), model: Pic, cases: 10, check: linked::mixed_with_llc },
+        features: Features::all().difference(Features::BEYOND_LIBGCC), cases: 10, check: linked::mixed_with_llc },
 ];
 
 /// Printing loses nothing: the text is stable, and means the same.
@@ -58,12 +56,13 @@ impl Property {
         let folder = Path::new(SCRATCH).join("generated").join(self.name);
         std::fs::create_dir_all(&folder)?;
         let check = |(records, switches): (Vec<Record>, u32)| {
-            (self.check)(&Program::new(&records, self.features), &Build::all(self.model, switches), &folder)
+            (self.check)(&Program::new(&records, self.features), &Build::all(switches), &folder)
         };
         let fixed = ProptestConfig {
             cases: self.cases,
             rng_seed: RngSeed::Fixed(self.name.len() as u64),
-            max_shrink_iters: 2000,
+            max_shrink_iters: 5000,
+            max_shrink_time: 60_000,
             failure_persistence: None,
             ..ProptestConfig::default()
         };

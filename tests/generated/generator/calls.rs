@@ -100,9 +100,11 @@ impl Generator {
             callee.params.push(Param::Direct(Type::Ptr, String::new()));
         }
         let in_registers = convention != "x86_thiscallcc " && self.choices.one_in(3);
-        for _ in 0..self.choices.pick(&[1, 2, 2, 3, 3, 4, 5, 9]) {
+        for index in 0..self.choices.pick(&[1, 2, 2, 3, 3, 4, 5, 9]) {
             let ty = self.new_type();
-            let inreg = if in_registers && matches!(ty, Type::Int(..=64) | Type::Ptr) { "inreg " } else { "" };
+            // No front end asks fastcall for more registers than it has, and llc makes nonsense of it.
+            let fits = if convention == "x86_fastcallcc " { index < 2 && ty.bits() <= 32 } else { ty.bits() <= 64 };
+            let inreg = if in_registers && fits && matches!(ty, Type::Int(_) | Type::Ptr) { "inreg " } else { "" };
             let attributes = self.extension(&ty) + inreg;
             let by_value = Param::ByVal(self.choices.pick(&[4, 8, 12, 7, 20, 80]));
             callee.params.push(if self.choices.one_in(12) { by_value } else { Param::Direct(ty, attributes) });
@@ -201,7 +203,8 @@ impl Generator {
     pub fn write_return(&mut self) {
         let own = self.body.callee.clone();
         let result_type = |callee: &Callee| callee.result.as_ref().map(|(ty, _)| ty.clone());
-        let is_direct = |callee: &Callee| callee.params.iter().all(|param| matches!(param, Param::Direct(..)));
+        // With every register taken, none is left for the callee's address in position-independent code.
+        let is_plain = |param: &Param| matches!(param, Param::Direct(_, attributes) if !attributes.contains("inreg"));
         let sibling = self.choices.one_in(2).then(|| {
             self.affordable(|_, callee| {
                 result_type(callee) == result_type(&own) && !matches!(callee.params[0], Param::Sret(_))
@@ -224,7 +227,8 @@ impl Generator {
 
         if let Some((args, callee)) = sibling {
             let is_twin = own.twin.is_some_and(|twin| self.callees[twin].name == callee.name);
-            let must = is_twin && is_direct(&callee) && callee.variadic.is_none() && self.choices.one_in(2);
+            let must =
+                is_twin && callee.params.iter().all(is_plain) && callee.variadic.is_none() && self.choices.one_in(2);
             result = self.call(if must { "musttail " } else { "tail " }, &callee, &callee.name, &args);
         }
         self.line(format_args!("ret {}", result.map_or("void".into(), |value| value.to_string())));
