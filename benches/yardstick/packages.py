@@ -19,14 +19,15 @@ class Package:
     name: str
     configure: str
     test: str
+    folder: str = ""
 
     def source(self) -> Path:
-        return cached(CACHE / "packages" / self.name, lambda target: fetch_source(self.name, target))
+        return cached(CACHE / "packages" / self.name, lambda target: fetch_source(self.name, target)) / self.folder
 
 
 PACKAGES = (
     Package("zlib", "./configure", "make test"),
-    Package("expat", "cmake $(test -d expat && echo expat || echo .) -DEXPAT_BUILD_DOCS=OFF", "ctest --no-tests=error"),
+    Package("expat", "./buildconf.sh && ./configure --without-docbook", "make check", folder="expat"),
     Package("cjson", "cmake .", "ctest --no-tests=error"),
 )
 
@@ -59,7 +60,7 @@ class Compilers:
 
     def build(self, package: Package, level: int, folder: Path) -> float:
         """Configures and makes in a copy of the source, and gives the CPU time of `make` and all that it ran."""
-        shutil.copytree(package.source(), folder, symlinks=True)
+        shutil.copytree(package.source(), folder)
         self.shell("configure", package.configure, level, folder)
         before = children_seconds()
         self.shell("make", f"make -j{len(os.sched_getaffinity(0))}", level, folder)
@@ -78,7 +79,7 @@ def children_seconds() -> float:
 
 def compilers(icefold: str, version: int) -> tuple[Compilers, Compilers]:
     """Plain clang's, then those that stand beside the `icefold` command."""
-    install(f"clang-{version}", "cmake", "make")
+    install(f"clang-{version}", "make", "cmake", "autoconf", "automake", "libtool")
     clang, flags = f"clang-{version}", shlex.join(flag for flag in TARGET_FLAGS if flag != "-w")
     command = os.path.abspath(shutil.which(icefold) or icefold)
     theirs = Compilers(f"{clang} {flags}", f"clang++-{version} {flags}", clang)

@@ -5,6 +5,9 @@
 ; PRINT: *** after fold: @second ***
 ; PRINT: *** after regalloc: @second ***
 
+; RUN: icefold -filetype=null --print-after-all --filter-print-funcs=third %s 2>&1 | FileCheck %s --check-prefix=NONE
+; NONE: warning: there is no function @third to show
+
 ; RUN: icefold -filetype=null --time-passes %s 2>&1 | FileCheck %s --check-prefix=TIME
 ; TIME: ms {{.*}}% index
 ; TIME-NEXT: ms {{.*}}% parse

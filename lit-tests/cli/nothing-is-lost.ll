@@ -24,6 +24,9 @@
 ; RUN: ln -s kept out/link && icefold %s -o out/link && test -L out/link && cmp out/kept expected.s
 ; RUN: icefold %s -o /dev/stdout > redirected.s && cmp redirected.s expected.s
 
+; A file keeps its permissions.
+; RUN: chmod 600 out/kept && icefold %s -o out/kept && test "$(stat -c %%a out/kept)" = 600
+
 ; The input may be the output.
 ; RUN: cp %s same.ll && icefold same.ll -o same.ll && cmp same.ll expected.s
 

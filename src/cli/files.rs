@@ -121,6 +121,10 @@ fn replace(path: &Path, fill: Fill, executable: bool) -> io::Result<()> {
             Err(error) if error.kind() == ErrorKind::PermissionDenied => break,
             opened => opened?,
         };
+        if !executable && let Ok(older) = fs::metadata(path) {
+            // Not every file system has permissions.
+            drop(file.set_permissions(older.permissions()));
+        }
         let written = fill(&mut file);
         drop(file);
         return written.and_then(|()| publish(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)));

@@ -60,6 +60,11 @@ pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image
     let mut report = Report::default();
     let outcome = api::inspect(text, &Options(args.settings.clone()), &inspection, &mut report);
     diagnostic::note(&summary::render(&report, &args.print_after));
+    for wanted in inspection.functions.iter().filter(|_| outcome.is_ok() && !inspection.passes.is_empty()) {
+        if !report.snapshots.iter().any(|snapshot| snapshot.function == *wanted) {
+            diagnostic::note(&format!("{name}: warning: there is no function @{wanted} to show\n"));
+        }
+    }
     if let Some(path) = &args.html {
         files::write(path, html::page(name, &report.snapshots).as_bytes(), false)?;
     }
