@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const DEAD_CODE = 1 << 17;
         const FREQUENCIES = 1 << 18;
         const SPILL = 1 << 19;
+        const HOIST_VECTORS = 1 << 20;
+        const VECTOR_IDIOMS = 1 << 21;
     }
 }
 

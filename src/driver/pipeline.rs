@@ -27,6 +27,7 @@ pub const PASSES: &[Pass] = &[
     ir("split", legalize::integers::run),
     ir("dead", prepare::dead::remove),
     ir("frequency", prepare::frequency::estimate),
+    ir("hoist", prepare::hoist::run),
     stage("lower", Level::Machine, |b, cx| lower::run(&b.function, cx, &mut b.machine)),
     stage("regalloc", Level::Machine, |b, cx| b.allocator.run(&mut b.machine, cx)),
     stage("emit", Level::Listing, |b, cx| emit::run(&b.machine, cx, &mut b.listing)),

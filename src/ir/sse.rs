@@ -97,6 +97,7 @@ instructions! {
         Movss = Movss_xmm_xmmm32,
     }
     Unary {
+        Copy = Movaps_xmm_xmmm128,
         Sqrtps = Sqrtps_xmm_xmmm128, Sqrtpd = Sqrtpd_xmm_xmmm128, Rcpps = Rcpps_xmm_xmmm128,
         Rsqrtps = Rsqrtps_xmm_xmmm128, Cvtdq2ps = Cvtdq2ps_xmm_xmmm128, Cvtps2dq = Cvtps2dq_xmm_xmmm128,
         Cvttps2dq = Cvttps2dq_xmm_xmmm128, Cvtpd2dq = Cvtpd2dq_xmm_xmmm128, Cvttpd2dq = Cvttpd2dq_xmm_xmmm128,

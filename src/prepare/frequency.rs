@@ -1,6 +1,6 @@
 //! Guesses how often each block runs, for the allocator and for block layout.
 //!
-//! It is the last pass over the IR, and leaves each loop's blocks together in the order.
+//! No later pass changes the control flow. It leaves each loop's blocks together in the order.
 
 use bumpalo::collections::Vec as BumpVec;
 

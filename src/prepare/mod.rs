@@ -3,6 +3,7 @@
 pub mod dead;
 mod environment;
 pub mod frequency;
+pub mod hoist;
 pub mod indirect;
 pub mod promote;
 pub mod simplify;

@@ -107,16 +107,18 @@ impl Simd<'_, '_> {
         let width = vector.width;
         let fitted = self.map(vector, |this, part| match to {
             8 if !this.fits(width, part, 8) => this.and_repeated(width, part, 0xff),
-            16 if !this.fits(width, part, 15) => {
+            16 if !this.fits(width, part, 15) && !this.is_extended_halfword(part) => {
                 let on_top = this.shift_left(32, part, 16);
                 this.shift_right_signed(32, on_top, 16)
             }
             _ => part,
         });
-        let halves = self.resize_mask(fitted, to.max(16));
-        if to > 8 {
-            return halves;
-        }
+        if to == 8 { self.pack_unsigned_bytes(fitted) } else { self.resize_mask(fitted, to) }
+    }
+
+    /// Clamps signed lanes of 16 or 32 bits to 0 and 255.
+    pub fn pack_unsigned_bytes(&mut self, vector: Vector) -> Vector {
+        let halves = self.resize_mask(vector, 16);
         self.narrow(halves, |this, low, high| this.binary(Sse::Packuswb, low, high.unwrap_or(low)))
     }
 

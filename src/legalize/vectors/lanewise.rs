@@ -147,7 +147,7 @@ impl Simd<'_, '_> {
     pub fn first_set_lane(&mut self, mut vector: Vector, ty: Type) -> Value {
         let lanes = vector.ty.lanes();
         if vector.ty.bits() > 1 {
-            let zeros = Vector::scalars(vector.ty, smallvec![self.e.constant(vector.ty.lane(), 0); lanes as usize]);
+            let zeros = Vector::splat(vector.ty, self.e.constant(vector.ty.lane(), 0));
             let mask = vector.ty.with_lane(Type::I1);
             vector = self.lanewise(Op::Icmp(IntPredicate::Ne), Flags::empty(), mask, &[vector, zeros]);
         }

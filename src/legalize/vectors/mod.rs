@@ -9,6 +9,7 @@
 
 mod bits;
 mod convert;
+mod idioms;
 mod intrinsics;
 mod lanewise;
 mod memory;
@@ -19,9 +20,10 @@ use smallvec::{SmallVec, smallvec};
 
 use self::memory::Places;
 use self::simd::{Memo, Simd};
-use self::vector::Vector;
 pub use self::vector::passed_parts;
+use self::vector::{Vector, passed_width};
 use super::split::{self, Layout, Part, Scheme, Splitter, Values};
+use crate::config::Optimizations;
 use crate::ir::{
     CastOp, Contents, Context, Fault, Flags, Function, FunctionFlags, GlobalId, Inst, Intrinsic, Linkage, Op, Pos,
     Result, Table, Type, Value,
@@ -33,19 +35,18 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     }
     let types = f.params(Function::ENTRY).iter().map(|&param| f.ty(param)).chain([f.return_type]);
     refuse_avx_registers(f, cx, Some(f.id), types, cx.module[f.id].pos)?;
-    let scheme = Vectors {
-        sse2: cx.module.has_sse2(cx.config, f.attrs.flags),
-        memo: Memo::default(),
-        widths: Table::new(cx.arena, f.insts.len(), None),
-        overwritten: find_overwritten(f, cx),
-    };
-    split::run(f, cx, scheme)
+    let (sse2, mut widths) = (cx.module.has_sse2(cx.config, f.attrs.flags), Table::new(cx.arena, f.insts.len(), None));
+    for &param in f.order[1..].iter().flat_map(|&block| f.params(block)) {
+        widths[param] = f.ty(param).is_vector().then(|| passed_width(f.ty(param), sse2) as u8);
+    }
+    let overwritten = find_overwritten(f, cx);
+    split::run(f, cx, Vectors { sse2, memo: Memo::default(), widths, overwritten })
 }
 
 struct Vectors<'a> {
     sse2: bool,
     memo: Memo,
-    /// Each vector's [`Vector::width`]; `None` if its parts are as they were passed.
+    /// Each vector's [`Vector::width`]; `None` if it comes from another function.
     widths: Table<'a, Value, Option<u8>>,
     /// Each `insertelement` that only feeds another. The last of such a chain sets all its lanes at once.
     overwritten: Table<'a, Value, bool>,
@@ -123,21 +124,19 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
     /// A constant is given as scalars, so that each use can pack it at the width that it needs.
     fn vector(&mut self, value: Value) -> Vector {
         let Inst { op, ty, .. } = self.f[value];
-        let lanes = ty.lanes() as usize;
-        let scalars = match op {
-            _ if !ty.is_vector() => smallvec![value],
-            Op::Compose => Values::from_slice(self.f.args(value)),
-            Op::Zero => smallvec![self.zero(ty.lane()); lanes],
-            Op::Undef | Op::Poison => smallvec![self.undef(ty.lane()); lanes],
+        match op {
+            _ if !ty.is_vector() => Vector::scalars(ty, smallvec![value]),
+            Op::Compose => Vector::scalars(ty, Values::from_slice(self.f.args(value))),
+            Op::Zero => Vector::splat(ty, self.zero(ty.lane())),
+            Op::Undef | Op::Poison => Vector::splat(ty, self.undef(ty.lane())),
             _ => {
                 let parts = self.parts(value);
-                return match self.scheme.widths[value] {
+                match self.scheme.widths[value] {
                     Some(width) => Vector { ty, width: width.into(), parts },
                     None => self.simd().receive(ty, parts),
-                };
+                }
             }
-        };
-        Vector::scalars(ty, scalars)
+        }
     }
 
     fn set(&mut self, value: Value, vector: &Vector) {
@@ -182,6 +181,12 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
         let (flags, lane) = (flags - Flags::DEAD, fixed_lane(self.f, value));
         if let (Op::InsertLane, Some(_)) = (op, lane) {
             self.insert_chain(value);
+            return Ok(());
+        }
+        if self.cx.config.optimizes(Optimizations::VECTOR_IDIOMS)
+            && let Some(result) = self.idiom(value)
+        {
+            self.set(value, &result);
             return Ok(());
         }
         let operands = Values::from_slice(self.f.args(value));

@@ -35,13 +35,14 @@ pub fn fills_lane(ty: Type) -> bool {
 }
 
 /// The width at which llc passes and returns a vector.
-fn passed_width(ty: Type, sse2: bool) -> u32 {
+pub fn passed_width(ty: Type, sse2: bool) -> u32 {
     let (lanes, bits) = (ty.lanes(), ty.bits());
     let is_short_float = ty.lane().is_float() && bits == 16;
     match fills_lane(ty) {
-        _ if !sse2 || lanes < 2 => SCALARS,
-        true if lanes.is_power_of_two() || lanes.next_power_of_two() * bits == 128 => bits,
+        _ if !sse2 => SCALARS,
         true if is_short_float && lanes < 8 => bits,
+        _ if lanes == 1 => SCALARS,
+        true if lanes.is_power_of_two() || lanes.next_power_of_two() * bits == 128 => bits,
         false if lanes.is_power_of_two() && lanes <= 16 && lanes * bits <= 128 => 128 / lanes,
         _ => SCALARS,
     }
@@ -58,6 +59,10 @@ pub fn passed_parts(ty: Type, sse2: bool) -> (Type, usize) {
 impl Vector {
     pub fn scalars(ty: Type, parts: Values) -> Self {
         Self { ty, width: SCALARS, parts }
+    }
+
+    pub fn splat(ty: Type, scalar: Value) -> Self {
+        Self::scalars(ty, smallvec![scalar; ty.lanes() as usize])
     }
 
     pub fn in_registers(&self) -> bool {

@@ -6,6 +6,8 @@
 mod float;
 mod integer;
 mod lanes;
+mod multiply;
+mod shift;
 mod shuffle;
 
 use rustc_hash::FxHashMap;

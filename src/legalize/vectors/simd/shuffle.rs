@@ -4,7 +4,7 @@
 //! is turned into one of wider ones: for free if they move in pairs, by unpacking if they are
 //! interleaved, and at worst by extending them and packing the result.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Simd, by_width, lane_bits};
 use crate::ir::{Sse, Value};
@@ -25,6 +25,10 @@ fn sole<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
 
 fn source(picks: &[Pick]) -> Option<Value> {
     sole(wanted(picks).map(|(_, register, _)| register))
+}
+
+fn takes_every_other(picks: &[Pick]) -> bool {
+    matches!(sole(wanted(picks).map(|(to, _, from)| from.wrapping_sub(2 * to % picks.len() as u32))), Some(0 | 1))
 }
 
 /// The immediate of `pshufd` and its kin.
@@ -86,9 +90,11 @@ impl Simd<'_, '_> {
             32 => self.shuffle_doublewords(&picks),
             _ => (self.slide_and_blend(width, &picks, 1))
                 .or_else(|| self.shuffle_halfwords(width, &picks, false))
+                .or_else(|| takes_every_other(&picks).then(|| self.extend_and_pack(width, &picks)))
                 .or_else(|| self.interleave(width, &picks))
                 .or_else(|| self.shuffle_halfwords(width, &picks, true))
                 .or_else(|| self.slide_and_blend(width, &picks, if width == 8 { 4 } else { 2 }))
+                .or_else(|| self.blend_first(width, &picks))
                 .unwrap_or_else(|| self.extend_and_pack(width, &picks)),
         }
     }
@@ -131,11 +137,16 @@ impl Simd<'_, '_> {
             return self.binary(Sse::Movss, rest, first);
         }
         let side = |parity: usize| source(&[picks[parity], picks[parity + 2]]);
-        if let (Some(a), Some(b)) = (side(0), side(1))
-            && let lanes = wanted(picks).filter(|&(_, register, _)| !self.is_zero(register))
-            && let Some(first @ (0 | 2)) = sole(lanes.map(|(to, _, from)| from.wrapping_sub(to / 2)))
-        {
-            return self.unpack(32, first == 2, a, b);
+        if let (Some(a), Some(b)) = (side(0), side(1)) {
+            let lanes = wanted(picks).filter(|&(_, register, _)| self.repeated_bits(32, register).is_none());
+            if let Some(first @ (0 | 2)) = sole(lanes.map(|(to, _, from)| from.wrapping_sub(to / 2))) {
+                return self.unpack(32, first == 2, a, b);
+            }
+            if source(&picks[..2]).or(source(&picks[2..])).is_none() {
+                let indices = [0, 2, 1, 3].map(|at| picks[at].map_or(0, |(_, index)| index));
+                let sides = self.binary_imm(Sse::Shufps, a, b, order(indices));
+                return self.permute(sides, [0, 2, 1, 3]);
+            }
         }
         let ((a, [i, j]), (b, [k, l])) = (self.bring_together(&picks[..2], 0), self.bring_together(&picks[2..], 2));
         let (a, b) = a.or(b).zip(b.or(a)).expect("some lane is wanted");
@@ -191,6 +202,19 @@ impl Simd<'_, '_> {
         Some(result)
     }
 
+    /// Works if no two registers supply the same lane: they are blended, which leaves one to shuffle.
+    fn blend_first(&mut self, width: u32, picks: &[Pick]) -> Option<Value> {
+        let mut in_place: Picks = smallvec![None; picks.len()];
+        for (_, register, from) in wanted(picks) {
+            if *in_place[from as usize].get_or_insert((register, from)) != (register, from) {
+                return None;
+            }
+        }
+        let blend = source(picks).is_none().then(|| self.slide_and_blend(width, &in_place, 4))??;
+        let picks: Picks = picks.iter().map(|pick| pick.map(|(_, from)| (blend, from))).collect();
+        Some(self.shuffle(width, &picks))
+    }
+
     /// `pshuflw` and `pshufhw`. If `across`, a `pshufd` first brings each half the two pairs it needs.
     fn shuffle_halfwords(&mut self, width: u32, picks: &[Pick], across: bool) -> Option<Value> {
         let register = source(picks).filter(|_| width == 16)?;
@@ -214,7 +238,8 @@ impl Simd<'_, '_> {
     fn interleave(&mut self, width: u32, picks: &[Pick]) -> Option<Value> {
         let side = |parity| sole(wanted(picks).filter(|&(to, ..)| to % 2 == parity).map(|(_, register, _)| register));
         let (a, b) = (side(0)?, side(1)?);
-        let index = |pick: Pick| pick.filter(|&(register, _)| !self.is_zero(register)).map(|(_, index)| index as i32);
+        let is_uniform = |register| self.repeated_bits(width, register).is_some();
+        let index = |pick: Pick| pick.filter(|&(register, _)| !is_uniform(register)).map(|(_, index)| index as i32);
         let mut distances = picks.chunks(2).filter_map(|pair| Some(index(pair[0])? - index(pair[1])?)).peekable();
         let distance = if distances.peek().is_some() { sole(distances)? } else { 0 };
         let place = |pair: &[Pick]| match (index(pair[0]).or(index(pair[1]).map(|odd| odd + distance)), pair) {
