@@ -40,6 +40,8 @@ pub struct Body {
     pub regions: Vec<Region>,
     /// Where observed values are summed: `@hash`, or a variable that is added to it on return.
     pub hash: String,
+    /// It has a landing pad.
+    pub unwinds: bool,
 }
 
 impl Body {

@@ -172,13 +172,25 @@ impl Generator {
             self.close_arm();
         }
         self.write_return();
-        let attributes = self.choices.pick(&["", "nounwind ", "nounwind ", "\"frame-pointer\"=\"all\" ", "optsize "]);
+        let attributes = self.choices.pick(&[
+            "",
+            "nounwind ",
+            "nounwind ",
+            "\"frame-pointer\"=\"all\" ",
+            "optsize ",
+            "\"stackrealign\" ",
+        ]);
         self.end_body(attributes);
     }
 
     fn end_body(&mut self, attributes: &str) {
         let callee = std::mem::take(&mut self.body.callee);
         let local = self.choices.maybe(2, "dso_local");
+        let mut attributes = attributes.to_owned();
+        if self.body.unwinds {
+            self.declarations.insert("define weak i32 @personality(...) { unreachable }".into());
+            attributes += "personality ptr @personality ";
+        }
         self.definitions.push(format!(
             "\ndefine {local}{} {attributes}{{\n{}}}\n",
             callee.prototype(),
@@ -229,7 +241,7 @@ impl Generator {
             let is_twin = own.twin.is_some_and(|twin| self.callees[twin].name == callee.name);
             let must =
                 is_twin && callee.params.iter().all(is_plain) && callee.variadic.is_none() && self.choices.one_in(2);
-            result = self.call(if must { "musttail " } else { "tail " }, &callee, &callee.name, &args);
+            result = self.call(if must { "musttail call" } else { "tail call" }, &callee, &callee.name, &args, "");
         }
         self.line(format_args!("ret {}", result.map_or("void".into(), |value| value.to_string())));
     }
@@ -250,7 +262,7 @@ impl Generator {
         args
     }
 
-    fn call(&mut self, marker: &str, callee: &Callee, target: &str, args: &[Value]) -> Option<Value> {
+    fn call(&mut self, verb: &str, callee: &Callee, target: &str, args: &[Value], edges: &str) -> Option<Value> {
         self.body.callee.cost += callee.cost * self.body.repeats();
         let types = callee.with_dots(callee.params.iter().map(|param| param.ty().to_string()));
         let types = if callee.variadic.is_some() { format!(" ({types})") } else { String::new() };
@@ -258,11 +270,16 @@ impl Generator {
             callee.params.get(index).map_or(arg.to_string(), |param| param.spell(&arg.name))
         };
         let call =
-            format!("{marker}call {}{types} {target}({})", callee.returns(), list(args.iter().enumerate().map(spell)));
+            format!("{verb} {}{types} {target}({}){edges}", callee.returns(), list(args.iter().enumerate().map(spell)));
         if let Some((ty, _)) = &callee.result {
             return Some(self.emit(ty, call));
         }
         self.line(call);
+        None
+    }
+
+    /// What a call has left in its `sret` argument.
+    fn returned_in_memory(&mut self, callee: &Callee, args: &[Value]) -> Option<Value> {
         let Some(Param::Sret(ty)) = callee.params.first() else { return None };
         Some(self.emit(ty, format_args!("load {ty}, {}", args[0])))
     }
@@ -276,7 +293,12 @@ impl Generator {
             target = self.emit(&Type::Ptr, format_args!("load ptr, {slot}"));
         }
         let args = self.arguments(&callee, Self::operand);
-        if let Some(result) = self.call("", &callee, &target.name, &args)
+        let result = if self.choices.one_in(4) {
+            self.invoke(|this, edges| this.call("invoke", &callee, &target.name, &args, edges))
+        } else {
+            self.call("call", &callee, &target.name, &args, "")
+        };
+        if let Some(result) = result.or_else(|| self.returned_in_memory(&callee, &args))
             && !self.choices.one_in(6)
         {
             self.define(result);
@@ -292,7 +314,8 @@ impl Generator {
                 let seed = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835_u128.wrapping_pow(2 + run + RUNS * index as u32);
                 self.choices = super::Choices::new((seed ^ seed >> 64).to_le_bytes());
                 let args = self.arguments(callee, Self::constant);
-                if let Some(result) = self.call("", callee, &callee.name, &args) {
+                let result = self.call("call", callee, &callee.name, &args, "");
+                if let Some(result) = result.or_else(|| self.returned_in_memory(callee, &args)) {
                     self.observe(&result);
                 }
             }

@@ -328,6 +328,42 @@ impl Generator {
         self.place_block(rest);
     }
 
+    /// A branch that is never taken, to a block that goes nowhere.
+    pub fn dead_end(&mut self) {
+        let (small, never, rest) = (self.small_index(8), self.new_block(&[]), self.new_block(&[]));
+        let large = self.binary("icmp ugt", &small, &small.ty.int(7));
+        let edges = [self.edge_to(never), self.edge_to(rest)];
+        self.branch(&large, &edges[0], &edges[1]);
+        self.place_block(never);
+        if self.choices.one_in(2) {
+            self.intrinsic("trap", &[], None, &[]);
+        }
+        self.line("unreachable");
+        self.place_block(rest);
+    }
+
+    /// Ends the block with `invoke`, whose callee never unwinds. The landing pad rejoins the normal path.
+    pub fn invoke(&mut self, write: impl FnOnce(&mut Self, &str) -> Option<Value>) -> Option<Value> {
+        let (normal, pad) = (self.new_block(&[]), self.new_exit());
+        let edges = format!(" to {} unwind {}", self.edge_to(normal), self.edge_to(pad));
+        let result = write(self, &edges);
+        let types: Vec<_> = result.iter().map(|result| result.ty.clone()).collect();
+        let (join, mark) = (self.new_block(&types), self.body.scope.len());
+
+        self.place_block(pad);
+        self.emit(&I32, "landingpad { ptr, i32 } catch ptr null");
+        let edge = self.edge_to(join);
+        self.observe_pending(mark);
+        self.line(format_args!("br {edge}"));
+        self.body.scope.truncate(mark);
+        self.place_block(normal);
+        let edge = self.edge(join, result.into_iter().collect());
+        self.line(format_args!("br {edge}"));
+        self.body.placed.push(join);
+        self.body.unwinds = true;
+        self.body.blocks[join].phis.first().cloned()
+    }
+
     pub fn close_arm(&mut self) {
         self.end_arm(true);
     }

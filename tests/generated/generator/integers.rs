@@ -251,6 +251,10 @@ impl Generator {
             let member = self.extract(&pair, index);
             self.define(member);
         }
+        // As in checked languages, a branch often follows at once.
+        if self.choices.one_in(3) {
+            self.escape();
+        }
     }
 
     pub fn integer_intrinsic(&mut self) {

@@ -85,6 +85,7 @@ const STATEMENTS: &[(u32, Features, Statement)] = &[
     (2, Features::empty(), Generator::open_switch),
     (1, Features::empty(), Generator::open_maze),
     (4, Features::empty(), Generator::escape),
+    (1, Features::empty(), Generator::dead_end),
     (28, Features::empty(), Generator::close_arm),
     (6, Features::empty(), Generator::next_function),
 ];
