@@ -25,4 +25,7 @@ mod x86;
 
 #[doc(hidden)]
 pub use api::testing;
+pub use api::{
+    BinaryOp, Block, Comparison, Conversion, FunctionBuilder, Global, Module, ModuleBuilder, Type, Value, Variable,
+};
 pub use api::{Error, FileType, OptLevel, Options, Position, RelocationModel, compile};

@@ -34,6 +34,11 @@ impl Error {
         Self { message: printable(failure.fault.message()), internal: failure.internal, place }
     }
 
+    /// For a module that has no text.
+    pub(crate) fn unlocated(failure: Failure) -> Self {
+        Self { place: None, ..Self::new(failure, &[]) }
+    }
+
     /// The cause, without the position.
     pub fn message(&self) -> &str {
         &self.message

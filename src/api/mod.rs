@@ -1,9 +1,11 @@
 //! The library's public surface.
 
+mod builder;
 mod error;
 mod options;
 pub mod testing;
 
+pub use builder::*;
 pub use error::{Error, Position};
 pub use options::{FileType, OptLevel, Options, RelocationModel};
 

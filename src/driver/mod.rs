@@ -2,6 +2,7 @@
 
 mod encoding;
 mod failure;
+mod input;
 mod parsed;
 mod pipeline;
 mod report;
@@ -11,6 +12,7 @@ mod worker;
 
 pub use encoding::decode;
 pub use failure::Failure;
+pub use input::Input;
 pub use parsed::{interpret, with_parsed};
 pub use pipeline::pass_names;
 pub use report::{Inspection, Report};
@@ -21,6 +23,7 @@ use crate::config::Config;
 use crate::ir::{GlobalId, GlobalKind, Module};
 use crate::object::{self, Image};
 use crate::parse::Index;
+use crate::parse::metadata::Metadata;
 use failure::guarded;
 use worker::Worker;
 
@@ -55,15 +58,31 @@ pub fn compile(
     if let Some(bare_metal) = settings.bare_metal {
         index.module.flags.bare_metal = bare_metal;
     }
-    let module = &index.module;
+    let image = compile_input(Input::Text(&index), settings, inspection, report);
+    if settings.skip_freeing {
+        std::mem::forget(index);
+    }
+    image
+}
+
+pub fn compile_input(
+    input: Input,
+    settings: &Settings,
+    inspection: &Inspection,
+    report: &mut Report,
+) -> Result<Image, Failure> {
+    let (module, metadata) = match input {
+        Input::Text(index) => (&index.module, &index.metadata),
+        Input::Built(module, _) => (module, &Metadata::default()),
+    };
     let config = &settings.config;
     let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };
-    let job = Job { module, metadata: &index.metadata, config: config, form };
+    let job = Job { module, metadata, config, form };
 
     let sizes: Vec<usize> = module.definitions.iter().map(|&id| text_size(module, id)).collect();
     let mut functions = Vec::with_capacity(sizes.len());
     let new_worker = || {
-        let mut worker = Worker::new(&index, job, inspection);
+        let mut worker = Worker::new(input, job, inspection);
         move |number: usize| worker.compile(module.definitions[number])
     };
     let outcome = schedule::run(&sizes, schedule::thread_count(&sizes, settings.threads), new_worker, |done| {
@@ -79,11 +98,7 @@ pub fn compile(
         (image, Output::Executable) => object::executable(module, &image.into_bytes(), &compile_runtime_routine),
         (image, _) => Ok(image),
     };
-    let image = report.time(inspection, "object", || guarded("object", None, write));
-    if settings.skip_freeing {
-        std::mem::forget(index);
-    }
-    image
+    report.time(inspection, "object", || guarded("object", None, write))
 }
 
 fn text_size(module: &Module, function: GlobalId) -> usize {

@@ -9,7 +9,7 @@ use crate::{emit, fold, legalize, lower, prepare};
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
-    stage("parse", Level::Ir, |b, cx| b.parser.parse(b.id, &mut b.function, cx.arena)),
+    stage("parse", Level::Ir, |b, cx| b.bodies.fetch(b.id, &mut b.function, cx.arena)),
     ir("promote", prepare::promote::run),
     ir("asm", lower::asm::plan::run),
     ir("abi", legalize::abi::run),

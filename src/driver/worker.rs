@@ -3,13 +3,13 @@
 use bumpalo::Bump;
 
 use super::failure::{Failure, guarded};
+use super::input::{Bodies, Input};
 use super::pipeline::{Level, PASSES, Pass, Run};
 use super::report::{Inspection, Report};
 use super::snapshot::Snapshot;
 use crate::assemble::{Assembler, Compiled, Job};
 use crate::config::Config;
 use crate::ir::{Context, Function, FunctionFlags, GlobalId, Lineage, Stats, verify};
-use crate::parse::{BodyParser, Index};
 use crate::regalloc::Allocator;
 use crate::x86::MachFunction;
 use crate::x86::listing::Listing;
@@ -17,7 +17,7 @@ use crate::x86::listing::Listing;
 /// A function at each of its levels, and the stages that keep memory of their own.
 pub struct Buffers<'a> {
     pub id: GlobalId,
-    pub parser: BodyParser<'a, 'a>,
+    pub bodies: Bodies<'a>,
     pub function: Function,
     pub machine: MachFunction,
     pub allocator: Allocator,
@@ -44,11 +44,11 @@ pub struct Failed {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(index: &'a Index<'a>, job: Job<'a>, inspection: &'a Inspection) -> Self {
+    pub fn new(input: Input<'a>, job: Job<'a>, inspection: &'a Inspection) -> Self {
         let function = Function::default();
         let buffers = Buffers {
             id: function.id,
-            parser: BodyParser::new(index).with_weights(job.config.optimize),
+            bodies: input.bodies(job.config.optimize),
             function,
             machine: MachFunction::default(),
             allocator: Allocator::default(),

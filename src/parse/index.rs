@@ -15,7 +15,7 @@ use super::types::NamedType;
 use super::{BodyParser, Lexer, Parser, outline};
 use crate::ir::{
     Align, ComdatId, Fault, FirstFault, Function, Global, GlobalId, GlobalKind, Linkage, Module, Name, Pool, Pos,
-    Result, limits,
+    Result, limits, verify,
 };
 
 #[derive(Default)]
@@ -60,7 +60,7 @@ impl<'a> Index<'a> {
 
         index.resolve_aliases(&mut faults);
         index.check_code_references(&mut faults);
-        faults.note(index.check_total_size());
+        faults.note(verify::data_size(&index.module));
         faults.note(index.read_module_flags());
         if faults.pos().is_some() || index.unclosed.pos().is_some() {
             index.check_bodies_before(&mut faults);
@@ -165,20 +165,6 @@ impl<'a> Index<'a> {
                 faults.add(Fault::at(global.pos, format!("{user} needs a function that this module defines")));
             }
         }
-    }
-
-    fn check_total_size(&self) -> Result<()> {
-        let mut total = 0u64;
-        for global in self.module.globals.values().filter(|global| global.is_defined()) {
-            if let GlobalKind::Variable { size, .. } = global.kind {
-                total = total.next_multiple_of(global.align.bytes().into()) + u64::from(size);
-                if total > u32::MAX.into() {
-                    let message = "with this global, the module's data is too large for a 32-bit address space";
-                    return Err(Fault::at(global.pos, message));
-                }
-            }
-        }
-        Ok(())
     }
 
     fn read_module_flags(&mut self) -> Result<()> {

@@ -32,8 +32,7 @@ impl Parser<'_, '_> {
         let fixed_count = count.map_or(Some(1), |count| self.f.bits_of(count));
         let size = verify::frame_size(self.types.size(ty).saturating_mul(fixed_count.unwrap_or(1)), self.start)?;
         if fixed_count.is_some() && self.block == Function::ENTRY {
-            self.body.frame_bytes = self.body.frame_bytes.next_multiple_of(align.bytes().into()) + u64::from(size);
-            verify::frame_size(self.body.frame_bytes, self.start)?;
+            self.body.frame_bytes = verify::frame_with(self.body.frame_bytes, size, align, self.start)?;
             let slot = self.f.slots.push(StackSlot { size, align });
             return Ok(self.leaf(Op::Slot(slot), Type::PTR));
         }

@@ -14,7 +14,7 @@ use super::index::Index;
 use super::lexer::{Lexer, shown, unsupported};
 use super::types::NamedType;
 use super::{foreign, metadata, target};
-use crate::ir::{Comdat, Fault, FirstFault, GlobalId, Name, Pos, Result};
+use crate::ir::{Comdat, Fault, FirstFault, GlobalId, Name, Pos, Result, verify};
 
 /// A function, variable, alias or ifunc.
 pub struct Item<'a> {
@@ -204,9 +204,7 @@ impl<'a> Walk<'a, '_> {
     /// Enters the item that runs from `start` to the cursor.
     fn add_global(&mut self, name: Name<'a>, start: Pos, name_pos: Pos) {
         let items = &mut self.outline.items;
-        if name.is_empty() || name.contains(&0) {
-            self.faults.add(Fault::at(name_pos, "a name cannot be empty or hold a zero byte"));
-        }
+        self.faults.note(verify::symbol_name(&name, name_pos));
         match self.index.module.by_name.entry(name.clone()) {
             Entry::Occupied(_) => return self.faults.add(defined_twice(self.text.at(name_pos))),
             Entry::Vacant(entry) => entry.insert(GlobalId::new(items.len())),

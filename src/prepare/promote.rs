@@ -5,7 +5,7 @@ use crate::config::Optimizations;
 use crate::ir::{CallFlags, Context, Function, Intrinsic, Op, Result, Table};
 
 /// Steps allowed for each instruction. Only SSA that is itself quadratic in size needs more.
-const BUDGET: usize = 64;
+pub const BUDGET: usize = 64;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     // After a `longjmp`, a variable in memory has its latest value, and much C code counts on that.

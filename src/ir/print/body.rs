@@ -85,6 +85,24 @@ impl Printer<'_> {
         words(" ", parts)
     }
 
+    /// The declaration that fits a call.
+    pub fn prototype(&self, call: Value, signature: &Signature) -> String {
+        let (f, args) = (self.f, self.f.args(call));
+        let fixed = args[1..].iter().zip(&f.param_attrs[signature.params]).take(signature.fixed as usize);
+        let parameters = fixed.map(|(&arg, &attrs)| words(" ", [self.ty(f.ty(arg)), attributes::of_parameter(attrs)]));
+        let ellipsis = when(signature.flags.contains(CallFlags::VARIADIC), "...").to_owned();
+        let name = format!("{}({})", self.value(args[0]), words(", ", parameters.chain([ellipsis])));
+        words(
+            " ",
+            [
+                attributes::convention(signature.conv),
+                &attributes::of_result(signature.result),
+                &self.ty(f.ty(call)),
+                &name,
+            ],
+        )
+    }
+
     fn instructions(&self, block: Block, out: &mut String) {
         let f = self.f;
         let mut rest = f.body(block);

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use rustc_hash::FxHashMap;
+
 use super::attributes::{self, when, words};
 use super::body::Printer;
 use super::constants::{Labels, address};
@@ -15,8 +17,10 @@ pub fn module(module: &Module, functions: &[Function]) -> String {
     let names: Vec<_> = functions.iter().map(|f| Names::new(module, f, false)).collect();
     let labels: Labels = functions.iter().zip(&names).flat_map(|(f, names)| names.labels(f)).collect();
     let mut out = preamble(module);
-    for global in module.globals.values().filter(|global| !global.name.starts_with(b"llvm.")) {
-        out.extend(declaration(module, &labels, global).map(|line| line + "\n"));
+    let printers = functions.iter().zip(&names).map(|(f, names)| Printer { module, f, names, labels: &labels });
+    let prototypes = prototypes(printers.clone());
+    for (id, global) in module.globals.iter().filter(|(_, global)| !global.name.starts_with(b"llvm.")) {
+        out.extend(declaration(module, &labels, global, prototypes.get(&id)).map(|line| line + "\n"));
     }
     for routine in runtime_routines(module, functions) {
         _ = writeln!(out, "declare void {}()", identifier('@', routine));
@@ -32,9 +36,7 @@ pub fn module(module: &Module, functions: &[Function]) -> String {
     out += &special_array("used", "ptr", retained.collect());
     out += &special_array("global_ctors", STRUCTOR, module.constructors.iter().map(structor).collect());
     out += &special_array("global_dtors", STRUCTOR, module.destructors.iter().map(structor).collect());
-    for (f, names) in functions.iter().zip(&names) {
-        _ = write!(out, "\n{}", Printer { module, f, names, labels: &labels }.definition());
-    }
+    out.extend(printers.map(|printer| format!("\n{}", printer.definition())));
     out + &module_flags(module)
 }
 
@@ -59,13 +61,29 @@ fn preamble(module: &Module) -> String {
     out
 }
 
-/// The line for anything but a definition or a label. Calls state their own types, so a declaration need not.
-fn declaration(module: &Module, labels: &Labels, global: &Global) -> Option<String> {
+/// A module keeps no types for its declarations, so each is given those of the first call to it.
+fn prototypes<'a>(printers: impl Iterator<Item = Printer<'a>>) -> FxHashMap<GlobalId, String> {
+    let mut prototypes = FxHashMap::default();
+    for printer @ Printer { f, .. } in printers {
+        for &value in f.order.iter().flat_map(|&block| f.body(block)) {
+            if let Op::Call(call) = f.op(value)
+                && let Op::Symbol(callee, 0) = f.op(f.args(value)[0])
+            {
+                prototypes.entry(callee).or_insert_with(|| printer.prototype(value, &f.calls[call]));
+            }
+        }
+    }
+    prototypes
+}
+
+/// The line for anything but a definition or a label.
+fn declaration(module: &Module, labels: &Labels, global: &Global, prototype: Option<&String>) -> Option<String> {
     let (name, linkage) = (identifier('@', &global.name), attributes::linkage(global));
     let mut external = "";
     let rest = match &global.kind {
         GlobalKind::Function { attrs, body: None } => {
-            return Some(words(" ", ["declare", &linkage, "void", &(name + "()"), &attributes::of_function(*attrs)]));
+            let prototype = prototype.cloned().unwrap_or(format!("void {name}()"));
+            return Some(words(" ", ["declare", &linkage, &prototype, &attributes::of_function(*attrs)]));
         }
         GlobalKind::Function { .. } | GlobalKind::Label { .. } => return None,
         GlobalKind::Variable { constant, size, init } => {

@@ -1,6 +1,6 @@
-//! Rules about types, sizes and alignments.
+//! Rules about types, sizes, alignments and names.
 
-use crate::ir::{Align, Fault, ParamAttrs, ParamFlags, Pos, Result, Type, Types, limits, print};
+use crate::ir::{Align, Fault, GlobalKind, Module, ParamAttrs, ParamFlags, Pos, Result, Type, Types, limits, print};
 
 pub fn integer_type(bits: u64, pos: Pos) -> Result<Type> {
     if (1..=limits::INTEGER_BITS.into()).contains(&bits) {
@@ -45,6 +45,35 @@ pub fn frame_size(bytes: u64, pos: Pos) -> Result<u32> {
         return Ok(bytes as u32);
     }
     Err(Fault::at(pos, format!("this makes the stack frame too large: the limit is {} bytes", limits::FRAME_BYTES)))
+}
+
+pub fn data_size(module: &Module) -> Result<()> {
+    let mut total = 0u64;
+    for global in module.globals.values().filter(|global| global.is_defined()) {
+        if let GlobalKind::Variable { size, .. } = global.kind {
+            total = total.next_multiple_of(global.align.bytes().into()) + u64::from(size);
+            if total > u32::MAX.into() {
+                let message = "with this global, the module's data is too large for a 32-bit address space";
+                return Err(Fault::at(global.pos, message));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The size of a frame, once it has one more slot.
+#[inline]
+pub fn frame_with(bytes: u64, size: u32, align: Align, pos: Pos) -> Result<u64> {
+    let mask = u64::from(align.bytes() - 1);
+    frame_size(((bytes + mask) & !mask) + u64::from(size), pos).map(u64::from)
+}
+
+#[inline]
+pub fn symbol_name(name: &[u8], pos: Pos) -> Result<()> {
+    if name.is_empty() || memchr::memchr(0, name).is_some() {
+        return Err(Fault::at(pos, "a name cannot be empty or hold a zero byte"));
+    }
+    Ok(())
 }
 
 /// The alignment of a global or a stack object.

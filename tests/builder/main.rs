@@ -1,0 +1,32 @@
+//! The builder API: what it makes runs and prints, and misuse is an error.
+
+#[path = "../lit/features.rs"]
+mod features;
+mod misuse;
+mod programs;
+#[path = "../../examples/tiny.rs"]
+#[expect(dead_code, reason = "the example's main is not called")]
+mod tiny;
+
+use libtest_mimic::{Arguments, Trial};
+
+/// Each test with its name, and what it requires.
+const TESTS: &[(&str, &[&str], fn())] = &[
+    ("every_operation_computes_its_value", &["native"], programs::every_operation_computes_its_value),
+    ("the_example_language_runs", &["native"], programs::the_example_language_runs),
+    ("printed_modules_mean_the_same", &[], programs::printed_modules_mean_the_same),
+    ("llc_accepts_printed_modules", &["llc-22"], programs::llc_accepts_printed_modules),
+    ("each_misuse_is_named", &[], misuse::each_misuse_is_named),
+    ("random_calls_never_panic", &[], misuse::random_calls_never_panic),
+];
+
+fn main() {
+    let trial = |&(name, requires, test): &(&str, &[&str], fn())| {
+        let run = move || {
+            test();
+            Ok(())
+        };
+        Trial::test(name, run).with_ignored_flag(!requires.iter().all(|feature| features::present(feature)))
+    };
+    libtest_mimic::run(&Arguments::from_args(), TESTS.iter().map(trial).collect()).exit()
+}
