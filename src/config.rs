@@ -50,6 +50,7 @@ bitflags::bitflags! {
         const SPILL = 1 << 19;
         const HOIST_VECTORS = 1 << 20;
         const VECTOR_IDIOMS = 1 << 21;
+        const INLINE_SQRT = 1 << 22;
     }
 }
 

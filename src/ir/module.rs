@@ -232,6 +232,8 @@ bitflags::bitflags! {
         const NO_TAIL_CALLS = 1 << 19;
         /// `noimplicitfloat`: no SSE register, unless the code has floats or vectors of its own.
         const NO_IMPLICIT_FLOAT = 1 << 20;
+        /// `strictfp`: the rounding mode may not be the default.
+        const STRICT_FP = 1 << 21;
     }
 }
 

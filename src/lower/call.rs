@@ -183,8 +183,8 @@ impl<'a> Lowerer<'a> {
 
     /// The call whose results this `ret` returns, if it should be a jump.
     pub(super) fn tail_call_before(&mut self, ret: Value) -> Option<Value> {
-        // Results of several parts stand between the two.
-        let at = self.earlier.iter().rposition(|&it| !matches!(self.f.op(it), Op::Result(_)))?;
+        // Results of several parts, and conversions that legalisation added, may stand between the two.
+        let at = self.earlier.iter().rposition(|&it| self.f.op(it).has_effect())?;
         let call = self.earlier[at];
         let Op::Call(id) = self.f.op(call) else { return None };
         let signature = &self.f.calls[id];

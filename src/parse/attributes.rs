@@ -58,6 +58,7 @@ impl Attributes {
             b"nocf_check" => FunctionFlags::NO_CF_CHECK,
             b"nonlazybind" => FunctionFlags::NO_PLT,
             b"noimplicitfloat" => FunctionFlags::NO_IMPLICIT_FLOAT,
+            b"strictfp" => FunctionFlags::STRICT_FP,
             b"alignstack" => {
                 text.eat(b'=');
                 self.stack_align = placed_alignment(text)?;

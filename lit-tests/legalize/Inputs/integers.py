@@ -145,6 +145,10 @@ def unary_cases(n: int, rows: list[tuple[int, ...]]) -> Iterator[Case]:
     operand = shapes(n)[0].text.format(o="%a", v="%x")
     for name, flag, model in intrinsics:
         yield Case(f"{name} {t}{flag}", [t], t, f"{operand}\n  %r = call {t} @llvm.{name}.{t}({t} %a{flag})", model, rows)
+    for predicate, bound, counts in ("ult", 2, {0, 1}), ("eq", 1, {1}), ("ugt", 1, range(2, n + 1)), ("ne", 1, {*range(n + 1)} - {1}):
+        if bound < 1 << n:
+            body = f"{operand}\n  %c = call {t} @llvm.ctpop.{t}({t} %a)\n  %r = icmp {predicate} {t} %c, {bound}"
+            yield Case(f"ctpop {predicate} {t}", [t], "i1", body, lambda a, counts=counts: a.bit_count() in counts, rows)
     for m in {1, 8, 24, 32, 40, 64, 65, 128} - {n}:
         for cast in ["trunc"] if m < n else ["zext", "sext"]:
             body = f"{operand}\n  %r = {cast} {t} %a to i{m}"

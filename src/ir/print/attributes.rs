@@ -79,6 +79,7 @@ pub fn of_function(attrs: FunctionAttrs) -> String {
         (FunctionFlags::NO_CF_CHECK, "nocf_check"),
         (FunctionFlags::NO_PLT, "nonlazybind"),
         (FunctionFlags::NO_IMPLICIT_FLOAT, "noimplicitfloat"),
+        (FunctionFlags::STRICT_FP, "strictfp"),
         (FunctionFlags::PROBE_STACK, r#""probe-stack"="inline-asm""#),
         (FunctionFlags::REALIGN_STACK, r#""stackrealign""#),
         (FunctionFlags::NO_JUMP_TABLES, r#""no-jump-tables"="true""#),

@@ -24,7 +24,9 @@ impl Expander<'_, '_> {
                     let count = self.count_ones(word);
                     total = self.binary(Add, total, count);
                 }
-                self.resize(total, ty, false)
+                let total = self.resize(total, ty, false);
+                *self.popcount = Some([total, args[0]]);
+                total
             }
             _ => return None,
         })
@@ -63,6 +65,20 @@ impl Expander<'_, '_> {
         let count = count.expect("an integer has a word");
         let count = self.binary_imm(Sub, count, if end == Ctlz { padding.into() } else { 0 });
         self.resize(count, ty, false)
+    }
+
+    /// LLVM spells the tests for a power of two as compares of `ctpop`, which they do not need.
+    pub fn test_single_bit(&mut self, predicate: IntPredicate, count: Value, bound: Value) -> Option<Value> {
+        use IntPredicate::*;
+        let [_, x] = self.popcount.filter(|&[latest, _]| latest == count)?;
+        let ((Ult, 2) | (Ugt | Eq | Ne, 1)) = (predicate, self.f.bits_of(bound)?) else { return None };
+        let below = self.binary_imm(Sub, x, 1);
+        if predicate.is_equality() {
+            let through_lowest = self.binary(Xor, x, below);
+            return Some(self.icmp(if predicate == Eq { Ugt } else { Ule }, through_lowest, below));
+        }
+        let others = self.binary(And, x, below);
+        Some(self.icmp_imm(if predicate == Ult { Eq } else { Ne }, others, 0))
     }
 
     /// Sums neighbouring fields of one, two and four bits; a multiplication then sums the bytes.

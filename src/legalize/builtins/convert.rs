@@ -8,7 +8,7 @@ use super::libm::mode;
 use crate::ir::BinaryOp::*;
 use crate::ir::CastOp::{self, *};
 use crate::ir::IntPredicate::*;
-use crate::ir::{Flags, FloatPredicate, Intrinsic, Op, Type, Value};
+use crate::ir::{Flags, FloatPredicate, FunctionFlags, Intrinsic, Op, Type, Value};
 
 impl Expander<'_, '_> {
     pub fn convert(&mut self, cast: CastOp, value: Value, to: Type) -> Value {
@@ -119,7 +119,9 @@ impl Expander<'_, '_> {
         let (exponent, fraction) = (self.as_int(power), self.resize(word, Type::I64, false));
         let bits = self.binary(Or, fraction, exponent);
         let sum = self.as_type(bits, Type::F64);
-        self.binary(FSub, sum, power)
+        let exact = self.binary(FSub, sum, power);
+        // When rounding downward, the difference of equal numbers is -0.
+        if self.is_strict() { self.intrinsic(Intrinsic::Fabs, &[exact]) } else { exact }
     }
 
     fn float_to_int(&mut self, value: Value, to: Type, signed: bool) -> Option<Value> {
@@ -139,14 +141,26 @@ impl Expander<'_, '_> {
             _ => {
                 // The upper half of the range is moved down for the signed conversion, and back up after it.
                 let (half, [sign, _]) = (self.power_of_two(from, to.bits() - 1, false), self.limits(to, true));
+                let is_large = self.fcmp(FloatPredicate::OGE, value, half);
+                if to == Type::I64 || self.is_strict() {
+                    // Just one conversion, since it is slow on the x87, and the wrong one would raise an exception.
+                    let zero = self.constant(from, 0);
+                    let excess = self.select(is_large, half, zero);
+                    let (lowered, large) = (self.binary(FSub, value, excess), self.resize(is_large, to, true));
+                    let (small, top) = (self.emit(Op::Cast(FpToSi), to, &[lowered]), self.binary(And, large, sign));
+                    return Some(self.binary(Xor, small, top));
+                }
                 let lowered = self.binary(FSub, value, half);
                 let [small, large] = [value, lowered].map(|float| self.emit(Op::Cast(FpToSi), to, &[float]));
                 let large = self.binary(Xor, large, sign);
-                let is_large = self.fcmp(FloatPredicate::OGE, value, half);
                 self.select(is_large, large, small)
             }
         };
         Some(self.resize(result, to, signed))
+    }
+
+    fn is_strict(&self) -> bool {
+        self.f.attrs.flags.contains(FunctionFlags::STRICT_FP)
     }
 
     /// `llvm.fptosi.sat` and `llvm.fptoui.sat`. The bounds are powers of two, so no format rounds them.

@@ -6,9 +6,7 @@ use super::Expander;
 use crate::config::Optimizations;
 use crate::ir::BinaryOp::*;
 use crate::ir::Intrinsic::{self, *};
-use crate::ir::{
-    Access, Align, CallFlags, CallId, CastOp, Context, Function, FunctionFlags, GlobalId, IntPredicate, Op, Type, Value,
-};
+use crate::ir::{Access, Align, CastOp, FunctionFlags, IntPredicate, Op, Type, Value};
 use crate::legalize::split::{Part, Values};
 
 const VECTOR: Type = Type::I32.with_lanes(4);
@@ -29,35 +27,6 @@ fn cover(size: u64, widest: u32, limit: usize) -> Option<SmallVec<[Part; 8]>> {
         offset += bytes;
     }
     Some(pieces)
-}
-
-/// The library's `memcmp` and `bcmp`, as far as the module declares them.
-#[derive(Clone, Copy)]
-pub struct Comparisons([Option<GlobalId>; 2]);
-
-impl Comparisons {
-    /// `None` unless the function names one of them, and may have it expanded.
-    pub fn new(f: &Function, cx: &Context) -> Option<Self> {
-        let as_written = f.attrs.flags.intersects(FunctionFlags::NO_BUILTIN | FunctionFlags::OPT_SIZE);
-        if !cx.config.optimizes(Optimizations::INLINE_MEMORY) || as_written || f.calls.is_empty() {
-            return None;
-        }
-        let declared =
-            |name: &str| cx.module.by_name.get(name.as_bytes()).copied().filter(|&id| !cx.module[id].is_defined());
-        let known = Self(["memcmp", "bcmp"].map(declared));
-        (known.0 != [None; 2] && f.insts.values().any(|inst| known.names(inst.op))).then_some(known)
-    }
-
-    fn names(self, op: Op) -> bool {
-        matches!(op, Op::Symbol(id, 0) if self.0.contains(&Some(id)))
-    }
-
-    pub fn is_called(self, f: &Function, call: Value, id: CallId) -> bool {
-        let types = f.args(call).iter().map(|&arg| f.ty(arg));
-        self.names(f.op(f.args(call)[0]))
-            && !f.calls[id].flags.intersects(CallFlags::NO_BUILTIN | CallFlags::INVOKE | CallFlags::MUST_TAIL)
-            && types.chain([f.ty(call)]).eq([Type::PTR, Type::PTR, Type::PTR, Type::I32, Type::I32])
-    }
 }
 
 impl Expander<'_, '_> {
@@ -142,11 +111,10 @@ impl Expander<'_, '_> {
         self.switch_to(exit);
     }
 
-    /// A call of one of the [`Comparisons`].
-    pub fn compare_memory(&mut self, args: &[Value]) -> Option<Value> {
-        let (&[callee, a, b, size], module) = (args.first_chunk()?, self.cx.module);
+    /// `bcmp`, which only tells equal from unequal, or else `memcmp`.
+    pub fn compare_memory(&mut self, a: Value, b: Value, size: Value, only_equality: bool) -> Option<Value> {
         let size = self.f.bits_of(size)?;
-        if matches!(self.f.op(callee), Op::Symbol(id, _) if *module[id].name == *b"bcmp") {
+        if only_equality {
             let mut differences = self.i32(0);
             for piece in cover(size, 4, 4)? {
                 let [a, b] = [a, b].map(|address| self.load(piece.ty, address, piece.offset, UNALIGNED));

@@ -11,10 +11,12 @@ mod convert;
 mod floats;
 mod format;
 mod libm;
+mod library;
 mod memory;
 
 use std::ops::{Deref, DerefMut};
 
+use self::library::Library;
 use super::runtime;
 use super::split::Values;
 use crate::ir::{
@@ -23,25 +25,27 @@ use crate::ir::{
 };
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let comparisons = memory::Comparisons::new(f, cx);
-    if !f.contents.intersects(Contents::BUILTINS | Contents::FLOATS) && comparisons.is_none() {
+    let library = Library::new(f, cx);
+    if !f.contents.intersects(Contents::BUILTINS | Contents::FLOATS) && library.is_none() {
         return Ok(());
     }
-    let moves_through_sse = super::moves_through_sse(f, cx);
+    let (moves_through_sse, mut popcount) = (super::moves_through_sse(f, cx), None);
     Editor::new(f, cx.arena).rewrite(|editor, value| {
         let Inst { op, ty, flags, .. } = editor.f[value];
+        let routine = library.and_then(|library| library.callee(editor.f, value));
         let is_candidate = match op {
             Op::Load(access) | Op::Store(access) => access.ordering != Ordering::NotAtomic,
             Op::Binary(_) => ty.is_float(),
             Op::Cast(cast) => !matches!(cast, CastOp::Trunc | CastOp::ZExt | CastOp::SExt),
-            Op::Call(id) => comparisons.is_some_and(|known| known.is_called(editor.f, value, id)),
+            Op::Icmp(_) => popcount.is_some(),
+            Op::Call(_) => routine.is_some(),
             Op::Intrinsic(_) | Op::Overflows(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Fcmp(_) | Op::FNeg => true,
             // A result of an instruction that has been expanded.
             Op::Alias => return Ok(()),
             _ => false,
         };
         if is_candidate {
-            return Expander { editor, cx, flags, moves_through_sse }.visit(value);
+            return Expander { editor, cx, flags, moves_through_sse, popcount: &mut popcount }.visit(value, routine);
         }
         editor.keep(value);
         Ok(())
@@ -54,11 +58,13 @@ struct Expander<'s, 'a> {
     /// Of the instruction that is being expanded.
     flags: Flags,
     moves_through_sse: bool,
+    /// The latest `ctpop` that was expanded, and its operand.
+    popcount: &'s mut Option<[Value; 2]>,
 }
 
 impl Expander<'_, '_> {
     #[inline(never)]
-    fn visit(&mut self, value: Value) -> Result<()> {
+    fn visit(&mut self, value: Value, routine: Option<&str>) -> Result<()> {
         use Intrinsic::*;
         let Inst { op, ty, pos, .. } = self.f[value];
         let args = Values::from_slice(self.f.args(value));
@@ -87,7 +93,8 @@ impl Expander<'_, '_> {
             Op::Intrinsic(GetRounding) if !self.cx.module.has_sse2(self.cx.config, self.f.attrs.flags) => {
                 return Err(Fault::at(pos, "llvm.get.rounding needs SSE2, which this function may not use"));
             }
-            Op::Call(_) => self.compare_memory(&args),
+            Op::Call(_) => routine.and_then(|name| self.expand_call(name, value)),
+            Op::Icmp(predicate) => self.test_single_bit(predicate, args[0], args[1]),
             _ => self.expand(op, ty, &args),
         };
         match expansion {

@@ -36,6 +36,10 @@ impl Pass<'_, '_, '_> {
                 let (x, y) = (a[column - index], b[index]);
                 let [low, high] = match self.decided(Mul, x, y).filter(|_| self.f.bits_of(y) <= Some(1)) {
                     Some(trivial) => [trivial, zero],
+                    None if needed == 1 && self.f.int_of(y) == Some(-1) => {
+                        sum[0] = self.binary(Sub, sum[0], x);
+                        continue;
+                    }
                     None if needed == 1 || self.is_zero(x) => [self.binary(Mul, x, y), zero],
                     None => self.emit_pair(Op::MulWide { signed: false }, &[x, y]),
                 };
