@@ -51,6 +51,8 @@ bitflags::bitflags! {
         const HOIST_VECTORS = 1 << 20;
         const VECTOR_IDIOMS = 1 << 21;
         const INLINE_SQRT = 1 << 22;
+        const MERGE_BLOCKS = 1 << 23;
+        const ISOLATE = 1 << 24;
     }
 }
 

@@ -3,10 +3,12 @@
 //! When optimising, blocks are joined into chains along their heaviest edges, as Pettis and Hansen do.
 
 use bumpalo::collections::Vec as BumpVec;
+use rustc_hash::FxHashMap;
 
+use super::twins;
 use crate::config::Optimizations;
 use crate::ir::{Context, Table};
-use crate::x86::{BlockId, Code, Exit, Form, MachFunction};
+use crate::x86::{BlockId, Code, Exit, MachBlock, MachFunction};
 
 /// The most instructions of an indirect jump's block that are copied into each block that leads to it.
 const COPIED_INSTRUCTIONS: usize = 16;
@@ -20,6 +22,7 @@ struct Place {
     /// A block whose instructions stand in for this one's jump to it.
     copied: Option<BlockId>,
     is_entered_indirectly: bool,
+    frequency: f32,
     is_destination: bool,
     is_aligned: bool,
 }
@@ -33,7 +36,9 @@ impl<'a> Layout<'a> {
     pub fn new(m: &MachFunction, cx: &Context<'a>) -> Self {
         let places = Table::new(cx.arena, m.blocks.len(), Place::default());
         let mut layout = Self { order: BumpVec::with_capacity_in(m.order.len(), cx.arena), places };
-        layout.bypass_empty_blocks(m);
+        m.order.iter().for_each(|&block| layout.places[block].frequency = m.blocks[block].frequency);
+        // Inline assembly may define labels, so no two copies of it are the same.
+        layout.bypass_blocks(m, cx.config.optimizes(Optimizations::MERGE_BLOCKS) && m.asms.is_empty());
         if m.rules.mark_targets {
             layout.find_indirect_entrances(m);
         }
@@ -58,6 +63,10 @@ impl<'a> Layout<'a> {
         self.places[block].copied
     }
 
+    fn is_cold(&self, block: BlockId) -> bool {
+        self.places[block].frequency < MachBlock::COLD
+    }
+
     pub fn is_aligned(&self, block: BlockId) -> bool {
         self.places[block].is_aligned
     }
@@ -66,17 +75,31 @@ impl<'a> Layout<'a> {
         self.places[block].is_entered_indirectly
     }
 
-    /// Goes backwards, so that a run of empty blocks is settled in one step each. A block that an
-    /// earlier step has made a destination stays, which also keeps an empty endless loop.
-    fn bypass_empty_blocks(&mut self, m: &MachFunction) {
+    /// Bypasses each block that is empty, or has a twin. Going backwards settles a run of them in one step
+    /// each. A block that has become a destination stays, which also keeps an empty endless loop.
+    fn bypass_blocks(&mut self, m: &MachFunction, merges: bool) {
+        let mut originals = FxHashMap::default();
         for &block in m.order[1..].iter().rev() {
-            let is_empty = m.blocks[block].exit == Exit::Jump
-                && m.body(block).iter().all(|&inst| matches!(m.insts[inst].form, Form::Nop | Form::Undefined));
-            if is_empty && !self.places[block].is_destination {
-                let destination = self.destination(m.successors(block)[0]);
-                self.places[destination].is_destination = true;
-                self.places[block].forward = (destination != block).then_some(destination);
-            }
+            let onward = match (m.blocks[block].exit, m.successors(block)) {
+                (Exit::Jump, &[onward]) => Some(self.destination(onward)),
+                (Exit::Done, []) => None,
+                _ => continue,
+            };
+            let destination = match onward {
+                _ if self.places[block].is_destination => continue,
+                Some(onward) if twins::emitting(m, block).next().is_none() => onward,
+                _ if merges => {
+                    let original = *originals.entry((onward, twins::fingerprint(m, block))).or_insert(block);
+                    if original == block || !twins::are_twins(m, original, block) {
+                        continue;
+                    }
+                    self.places[original].frequency += self.places[block].frequency;
+                    original
+                }
+                _ => continue,
+            };
+            self.places[destination].is_destination = true;
+            self.places[block].forward = (destination != block).then_some(destination);
         }
         for &block in &m.order {
             if self.places[block].forward.is_none() {
@@ -114,9 +137,10 @@ impl<'a> Layout<'a> {
             Exit::Done => 0,
             _ => usize::from(self.copied_after(from).is_none()),
         };
-        m.successors(from)[..count]
-            .iter()
-            .map(move |&to| (self.destination(to), m.blocks[to].frequency.min(block.frequency)))
+        m.successors(from)[..count].iter().map(move |&to| {
+            let frequency = if block.exit == Exit::Jump { self.places[from].frequency } else { m.blocks[to].frequency };
+            (self.destination(to), frequency)
+        })
     }
 
     fn positions(&self, m: &MachFunction, cx: &Context<'a>) -> Table<'a, BlockId, u32> {
@@ -134,7 +158,7 @@ impl<'a> Layout<'a> {
                 // Falling through saves a whole instruction only where it replaces a plain jump. A
                 // conditional back edge is the cheapest way to close a loop, so it stays one.
                 let is_back = positions[to] <= positions[from];
-                if !(is_conditional && is_back) && m.blocks[from].is_cold() == m.blocks[to].is_cold() {
+                if !(is_conditional && is_back) && self.is_cold(from) == self.is_cold(to) {
                     let worth = if is_conditional { frequency } else { 1.25 * frequency };
                     candidates.push((!worth.to_bits(), positions[from], positions[to]));
                 }
@@ -158,7 +182,7 @@ impl<'a> Layout<'a> {
         let blocks = std::mem::replace(&mut self.order, BumpVec::with_capacity_in(count, cx.arena));
         let members = |head| std::iter::successors(Some(head), |&position: &usize| next[position]);
         let heads = (0..count).filter(|&position| !has_previous[position]);
-        let rank = |head: usize| (head != 0 && m.blocks[blocks[head]].is_cold(), members(head).min(), head);
+        let rank = |head: usize| (head != 0 && self.is_cold(blocks[head]), members(head).min(), head);
         let mut chains = BumpVec::from_iter_in(heads.map(rank), cx.arena);
         chains.sort_unstable();
         self.order.extend(chains.iter().flat_map(|&(.., head)| members(head)).map(|position| blocks[position]));

@@ -5,6 +5,7 @@ mod frame;
 mod layout;
 mod prologue;
 mod shorten;
+mod twins;
 
 use cranelift_entity::EntityRef;
 
@@ -207,7 +208,7 @@ impl Emitter<'_> {
                 self.push(inst);
             }
             Form::Nop | Form::Undefined => {}
-            Form::Move => self.copy(operands[0].vreg.class(), operands[0].location, operands[1].location),
+            Form::Copy | Form::Move => self.copy(operands[0].vreg.class(), operands[0].location, operands[1].location),
             Form::Zero => {
                 let register = operands[0].register();
                 let code = if register.class() == Class::Int { Code::Xor_r32_rm32 } else { Code::Xorps_xmm_xmmm128 };

@@ -124,6 +124,11 @@ impl Lowerer<'_> {
         if let Some(got) = self.got {
             self.pseudo(Form::LoadGot).def(got);
         }
+        if let Some(slot) = self.got_slot {
+            let got = self.temp();
+            self.pseudo(Form::LoadGot).def(got);
+            self.store_reg(Type::PTR, Address::at(Base::Frame(slot), 0), got);
+        }
         if let Some(guard) = self.entry.guard {
             let secret = Source::Mem(Address::at(Base::Thread, GUARD_OFFSET));
             self.update_memory(&alu::MOV, Type::I32, Address::at(Base::Frame(guard), 0), secret);

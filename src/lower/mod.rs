@@ -46,6 +46,7 @@ struct Lowerer<'a> {
     selectors: FxHashMap<Option<GlobalId>, i32>,
     entry: entry::Entry<'a>,
     got: Option<VReg>,
+    got_slot: Option<FrameSlot>,
     scratch: Option<FrameSlot>,
 
     /// The IR block, the instruction being lowered, and those before it.
@@ -87,6 +88,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         selectors: FxHashMap::default(),
         entry,
         got: None,
+        got_slot: None,
         scratch: None,
         block: Function::ENTRY,
         current: Value::new(0),

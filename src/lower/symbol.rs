@@ -12,7 +12,12 @@ pub(super) fn global_word(global: GlobalId, reloc: Reloc) -> Word {
 
 impl Lowerer<'_> {
     /// The address of the GOT. It is an ordinary value, which the entry defines if anything asks.
+    /// Unless optimising, it is kept in the frame like any other variable.
     pub(super) fn got(&mut self) -> VReg {
+        if !self.cx.config.optimize {
+            let slot = *self.got_slot.get_or_insert_with(|| self.out.new_spill_slot(crate::x86::Class::Int));
+            return self.source_reg(Source::Mem(Address::at(Base::Frame(slot), 0)));
+        }
         *self.got.get_or_insert_with(|| self.out.new_vreg(crate::x86::Class::Int))
     }
 

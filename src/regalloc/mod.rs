@@ -1,11 +1,21 @@
 //! Register allocation: gives each operand a location, and inserts the moves between them.
+//!
+//! When optimising, `spill` chooses what waits in memory and regalloc2's Ion places the rest.
+//! Otherwise `local` places the temporaries that never leave their block, and Fastalloc the rest.
 
 mod adapter;
+mod check;
+mod local;
+mod problem;
 mod spill;
 
 use crate::config::Optimizations;
 use crate::ir::{Context, Result};
 use crate::x86::MachFunction;
+
+/// Fastalloc's time grows with the values that cross blocks, times the blocks and parameters that they
+/// may meet. Past this much for each instruction, those values go to frame slots first.
+const CROSSINGS: usize = 256;
 
 /// Holds memory that is reused from one function to the next.
 #[derive(Default)]
@@ -15,12 +25,25 @@ pub struct Allocator {
 
 impl Allocator {
     pub fn run(&mut self, m: &mut MachFunction, cx: &Context) -> Result<()> {
-        // Fastalloc never shares a slot, so values survive until a `longjmp` comes back for them.
-        let ion = cx.config.optimize && !m.returns_twice;
-        if ion && cx.config.allows(Optimizations::SPILL) {
-            spill::run(m, cx);
+        // Only the simple way never shares a slot, so that values survive until a `longjmp` comes back.
+        if cx.config.optimize && !m.returns_twice {
+            if cx.config.allows(Optimizations::SPILL) {
+                spill::run(m, cx);
+            }
+            check::around(m, cx, |m| self.adapter.run_ion(m, cx));
+            return Ok(());
         }
-        self.adapter.allocate(m, cx, ion);
+        let mut values = local::Values::survey(m, cx.arena);
+        if values.shared * (m.order.len() + values.most_params) > CROSSINGS * m.code.len() {
+            spill::run(m, cx);
+            values = local::Values::survey(m, cx.arena);
+        }
+        check::around(m, cx, |m| {
+            local::assign(m, &mut values, cx.arena);
+            if values.shared > 0 {
+                self.adapter.run_fastalloc(m, cx, |vreg| values.is_shared(vreg));
+            }
+        });
         Ok(())
     }
 }

@@ -34,7 +34,9 @@ pub enum Form {
     Undefined,
     /// A plain load of a stack argument that nothing overwrites.
     Argument,
-    /// `[to, from]`, each a register or a frame slot; never changes the flags.
+    /// `[to, from]`: a copy that emits nothing if both get the same place. It never changes the flags.
+    Copy,
+    /// The same, put in by allocation: each operand has a location, and no virtual register.
     Move,
     /// `[result]`: clears it with `xor`.
     Zero,
@@ -128,8 +130,10 @@ pub struct MachBlock {
 }
 
 impl MachBlock {
+    pub const COLD: f32 = 1.0 / 1024.0;
+
     pub fn is_cold(&self) -> bool {
-        self.frequency < 1.0 / 1024.0
+        self.frequency < Self::COLD
     }
 }
 
@@ -252,12 +256,22 @@ impl MachFunction {
         &self.block_lists[self.blocks[block].successors]
     }
 
-    /// The registers that an instruction names in its constraints, or clobbers.
-    pub fn fixed_registers(&self, inst: InstId) -> RegSet {
-        self.operands_of(inst).iter().fold(self.insts[inst].clobbers, |set, operand| match operand.constraint {
-            Constraint::Fixed(register) => set.with(register),
-            _ => set,
-        })
+    /// Puts each instruction before the one at a position of the code. The positions are in order.
+    pub fn insert(&mut self, added: &[(u32, InstId)]) {
+        let mut earlier = 0;
+        for &block in self.order.iter().filter(|_| !added.is_empty()) {
+            let code = &mut self.blocks[block].code;
+            code.start += earlier as u32;
+            earlier += added[earlier..].iter().take_while(|&&(position, _)| position < code.end).count();
+            code.end += earlier as u32;
+        }
+        let mut end = self.code.len();
+        self.code.extend(added.iter().map(|&(_, inst)| inst));
+        for (index, &(position, inst)) in added.iter().enumerate().rev() {
+            let position = position as usize;
+            self.code.copy_within(position..end, position + index + 1);
+            (self.code[position + index], end) = (inst, position);
+        }
     }
 
     pub fn allocatable(&self) -> RegSet {

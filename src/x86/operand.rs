@@ -46,7 +46,7 @@ impl EntityRef for VReg {
 }
 
 /// A real register: the general ones by hardware number, then the eight XMM ones.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct PReg(pub u8);
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -199,7 +199,7 @@ pub enum Role {
     Index,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Location {
     Unassigned,
     Reg(PReg),

@@ -5,18 +5,25 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 use super::distance::{AFTER_LOOP, Distances, NEVER, length};
 use super::liveness::{Liveness, Recipe, is_back_edge};
 use crate::ir::Table;
-use crate::x86::{BlockId, Class, Constraint, InstId, MachFunction, RegSet, Timing, VReg};
+use crate::x86::listing::Arg;
+use crate::x86::{BlockId, Class, Constraint, InstId, MachFunction, RegSet, Timing, VReg, alu};
 
 /// A value that an instruction could read from memory is loaded instead if a register is free and
 /// the value is used again this soon.
 const SOON: f32 = 12.0;
-/// The share of the votes that keeps a value in a register.
+/// The share of the votes that keeps a value in a register. One that is not used for a while may
+/// well lose its register again first, so it takes nearly all.
 const MAJORITY: f32 = 0.45;
+const NEARLY_ALL: f32 = 0.93;
+const A_WHILE: f32 = 40.0;
+/// What code on an edge costs by taking space, in runs of the function.
+const EDGE_SIZE: f32 = 0.03;
 
 /// A value that is in a register.
 #[derive(Clone, Copy)]
@@ -29,10 +36,18 @@ pub struct Held {
     pub is_stored: bool,
     /// On entry to a block: `name` is one of the block's parameters, old or new.
     pub is_passed: bool,
+    /// It was voted in at the start of this block, and has not been used since.
+    is_untouched: bool,
 }
 
 pub fn find(held: &[Held], value: VReg) -> Option<&Held> {
     held.iter().find(|it| it.value == value)
+}
+
+/// Whether this is a compare of two registers, of which the first could be in memory instead of the second.
+pub fn can_turn_round(m: &MachFunction, id: InstId) -> bool {
+    let inst = &m.insts[id];
+    alu::CMP.from_rm.contains(&inst.template.code) && inst.template.args == [Arg::None; 3]
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +76,8 @@ pub struct Plan<'a> {
     pub steps: &'a [Step],
     /// The virtual register that each operand becomes; `None` if it is read from its home.
     pub names: &'a mut [Option<VReg>],
-    pub vreg_count: u32,
+    /// For each virtual register, old or new, the registers that instructions claim while it is held.
+    pub crossed: &'a [RegSet],
 }
 
 impl Plan<'_> {
@@ -80,21 +96,24 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
             blocks: Table::new(arena, m.blocks.len(), BlockPlan::default()),
             steps: &[],
             names: arena.alloc_slice_fill_copy(m.operands.mark(), None),
-            vreg_count: 0,
+            crossed: &[],
         },
         steps: BumpVec::with_capacity_in(m.code.len() * 5 / 4, arena),
         held: [SmallVec::new(), SmallVec::new()],
         registers: [Class::Int, Class::Xmm].map(|class| m.allocatable().of_class(class)),
+        crossed: BumpVec::with_capacity_in(m.vreg_count as usize * 3 / 2, arena),
+        entry: BumpVec::new_in(arena),
         ballots: BumpVec::new_in(arena),
         ballot_of: Table::new(arena, m.vreg_count as usize, u32::MAX),
+        has_evicted: false,
         knows_back_edges: false,
     };
     chooser.walk();
-    if live.has_loops && !live.is_coarse && chooser.steps.iter().any(|step| !matches!(step, Step::Inst(_))) {
+    if live.has_loops && !live.is_coarse && chooser.has_evicted {
         chooser.knows_back_edges = true;
         chooser.walk();
     }
-    Plan { steps: chooser.steps.into_bump_slice(), ..chooser.plan }
+    Plan { steps: chooser.steps.into_bump_slice(), crossed: chooser.crossed.into_bump_slice(), ..chooser.plan }
 }
 
 /// The votes on one value at the entry of a block.
@@ -114,18 +133,23 @@ struct Chooser<'a, 'b> {
     arena: &'a Bump,
     plan: Plan<'a>,
     steps: BumpVec<'a, Step>,
+    crossed: BumpVec<'a, RegSet>,
     /// By class.
     held: [SmallVec<[Held; 10]>; 2],
+    /// What the current block starts with.
+    entry: BumpVec<'a, Held>,
     registers: [RegSet; 2],
     ballots: BumpVec<'a, Ballot>,
     ballot_of: Table<'a, VReg, u32>,
+    has_evicted: bool,
     knows_back_edges: bool,
 }
 
 impl<'a> Chooser<'a, '_> {
     fn walk(&mut self) {
         self.steps.clear();
-        self.plan.vreg_count = self.m.vreg_count;
+        self.crossed.clear();
+        self.crossed.resize(self.m.vreg_count as usize, RegSet::default());
         for &block in &self.m.order {
             self.held.iter_mut().for_each(SmallVec::clear);
             match *self.live.predecessors.of(block) {
@@ -133,12 +157,15 @@ impl<'a> Chooser<'a, '_> {
                 _ if self.live.is_coarse => {}
                 _ => self.merge(block),
             }
-            let (entry, start) = (self.snapshot(), self.steps.len() as u32);
+            self.entry.clear();
+            self.entry.extend(self.held.iter().flatten().copied());
+            let start = self.steps.len() as u32;
             let mut position = 0.0;
             for &inst in self.m.body(block) {
                 self.step(inst, position);
                 position += length(&self.m.insts[inst]);
             }
+            let entry = self.arena.alloc_slice_copy(&self.entry);
             self.plan.blocks[block] =
                 BlockPlan { entry, exit: self.snapshot(), steps: (start, self.steps.len() as u32) };
         }
@@ -152,15 +179,20 @@ impl<'a> Chooser<'a, '_> {
     }
 
     fn new_name(&mut self, class: Class) -> VReg {
-        self.plan.vreg_count += 1;
-        VReg::with_class(self.plan.vreg_count - 1, class)
+        self.crossed.push(RegSet::default());
+        VReg::with_class(self.crossed.len() as u32 - 1, class)
     }
 
     fn inherit(&mut self, block: BlockId, from: BlockId) {
         for held in self.plan.blocks[from].exit {
             let next_use = self.distances.on_entry(block, held.value);
             if next_use != NEVER {
-                self.held[held.value.class() as usize].push(Held { next_use, is_passed: false, ..*held });
+                self.held[held.value.class() as usize].push(Held {
+                    next_use,
+                    is_passed: false,
+                    is_untouched: false,
+                    ..*held
+                });
             }
         }
     }
@@ -175,7 +207,14 @@ impl<'a> Chooser<'a, '_> {
     }
 
     fn param(&self, param: VReg) -> Held {
-        Held { value: param, name: param, next_use: self.distances.of_param[param], is_stored: false, is_passed: true }
+        Held {
+            value: param,
+            name: param,
+            next_use: self.distances.of_param[param],
+            is_stored: false,
+            is_passed: true,
+            is_untouched: true,
+        }
     }
 
     fn merge(&mut self, block: BlockId) {
@@ -189,7 +228,7 @@ impl<'a> Chooser<'a, '_> {
                 is_unexplored_loop = true;
                 continue;
             }
-            let (exit, frequency) = (self.plan.blocks[from].exit, m.blocks[from].frequency);
+            let (exit, frequency) = (self.plan.blocks[from].exit, m.blocks[from].frequency + EDGE_SIZE);
             total += frequency;
             for held in exit {
                 let next_use = self.distances.on_entry(block, held.value);
@@ -210,7 +249,9 @@ impl<'a> Chooser<'a, '_> {
             self.favour_what_loop_uses(block, total);
         }
 
-        self.ballots.retain(|ballot| ballot.in_favour >= MAJORITY * total);
+        let is_loop = predecessors.iter().any(|&from| is_back_edge(m, from, block));
+        let needed = |held: &Held| if is_loop || held.next_use < A_WHILE { MAJORITY } else { NEARLY_ALL };
+        self.ballots.retain(|ballot| ballot.in_favour >= needed(&ballot.held) * total);
         self.ballots.sort_unstable_by_key(|ballot| (ballot.held.next_use.to_bits(), ballot.held.value));
         for index in 0..self.ballots.len() {
             let Ballot { mut held, unstored, agreeing, .. } = self.ballots[index];
@@ -222,7 +263,7 @@ impl<'a> Chooser<'a, '_> {
                         (held.name, held.is_passed) = (self.new_name(class), true);
                     }
                 }
-                self.held[class as usize].push(held);
+                self.held[class as usize].push(Held { is_untouched: true, ..held });
             }
         }
     }
@@ -246,9 +287,32 @@ impl<'a> Chooser<'a, '_> {
             let reach = |held: &Held| if held.is_stored { 1.5 * held.next_use } else { held.next_use };
             let candidates = self.held[class].iter().enumerate().filter(|(_, held)| held.next_use >= 0.0);
             let Some((index, _)) = candidates.max_by_key(|(_, held)| reach(held).to_bits()) else { return };
-            let Held { value, name, is_stored, .. } = self.held[class].swap_remove(index);
-            if !is_stored {
+            let Held { value, name, is_stored, is_untouched, .. } = self.held[class].swap_remove(index);
+            self.has_evicted = true;
+            if is_untouched {
+                // It was held for nothing, so the block does better to start without it.
+                self.entry.retain(|held| held.value != value);
+            } else if !is_stored {
                 self.steps.push(Step::Store { value, name });
+            }
+        }
+    }
+
+    /// An instruction's own input may stay in the register where it is wanted, unless that is overwritten.
+    #[inline]
+    fn note_claims(&mut self, id: InstId) {
+        let fixed = || {
+            self.m.operands_of(id).iter().filter_map(|operand| match operand.constraint {
+                Constraint::Fixed(register) => Some((operand.vreg, register)),
+                _ => None,
+            })
+        };
+        let clobbers = self.m.insts[id].clobbers;
+        if clobbers.len() > 0 || fixed().next().is_some() {
+            for held in self.held.iter().flatten() {
+                let crossed = &mut self.crossed[held.name.index()];
+                let others = fixed().filter(|&(vreg, _)| vreg != held.value);
+                *crossed = others.fold(crossed.union(clobbers), |set, (_, register)| set.with(register));
             }
         }
     }
@@ -272,7 +336,7 @@ impl<'a> Chooser<'a, '_> {
             let value = m.operands[at].vreg;
             let held = self.held[value.class() as usize].iter_mut().find(|held| held.value == value);
             self.plan.names[at] = held.map(|held| {
-                held.next_use = IN_USE;
+                (held.next_use, held.is_untouched) = (IN_USE, false);
                 held.name
             });
             is_missing |= self.plan.names[at].is_none();
@@ -282,13 +346,21 @@ impl<'a> Chooser<'a, '_> {
             let capacity = self.registers[class].len();
             let is_worth_loading = self.held[class].len() + 1 < capacity && after[at] - position < SOON;
             self.plan.names[at] = find(&self.held[class], value).map(|held| held.name);
-            let may_stay =
-                matches!(m.operands[at].constraint, Constraint::Any | Constraint::AnyByte) && !is_worth_loading;
+            let is_flexible = matches!(m.operands[at].constraint, Constraint::Any | Constraint::AnyByte)
+                || at == inst.operands.indices().start && can_turn_round(m, id) && self.plan.names[at + 1].is_some();
+            let may_stay = is_flexible && !is_worth_loading;
             if self.plan.names[at].is_none() && !may_stay {
                 self.make_room(class, capacity - 1);
                 let name = self.new_name(value.class());
                 self.steps.push(Step::Reload { value, name });
-                self.held[class].push(Held { value, name, next_use: IN_USE, is_stored: true, is_passed: false });
+                self.held[class].push(Held {
+                    value,
+                    name,
+                    next_use: IN_USE,
+                    is_stored: true,
+                    is_passed: false,
+                    is_untouched: false,
+                });
                 self.plan.names[at] = Some(name);
             }
         }
@@ -317,6 +389,7 @@ impl<'a> Chooser<'a, '_> {
         for class in 0..2 {
             self.make_room(class, self.registers[class].minus(inst.clobbers).len().saturating_sub(all[class]));
         }
+        self.note_claims(id);
         self.steps.push(Step::Inst(id));
         for at in defs() {
             let value = m.operands[at].vreg;
@@ -328,6 +401,7 @@ impl<'a> Chooser<'a, '_> {
                     next_use: after[at],
                     is_stored: false,
                     is_passed: false,
+                    is_untouched: false,
                 });
             }
         }

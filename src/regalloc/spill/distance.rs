@@ -15,7 +15,7 @@ pub const AFTER_LOOP: f32 = 2000.0;
 const FAR: f32 = 1e7;
 /// Added before averaging, or an immediate use on a rare path would outweigh everything.
 const SOFTNESS: f32 = 8.0;
-const CALL_LENGTH: f32 = 8.0;
+const CALL_LENGTH: f32 = 20.0;
 
 pub fn length(inst: &MachInst) -> f32 {
     if inst.clobbers.len() == 0 { 1.0 } else { CALL_LENGTH }

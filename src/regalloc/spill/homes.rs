@@ -44,7 +44,7 @@ pub struct Homes<'a> {
 }
 
 /// The blocks that end in a jump, each with its target.
-fn jumps(m: &MachFunction) -> impl Iterator<Item = (BlockId, BlockId)> {
+pub fn jumps(m: &MachFunction) -> impl Iterator<Item = (BlockId, BlockId)> {
     m.order.iter().filter(|&&block| m.blocks[block].exit == Exit::Jump).map(|&block| (block, m.successors(block)[0]))
 }
 
@@ -65,7 +65,7 @@ impl<'a> Homes<'a> {
             return homes;
         }
         let mut groups = Groups::new(m, &spilled, arena);
-        if !live.is_coarse {
+        if !live.is_coarse && !m.returns_twice {
             groups.measure_lives(m, live, distances);
             groups.join_params(m, arena);
             groups.pack(&spilled);

@@ -4,14 +4,17 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use smallvec::SmallVec;
 
-use super::choose::{Plan, Step, find};
+use super::choose::{Plan, Step, can_turn_round, find};
 use super::homes::{Homes, Stored, passed};
 use super::liveness::{Liveness, Recipe};
 use crate::ir::Span;
-use crate::x86::{Address, Base, BlockId, Class, Code, Exit, Form, FrameSlot, InstId, Location, MachFunction, VReg};
+use crate::x86::{
+    Address, Base, BlockId, Class, Code, Exit, Form, FrameSlot, InstId, Location, MachFunction, Operand, Role, VReg,
+    alu,
+};
 
 pub fn apply(m: &mut MachFunction, live: &Liveness, plan: &Plan, homes: &Homes, arena: &Bump) {
-    m.vreg_count = plan.vreg_count;
+    m.vreg_count = plan.crossed.len() as u32;
     m.code.clear();
     let mut rewriter = Rewriter { m, live, plan, homes, arena };
     for position in 0..rewriter.m.order.len() {
@@ -88,6 +91,14 @@ impl Rewriter<'_, '_> {
 
     fn instruction(&mut self, inst: InstId) {
         self.m.code.push(inst);
+        let first = self.m.insts[inst].operands.indices().start;
+        if can_turn_round(self.m, inst) && self.plan.names[first].is_none() {
+            let Operand { constraint, role: Role::Arg(_, width), .. } = self.m.operands[first] else {
+                unreachable!("it is explicit")
+            };
+            (self.m.insts[inst].template.code, self.m.operands[first + 1].constraint) =
+                (alu::CMP.to_rm[width as usize], constraint);
+        }
         for at in self.m.insts[inst].operands.indices() {
             let operand = self.m.operands[at];
             match self.plan.names[at] {

@@ -1,0 +1,261 @@
+//! A machine function as regalloc2 sees it.
+
+use cranelift_entity::EntityRef;
+use regalloc2 as ra;
+
+use crate::ir::{Context, Table};
+use crate::x86::{
+    BlockId, Class, Constraint, Form, InstId, Location, MachFunction, Operand, PReg, RegSet, Timing, VReg,
+};
+
+/// Blocks are numbered by their place in the order.
+#[derive(Default)]
+pub struct Problem {
+    blocks: Vec<BlockShape>,
+    edges: Vec<ra::Block>,
+    vregs: Vec<ra::VReg>,
+    pub insts: Vec<InstShape>,
+    operands: Vec<ra::Operand>,
+    /// The index of each operand among the machine function's.
+    pub sources: Vec<u32>,
+    vreg_count: usize,
+    xmm_words: usize,
+}
+
+type Range = std::ops::Range<u32>;
+
+fn slice<'a, T>(items: &'a [T], range: &Range) -> &'a [T] {
+    &items[range.start as usize..range.end as usize]
+}
+
+fn append<T>(items: &mut Vec<T>, more: impl Iterator<Item = T>) -> Range {
+    let start = items.len() as u32;
+    items.extend(more);
+    start..items.len() as u32
+}
+
+struct BlockShape {
+    insts: Range,
+    successors: Range,
+    predecessors: Range,
+    params: Range,
+    args: Range,
+    is_cold: bool,
+}
+
+pub struct InstShape {
+    operands: Range,
+    clobbers: RegSet,
+    is_branch: bool,
+    is_return: bool,
+    /// Where in the code the moves before it go, and those after it.
+    pub move_positions: [u32; 2],
+}
+
+fn class(class: Class) -> ra::RegClass {
+    if class == Class::Int { ra::RegClass::Int } else { ra::RegClass::Float }
+}
+
+fn vreg(vreg: VReg) -> ra::VReg {
+    ra::VReg::new(vreg.index(), class(vreg.class()))
+}
+
+pub fn preg(register: PReg) -> ra::PReg {
+    ra::PReg::new(register.number().into(), class(register.class()))
+}
+
+fn preg_set(registers: RegSet) -> ra::PRegSet {
+    registers.iter().map(preg).collect()
+}
+
+/// Registers that need no saving are tried first.
+pub fn environment(allocatable: RegSet) -> ra::MachineEnv {
+    let by_class = |registers: RegSet| {
+        let registers = registers.intersection(allocatable);
+        [preg_set(registers.of_class(Class::Int)), preg_set(registers.of_class(Class::Xmm)), ra::PRegSet::empty()]
+    };
+    ra::MachineEnv {
+        preferred_regs_by_class: by_class(RegSet::CALLER_SAVED),
+        non_preferred_regs_by_class: by_class(RegSet::CALLEE_SAVED),
+        scratch_by_class: [None; 3],
+        fixed_stack_slots: Vec::new(),
+    }
+}
+
+impl Problem {
+    /// The whole function, less the operands that have their location already.
+    pub fn describe_all(&mut self, m: &MachFunction, cx: &Context) {
+        let is_open = |operand: &Operand| operand.location == Location::Unassigned;
+        self.describe(m, cx, |this, block| {
+            for (&inst, position) in m.body(block).iter().zip(m.blocks[block].code.clone()) {
+                let operands = m.operands_of(inst);
+                let constraint = |operand: &Operand| match operand.constraint {
+                    Constraint::Reg => ra::OperandConstraint::Reg,
+                    Constraint::Any => ra::OperandConstraint::Any,
+                    Constraint::Byte | Constraint::AnyByte => ra::OperandConstraint::Limit(RegSet::BYTES.len()),
+                    Constraint::Fixed(register) => ra::OperandConstraint::FixedReg(preg(register)),
+                    Constraint::Reuse(index) => {
+                        ra::OperandConstraint::Reuse(operands[..index.into()].iter().filter(|it| is_open(it)).count())
+                    }
+                };
+                let start = this.operands.len() as u32;
+                this.add_operands(m, inst, |operand| is_open(operand).then(|| constraint(operand)));
+                this.add_inst(start, m.insts[inst].clobbers, [position, position + 1]);
+            }
+        });
+    }
+
+    /// Only the values that are shared between blocks, each in the register that it has been lent.
+    /// All code between their instructions stands as one instruction that clobbers everything.
+    pub fn describe_shared(&mut self, m: &MachFunction, cx: &Context, is_shared: impl Fn(VReg) -> bool) {
+        let lent = |operand: &Operand| match operand.location {
+            Location::Reg(register) if is_shared(operand.vreg) => Some(ra::OperandConstraint::FixedReg(preg(register))),
+            _ => None,
+        };
+        self.describe(m, cx, |this, block| {
+            let code = m.blocks[block].code.clone();
+            let mut hidden_from = code.start;
+            for (&inst, position) in m.body(block).iter().zip(code.clone()) {
+                let (start, is_last) = (this.operands.len() as u32, position + 1 == code.end);
+                let names_shared =
+                    m.insts[inst].form != Form::Move && m.operands_of(inst).iter().any(|it| lent(it).is_some());
+                if names_shared || is_last && !m.blocks[block].args.is_empty() {
+                    this.add_inst(start, m.allocatable(), [hidden_from, position]);
+                    this.add_operands(m, inst, lent);
+                    this.add_inst(start, RegSet::default(), [position, position + 1]);
+                    hidden_from = position + 1;
+                } else if is_last {
+                    this.add_inst(start, RegSet::default(), [hidden_from, position]);
+                }
+            }
+        });
+    }
+
+    #[inline]
+    fn add_operands(
+        &mut self,
+        m: &MachFunction,
+        inst: InstId,
+        constraint: impl Fn(&Operand) -> Option<ra::OperandConstraint>,
+    ) {
+        for at in m.insts[inst].operands.indices() {
+            let operand = &m.operands[at];
+            let Some(constraint) = constraint(operand) else { continue };
+            let (kind, position) = match operand.timing {
+                Timing::Use => (ra::OperandKind::Use, ra::OperandPos::Early),
+                Timing::LateUse => (ra::OperandKind::Use, ra::OperandPos::Late),
+                Timing::Def => (ra::OperandKind::Def, ra::OperandPos::Late),
+                Timing::EarlyDef => (ra::OperandKind::Def, ra::OperandPos::Early),
+            };
+            self.operands.push(ra::Operand::new(vreg(operand.vreg), constraint, kind, position));
+            self.sources.push(at as u32);
+        }
+    }
+
+    #[inline]
+    fn add_inst(&mut self, first_operand: u32, clobbers: RegSet, move_positions: [u32; 2]) {
+        let operands = first_operand..self.operands.len() as u32;
+        self.insts.push(InstShape { operands, clobbers, is_branch: false, is_return: false, move_positions });
+    }
+
+    fn describe(&mut self, m: &MachFunction, cx: &Context, mut describe_block: impl FnMut(&mut Self, BlockId)) {
+        self.blocks.clear();
+        self.edges.clear();
+        self.vregs.clear();
+        self.insts.clear();
+        self.operands.clear();
+        self.sources.clear();
+        (self.vreg_count, self.xmm_words) = (m.vreg_count as usize, m.xmm_bytes as usize / 4);
+
+        let mut numbers: Table<BlockId, _> = Table::new(cx.arena, m.blocks.len(), (ra::Block::invalid(), 0));
+        for (number, &id) in m.order.iter().enumerate() {
+            numbers[id].0 = ra::Block::new(number);
+            m.successors(id).iter().for_each(|&successor| numbers[successor].1 += 1);
+        }
+        for &id in &m.order {
+            let (block, first) = (&m.blocks[id], self.insts.len() as u32);
+            describe_block(self, id);
+            let last = self.insts.last_mut().expect("a block is never empty");
+            (last.is_branch, last.is_return) = (!block.successors.is_empty(), block.successors.is_empty());
+            let room = append(&mut self.edges, std::iter::repeat_n(ra::Block::invalid(), numbers[id].1));
+            self.blocks.push(BlockShape {
+                insts: first..self.insts.len() as u32,
+                successors: append(&mut self.edges, m.successors(id).iter().map(|&successor| numbers[successor].0)),
+                predecessors: room.start..room.start,
+                params: append(&mut self.vregs, m.vreg_lists[block.params].iter().copied().map(vreg)),
+                args: append(&mut self.vregs, m.vreg_lists[block.args].iter().copied().map(vreg)),
+                is_cold: cx.config.optimize && block.is_cold(),
+            });
+        }
+        for number in 0..self.blocks.len() {
+            for edge in self.blocks[number].successors.clone() {
+                let predecessors = &mut self.blocks[self.edges[edge as usize].index()].predecessors;
+                self.edges[predecessors.end as usize] = ra::Block::new(number);
+                predecessors.end += 1;
+            }
+        }
+    }
+}
+
+impl ra::Function for Problem {
+    fn num_insts(&self) -> usize {
+        self.insts.len()
+    }
+
+    fn num_blocks(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn entry_block(&self) -> ra::Block {
+        ra::Block::new(0)
+    }
+
+    fn block_insns(&self, block: ra::Block) -> ra::InstRange {
+        let insts = &self.blocks[block.index()].insts;
+        ra::InstRange::new(ra::Inst::new(insts.start as usize), ra::Inst::new(insts.end as usize))
+    }
+
+    fn block_succs(&self, block: ra::Block) -> &[ra::Block] {
+        slice(&self.edges, &self.blocks[block.index()].successors)
+    }
+
+    fn block_preds(&self, block: ra::Block) -> &[ra::Block] {
+        slice(&self.edges, &self.blocks[block.index()].predecessors)
+    }
+
+    fn block_params(&self, block: ra::Block) -> &[ra::VReg] {
+        slice(&self.vregs, &self.blocks[block.index()].params)
+    }
+
+    fn is_ret(&self, inst: ra::Inst) -> bool {
+        self.insts[inst.index()].is_return
+    }
+
+    fn is_branch(&self, inst: ra::Inst) -> bool {
+        self.insts[inst.index()].is_branch
+    }
+
+    fn branch_blockparams(&self, block: ra::Block, _: ra::Inst, _: usize) -> &[ra::VReg] {
+        slice(&self.vregs, &self.blocks[block.index()].args)
+    }
+
+    fn inst_operands(&self, inst: ra::Inst) -> &[ra::Operand] {
+        slice(&self.operands, &self.insts[inst.index()].operands)
+    }
+
+    fn inst_clobbers(&self, inst: ra::Inst) -> ra::PRegSet {
+        preg_set(self.insts[inst.index()].clobbers)
+    }
+
+    fn num_vregs(&self) -> usize {
+        self.vreg_count
+    }
+
+    fn spillslot_size(&self, class: ra::RegClass) -> usize {
+        if class == ra::RegClass::Int { 1 } else { self.xmm_words }
+    }
+
+    fn is_block_cold(&self, block: ra::Block) -> bool {
+        self.blocks[block.index()].is_cold
+    }
+}
