@@ -2,7 +2,7 @@
 // REQUIRES: clang-22, libc, gdb, addr2line
 // RUN: for flags in -O0 -O1 '-O1 -ffunction-sections -fPIC'; do for step in '-c -o %t.o' '-S -o %t.s'; do \
 // RUN:   icefold-cc -g $flags %s $step && %cc ${step##* } -o %t && \
-// RUN:   gdb -batch -nx -ex 'break gdb.c:21' -ex run -ex backtrace -ex next -ex step -ex 'info line *$pc' \
+// RUN:   gdb -batch -nx -ex 'break gdb.c:21' -ex run -ex backtrace -ex next -ex next -ex next \
 // RUN:     -ex 'break report' -ex continue -ex backtrace %t 2>&1 | FileCheck %s && \
 // RUN:   addr2line -f -s -e %t $(nm %t | awk '/ report$/ { print $1 }') | FileCheck %s --check-prefix=ADDRESS || exit 1; done; done
 
@@ -34,9 +34,12 @@ int main(int argc, char **argv) {
   return total - 1;
 }
 
-// CHECK: Breakpoint 1, {{add|work}} () at {{.*}}gdb.c:{{21|27}}
+// CHECK: Breakpoint 1, add () at {{.*}}gdb.c:21
 // CHECK: work () at {{.*}}gdb.c:27
 // CHECK-NEXT: main () at {{.*}}gdb.c:33
+// CHECK-NEXT: 22 total *= 2;
+// CHECK-NEXT: 23 total -= 1;
+// CHECK: 28 report();
 // CHECK: Breakpoint 2, report () at {{.*}}gdb.c:16
 // CHECK: #0 report () at {{.*}}gdb.c:16
 // CHECK-NEXT: #1 {{.*}} work () at {{.*}}gdb.c:28

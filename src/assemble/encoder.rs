@@ -42,11 +42,11 @@ impl Encoder {
         // Every field is written at full width, and then overlaid by the next or cut off.
         let start = out.len();
         out.extend_from_slice(&[0; Self::SLACK]);
-        let bytes = &mut out[start..start + Self::SLACK];
+        let bytes: &mut [u8; Self::SLACK] = out.last_chunk_mut().expect("they were just added");
         bytes[..8].copy_from_slice(&template.head);
-        for (at, word) in [(template.displacement_at, &inst.mem.displacement), (template.immediate_at, &inst.imm)] {
-            bytes[usize::from(at & 15)..][..4].copy_from_slice(&word.number.to_le_bytes());
-        }
+        let mut put = |at: u8, number: i32| bytes[usize::from(at & 15)..][..4].copy_from_slice(&number.to_le_bytes());
+        put(template.displacement_at, inst.mem.displacement.number);
+        put(template.immediate_at, inst.imm.number);
         out.truncate(start + usize::from(template.len));
         template
     }
@@ -75,5 +75,39 @@ impl Encoder {
         };
         self.templates.insert(shape, template);
         template
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use iced_x86::{Instruction, MemoryOperand};
+
+    use super::*;
+    use crate::x86::listing::{Arg, Mem};
+    use crate::x86::{Code, Register};
+
+    #[test]
+    fn patched_templates_equal_what_iced_encodes() {
+        use Register::{EAX, EBP, EDI, ESP};
+        let (mut encoder, mut iced) = (Encoder::default(), iced_x86::Encoder::new(32));
+        let addresses =
+            [Register::None, EAX, ESP, EBP].map(|base| [(base, Register::None, 0), (base, EDI, 0), (base, EBP, 3)]);
+        for &(base, index, shift) in addresses.as_flattened() {
+            for displacement in [0, 1, -128, 127, 128, -129, i32::MIN, 0x1234_5678] {
+                for (code, imm) in
+                    [(Code::Add_rm32_imm8, -7), (Code::Mov_rm16_imm16, 0x4321), (Code::Cmp_rm32_imm32, -99_999)]
+                {
+                    let mem = Mem { base, index, shift, displacement: displacement.into() };
+                    let mut ours = vec![0xcc];
+                    encoder.encode(&Inst { mem, ..shape::plain(code, &[Arg::Mem, Arg::Imm], imm) }, &mut ours);
+
+                    let size = if base == Register::None { 4 } else { u32::from(displacement != 0) };
+                    let operand =
+                        MemoryOperand::new(base, index, 1 << shift, displacement.into(), size, false, Register::None);
+                    iced.encode(&Instruction::with2(code, operand, imm).unwrap(), 0).unwrap();
+                    assert_eq!(ours[1..], iced.take_buffer(), "{code:?} {mem:?}");
+                }
+            }
+        }
     }
 }

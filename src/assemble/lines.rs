@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::unwind::{signed, unsigned};
 use super::{Part, Symbol};
 use crate::ir::GlobalId;
-use crate::ir::debug::{Location, Metadata};
+use crate::ir::debug::{Location, Metadata, Subprogram};
 use crate::ir::limits::NESTING;
 use crate::x86::listing::{Item, Listing};
 
@@ -45,8 +45,8 @@ pub struct InlinedCall {
 /// What a function adds to the debug sections.
 #[derive(Debug)]
 pub struct Debug {
-    pub subprogram: u32,
-    pub unit: u32,
+    pub node: u32,
+    pub subprogram: Subprogram<'static>,
     /// Its sequence in `.debug_line`. Text has directives in the code instead.
     pub program: Part,
     /// Files are numbered across the module, so each use of one is left out of the program or the
@@ -98,15 +98,10 @@ impl<'a> Tracker<'a> {
             return None;
         }
         let line = if subprogram.scope_line == 0 { subprogram.line } else { subprogram.scope_line };
-        self.rows.push(Row {
-            item: 0,
-            file: subprogram.file?,
-            line,
-            column: 0,
-            ends_prologue: false,
-            is_marked: false,
-        });
+        let file = subprogram.file?;
+        self.rows.push(Row { item: 0, file, line, column: 0, ends_prologue: false, is_marked: false });
         self.scopes.clear();
+        self.scopes.insert(node, Some(ScopeInfo { file, subprogram: node }));
         self.call_numbers.clear();
         self.open.clear();
 
@@ -128,7 +123,13 @@ impl<'a> Tracker<'a> {
 
         let mut inlined = std::mem::take(&mut self.calls);
         inlined.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        Some(Debug { subprogram: node, unit, program: Part::default(), file_uses: Vec::new(), inlined })
+        Some(Debug {
+            node,
+            subprogram: subprogram.into_owned(),
+            program: Part::default(),
+            file_uses: Vec::new(),
+            inlined,
+        })
     }
 
     /// Code with no line of its own stays with the row before it.

@@ -33,11 +33,23 @@ impl Printer {
     pub fn template(&mut self, inst: &Inst, intel: bool) -> &[u8] {
         let Syntax { formatter, templates } = if intel { &mut self.intel } else { &mut self.att };
         templates.entry(Shape::of(inst)).or_insert_with(|| {
-            let mut text = String::new();
-            formatter.get_or_insert_with(|| new_formatter(intel)).format(&shape::sample(inst), &mut text);
-            text.into_bytes()
+            format(&mut **formatter.get_or_insert_with(|| new_formatter(intel)), &shape::sample(inst))
         })
     }
+}
+
+/// Leaves out the operands that a formatter adds of its own, as Intel syntax does for the x87's top.
+fn format(formatter: &mut dyn Formatter, inst: &Instruction) -> Vec<u8> {
+    let mut text = String::new();
+    formatter.format_mnemonic(inst, &mut text);
+    let mut separator = "\t";
+    for operand in 0..formatter.operand_count(inst) {
+        if let Ok(Some(_)) = formatter.get_instruction_operand(inst, operand) {
+            text += std::mem::replace(&mut separator, ", ");
+            formatter.format_operand(inst, &mut text, operand).expect("the formatter counted it");
+        }
+    }
+    text.into_bytes()
 }
 
 fn new_formatter(intel: bool) -> Box<dyn Formatter> {
@@ -47,9 +59,6 @@ fn new_formatter(intel: bool) -> Box<dyn Formatter> {
         false => Box::new(GasFormatter::with_options(markers, None)),
     };
     let options = formatter.options_mut();
-    options.set_first_operand_char_index(8);
-    options.set_tab_size(8);
-    options.set_space_after_operand_separator(true);
     options.set_gas_show_mnemonic_size_suffix(true);
     options.set_show_branch_size(false);
     options.set_memory_size_options(MemorySizeOptions::Always);

@@ -129,3 +129,41 @@ impl Filler {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each jump reaches only while the next is short, and the last does not reach.
+    fn chain(length: u32) -> Layout {
+        let mut layout = Layout::default();
+        layout.reset(length);
+        for index in 0..length {
+            let filler = Filler::Jump { condition: None, target: Label::from_u32(index), short: true };
+            layout.gaps.push(Gap { at: 125 * index, filler });
+            if index > 0 {
+                layout.bind(Label::from_u32(index - 1), 125 * index as usize);
+            }
+        }
+        layout.bind(Label::from_u32(length - 1), 125 * length as usize + 3);
+        layout
+    }
+
+    #[test]
+    fn growth_spreads_along_a_chain_of_any_length() {
+        for length in [1, 3, ROUNDS as u32, 100_000] {
+            let mut layout = chain(length);
+            layout.relax();
+            assert!(layout.gaps.iter().all(|gap| matches!(gap.filler, Filler::Jump { short: false, .. })));
+            assert_eq!(layout.label(Label::from_u32(length - 1)), 130 * length + 3);
+        }
+    }
+
+    #[test]
+    fn a_jump_that_just_reaches_stays_short() {
+        let mut layout = chain(100);
+        layout.bind(Label::from_u32(99), 125 * 100 + 2);
+        layout.relax();
+        assert!(layout.gaps.iter().all(|gap| matches!(gap.filler, Filler::Jump { short: true, .. })));
+    }
+}

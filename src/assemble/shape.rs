@@ -43,7 +43,7 @@ impl Shape {
             Arg::Mem => Register::RAX as u64,
             Arg::Imm => Register::RCX as u64,
         };
-        let [a, b, c] = inst.args.map(number);
+        let (a, b, c) = (number(inst.args[0]), number(inst.args[1]), number(inst.args[2]));
         let mem = &inst.mem;
         let registers = a | b << 8 | c << 16 | (mem.base as u64) << 24 | (mem.index as u64) << 32;
         let form = u64::from(mem.shift) | (Displacement::of(mem) as u64) << 2 | (inst.prefix as u64) << 4;

@@ -21,7 +21,7 @@ pub struct Scope {
     pub parent: Option<u32>,
 }
 
-#[derive(Default)]
+#[derive(Default, Debug)]
 pub struct Subprogram<'a> {
     pub name: Name<'a>,
     pub linkage_name: Name<'a>,
@@ -30,6 +30,13 @@ pub struct Subprogram<'a> {
     /// The line where its body opens.
     pub scope_line: u32,
     pub unit: Option<u32>,
+}
+
+impl Subprogram<'_> {
+    pub fn into_owned(self) -> Subprogram<'static> {
+        let (name, linkage_name) = (self.name.into_owned().into(), self.linkage_name.into_owned().into());
+        Subprogram { name, linkage_name, ..self }
+    }
 }
 
 #[derive(Default)]

@@ -13,8 +13,24 @@ use crate::ir::debug::{Metadata, Subprogram};
 use crate::ir::{GlobalId, Module};
 
 const VERSION: u16 = 4;
-/// A unit's length, version, abbreviations and address size.
-const UNIT_HEADER: usize = 11;
+
+#[derive(Clone, Copy)]
+enum DebugSection {
+    Info,
+    Abbrev,
+    Ranges,
+    Line,
+}
+
+impl DebugSection {
+    fn name(self) -> &'static str {
+        [".debug_info", ".debug_abbrev", ".debug_ranges", ".debug_line"][self as usize]
+    }
+
+    fn start(self) -> Symbol {
+        Symbol::Section(self as u32)
+    }
+}
 
 /// The kinds of entry, by their codes in `.debug_abbrev`.
 #[derive(Clone, Copy)]
@@ -92,9 +108,9 @@ impl Buffer {
         self.bytes[at..at + 4].copy_from_slice(&length.to_le_bytes());
     }
 
-    fn write<'a>(&self, name: &'static str, sink: &mut impl Sink<'a>) {
-        sink.enter(&Section::unloaded(name), 1);
-        sink.label(Symbol::Section(section_key(name)));
+    fn write<'a>(&self, section: DebugSection, sink: &mut impl Sink<'a>) {
+        sink.enter(&Section::unloaded(section.name()), 1);
+        sink.label(section.start());
         let mut written = 0;
         for &(at, address) in &self.addresses {
             sink.bytes(&self.bytes[written..at]);
@@ -103,12 +119,6 @@ impl Buffer {
         }
         sink.bytes(&self.bytes[written..]);
     }
-}
-
-const SECTIONS: [&str; 4] = [".debug_line", ".debug_abbrev", ".debug_ranges", ".debug_info"];
-
-fn section_key(name: &str) -> u32 {
-    SECTIONS.iter().position(|&known| known == name).expect("it is a debug section") as u32
 }
 
 pub struct DebugWriter<'a> {
@@ -146,7 +156,7 @@ impl<'a> DebugWriter<'a> {
     pub fn function(&mut self, function: &mut Compiled, sink: &mut impl Sink<'a>) {
         let Some(mut debug) = function.debug.take() else { return };
         if self.functions.is_empty() {
-            self.start_unit(debug.unit);
+            self.start_unit(debug.subprogram.unit);
         }
         let part = if self.form == Form::Text { &mut function.code } else { &mut debug.program };
         let mut numbered = Vec::with_capacity(part.bytes.len() + debug.file_uses.len());
@@ -180,8 +190,8 @@ impl<'a> DebugWriter<'a> {
         })
     }
 
-    fn start_unit(&mut self, node: u32) {
-        let unit = self.metadata.unit(node).unwrap_or_default();
+    fn start_unit(&mut self, node: Option<u32>) {
+        let unit = node.and_then(|node| self.metadata.unit(node)).unwrap_or_default();
         let file = unit.file.and_then(|file| self.metadata.file(file)).unwrap_or_default();
         // With no types or variables, the language decides only how a debugger shows names.
         let language = match unit.language {
@@ -192,18 +202,17 @@ impl<'a> DebugWriter<'a> {
         let info = &mut self.info;
         info.word(0);
         info.bytes.extend(VERSION.to_le_bytes());
-        info.address(Symbol::Section(section_key(".debug_abbrev")), 0);
+        info.address(DebugSection::Abbrev.start(), 0);
         info.bytes.push(4);
-        debug_assert_eq!(info.bytes.len(), UNIT_HEADER);
 
         info.bytes.push(Entry::Unit as u8);
         info.string(super::contents::PRODUCER.as_bytes());
         info.bytes.extend(language.0.to_le_bytes());
         info.string(&file.name);
         info.string(&file.directory);
-        info.address(Symbol::Section(section_key(".debug_line")), 0);
+        info.address(DebugSection::Line.start(), 0);
         info.word(0);
-        info.address(Symbol::Section(section_key(".debug_ranges")), 0);
+        info.address(DebugSection::Ranges.start(), 0);
         self.directory = file.directory.into_owned();
     }
 
@@ -218,15 +227,15 @@ impl<'a> DebugWriter<'a> {
         }
         self.info.bytes.push(0);
         self.info.close_length(0, 0);
-        self.info.write(".debug_info", sink);
-        self.ranges.write(".debug_ranges", sink);
-        abbreviations().write(".debug_abbrev", sink);
+        self.info.write(DebugSection::Info, sink);
+        self.ranges.write(DebugSection::Ranges, sink);
+        abbreviations().write(DebugSection::Abbrev, sink);
 
         // From text, the assembler makes the line table.
         let programs = functions.iter().map(|(_, debug)| &debug.program);
         let size = programs.clone().map(|program| program.bytes.len()).sum();
         let header = if self.form == Form::Bytes { self.line_header(size) } else { Buffer::default() };
-        header.write(".debug_line", sink);
+        header.write(DebugSection::Line, sink);
         programs.for_each(|program| sink.part(program));
     }
 
@@ -235,30 +244,32 @@ impl<'a> DebugWriter<'a> {
         self.ranges.bytes.extend([0; 8]);
     }
 
-    fn describe_origin(&mut self, node: u32, sink: &mut impl Sink<'a>) {
-        if self.origins.contains_key(&node) {
-            return;
-        }
+    fn describe_origin(&mut self, node: u32, subprogram: &Subprogram, sink: &mut impl Sink<'a>) {
         self.origins.insert(node, self.info.bytes.len());
-        let Subprogram { name, linkage_name, file, line, .. } = self.metadata.subprogram(node).unwrap_or_default();
+        let Subprogram { name, linkage_name, file, line, .. } = subprogram;
         let file = file.map_or(0, |file| self.file_number(file, sink));
         if linkage_name.is_empty() {
             self.info.bytes.push(Entry::Origin as u8);
         } else {
             self.info.bytes.push(Entry::MangledOrigin as u8);
-            self.info.string(&linkage_name);
+            self.info.string(linkage_name);
         }
-        self.info.string(if name.is_empty() { &linkage_name } else { &name });
+        self.info.string(if name.is_empty() { linkage_name } else { name });
         unsigned(file, &mut self.info.bytes);
-        unsigned(line, &mut self.info.bytes);
+        unsigned(*line, &mut self.info.bytes);
     }
 
     fn describe_function(&mut self, id: GlobalId, debug: &Debug, sink: &mut impl Sink<'a>) {
-        for node in debug.inlined.iter().map(|call| call.subprogram).chain([debug.subprogram]) {
-            self.describe_origin(node, sink);
+        if !self.origins.contains_key(&debug.node) {
+            self.describe_origin(debug.node, &debug.subprogram, sink);
+        }
+        for node in debug.inlined.iter().map(|call| call.subprogram) {
+            if !self.origins.contains_key(&node) {
+                self.describe_origin(node, &self.metadata.subprogram(node).unwrap_or_default(), sink);
+            }
         }
         self.info.bytes.push(Entry::Function as u8);
-        self.info.word(self.origins[&debug.subprogram]);
+        self.info.word(self.origins[&debug.node]);
         self.info.bytes.push((!names::is_local(&self.module[id])).into());
         self.info.address(Symbol::Start(id), 0);
         self.info.address(Symbol::End(id), 0);
@@ -270,7 +281,7 @@ impl<'a> DebugWriter<'a> {
             open = path.len();
             self.info.bytes.push(Entry::InlinedCall as u8);
             self.info.word(self.origins[subprogram]);
-            self.info.address(Symbol::Section(section_key(".debug_ranges")), self.ranges.bytes.len());
+            self.info.address(DebugSection::Ranges.start(), self.ranges.bytes.len());
             let file = self.file_number(*call_file, sink);
             unsigned(file, &mut self.info.bytes);
             unsigned(*call_line, &mut self.info.bytes);

@@ -21,7 +21,7 @@ const WRITABLE: SectionFlags = flags(&[elf::SHF_WRITE]);
 const THREAD_LOCAL: SectionFlags = flags(&[elf::SHF_WRITE, elf::SHF_TLS]);
 
 /// Names that decide a section's type and some of its flags, also with a dot and more after them.
-const SPECIAL_NAMES: [(&str, SectionType, SectionFlags); 10] = [
+const SPECIAL_NAMES: [(&str, SectionType, SectionFlags); 9] = [
     (".text", elf::SHT_PROGBITS, CODE),
     (".data", elf::SHT_PROGBITS, WRITABLE),
     (".bss", elf::SHT_NOBITS, WRITABLE),
@@ -31,7 +31,6 @@ const SPECIAL_NAMES: [(&str, SectionType, SectionFlags); 10] = [
     (".fini_array", elf::SHT_FINI_ARRAY, WRITABLE),
     (".preinit_array", elf::SHT_PREINIT_ARRAY, WRITABLE),
     (".note", elf::SHT_NOTE, READ_ONLY),
-    (".noinit", elf::SHT_NOBITS, WRITABLE),
 ];
 
 const DEFAULT_PRIORITY: u32 = 65535;

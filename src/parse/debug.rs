@@ -1,5 +1,6 @@
 //! Reads the debug metadata that line tables need.
 
+use super::lexer::Lexer;
 use super::metadata::{Field, Metadata, Node};
 use crate::ir::debug::{self, File, Location, Scope, Subprogram, Unit};
 
@@ -13,8 +14,28 @@ fn count(field: Field) -> u32 {
     field.int().and_then(|int| int.try_into().ok()).unwrap_or(0)
 }
 
+/// A location as LLVM nearly always prints it. There is one for almost every instruction.
+#[inline]
+fn printed_location(mut text: Lexer) -> Option<Location> {
+    #[inline]
+    fn after<const N: usize>(text: &mut Lexer, printed: &[u8; N]) -> Option<u32> {
+        let (number, end) = text.window().filter(|&found| found == printed).and_then(|_| text.digits_at(N))?;
+        text.step(end);
+        number.try_into().ok()
+    }
+    text.eat_printed(b"distinct ");
+    let line = after(&mut text, b"!DILocation(line: ")?;
+    let column = after(&mut text, b", column: ").unwrap_or(0);
+    let scope = after(&mut text, b", scope: !")?;
+    let inlined_at = after(&mut text, b", inlinedAt: !");
+    (text.peek() == b')').then_some(Location { line, column, scope, inlined_at })
+}
+
 impl debug::Metadata for Metadata<'_> {
     fn location(&self, node: u32) -> Option<Location> {
+        if let Some(location) = self.text_of(node).and_then(printed_location) {
+            return Some(location);
+        }
         let (mut line, mut column, mut scope, mut inlined_at) = (0, 0, None, None);
         for (name, field) in self.of_kind(node, "DILocation")?.fields() {
             match name {
@@ -30,13 +51,19 @@ impl debug::Metadata for Metadata<'_> {
 
     fn scope(&self, node: u32) -> Option<Scope> {
         let node = self.node(node)?;
-        let reference = |name| node.field(name)?.reference();
-        let parent = match node.kind {
-            b"DISubprogram" => None,
-            b"DILexicalBlock" | b"DILexicalBlockFile" => Some(reference("scope")?),
-            _ => return None,
-        };
-        Some(Scope { file: reference("file"), parent })
+        let is_block = matches!(node.kind, b"DILexicalBlock" | b"DILexicalBlockFile");
+        let mut scope = Scope { file: None, parent: None };
+        for (name, field) in node.fields() {
+            match name {
+                b"scope" if is_block => scope.parent = field.reference(),
+                b"file" => scope.file = field.reference(),
+                _ => {}
+            }
+            if scope.file.is_some() && scope.parent.is_some() == is_block {
+                break;
+            }
+        }
+        (scope.parent.is_some() || node.kind == b"DISubprogram").then_some(scope)
     }
 
     fn subprogram(&self, node: u32) -> Option<Subprogram<'_>> {

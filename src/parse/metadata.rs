@@ -63,8 +63,13 @@ impl<'a> Metadata<'a> {
         near.or_else(|| self.distant.get(&number)).copied()
     }
 
+    #[inline]
+    pub(super) fn text_of(&self, number: u32) -> Option<Lexer<'a>> {
+        Some(Lexer::new(self.source, self.start(number)?))
+    }
+
     pub fn node(&self, number: u32) -> Option<Node<'a>> {
-        Node::at(Lexer::new(self.source, self.start(number)?))
+        Node::at(self.text_of(number)?)
     }
 
     /// The node that a field refers to or holds.
