@@ -5,7 +5,7 @@
 
 use crate::config::Optimizations;
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::{Context, Editor, Flags, Function, Op, Result, Type, Value};
+use crate::ir::{CastOp, Context, Editor, Flags, Function, Op, Result, Type, Value};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let is_candidate = |f: &Function, value: Value| match f.op(value) {
@@ -36,7 +36,8 @@ fn expand(e: &mut Editor, op: BinaryOp, value: Value) -> Value {
     let mut result = if e.f[value].flags.contains(Flags::EXACT) {
         exact(e, x, d, signed)
     } else if !signed {
-        unsigned(e, x, d, ty.bits(), wants_quotient)
+        let significant = significant_bits(e.f, e.f.args(value)[0]);
+        unsigned(e, x, d, significant, wants_quotient)
     } else if whole == Type::I32 || d.is_power_of_two() {
         let quotient = signed_quotient(e, x, d);
         if wants_quotient { quotient } else { remainder(e, x, d, quotient) }
@@ -53,6 +54,17 @@ fn expand(e: &mut Editor, op: BinaryOp, value: Value) -> Value {
     e.resize(result, ty, false)
 }
 
+/// How many low bits of a value can be set, by its own instruction. Fewer make for a shorter sequence.
+fn significant_bits(f: &Function, value: Value) -> u32 {
+    let bits = f.ty(value).bits();
+    match (f.op(value), f.args(value)) {
+        (Op::Cast(CastOp::ZExt), &[narrow]) => f.ty(narrow).bits(),
+        (Op::Binary(LShr), &[_, count]) if let Some(count) = f.bits_of(count) => bits.saturating_sub(count as u32),
+        (Op::Binary(And), &[_, mask]) if let Some(mask) = f.bits_of(mask) => u64::BITS - mask.leading_zeros(),
+        _ => bits,
+    }
+}
+
 fn negate_if(e: &mut Editor, sign: Value, x: Value) -> Value {
     let flipped = e.binary(Xor, x, sign);
     e.binary(Sub, flipped, sign)
@@ -67,6 +79,11 @@ fn remainder(e: &mut Editor, x: Value, d: u64, quotient: Value) -> Value {
 fn unsigned(e: &mut Editor, x: Value, d: u64, significant: u32, wants_quotient: bool) -> Value {
     if d.is_power_of_two() {
         return if wants_quotient { e.binary_imm(LShr, x, d.ilog2().into()) } else { e.binary_imm(And, x, d - 1) };
+    }
+    if e.f.ty(x) == Type::I64 && significant <= 32 && d >> 32 == 0 {
+        let low = e.resize(x, Type::I32, false);
+        let result = unsigned(e, low, d, significant, wants_quotient);
+        return e.resize(result, Type::I64, false);
     }
     if significant <= 32 || d >> 32 != 0 {
         let quotient = unsigned_quotient(e, x, d, significant);

@@ -36,14 +36,18 @@ def shapes(n: int) -> list[Shape]:
     t, mask = f"i{n}", (1 << n) - 1
     # The two additions leave garbage above an odd width.
     plain = Shape("any", f"{{o}}.0 = add {t} {{v}}, -1\n  {{o}} = add {t} {{o}}.0, 1", lambda v: v)
+    lowered = Shape("lowered", f"{{o}} = lshr {t} {{v}}, {n // 4}", lambda v: v >> n // 4)
+    masked = Shape("masked", f"{{o}} = and {t} {{v}}, {mask >> n // 2}", lambda v: v & mask >> n // 2)
     if n <= 32:
-        return [plain]
+        return [plain, lowered, masked]
     narrow = f"{{o}}.0 = trunc {t} {{v}} to i32\n  {{o}} = %s i32 {{o}}.0 to {t}"
     return [
         plain,
         Shape("zext", narrow % "zext", lambda v: v & 0xFFFFFFFF),
         Shape("sext", narrow % "sext", lambda v: signed(v, 32) & mask),
         Shape("high", f"{{o}} = shl {t} {{v}}, 32", lambda v: v << 32 & mask),
+        lowered,
+        masked,
     ]
 
 
@@ -166,9 +170,9 @@ def cases(n: int) -> Iterator[Case]:
             constants += [2, 3, 7, -7, 10, 14, 1000, 1 << n - 1, (1 << n - 1) - 1, (1 << n - 1) + 1, 10**10, -8, -2]
         combinations = [(variables[0], variables[0])]
         if n <= 128 and "." not in name.replace("mul.", ""):
-            combinations += [(shape, shape) for shape in variables[1:]] + [(variables[0], b) for b in variables[1:2]]
+            combinations += [(shape, shape) for shape in variables[1:4] if n > 32] + [(variables[0], b) for b in variables[1:2] if n > 32]
             combinations += [(variables[0], b) for b in literals(n, constants)]
-            combinations += [(a, b) for a in variables[1:3] for b in literals(n, [-5, 5])]
+            combinations += [(a, b) for a in variables[1:] for b in literals(n, [-5, 7, 14])]
             combinations += [(a, variables[0]) for a in literals(n, [0, 1])]
         for a, b in combinations:
             lines = [a.text.format(o="%a", v="%x"), b.text.format(o="%b", v="%y")]
