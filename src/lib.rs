@@ -1,5 +1,16 @@
-//! An x86-32 back end for LLVM IR.
-#![allow(dead_code, unused_imports)] // Until the pipeline is joined up.
+//! A fast x86-32 back end for LLVM IR: text in, ELF objects, executables or assembly out.
+//!
+//! ```
+//! let object = icefold::compile("define i32 @main() { ret i32 42 }", &icefold::Options::new())?;
+//! assert!(object.starts_with(b"\x7fELF"));
+//! # Ok::<(), icefold::Error>(())
+//! ```
+//!
+//! Bad input gives an [`Error`]: the library never prints, exits or panics on it. The default
+//! feature, `cli`, adds the commands; a program that only calls the library can turn it off.
+#![warn(missing_docs)]
+// Only the commands look inside a compilation, or stream its output.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 mod assemble;
