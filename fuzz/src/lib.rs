@@ -4,6 +4,7 @@
 pub mod checks;
 #[path = "../../tests/generated/generator/mod.rs"]
 pub mod generator;
+pub mod mutate;
 
 use checks::Finding;
 use generator::{Features, Program};

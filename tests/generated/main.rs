@@ -31,6 +31,8 @@ const SELF_CONTAINED: Features = Features::all().difference(Features::LIBRARIES)
 const PROPERTIES: &[Property] = &[
     Property { name: "words_and_i64_run_as_interpreted", requires: &["native"],
         features: Features::I64, cases: 40, check: checks::native },
+    Property { name: "floats_run_as_interpreted", requires: &["native"],
+        features: Features::FLOATS, cases: 40, check: checks::native },
     Property { name: "scalars_run_as_interpreted", requires: &["native"],
         features: SCALARS, cases: 40, check: checks::native },
     Property { name: "all_types_run_as_interpreted", requires: &["native"],

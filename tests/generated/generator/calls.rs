@@ -129,7 +129,8 @@ impl Generator {
             Features::I64 | Features::INTRINSICS | Features::RARE_FLOATS | Features::X87 | Features::BEYOND_LIBGCC;
         let mut features = self.allowed & Features::LIBRARIES;
         for feature in self.allowed - Features::LIBRARIES {
-            features.set(feature, self.choices.one_in(if often.contains(feature) { 2 } else { 3 }));
+            let odds = if often.contains(feature) { 2 } else { 3 };
+            features.set(feature, self.choices.one_in(odds.min(self.allowed.bits().count_ones())));
         }
         self.begin_body(features);
 
