@@ -1,5 +1,7 @@
 //! Where arguments and results go, part by part, exactly as llc has it.
 
+use smallvec::SmallVec;
+
 use super::PReg;
 use crate::ir::{CallConv, CallFlags, ParamAttrs, ParamFlags, Signature, Type};
 
@@ -17,8 +19,8 @@ pub struct Arguments {
     conv: CallConv,
     variadic: bool,
     ints: &'static [PReg],
-    /// fastcall has a third register, for an argument of at most 16 bits.
-    spare_eax: bool,
+    /// The general registers that hold an argument already.
+    taken: SmallVec<[PReg; 3]>,
     vectors: &'static [PReg],
     stack: u32,
     pops_result_pointer: bool,
@@ -34,8 +36,16 @@ impl Arguments {
             CallConv::C | CallConv::StdCall => &[PReg::EAX, PReg::EDX, PReg::ECX],
         };
         let vectors = if variadic { &[] } else { &XMM[..3] };
-        let spare_eax = signature.conv == CallConv::FastCall;
-        Self { conv: signature.conv, variadic, ints, spare_eax, vectors, stack: 0, pops_result_pointer: false }
+
+        Self {
+            conv: signature.conv,
+            variadic,
+            ints,
+            taken: SmallVec::new(),
+            vectors,
+            stack: 0,
+            pops_result_pointer: false,
+        }
     }
 
     #[inline]
@@ -61,13 +71,16 @@ impl Arguments {
         // While ecx is free, thiscall passes even a `byval` pointer in it, and copies nothing.
         if flags.contains(ParamFlags::BYVAL) && self.conv != ThisCall {
             None
-        } else if flags.contains(ParamFlags::NEST) {
-            self.spare_eax = false;
-            Some(if matches!(self.conv, C | StdCall) { PReg::ECX } else { PReg::EAX })
         } else if ty.is_word() {
+            let nest = if matches!(self.conv, C | StdCall) { PReg::ECX } else { PReg::EAX };
             let unasked = self.conv == Fast || self.conv == ThisCall && !flags.contains(ParamFlags::SRET);
-            let register = (asked || unasked).then(|| self.ints.split_off_first().copied())?;
-            register.or_else(|| (ty.bits() <= 16 && std::mem::take(&mut self.spare_eax)).then_some(PReg::EAX))
+            // fastcall has a third register, for an argument of at most 16 bits.
+            let spare = (self.conv == FastCall && ty.bits() <= 16).then_some(&PReg::EAX);
+            let usual = self.ints.iter().chain(spare).filter(|_| asked || unasked);
+            let mut candidates = flags.contains(ParamFlags::NEST).then_some(&nest).into_iter().chain(usual);
+            let register = *candidates.find(|register| !self.taken.contains(register))?;
+            self.taken.push(register);
+            Some(register)
         } else {
             let unasked = ty.is_vector() || self.conv == Fast && matches!(ty, Type::F32 | Type::F64);
             (asked && ty != Type::F80 || unasked).then(|| self.vectors.split_off_first().copied())?
