@@ -27,6 +27,11 @@ int main(void) {
   printf("early %d\n", r);
   // CHECK: early 9
 
+  int twice = one + 2;
+  __asm__("add %1, %0; add %1, %0" : "+&r"(twice) : "r"(twice));
+  printf("apart %d\n", twice);
+  // CHECK: apart 9
+
   __asm__("add %1, %0; add %2, %0; add %3, %0; add %4, %0; add %5, %0"
           : "+a"(r) : "b"(a), "c"(b), "d"(c), "S"(a), "D"(100));
   printf("named %d\n", r);

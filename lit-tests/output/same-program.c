@@ -10,6 +10,7 @@
 // CHECK-DAG: fsub
 // CHECK-DAG: fdiv
 // CHECK-DAG: lock cmpxchg8b
+// CHECK-DAG: imul $0x4d2
 // CHECK-DAG: shld
 // CHECK-DAG: pshufd
 // CHECK-DAG: %gs:0x14
@@ -25,6 +26,7 @@ double sse(double a, float b, unsigned c) { return a > b ? a / b : __builtin_fab
 v4 vector(v4 a, v4 b) { return __builtin_shufflevector(a * b >> 3, a, 3, 2, 0, 0) > b; }
 long long wide(long long a, long long b, int c) { return (a << c) * b / (b >> c) + __builtin_clzll(a); }
 int narrow(signed char *a, unsigned short *b, int c) { return a[c] += b[c]++ / c, __builtin_bswap32(c) << 1; }
+int multiply(int a, int b) { return (a + b) * 1234 ^ b * 77; }
 void atomic(_Atomic long long *a, _Atomic char *b, _Atomic int *c) { *a += (*b)++, *c = *c | own, *c |= 4; }
 void copy(Large *a, int size) { take(*a), __builtin_memset(a, 0, sizeof *a), take(*(Large *)__builtin_alloca(size)), hook(); }
 

@@ -38,15 +38,16 @@ impl Printer {
     }
 }
 
-/// Leaves out the operands that a formatter adds of its own, as Intel syntax does for the x87's top.
+/// Leaves out the x87's top where the Intel formatter adds it of its own accord, which GNU as refuses.
 fn format(formatter: &mut dyn Formatter, inst: &Instruction) -> Vec<u8> {
     let mut text = String::new();
     formatter.format_mnemonic(inst, &mut text);
     let mut separator = "\t";
     for operand in 0..formatter.operand_count(inst) {
-        if let Ok(Some(_)) = formatter.get_instruction_operand(inst, operand) {
-            text += std::mem::replace(&mut separator, ", ");
-            formatter.format_operand(inst, &mut text, operand).expect("the formatter counted it");
+        let mut printed = String::new();
+        formatter.format_operand(inst, &mut printed, operand).expect("the formatter counted it");
+        if !(printed.starts_with("st") && matches!(formatter.get_instruction_operand(inst, operand), Ok(None))) {
+            text.extend([std::mem::replace(&mut separator, ", "), &printed]);
         }
     }
     text.into_bytes()

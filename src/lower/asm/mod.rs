@@ -21,6 +21,7 @@ const FEW_REGISTERS: usize = 3;
 /// One register of the statement, with what it holds before and after.
 struct Held {
     need: Need,
+    is_early: bool,
     before: Option<VReg>,
     after: Option<VReg>,
 }
@@ -95,7 +96,7 @@ impl Lowerer<'_> {
                         (among, _) => {
                             let need = Need { among, at_start: is_read || is_early, at_end: is_written };
                             let (before, after) = (input.map(|it| self.reg(it)), output.map(|it| self.result(it)));
-                            statement.held.push(Held { need, before, after });
+                            statement.held.push(Held { need, is_early, before, after });
                             AsmSpot::Register(statement.held.len() - 1)
                         }
                     }
@@ -121,7 +122,12 @@ impl Lowerer<'_> {
                 let shared = statement.held.iter().position(|held| held.before == Some(vreg) && held.after.is_none());
                 base = shared.or(Some(statement.held.len()));
                 let need = Need { among: GENERAL.intersection(self.out.allocatable()), at_start: true, at_end: false };
-                statement.held.extend(shared.is_none().then_some(Held { need, before: Some(vreg), after: None }));
+                statement.held.extend(shared.is_none().then_some(Held {
+                    need,
+                    is_early: false,
+                    before: Some(vreg),
+                    after: None,
+                }));
             }
             Base::Frame(slot) => {
                 // Only a slot that an instruction names gets room in the frame.
@@ -140,7 +146,7 @@ impl Lowerer<'_> {
         let allocatable = self.out.allocatable();
         let is_plain = |held: &Held| {
             let is_whole_class = [Class::Int, Class::Xmm].iter().any(|&it| held.need.among == allocatable.of_class(it));
-            is_whole_class && held.need.at_start == held.before.is_some()
+            is_whole_class && !held.is_early
         };
         let tied = held.iter().filter(|held| held.before.is_some() && held.after.is_some()).count();
         let is_loose = held.len() <= FEW_REGISTERS && tied <= 1 && clobbers == RegSet(0) && held.iter().all(is_plain);
