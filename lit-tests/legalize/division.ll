@@ -48,3 +48,23 @@ define i64 @by_variable(i64 %a, i64 %b) {
   %r = udiv i64 %a, %b
   ret i64 %r
 }
+
+; CHECK-LABEL: next_digit:
+; CHECK: {{[^i]}}mull
+; CHECK-NOT: {{[^i]}}mull
+define i32 @next_digit(i32 %a, ptr %digit) {
+  %rest = urem i32 %a, 10
+  store i32 %rest, ptr %digit
+  %r = udiv i32 %a, 10
+  ret i32 %r
+}
+
+; CHECK-LABEL: next_place:
+; CHECK: divl
+; CHECK-NOT: divl
+define i32 @next_place(i32 %a, i32 %base, ptr %digit) {
+  %rest = urem i32 %a, %base
+  store i32 %rest, ptr %digit
+  %r = udiv i32 %a, %base
+  ret i32 %r
+}

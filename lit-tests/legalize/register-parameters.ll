@@ -1,5 +1,5 @@
 ; Under -mregparm the runtime routines take their arguments in registers too.
-; RUN: icefold -O0 %s -o - | FileCheck %s
+; RUN: icefold -O2 %s -o - | FileCheck %s
 
 ; CHECK-LABEL: clear:
 ; CHECK-DAG: movl $1000, %ecx

@@ -2,56 +2,67 @@
 //!
 //! For an `n`-bit dividend, `x / d` is `x * m >> (n + s)`, where `m` is `2^(n + s) / d` rounded up and `s`
 //! is large enough for the rounding never to show. It runs when optimising, before integers are split.
+//! A quotient and a remainder of the same operands in one block share their work, for any divisor.
+
+use rustc_hash::FxHashMap;
 
 use crate::config::Optimizations;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{CastOp, Context, Editor, Flags, Function, Op, Result, Type, Value};
 
+/// A quotient and a remainder. Both are always emitted, and one that nobody uses is dropped later.
+type Division = [Value; 2];
+
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let is_candidate = |f: &Function, value: Value| match f.op(value) {
-        Op::Binary(op) if op.divides() => f.bits_of(f.args(value)[1]).filter(|&divisor| divisor != 0).map(|_| op),
-        _ => None,
-    };
-    if !cx.config.optimizes(Optimizations::DIVIDE_BY_CONSTANT) || f.insts.keys().all(|v| is_candidate(f, v).is_none()) {
+    let divides = |op| matches!(op, Op::Binary(op) if BinaryOp::divides(op));
+    if !cx.config.optimizes(Optimizations::DIVIDE_BY_CONSTANT) || !f.insts.values().any(|inst| divides(inst.op)) {
         return Ok(());
     }
-    Editor::new(f, cx.arena).edit(|e, value| match is_candidate(e.f, value) {
-        Some(op) => {
-            let result = expand(e, op, value);
-            e.replace(value, result);
+    let mut known: FxHashMap<_, Division> = FxHashMap::default();
+    Editor::new(f, cx.arena).edit(|e, value| {
+        let op = e.f.op(value);
+        if !divides(op) {
+            return e.keep(value);
         }
-        None => e.keep(value),
+        let (signed, [x, divisor]) = (matches!(op, Op::Binary(SDiv | SRem)), e.f.operands(value));
+        let constant = e.f.bits_of(divisor).filter(|&bits| bits != 0);
+        let key = (e.block(), signed, x, constant.ok_or(divisor));
+        let [quotient, remainder] = match constant {
+            Some(_) if e.f[value].flags.contains(Flags::EXACT) => by_constant(e, x, divisor, signed, true),
+            Some(_) => *known.entry(key).or_insert_with(|| by_constant(e, x, divisor, signed, false)),
+            // Lowering makes one instruction of such neighbours.
+            None if e.f.ty(x).is_word() => *known.entry(key).or_insert_with(|| {
+                (if signed { [SDiv, SRem] } else { [UDiv, URem] }).map(|op| e.binary(op, x, divisor))
+            }),
+            None => return e.keep(value),
+        };
+        e.replace(value, if matches!(op, Op::Binary(UDiv | SDiv)) { quotient } else { remainder });
     });
     Ok(())
 }
 
-fn expand(e: &mut Editor, op: BinaryOp, value: Value) -> Value {
-    let (ty, signed) = (e.f.ty(value), matches!(op, SDiv | SRem));
+fn by_constant(e: &mut Editor, dividend: Value, divisor: Value, signed: bool, is_exact: bool) -> Division {
+    let ty = e.f.ty(dividend);
     let whole = Type::int(ty.bits().next_multiple_of(32));
-    let [x, divisor] = e.f.operands(value).map(|operand| e.resize(operand, whole, signed));
-    let bits = e.f.bits_of(divisor).expect("the divisor is a constant");
-    let (d, negative) =
-        if signed { (whole.signed(bits).unsigned_abs(), whole.signed(bits) < 0) } else { (bits, false) };
-    let wants_quotient = matches!(op, UDiv | SDiv);
-    let mut result = if e.f[value].flags.contains(Flags::EXACT) {
-        exact(e, x, d, signed)
+    let (x, bits) = (e.resize(dividend, whole, signed), e.f.bits_of(divisor).expect("the divisor is a constant"));
+    let (d, negative) = if signed { (ty.signed(bits).unsigned_abs(), ty.signed(bits) < 0) } else { (bits, false) };
+    let zero = e.constant(whole, 0);
+    let [mut quotient, remainder] = if is_exact {
+        [exact(e, x, d, signed), zero]
     } else if !signed {
-        let significant = significant_bits(e.f, e.f.args(value)[0]);
-        unsigned(e, x, d, significant, wants_quotient)
+        unsigned(e, x, d, significant_bits(e.f, dividend))
     } else if whole == Type::I32 || d.is_power_of_two() {
         let quotient = signed_quotient(e, x, d);
-        if wants_quotient { quotient } else { remainder(e, x, d, quotient) }
+        with_remainder(e, x, d, quotient)
     } else {
         let sign = e.binary_imm(AShr, x, 63);
         let magnitude = negate_if(e, sign, x);
-        let result = unsigned(e, magnitude, d, ty.bits(), wants_quotient);
-        negate_if(e, sign, result)
+        unsigned(e, magnitude, d, ty.bits()).map(|result| negate_if(e, sign, result))
     };
-    if negative && wants_quotient {
-        let zero = e.constant(whole, 0);
-        result = e.binary(Sub, zero, result);
+    if negative {
+        quotient = e.binary(Sub, zero, quotient);
     }
-    e.resize(result, ty, false)
+    [quotient, remainder].map(|result| e.resize(result, ty, false))
 }
 
 /// How many low bits of a value can be set, by its own instruction. Fewer make for a shorter sequence.
@@ -70,37 +81,32 @@ fn negate_if(e: &mut Editor, sign: Value, x: Value) -> Value {
     e.binary(Sub, flipped, sign)
 }
 
-fn remainder(e: &mut Editor, x: Value, d: u64, quotient: Value) -> Value {
+fn with_remainder(e: &mut Editor, x: Value, d: u64, quotient: Value) -> Division {
     let product = e.binary_imm(Mul, quotient, d);
-    e.binary(Sub, x, product)
+    [quotient, e.binary(Sub, x, product)]
 }
 
-/// The quotient or the remainder of a dividend that has only `significant` bits.
-fn unsigned(e: &mut Editor, x: Value, d: u64, significant: u32, wants_quotient: bool) -> Value {
+/// The dividend has only `significant` bits.
+fn unsigned(e: &mut Editor, x: Value, d: u64, significant: u32) -> Division {
     if d.is_power_of_two() {
-        return if wants_quotient { e.binary_imm(LShr, x, d.ilog2().into()) } else { e.binary_imm(And, x, d - 1) };
+        return [e.binary_imm(LShr, x, d.ilog2().into()), e.binary_imm(And, x, d - 1)];
     }
-    if e.f.ty(x) == Type::I64 && significant <= 32 && d >> 32 == 0 {
-        let low = e.resize(x, Type::I32, false);
-        let result = unsigned(e, low, d, significant, wants_quotient);
-        return e.resize(result, Type::I64, false);
-    }
-    if significant <= 32 || d >> 32 != 0 {
+    if e.f.ty(x) == Type::I32 || d >> 32 != 0 {
         let quotient = unsigned_quotient(e, x, d, significant);
-        return if wants_quotient { quotient } else { remainder(e, x, d, quotient) };
+        return with_remainder(e, x, d, quotient);
+    }
+    let low = e.resize(x, Type::I32, false);
+    if significant <= 32 {
+        return unsigned(e, low, d, significant).map(|word| e.resize(word, Type::I64, false));
     }
     // Once the high word is reduced, one `div` is quicker than the four multiplications of an i64 product.
-    let (high, divisor) = (e.binary_imm(LShr, x, 32), e.constant(Type::I32, d));
-    let [low, high] = [x, high].map(|word| e.resize(word, Type::I32, false));
-    let upper = unsigned_quotient(e, high, d, significant - 32);
-    let carried = remainder(e, high, d, upper);
+    let high = e.binary_imm(LShr, x, 32);
+    let (high, divisor) = (e.resize(high, Type::I32, false), e.constant(Type::I32, d));
+    let [upper, carried] = unsigned(e, high, d, significant - 32);
     let [lower, rest] = e.emit_pair(Op::DivWide, &[low, carried, divisor]);
-    if !wants_quotient {
-        return e.resize(rest, Type::I64, false);
-    }
-    let [lower, upper] = [lower, upper].map(|word| e.resize(word, Type::I64, false));
+    let [lower, upper, rest] = [lower, upper, rest].map(|word| e.resize(word, Type::I64, false));
     let upper = e.binary_imm(Shl, upper, 32);
-    e.binary(Or, upper, lower)
+    [e.binary(Or, upper, lower), rest]
 }
 
 /// With no remainder, dividing by an odd number is multiplying by its inverse modulo 2^n.

@@ -7,8 +7,40 @@ import random
 import sys
 from dataclasses import dataclass
 
-SCALARS = "i1 i8 i16 i32 i32 ptr i24 i40 i64 i64 i65 i96 i128 i160 half bfloat float double double x86_fp80 fp128".split()
-VECTORS = [(4, "i32"), (8, "i8"), (4, "i8"), (2, "double"), (3, "float"), (2, "i64"), (8, "i32"), (1, "i64"), (5, "i32")]
+SCALARS = [
+    "i1",
+    "i8",
+    "i16",
+    "i32",
+    "i32",
+    "ptr",
+    "i24",
+    "i40",
+    "i64",
+    "i64",
+    "i65",
+    "i96",
+    "i128",
+    "i160",
+    "half",
+    "bfloat",
+    "float",
+    "double",
+    "double",
+    "x86_fp80",
+    "fp128",
+]
+VECTORS = [
+    (4, "i32"),
+    (8, "i8"),
+    (4, "i8"),
+    (2, "double"),
+    (3, "float"),
+    (2, "i64"),
+    (8, "i32"),
+    (1, "i64"),
+    (5, "i32"),
+]
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 CONVENTIONS = ["ccc", "fastcc", "x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc"]
 
@@ -72,18 +104,23 @@ def generate(call: int, side: str) -> None:
             attributes[index] += rng.choice([" zeroext", " signext"])
         if rng.random() < 0.6 and call % 2:
             attributes[index] += " inreg"
-    types = [argument.type + attribute for argument, attribute in zip(arguments, attributes)]
+    types = [argument.type + attribute for argument, attribute in zip(arguments, attributes, strict=True)]
     texts = [argument.text for argument in arguments]
     special, stored = rng.choice(["", "", "", "sret", "byval", "nest"]), value()
     stored = compound(f"{{{stored.type}}}", "{}", [stored])
     if special == "nest" and call % 2 == 0 and convention != "x86_thiscallcc":
         types, texts, arguments = ["ptr nest", *types], ["null", *texts], [Constant("ptr", "null", []), *arguments]
     elif special == "byval":
-        types, texts = [*types, f"ptr byval({stored.type}) align {4 if callee_pops else rng.choice([4, 16])}"], [*texts, "%memory"]
+        types, texts = (
+            [*types, f"ptr byval({stored.type}) align {4 if callee_pops else rng.choice([4, 16])}"],
+            [*texts, "%memory"],
+        )
     elif special == "sret":
         types, texts, result = [f"ptr sret({stored.type})", *types], ["%memory", *texts], Constant("void", "", [])
     names = iter(range(len(types)))
-    parameters = [f"{ty} {'%memory' if text == '%memory' else f'%a{next(names)}'}" for ty, text in zip(types, texts)]
+    parameters = [
+        f"{ty} {'%memory' if text == '%memory' else f'%a{next(names)}'}" for ty, text in zip(types, texts, strict=True)
+    ]
     variadic = convention == "ccc" and call % 3 == 0
     head = f"{convention} {result.type} @callee{call}({', '.join(parameters + ['...'] * variadic)})"
 
@@ -107,8 +144,10 @@ def generate(call: int, side: str) -> None:
         for attribute in " zeroext", " signext", " inreg", " nest":
             plain = [ty.replace(attribute, "") for ty in plain]
         signature = f"({', '.join([*plain, '...'])})"
-    operands = ", ".join(f"{ty} {text}" for ty, text in zip(types, texts))
-    print(f"  {'%result = ' * (special != 'sret')}call {convention} {result.type} {signature} @callee{call}({operands})")
+    operands = ", ".join(f"{ty} {text}" for ty, text in zip(types, texts, strict=True))
+    print(
+        f"  {'%result = ' * (special != 'sret')}call {convention} {result.type} {signature} @callee{call}({operands})"
+    )
     if special == "sret":
         print(f"  %result = load {stored.type}, ptr %memory, align 4")
     check("%result", stored if special == "sret" else result, call)

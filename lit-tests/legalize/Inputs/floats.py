@@ -59,7 +59,9 @@ class Format:
     def edge_values(self, powers: list[int]) -> list[int]:
         rng, full, top = random.Random(1), (1 << self.fraction_bits) - 1, 2 * self.bias + 1
         values = [(0, 0), (0, 1), (0, full), (1, 0), (top - 1, full), (top, 0), (top, full), (top, 1)]
-        ties = [1 << self.fraction_bits - k | low for k in (8, 11, 24, 53, 64) if k < self.fraction_bits for low in (0, 1)]
+        ties = [
+            1 << self.fraction_bits - k | low for k in (8, 11, 24, 53, 64) if k < self.fraction_bits for low in (0, 1)
+        ]
         for power in powers:
             fractions = [0, full, rng.getrandbits(self.fraction_bits)] + (ties if power == 0 else [])
             values += [(power + self.bias, fraction) for fraction in fractions if 0 < power + self.bias < top]
@@ -68,7 +70,8 @@ class Format:
     def result(self, text: str) -> str:
         """Turns the float %f into its bits %r, with all ones for a NaN."""
         t, bits = self.name, f"i{width(self.name)}"
-        return f"{text}\n  %n = fcmp uno {t} %f, %f\n  %i = bitcast {t} %f to {bits}\n  %r = select i1 %n, {bits} -1, {bits} %i"
+        tested = f"{text}\n  %n = fcmp uno {t} %f, %f\n  %i = bitcast {t} %f to {bits}"
+        return f"{tested}\n  %r = select i1 %n, {bits} -1, {bits} %i"
 
 
 FORMATS = [
@@ -79,12 +82,31 @@ FORMATS = [
     Format("x86_fp80", "f80", 15, 63),
     Format("fp128", "f128", 15, 112),
 ]
-PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split()
+PREDICATES = [
+    "false",
+    "oeq",
+    "ogt",
+    "oge",
+    "olt",
+    "ole",
+    "one",
+    "ord",
+    "uno",
+    "ueq",
+    "ugt",
+    "uge",
+    "ult",
+    "ule",
+    "une",
+    "true",
+]
 
 
 def conversions(f: Format) -> Iterator[Case]:
     t, bits = f.name, f"i{width(f.name)}"
-    floats = [(x,) for x in f.edge_values([-130, -20, -1, 0, 1, 6, 7, 15, 16, 30, 31, 32, 62, 63, 64, 126, 127, 128, 199])]
+    floats = [
+        (x,) for x in f.edge_values([-130, -20, -1, 0, 1, 6, 7, 15, 16, 30, 31, 32, 62, 63, 64, 126, 127, 128, 199])
+    ]
     for other in FORMATS:
         if width(other.name) != width(t):
             body = other.result(f"%f = {'fpext' if width(other.name) > width(t) else 'fptrunc'} {t} %x to {other.name}")
@@ -96,9 +118,13 @@ def conversions(f: Format) -> Iterator[Case]:
     for n, kind in itertools.product([1, 8, 16, 31, 32, 33, 64, 65, 128, 200], "su"):
         i, rng, precision = f"i{n}", random.Random(n), f.fraction_bits + 1
         least, most = (-(1 << n - 1), (1 << n - 1) - 1) if kind == "s" else (0, (1 << n) - 1)
-        integers = [0, 1, least, most, most >> 1, (most >> 1) + 1] + [rng.getrandbits(rng.randint(1, n)) for _ in range(20)]
+        integers = [0, 1, least, most, most >> 1, (most >> 1) + 1] + [
+            rng.getrandbits(rng.randint(1, n)) for _ in range(20)
+        ]
         for scale in range(0, n - precision, 3):  # Around the points half way between two floats.
-            integers += [((1 << precision) + odd << scale) + step for odd in (1, 3, (1 << precision) - 1) for step in (-1, 0, 1)]
+            integers += [
+                ((1 << precision) + odd << scale) + step for odd in (1, 3, (1 << precision) - 1) for step in (-1, 0, 1)
+            ]
         rows = [(sign * value,) for value in integers for sign in (1, -1) if least <= sign * value <= most]
         yield Case(f"{kind}itofp {i} {t}", [i], bits, f.result(f"%f = {kind}itofp {i} %x to {t}"), f.nearest, rows)
 

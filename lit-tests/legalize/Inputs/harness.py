@@ -42,7 +42,7 @@ done:
 
 @dataclass
 class Case:
-    """`body` computes %r from %x, %y and %z. `model` does the same on bits, or gives None if that is undefined."""
+    """`body` computes %r from %x and %y. `model` does the same on bits, or gives None if that is undefined."""
 
     name: str
     inputs: list[str]
@@ -88,7 +88,7 @@ def print_module(cases: Iterable[Case]) -> None:
         print(constant(f"{case.name} name", case.name.encode() + b"\0"))
         print(f'define void @"{case.name}"(ptr %in, ptr %out) {{')
         offset = 0
-        for name, ty in zip("xyz", case.inputs):
+        for name, ty in zip("xy", case.inputs, strict=False):
             print(f"  %{name}.at = getelementptr i8, ptr %in, i32 {offset}")
             print(f"  %{name} = load {ty}, ptr %{name}.at, align 1")
             offset += size(ty)

@@ -148,15 +148,26 @@ def unary_cases(n: int, rows: list[tuple[int, ...]]) -> Iterator[Case]:
         intrinsics.append(("bswap", "", lambda a: int.from_bytes(a.to_bytes(n // 8, "big"), "little")))
     operand = shapes(n)[0].text.format(o="%a", v="%x")
     for name, flag, model in intrinsics:
-        yield Case(f"{name} {t}{flag}", [t], t, f"{operand}\n  %r = call {t} @llvm.{name}.{t}({t} %a{flag})", model, rows)
-    for predicate, bound, counts in ("ult", 2, {0, 1}), ("eq", 1, {1}), ("ugt", 1, range(2, n + 1)), ("ne", 1, {*range(n + 1)} - {1}):
+        yield Case(
+            f"{name} {t}{flag}", [t], t, f"{operand}\n  %r = call {t} @llvm.{name}.{t}({t} %a{flag})", model, rows
+        )
+    for predicate, bound, counts in (
+        ("ult", 2, {0, 1}),
+        ("eq", 1, {1}),
+        ("ugt", 1, range(2, n + 1)),
+        ("ne", 1, {*range(n + 1)} - {1}),
+    ):
         if bound < 1 << n:
             body = f"{operand}\n  %c = call {t} @llvm.ctpop.{t}({t} %a)\n  %r = icmp {predicate} {t} %c, {bound}"
-            yield Case(f"ctpop {predicate} {t}", [t], "i1", body, lambda a, counts=counts: a.bit_count() in counts, rows)
+            yield Case(
+                f"ctpop {predicate} {t}", [t], "i1", body, lambda a, counts=counts: a.bit_count() in counts, rows
+            )
     for m in {1, 8, 24, 32, 40, 64, 65, 128} - {n}:
         for cast in ["trunc"] if m < n else ["zext", "sext"]:
             body = f"{operand}\n  %r = {cast} {t} %a to i{m}"
-            yield Case(f"{cast} {t} i{m}", [t], f"i{m}", body, (lambda a: signed(a, n)) if cast == "sext" else int, rows)
+            yield Case(
+                f"{cast} {t} i{m}", [t], f"i{m}", body, (lambda a: signed(a, n)) if cast == "sext" else int, rows
+            )
 
 
 def cases(n: int) -> Iterator[Case]:
@@ -170,17 +181,25 @@ def cases(n: int) -> Iterator[Case]:
             constants += [2, 3, 7, -7, 10, 14, 1000, 1 << n - 1, (1 << n - 1) - 1, (1 << n - 1) + 1, 10**10, -8, -2]
         combinations = [(variables[0], variables[0])]
         if n <= 128 and "." not in name.replace("mul.", ""):
-            combinations += [(shape, shape) for shape in variables[1:4] if n > 32] + [(variables[0], b) for b in variables[1:2] if n > 32]
+            combinations += [(shape, shape) for shape in variables[1:4] if n > 32] + [
+                (variables[0], b) for b in variables[1:2] if n > 32
+            ]
             combinations += [(variables[0], b) for b in literals(n, constants)]
             combinations += [(a, b) for a in variables[1:] for b in literals(n, [-5, 7, 14])]
             combinations += [(a, variables[0]) for a in literals(n, [0, 1])]
         for a, b in combinations:
             lines = [a.text.format(o="%a", v="%x"), b.text.format(o="%b", v="%y")]
-            operands = {key: f"%{key}" if s.literal is None else signed(s.literal, n) for key, s in (("a", a), ("b", b))}
+            operands = {
+                key: f"%{key}" if s.literal is None else signed(s.literal, n) for key, s in (("a", a), ("b", b))
+            }
             body = "\n  ".join([*lines, text.format(**operands)])
             rows = pairs
             if a.literal is not None or b.literal is not None:
-                near = [(k * (b.literal or 1) + d) % (1 << n) for k in (1, 3, -3, (1 << n) // (b.literal or 1)) for d in (-1, 0)]
+                near = [
+                    (k * (b.literal or 1) + d) % (1 << n)
+                    for k in (1, 3, -3, (1 << n) // (b.literal or 1))
+                    for d in (-1, 0)
+                ]
                 rows = [(value, value) for value in values + near]
             yield Case(
                 f"{name} {t} {a.name} {b.name}",
