@@ -45,7 +45,7 @@ impl Snapshot {
         let replaced = f.insts.keys().filter(|&value| f.op(value) == Op::Alias);
         let successors = |block| f.successors(block).iter().map(|edge| names.block(edge.target).into()).collect();
         Self {
-            text: print::function_with(module, f, &names),
+            text: print::function(module, f, &names),
             keys: values.chain(blocks).collect(),
             lineage: replaced.map(|value| (value.to_string(), f.args(value)[0].to_string())).collect(),
             flow: f.order.iter().map(|&block| (names.block(block).into(), successors(block))).collect(),

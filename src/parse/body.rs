@@ -6,6 +6,7 @@ use super::globals::Prototype;
 use super::instruction::{Opcode, read_opcode};
 use super::locals::LocalName;
 use super::metadata::{self, Field};
+use super::outline::starts_item;
 use super::{Index, Parser};
 use crate::ir::{
     BlockData, Editor, Fault, FirstFault, Function, GlobalId, GlobalKind, Op, Pos, Result, Signature, Span, Type,
@@ -224,7 +225,7 @@ impl<'a> Parser<'a, '_> {
         if pos == self.start && (text.peek() == b'}' || LocalName::read_label(&mut text).is_some()) {
             return Fault::at(pos, "the block before this needs a terminator, such as 'ret' or 'br'");
         }
-        let closes = text.at_end() || super::outline::starts_item(text);
+        let closes = text.at_end() || starts_item(text);
         text.expected(if closes { "an instruction or '}'" } else { "an instruction" })
     }
 

@@ -7,7 +7,7 @@ use super::globals::Prototype;
 use super::instruction::{FAST_MATH, Opcode};
 use super::intrinsics::Builtin;
 use super::lexer::{shown, unsupported};
-use crate::ir::{CallFlags, Fault, InlineAsm, Op, ParamFlags, Pos, Result, Signature, Type, Value, verify};
+use crate::ir::{CallFlags, Fault, InlineAsm, Op, ParamFlags, Result, Signature, Type, Value, verify};
 
 enum Callee<'i> {
     Address(Value, Option<&'i Prototype>),

@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::instruction::{Opcode, opcode};
 use super::lexer::unsupported;
-use crate::ir::{BinaryOp, Bits, CastOp, Fault, Op, Pos, Result, Shape, Type, Value, print, verify};
+use crate::ir::{
+    BinaryOp, Bits, CastOp, Fault, Flags, GlobalId, Name, Op, Pos, Result, Shape, Type, Value, print, verify,
+};
 
 pub fn starts_constant(word: &[u8]) -> bool {
     matches!(word, b"true" | b"false" | b"null" | b"undef" | b"poison" | b"zeroinitializer" | b"none" | b"c" | b"splat")
@@ -82,7 +84,7 @@ impl Parser<'_, '_> {
         Ok(Some(self.leaf(op, ty)))
     }
 
-    fn addressable_symbol(&mut self) -> Result<crate::ir::GlobalId> {
+    fn addressable_symbol(&mut self) -> Result<GlobalId> {
         if self.text.rest().starts_with(b"@llvm.") {
             return Err(self.text.fault(format!("'{}' has no address", self.text.token())));
         }
@@ -102,7 +104,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads `c"..."`.
-    pub(super) fn string_bytes(&mut self, ty: Type) -> Result<std::borrow::Cow<'_, [u8]>> {
+    pub(super) fn string_bytes(&mut self, ty: Type) -> Result<Name<'_>> {
         let pos = self.text.pos();
         self.text.advance(1);
         let bytes = self.text.string()?;
@@ -169,7 +171,7 @@ impl Parser<'_, '_> {
         if matches!(kind, Unfinished::Address { .. }) {
             self.address_flags()?;
         }
-        self.flags(crate::ir::Flags::all());
+        self.flags(Flags::all());
         if !self.text.eat(b'(') {
             return Err(before.expected("a value"));
         }

@@ -4,13 +4,15 @@ use cranelift_entity::PrimaryMap;
 
 use super::Parser;
 use super::attributes::{Attributes, placed_alignment};
+use super::constant::starts_constant;
+use super::instruction::is_opcode;
 use super::intrinsics::Builtin;
 use super::lexer::{shown, unsupported};
 use super::outline::{Item, expect_item_end, starts_item};
 use super::types::UNSIZED;
 use crate::ir::{
     Align, CallConv, CallFlags, Data, Fault, Global, GlobalId, GlobalKind, Linkage, Op, ParamAttrs, ParamFlags, Pool,
-    Pos, Result, Span, Structor, TlsModel, Type, Visibility, verify,
+    Pos, Result, Span, Structor, TlsModel, Type, Value, Visibility, verify,
 };
 
 /// What calls to a function, and its body, need of its header.
@@ -48,6 +50,16 @@ pub struct Declarations<'a> {
     pub constructors: Vec<Structor>,
     pub destructors: Vec<Structor>,
     pub retained: Vec<GlobalId>,
+}
+
+impl Declarations<'_> {
+    pub fn with_capacity(globals: usize) -> Self {
+        Self {
+            globals: PrimaryMap::with_capacity(globals),
+            prototypes: PrimaryMap::with_capacity(globals),
+            ..Self::default()
+        }
+    }
 }
 
 const DECLARED: GlobalKind = GlobalKind::Variable { constant: false, size: 0, init: None };
@@ -241,19 +253,21 @@ impl<'a> Parser<'a, '_> {
                     }
                 }
                 b'"' => attributes.read_one(&mut self.text)?,
-                b'a'..=b'z' if !starts_item(self.text) => match self.text.peek_word() {
-                    b"unnamed_addr" | b"local_unnamed_addr" | b"addrspace" => _ = self.symbol_properties(global)?,
-                    b"gc" | b"prefix" | b"prologue" => {
-                        return Err(unsupported(before.pos(), format!("'{}' on a function", before.token())));
+                b'a'..=b'z' if !starts_item(self.text) && (defined || !self.text.starts_line()) => {
+                    match self.text.peek_word() {
+                        b"unnamed_addr" | b"local_unnamed_addr" | b"addrspace" => _ = self.symbol_properties(global)?,
+                        b"gc" | b"prefix" | b"prologue" => {
+                            return Err(unsupported(before.pos(), format!("'{}' on a function", before.token())));
+                        }
+                        b"personality" => {
+                            self.text.word();
+                            out.personality = self.symbol_operand()?;
+                        }
+                        _ if self.placement(global)? => {}
+                        word if is_opcode(word) || before.ahead(word.len()) == b':' => break,
+                        _ => attributes.read_one(&mut self.text)?,
                     }
-                    b"personality" => {
-                        self.text.word();
-                        out.personality = self.symbol_operand()?;
-                    }
-                    _ if self.placement(global)? => {}
-                    word if super::instruction::is_opcode(word) || before.ahead(word.len()) == b':' => break,
-                    _ => attributes.read_one(&mut self.text)?,
-                },
+                }
                 _ => break,
             }
         }
@@ -267,7 +281,7 @@ impl<'a> Parser<'a, '_> {
         self.symbol_or_null(value, pos)
     }
 
-    pub(super) fn symbol_or_null(&self, value: crate::ir::Value, pos: Pos) -> Result<Option<GlobalId>> {
+    pub(super) fn symbol_or_null(&self, value: Value, pos: Pos) -> Result<Option<GlobalId>> {
         match self.f.op(value) {
             Op::Symbol(id, 0) => Ok(Some(id)),
             _ if self.f.bits_of(value) == Some(0) => Ok(None),
@@ -343,7 +357,7 @@ impl<'a> Parser<'a, '_> {
         self.text.expect(b',')?;
         let target_pos = self.text.pos();
         // An expression comes with no type before it.
-        let target_type = if super::constant::starts_constant(self.text.peek_word()) { Type::PTR } else { self.ty()? };
+        let target_type = if starts_constant(self.text.peek_word()) { Type::PTR } else { self.ty()? };
         let target = self.constant(target_type)?;
         match self.f.op(target) {
             Op::Symbol(resolver, 0) if is_ifunc => Ok(GlobalKind::IFunc { resolver }),

@@ -51,7 +51,7 @@ impl<'a> Index<'a> {
 
         let mut parser = Parser::new(&index);
         parser.resolve_named_types(&mut faults);
-        let mut declared = Declarations::default();
+        let mut declared = Declarations::with_capacity(outline.items.len() + labels.len());
         for item in outline.items {
             faults.note(parser.global(item, &mut declared));
         }

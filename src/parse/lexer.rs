@@ -275,10 +275,17 @@ impl<'a> Lexer<'a> {
 
     /// Passes the bracket that stands next, and everything up to its partner.
     pub fn skip_group(&mut self) -> Result<()> {
-        let end = scan::group_end(self.source, self.at);
-        self.at = end.ok_or_else(|| self.fault(format!("this '{}' is never closed", char::from(self.peek()))))?;
-        self.advance(0);
-        Ok(())
+        let passed = self.group_within(self.source.len());
+        passed.map(drop).ok_or_else(|| self.fault(format!("this '{}' is never closed", char::from(self.peek()))))
+    }
+
+    /// The same, if the group is at most `reach` bytes long. Gives its text.
+    #[inline]
+    pub fn group_within(&mut self, reach: usize) -> Option<&'a [u8]> {
+        let near = &self.source[..self.source.len().min(self.at + reach)];
+        let group = &near[self.at..scan::group_end(near, self.at)?];
+        self.advance(group.len());
+        Some(group)
     }
 
     /// Passes one token, or a whole group in brackets.
@@ -355,6 +362,7 @@ fn trivia_end(source: &[u8], mut at: usize) -> usize {
 }
 
 /// Where the comment that starts at `at` ends, if one does.
+#[inline]
 pub fn comment_end(source: &[u8], at: usize) -> Option<usize> {
     match &source[at..] {
         [b';', ..] => Some(scan::line_end(source, at)),

@@ -5,7 +5,7 @@ use rustc_apfloat::{Float, FloatConvert};
 use smallvec::{SmallVec, smallvec};
 
 use super::Parser;
-use super::lexer::Lexer;
+use super::lexer::{Lexer, shown};
 use crate::ir::{Bits, Fault, Op, Result, Type, Value, limits, print};
 
 impl Parser<'_, '_> {
@@ -51,7 +51,7 @@ impl Parser<'_, '_> {
             Ok(0.0) if ty == Type::PTR => "; write 'null'".to_owned(),
             _ => String::new(),
         };
-        let (literal, ty) = (super::lexer::shown(literal.as_bytes()), print::type_name(self.types, ty));
+        let (literal, ty) = (shown(literal.as_bytes()), print::type_name(self.types, ty));
         at.fault(format!("'{literal}' is not a constant of type {ty}{advice}"))
     }
 }

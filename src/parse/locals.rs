@@ -1,6 +1,6 @@
 //! The names of a function's values and blocks, which may be used before they are defined.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::Parser;

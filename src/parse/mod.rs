@@ -44,7 +44,7 @@ struct Parser<'a, 'i> {
     block: Block,
     /// The instructions of the current block.
     list: Vec<Value>,
-    type_reader: types::TypeReader,
+    type_reader: types::TypeReader<'a>,
     locals: locals::Locals<'a>,
     phis: phis::Phis,
     body: body::BodyState,

@@ -11,7 +11,7 @@ use memchr::memmem;
 
 use super::attributes::Attributes;
 use super::index::Index;
-use super::lexer::{Lexer, shown, unsupported};
+use super::lexer::{Lexer, unsupported};
 use super::types::NamedType;
 use super::{foreign, metadata, target};
 use crate::ir::{Comdat, Fault, FirstFault, GlobalId, Name, Pos, Result, verify};

@@ -18,6 +18,7 @@ pub fn group_end(source: &[u8], start: usize) -> Option<usize> {
     match source[start] {
         b'(' => group_end_of::<b'(', b')'>(source, start),
         b'[' => group_end_of::<b'[', b']'>(source, start),
+        b'<' => group_end_of::<b'<', b'>'>(source, start),
         _ => group_end_of::<b'{', b'}'>(source, start),
     }
 }
@@ -42,7 +43,7 @@ fn group_end_of<const OPEN: u8, const CLOSE: u8>(source: &[u8], start: usize) ->
 }
 
 #[inline(always)]
-pub fn quote(source: &[u8], at: usize) -> usize {
+fn quote(source: &[u8], at: usize) -> usize {
     find(source, at, true, [one(b'"')])
 }
 

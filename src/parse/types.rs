@@ -12,6 +12,9 @@ use crate::ir::{Fault, FirstFault, Kind, Pos, Result, Shape, Type, print, verify
 /// The type of what has no size: an opaque struct, a function, or an aggregate that holds one.
 pub const UNSIZED: Type = Type::MARKER;
 
+/// Longer types are not remembered, which bounds the search for their end.
+const LONGEST_KNOWN: usize = 512;
+
 pub struct NamedType {
     name: Pos,
     definition: Pos,
@@ -49,7 +52,7 @@ struct Frame {
 }
 
 #[derive(Default)]
-pub struct TypeReader {
+pub struct TypeReader<'a> {
     frames: Vec<Frame>,
     members: Vec<Type>,
     /// The named types, not yet resolved, that the type holds by value.
@@ -57,9 +60,8 @@ pub struct TypeReader {
     /// Set if the last type that gave [`UNSIZED`] was a function type.
     function: Option<FunctionType>,
     pub parameters: Vec<Type>,
-    // These spare each worker the lock on the module's table.
-    arrays: FxHashMap<(Type, u64), Type>,
-    structs: [FxHashMap<Box<[Type]>, Type>; 2],
+    /// By its text. This spares reading a type again, and the lock on the module's table.
+    known: FxHashMap<&'a [u8], Type>,
 }
 
 pub fn starts_type(word: &[u8]) -> bool {
@@ -144,16 +146,23 @@ impl Parser<'_, '_> {
     fn general_type(&mut self) -> Result<Type> {
         self.type_reader.missing.clear();
         self.type_reader.function = None;
-        // Of the rest, most are a word or a name alone.
         let before = self.text;
-        if !matches!(before.peek(), b'{' | b'[' | b'<') {
-            let ty = if before.peek() == b'%' { self.named_type()? } else { self.word_type()? };
-            if !matches!(self.text.peek(), b'*' | b'(') && !self.text.is_word("addrspace") {
-                return Ok(ty);
+        let (ty, written) = match before.peek() {
+            b'%' => (Some(self.named_type()?), None),
+            b'{' | b'[' | b'<' => {
+                let written = self.text.group_within(LONGEST_KNOWN);
+                (written.and_then(|written| self.type_reader.known.get(written).copied()), written)
             }
-            self.text = before;
+            _ => (Some(self.word_type()?), None),
+        };
+        let is_whole = !matches!(self.text.peek(), b'*' | b'(') && !self.text.is_word("addrspace");
+        if let Some(ty) = ty.filter(|_| is_whole) {
+            return Ok(ty);
         }
-        self.compound_type()
+        self.text = before;
+        let ty = self.compound_type()?;
+        self.type_reader.known.extend(written.filter(|_| is_whole && ty != UNSIZED).map(|written| (written, ty)));
+        Ok(ty)
     }
 
     fn compound_type(&mut self) -> Result<Type> {
@@ -313,18 +322,8 @@ impl Parser<'_, '_> {
                     .map(|()| lane.with_lanes(lanes))?,
             },
             _ if members.contains(&UNSIZED) => UNSIZED,
-            Open::Array { len } => {
-                let element = members[0];
-                *reader.arrays.entry((element, len)).or_insert_with(|| self.types.intern(Shape::Array { element, len }))
-            }
-            Open::Struct { packed } => {
-                let known = &mut reader.structs[usize::from(packed)];
-                known.get(members).copied().unwrap_or_else(|| {
-                    let ty = self.types.intern(Shape::Struct { fields: members.into(), packed });
-                    known.insert(members.into(), ty);
-                    ty
-                })
-            }
+            Open::Array { len } => self.types.intern(Shape::Array { element: members[0], len }),
+            Open::Struct { packed } => self.types.intern(Shape::Struct { fields: members.into(), packed }),
         };
         verify::nesting(self.types.aggregate(ty).map_or(0, |aggregate| aggregate.depth), frame.pos)?;
         reader.members.truncate(frame.members);

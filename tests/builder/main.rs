@@ -10,8 +10,10 @@ mod tiny;
 
 use libtest_mimic::{Arguments, Trial};
 
-/// Each test with its name, and what it requires.
-const TESTS: &[(&str, &[&str], fn())] = &[
+/// A name, what the test requires, and the test.
+type Test = (&'static str, &'static [&'static str], fn());
+
+const TESTS: &[Test] = &[
     ("every_operation_computes_its_value", &["native"], programs::every_operation_computes_its_value),
     ("the_example_language_runs", &["native"], programs::the_example_language_runs),
     ("printed_modules_mean_the_same", &[], programs::printed_modules_mean_the_same),
@@ -21,7 +23,7 @@ const TESTS: &[(&str, &[&str], fn())] = &[
 ];
 
 fn main() {
-    let trial = |&(name, requires, test): &(&str, &[&str], fn())| {
+    let trial = |&(name, requires, test): &Test| {
         let run = move || {
             test();
             Ok(())

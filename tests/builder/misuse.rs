@@ -4,8 +4,11 @@ use icefold::{BinaryOp, Comparison, Conversion, FunctionBuilder, ModuleBuilder, 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-/// Each is given a builder for `f(i32)`, with its parameter.
-const IN_FUNCTIONS: &[(fn(&mut FunctionBuilder, Value), &str)] = &[
+/// It is given a builder for `f(i32)`, with its parameter.
+type InFunction = fn(&mut FunctionBuilder, Value);
+type InModule = fn(&mut ModuleBuilder);
+
+const IN_FUNCTIONS: &[(InFunction, &str)] = &[
     (|_, _| {}, "in function 'f': block b0 needs a terminator"),
     (|f, _| _ = f.parameter(1), "no parameter 1"),
     (|f, x| _ = f.binary(BinaryOp::FAdd, x, x), "'fadd' does not apply to the type i32"),
@@ -70,7 +73,7 @@ const IN_FUNCTIONS: &[(fn(&mut FunctionBuilder, Value), &str)] = &[
     ),
 ];
 
-const IN_MODULES: &[(fn(&mut ModuleBuilder), &str)] = &[
+const IN_MODULES: &[(InModule, &str)] = &[
     (|m| _ = m.function("", &[], Type::VOID), "cannot be empty"),
     (|m| _ = m.function("llvm.trap", &[], Type::VOID), "reserves"),
     (|m| _ = m.function("f", &[Type::VOID], Type::VOID), "void parameter"),

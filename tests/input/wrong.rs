@@ -7,6 +7,7 @@ fn syntax() {
     refused(&[
         ("▶defne void @f() { ret void }", "expected a function, a global"),
         ("define void @f() { ret void }\n▶}", "expected a function, a global"),
+        ("declare void @f() nounwind\n▶oops", "expected a function, a global"),
         ("▶define void f() { ret void }", "a name begins with '@'"),
         ("define ▶int @f() { ret i32 0 }", "expected a type"),
         ("define void @f(▶void) { ret void }", "no size"),

@@ -14,12 +14,7 @@ pub use spelling::{mnemonic, source_name, type_name};
 
 use super::{Function, Module};
 
-/// For reading: values and blocks are called as in the source, even where LLVM would want other numbers.
-pub fn function(module: &Module, f: &Function) -> String {
-    function_with(module, f, &Names::for_reading(module, f))
-}
-
-/// The same, for a caller who keeps the names to learn what each stands for.
-pub fn function_with(module: &Module, f: &Function, names: &Names) -> String {
+/// For reading. The caller keeps the names, and so can tell what each stands for.
+pub fn function(module: &Module, f: &Function, names: &Names) -> String {
     body::Printer { module, f, names, labels: &names.labels(f).collect() }.definition()
 }

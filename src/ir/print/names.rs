@@ -16,6 +16,7 @@ pub struct Names {
 }
 
 impl Names {
+    /// Values and blocks are called as in the source, even where LLVM would want other numbers.
     pub fn for_reading(module: &Module, f: &Function) -> Self {
         Self::new(module, f, true)
     }

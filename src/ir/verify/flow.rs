@@ -39,8 +39,11 @@ impl<'a> Flow<'a> {
 pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
     let flow = LazyCell::new(|| Flow::new(f, arena));
     let mut homes = Table::new(arena, f.insts.len(), Home::Unseen);
-    let reaches = |home: Home, used: Value, block: Block, unwinding: bool| match home {
-        Home::Unseen => f.op(used).is_constant(),
+    f.insts.iter().for_each(|(value, inst)| {
+        homes[value] = if inst.op.is_constant() { Home::In(Function::ENTRY) } else { Home::Unseen }
+    });
+    let reaches = |home: Home, block: Block, unwinding: bool| match home {
+        Home::Unseen => false,
         Home::In(home) => home == block || home == Function::ENTRY || flow.dominators.dominates(home, block),
         Home::AfterInvoke(home) if home == block => !unwinding,
         Home::AfterInvoke(home) => f.successors(home).first().is_some_and(|&Edge { target: normal, .. }| {
@@ -59,7 +62,9 @@ pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
         f.params(block).iter().for_each(|&param| homes[param] = home);
         for &value in f.body(block) {
             for &used in f.args(value) {
-                if homes[used] != home && !reaches(homes[used], used, block, false) {
+                // Most operands pass this test, which has no branch to mispredict.
+                let is_near = (homes[used] == home) | (homes[used] == Home::In(Function::ENTRY));
+                if !is_near && !reaches(homes[used], block, false) {
                     blame(value, used);
                 }
             }
@@ -70,7 +75,7 @@ pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
         }
         for (index, edge) in f.successors(block).iter().enumerate() {
             for (&used, &param) in f.lists[edge.args].iter().zip(f.params(edge.target)) {
-                if !reaches(homes[used], used, block, index == 1) {
+                if !reaches(homes[used], block, index == 1) {
                     blame(param, used);
                 }
             }
@@ -85,12 +90,9 @@ pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
 pub fn landing_pads(f: &Function) -> Result<()> {
     let mut faults = FirstFault::default();
     let is_pad = |block| matches!(f.op(f.body(block)[0]), Op::LandingPad(_));
-    for block in f.blocks.keys() {
+    for block in f.blocks.keys().filter(|_| f.personality.is_some()) {
         let terminator = f[f.terminator(block)];
         let invokes = matches!(terminator.op, Op::Invoked(_));
-        if !invokes && f.pads.is_empty() {
-            continue;
-        }
         for (index, edge) in f.successors(block).iter().enumerate() {
             match (invokes && index == 1, is_pad(edge.target)) {
                 (true, false) => faults.add(Fault::at(terminator.pos, "an invoke must unwind to a landingpad")),

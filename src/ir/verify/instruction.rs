@@ -145,7 +145,8 @@ impl<'a> Rules<'a> {
                 self.f.return_type,
                 pos,
             ),
-            (Op::Fence(_) | Op::Invoked(_) | Op::AsmJumped(_) | Op::Unreachable, []) | (Op::Asm(_), _) => Ok(()),
+            (Op::Invoked(_), []) => self.has_personality(pos),
+            (Op::Fence(_) | Op::AsmJumped(_) | Op::Unreachable, []) | (Op::Asm(_), _) => Ok(()),
             _ if !self.is_input && !has_fixed_operands(op) => Ok(()),
             _ => Err(Fault::at(pos, format!("'{}' cannot have {} operands", print::mnemonic(op), args.len()))),
         }
@@ -245,8 +246,12 @@ impl<'a> Rules<'a> {
         first_repeat.map_or(Ok(()), |pos| Err(Fault::at(pos, "duplicate case: this switch has that value already")))
     }
 
+    fn has_personality(self, pos: Pos) -> Result<()> {
+        require(self.f.personality.is_some(), pos, "a function that handles exceptions needs a personality")
+    }
+
     fn exception(self, ty: Type, pos: Pos) -> Result<()> {
-        require(self.f.personality.is_some(), pos, "a function that handles exceptions needs a personality")?;
+        self.has_personality(pos)?;
         let shape = self.module.types.aggregate(ty).map(|aggregate| &aggregate.shape);
         let is_pair = matches!(shape, Some(Shape::Struct { fields, .. }) if **fields == [Type::PTR, Type::I32]);
         require(is_pair, pos, "an exception of any type but { ptr, i32 } is not supported")
