@@ -60,6 +60,8 @@ impl Lowerer<'_> {
         if self.is_aligned_load(value) {
             return Some(self.rm_part(value, 16));
         }
-        (self.out.rules.stack_align >= Align::of(16)).then(|| Source::Reg(self.reg(value)))
+        // A scalar that shares its register may be left where it lies among the arguments.
+        let has_whole_home = self.f.ty(self.origin(value)).is_vector() && self.out.rules.stack_align >= Align::of(16);
+        has_whole_home.then(|| Source::Reg(self.reg(value)))
     }
 }

@@ -9,6 +9,8 @@ use crate::checks::{Build, Finding, interpret, run};
 use crate::generator::{self, Program};
 
 pub const LLC: &str = "llc-22";
+pub const OPT: &str = "opt-22";
+const TARGET: [&str; 2] = ["-mtriple=i686-linux-gnu", "-mcpu=pentium4"];
 
 fn write(folder: &Path, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
     let path = folder.join(name);
@@ -22,21 +24,36 @@ fn link_and_run(inputs: &[PathBuf], folder: &Path) -> Result<(), String> {
     run(&mut Command::new(program))
 }
 
-/// Linked with libm and libgcc, a program computes what the interpreter does: objects, and last assembly text.
+/// Linked with libm and libgcc, a program computes what the interpreter does.
 pub fn with_libraries(program: &Program, builds: &[Build], folder: &Path) -> Result<(), Finding> {
+    check_linked(&program.with_main(Some(interpret(&program.with_main(None))?)), builds, folder)
+}
+
+/// The same after LLVM's optimiser, which gives the program the shapes that clang's output has.
+pub fn after_optimiser(program: &Program, builds: &[Build], folder: &Path) -> Result<(), Finding> {
     let text = program.with_main(Some(interpret(&program.with_main(None))?));
+    let path = write(folder, "optimised.ll", &text);
+    let passes = ["-passes=forceattrs,default<O2>", "-force-attribute=noinline"];
+    run(Command::new(OPT).args(TARGET).args(passes).arg(&path).args(["-S", "-o"]).arg(&path))
+        .map_err(|what| Finding { inconclusive: true, ..Finding::new(&text, OPT, what) })?;
+    check_linked(&std::fs::read_to_string(path).expect("it was just written"), builds, folder)
+}
+
+/// Two builds as objects, and one as assembly text.
+fn check_linked(text: &str, builds: &[Build], folder: &Path) -> Result<(), Finding> {
     let forms = [(FileType::Object, "program.o"), (FileType::Object, "program.o"), (FileType::Assembly, "program.s")];
     for (build, (file_type, name)) in builds.iter().zip(forms) {
-        let input = write(folder, name, build.compile(&text, file_type)?);
-        link_and_run(&[input], folder).map_err(|what| Finding::new(&text, format_args!("{build} -o {name}"), what))?;
+        let input = write(folder, name, build.compile(text, file_type)?);
+        link_and_run(&[input], folder).map_err(|what| Finding::new(text, format_args!("{build} -o {name}"), what))?;
     }
     Ok(())
 }
 
 fn llc(text: &str, name: &str, folder: &Path) -> Result<PathBuf, String> {
     let source = write(folder, name, text);
-    let flags = ["-O1", "-mtriple=i686-linux-gnu", "-mattr=+sse2", "-relocation-model=pic", "-filetype=obj"];
-    run(Command::new(LLC).args(flags).arg(&source).stderr(Stdio::null())).map(|()| source.with_extension("o"))
+    let flags = ["-O1", "-relocation-model=pic", "-filetype=obj"];
+    run(Command::new(LLC).args(TARGET).args(flags).arg(&source).stderr(Stdio::null()))
+        .map(|()| source.with_extension("o"))
 }
 
 /// Every other function comes from llc, both ways round, so the two must agree on every convention.
