@@ -168,6 +168,8 @@ impl<'a> Imports<'a> {
                     data.attributes.kind = theirs.attributes.kind;
                 }
             }
+            // A group's name that the text does not define is made a symbol in the group's own table.
+            Home::Section(section) if !self.input.sections[section].has_contents() => return,
             Home::Section(section) if self.start_of(section) == symbol => data.attributes = theirs.attributes,
             Home::Section(section) => {
                 (data.attributes, data.size) = (theirs.attributes, theirs.size);
