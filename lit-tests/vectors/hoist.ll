@@ -25,3 +25,13 @@ loop:
 done:
   ret void
 }
+
+; CHECK-LABEL: fill:
+; CHECK: .LCPI
+; CHECK-NOT: .LCPI
+; CHECK: ret
+define void @fill(ptr %p, ptr %q) {
+  store <16 x i8> splat (i8 5), ptr %p
+  store <16 x i8> splat (i8 5), ptr %q
+  ret void
+}

@@ -2,8 +2,8 @@
 
 use super::Lowerer;
 use crate::ir::{Align, Op, Sse, SseForm, Value};
-use crate::x86::Source;
 use crate::x86::listing::Constant;
+use crate::x86::{Form, Source};
 
 impl Lowerer<'_> {
     pub(super) fn sse(&mut self, value: Value, sse: Sse, imm: u8) {
@@ -11,6 +11,10 @@ impl Lowerer<'_> {
         self.out.xmm_bytes = 16;
         let (form, result, args) = (sse.form(), self.result(value), self.f.args(value));
         let (mut a, mut b) = (args[0], args[args.len() - 1]);
+        if sse == Sse::Copy && self.f.op(a) == Op::Zero {
+            self.pseudo(Form::Zero).def(result);
+            return;
+        }
         if form == Commutative {
             [a, b] = self.commute([a, b]);
             if self.is_in_pool(a) || self.is_aligned_load(a) && !self.is_in_pool(b) {

@@ -1,4 +1,5 @@
 //! Moves vector constants, and SSE instructions whose operands do not change, in front of their loop.
+//! Elsewhere, a constant that needs a register gets one for all its uses in the block.
 //!
 //! The input has had this done already, but not the steps that one vector operation expands into.
 //! Needs block frequencies. None of these instructions can trap, so each may run where it did not before.
@@ -23,42 +24,58 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let mut outside = Table::new(cx.arena, f.blocks.len(), Function::ENTRY);
     let mut moved: BumpVec<(Block, Value)> = BumpVec::new_in(cx.arena);
     let mut copies = FxHashMap::default();
-    for position in 1..f.order.len() {
+    let mut body = BumpVec::new_in(cx.arena);
+    for position in 0..f.order.len() {
         let (block, parent) = (f.order[position], dominators.parent(f.order[position]));
         let is_seldom = |other: Block| GAIN * f.heat[other].frequency < f.heat[block].frequency;
-        let target = if is_seldom(parent) { parent } else { outside[parent] };
-        outside[block] = target;
-        if !is_seldom(target) || matches!(f.op(f.terminator(target)), Op::Invoked(_) | Op::AsmJumped(_)) {
-            continue;
-        }
+        outside[block] = if is_seldom(parent) { parent } else { outside[parent] };
+        let ends_plainly = !matches!(f.op(f.terminator(outside[block])), Op::Invoked(_) | Op::AsmJumped(_));
+        let target = if is_seldom(outside[block]) && ends_plainly { outside[block] } else { block };
+        // A call would spill the register, so what follows one starts anew.
+        let mut calls = 0;
         for at in f.blocks[block].insts.indices() {
             let value = f.lists[at];
-            if !matches!(f.op(value), Op::Sse(..)) {
-                continue;
-            }
-            if f.args(value).iter().all(|&arg| dominators.dominates(homes[arg], target)) {
-                homes[value] = target;
-                moved.push((target, value));
-            } else if let Some(last) = f[value].args.indices().last()
-                && let constant = f.lists[last]
-                && matches!(f.op(constant), Op::Zero | Op::Compose)
+            let mut place = |value, home| if home == block { body.push(value) } else { moved.push((home, value)) };
+            calls += u32::from(matches!(f.op(value), Op::Call(_)));
+            if matches!(f.op(value), Op::Sse(..))
+                && f.args(value).iter().all(|&arg| dominators.dominates(homes[arg], target))
+                && target != block
             {
-                f.lists[last] = *copies.entry((target, constant)).or_insert_with(|| {
+                homes[value] = target;
+            } else if let Some(operand) = constant_operand(f, value, target != block) {
+                let (constant, home) = (f.lists[operand], if calls == 0 { target } else { block });
+                f.lists[operand] = *copies.entry((home, calls, constant)).or_insert_with(|| {
                     let copy = f.add(Op::Sse(Sse::Copy, 0), f.ty(constant), &[constant], f[value].pos);
-                    moved.push((target, copy));
+                    place(copy, home);
                     copy
                 });
             }
+            place(value, homes[value]);
         }
-        f.blocks[block].insts = f.lists.retain(f.blocks[block].insts, |value| homes[value] == block);
+        if f.body(block) != &body[..] {
+            f.blocks[block].insts = f.lists.add(&body);
+        }
+        body.clear();
     }
     moved.sort_by_key(|&(block, _)| block);
     for arrivals in moved.chunk_by(|a, b| a.0 == b.0) {
         let block = arrivals[0].0;
-        let mut body = BumpVec::from_iter_in(f.body(block).iter().copied(), cx.arena);
+        body.extend_from_slice(f.body(block));
         let end = body.len() - 1;
         body.splice(end..end, arrivals.iter().map(|&(_, value)| value));
         f.blocks[block].insts = f.lists.add(&body);
+        body.clear();
     }
     Ok(())
+}
+
+/// Where in [`Function::lists`] an instruction has a vector constant that is better kept in a register.
+fn constant_operand(f: &Function, value: Value, in_loop: bool) -> Option<usize> {
+    let (operand, reads_pool) = match f.op(value) {
+        Op::Store(_) => (f[value].args.indices().next()?, false),
+        Op::Sse(..) => (f[value].args.indices().last()?, !in_loop),
+        _ => return None,
+    };
+    let op = f.op(f.lists[operand]);
+    (op == Op::Zero || op == Op::Compose && !reads_pool).then_some(operand)
 }

@@ -178,6 +178,9 @@ impl Simd<'_, '_> {
             return self.pack(ty, scalars.iter().zip(old).map(|(new, old)| new.unwrap_or(old)).collect());
         }
         let update = |(lanes, part): (&[Option<Value>], Value)| {
+            if lanes.iter().all(Option::is_none) {
+                return part;
+            }
             let lanes: SmallVec<[_; 16]> = lanes.iter().map(|lane| lane.map(|it| self.fill_lane(it, width))).collect();
             self.insert(Some(part), width, &lanes)
         };

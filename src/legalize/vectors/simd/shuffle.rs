@@ -7,7 +7,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Simd, by_width, lane_bits};
-use crate::ir::{Sse, Value};
+use crate::ir::{Op, Sse, Value};
 
 /// The register and the lane of it that a lane of the result comes from; `None` if any will do.
 pub type Pick = Option<(Value, u32)>;
@@ -128,13 +128,14 @@ impl Simd<'_, '_> {
         if let Some(register) = source(picks) {
             return self.permute(register, [0, 1, 2, 3].map(|at| picks[at as usize].map_or(at, |(_, index)| index)));
         }
-        if let Some(slid) = self.slide_and_blend(32, picks, 1) {
-            return slid;
-        }
         if let (Some((first, 0)), Some(rest)) = (picks[0], source(&picks[1..]))
             && wanted(picks).all(|(to, _, from)| to == from)
         {
-            return self.binary(Sse::Movss, rest, first);
+            let is_cleared = self.is_zero(rest) && self.e.f.op(first) == Op::Sse(Sse::MovdIn, 0);
+            return if is_cleared { first } else { self.binary(Sse::Movss, rest, first) };
+        }
+        if let Some(slid) = self.slide_and_blend(32, picks, 1) {
+            return slid;
         }
         let side = |parity: usize| source(&[picks[parity], picks[parity + 2]]);
         if let (Some(a), Some(b)) = (side(0), side(1)) {
