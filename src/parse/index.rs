@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use bumpalo::Bump;
 use cranelift_entity::{EntityRef, PrimaryMap};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Attributes;
 use super::globals::{Declarations, Parameter, Prototype};
@@ -169,7 +169,8 @@ impl<'a> Index<'a> {
 
     fn read_module_flags(&mut self) -> Result<()> {
         let flags = &mut self.module.flags;
-        for node in self.metadata.named("llvm.module.flags") {
+        let mut seen = FxHashSet::default();
+        for node in self.metadata.named("llvm.module.flags").filter(|node| seen.insert(node.pos())) {
             let mut fields = node.values().skip(1);
             let (Some(Field::String(name)), Some(value)) = (fields.next(), fields.next()) else { continue };
             let number = value.int().unwrap_or(0) as u32;
