@@ -11,6 +11,7 @@
 // CHECK-DAG: fdiv
 // CHECK-DAG: lock cmpxchg8b
 // CHECK-DAG: imul $0x4d2
+// CHECK-DAG: cmpleps
 // CHECK-DAG: shld
 // CHECK-DAG: pshufd
 // CHECK-DAG: %gs:0x14
@@ -23,6 +24,8 @@ extern __thread int own;
 long double x87(long double a, long double b, float c, long long d) { return a < b ? (a - b) / c : -b * d + __builtin_sqrtl(a); }
 long long to_integer(long double a, double b) { return (long long)a + (unsigned)b + (a == b); }
 double sse(double a, float b, unsigned c) { return a > b ? a / b : __builtin_fabs(a - c); }
+typedef float f4 __attribute__((vector_size(16)));
+v4 compare(f4 a, f4 b) { return (a == b) + (a <= b * b) + (a != a * b); }
 v4 vector(v4 a, v4 b) { return __builtin_shufflevector(a * b >> 3, a, 3, 2, 0, 0) > b; }
 long long wide(long long a, long long b, int c) { return (a << c) * b / (b >> c) + __builtin_clzll(a); }
 int narrow(signed char *a, unsigned short *b, int c) { return a[c] += b[c]++ / c, __builtin_bswap32(c) << 1; }

@@ -61,6 +61,8 @@ fn new_formatter(intel: bool) -> Box<dyn Formatter> {
     };
     let options = formatter.options_mut();
     options.set_gas_show_mnemonic_size_suffix(true);
+    // A name such as `cmpltss` would hold the sample's immediate.
+    options.set_use_pseudo_ops(false);
     options.set_show_branch_size(false);
     options.set_memory_size_options(MemorySizeOptions::Always);
     // In Intel syntax, only the scale tells a lone index from a base.

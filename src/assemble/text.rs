@@ -259,6 +259,7 @@ impl Body<'_> {
             Cfi::Saved(register, offset) => {
                 out.line(format_args!(".cfi_offset %{}, {offset}", register_name(register)))
             }
+            Cfi::Restored(register) => out.line(format_args!(".cfi_restore %{}", register_name(register))),
             Cfi::ArgsSize(_) => {
                 let mut bytes = Vec::new();
                 unwind::write_rule(rule, &mut bytes);

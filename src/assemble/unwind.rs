@@ -153,6 +153,7 @@ pub(super) fn write_rule(rule: Cfi, out: &mut Vec<u8>) {
             out.push(gimli::DW_CFA_offset.0 | number(register));
             unsigned((offset / SLOT) as u32, out);
         }
+        Cfi::Restored(register) => out.push(gimli::DW_CFA_restore.0 | number(register)),
         Cfi::ArgsSize(size) => {
             out.push(gimli::DW_CFA_GNU_args_size.0);
             unsigned(size, out);

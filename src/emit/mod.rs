@@ -28,6 +28,10 @@ struct Emitter<'a> {
     /// The rule for the frame address that the unwinder has last been told.
     cfa: (Register, i32),
     args_size: u32,
+    /// Where the prologue saves ebp, from the frame address.
+    saved_ebp: i32,
+    /// The unwinder has been told that an epilogue has taken ebp back.
+    popped_ebp: bool,
     line: Option<u32>,
 }
 
@@ -46,8 +50,19 @@ pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
     out.block_addresses =
         m.block_addresses.iter().map(|&(global, block)| (global, way(block.unwrap_or(m.order[0])))).collect();
 
-    let mut emitter =
-        Emitter { m, cx, out, frame, layout: &layout, depth: 0, cfa: (Register::ESP, 4), args_size: 0, line: None };
+    let mut emitter = Emitter {
+        m,
+        cx,
+        out,
+        frame,
+        layout: &layout,
+        depth: 0,
+        cfa: (Register::ESP, 4),
+        args_size: 0,
+        saved_ebp: 0,
+        popped_ebp: false,
+        line: None,
+    };
     emitter.prologue();
     for (position, &block) in layout.order.iter().enumerate() {
         emitter.block(block, layout.order.get(position + 1).copied());
@@ -100,6 +115,9 @@ impl Emitter<'_> {
         }
         self.out.items.push(Item::Bind(label(id)));
         self.set_depth(0);
+        if std::mem::take(&mut self.popped_ebp) {
+            self.out.items.push(Item::Cfi(Cfi::Saved(Register::EBP, self.saved_ebp)));
+        }
         if self.layout.is_entered_indirectly(id) && self.m.rules.mark_targets {
             self.push(inst(Code::Endbr32, &[]));
         }

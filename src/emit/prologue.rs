@@ -45,16 +45,12 @@ impl Emitter<'_> {
 
     pub(super) fn move_stack_to(&mut self, depth: u32) {
         while self.m.rules.probe && depth > self.depth + PAGE {
-            self.step_down_a_page();
+            self.raise_stack(-(PAGE as i32));
             self.set_depth(self.depth + PAGE);
+            self.touch_stack();
         }
         self.raise_stack(self.depth.wrapping_sub(depth) as i32);
         self.set_depth(depth);
-    }
-
-    fn step_down_a_page(&mut self) {
-        self.raise_stack(-(PAGE as i32));
-        self.touch_stack();
     }
 
     fn touch_stack(&mut self) {
@@ -93,6 +89,9 @@ impl Emitter<'_> {
                 self.set_cfa(Register::ESP, reached);
             }
             self.out.items.push(Item::Cfi(Cfi::Saved(register.register(), -(reached as i32))));
+            if register == PReg::EBP {
+                self.saved_ebp = -(reached as i32);
+            }
             if rules.frame_pointer && register == PReg::EBP {
                 self.push(inst(Code::Mov_r32_rm32, &[Arg::Reg(Register::EBP), ESP]));
                 self.stack_is_at(reached);
@@ -110,9 +109,10 @@ impl Emitter<'_> {
             reached = size;
         }
         while rules.probe && size - reached > PAGE {
-            self.step_down_a_page();
+            self.raise_stack(-(PAGE as i32));
             reached += PAGE;
             self.stack_is_at(reached);
+            self.touch_stack();
         }
         self.raise_stack(reached.wrapping_sub(size) as i32);
         if let Some(align) = rules.realign {
@@ -120,6 +120,14 @@ impl Emitter<'_> {
         }
         self.set_depth(0);
         self.out.items.push(Item::PrologueEnd);
+    }
+
+    /// A signal overwrites what lies below esp. Of the saved registers, only ebp is needed to walk the stack.
+    fn note_restored(&mut self, register: PReg) {
+        if register == PReg::EBP {
+            self.out.items.push(Item::Cfi(Cfi::Restored(Register::EBP)));
+            self.popped_ebp = true;
+        }
     }
 
     /// Leaves esp at the return address, and then `dropped` bytes higher.
@@ -132,6 +140,7 @@ impl Emitter<'_> {
         let leaves = rules.frame_pointer && reached == 8 && has_locals;
         if leaves {
             self.push(inst(Code::Leaved, &[]));
+            self.note_restored(PReg::EBP);
         } else if rules.dynamic || rules.realign.is_some() {
             self.load_address(Register::ESP, Register::EBP, 8 - reached as i32);
         } else {
@@ -141,10 +150,12 @@ impl Emitter<'_> {
         while let Some(register) = saved.iter().last() {
             self.stack_is_at(reached);
             self.push(inst(Code::Pop_r32, &[Arg::Reg(register.register())]));
+            self.note_restored(register);
             (saved, reached) = (saved.without(register), reached - 4);
         }
         if rules.frame_pointer && !leaves {
             self.push(inst(Code::Pop_r32, &[Arg::Reg(Register::EBP)]));
+            self.note_restored(PReg::EBP);
         }
         self.set_cfa(Register::ESP, 4);
         self.raise_stack(dropped as i32);

@@ -104,6 +104,8 @@ pub enum Cfi {
     CfaOffset(i32),
     /// The caller's register is saved at this offset from the frame address.
     Saved(Register, i32),
+    /// The register holds the caller's value again.
+    Restored(Register),
     /// The bytes of pushed arguments that the unwinder drops before it enters a landing pad.
     ArgsSize(u32),
 }
