@@ -52,7 +52,7 @@ bitflags::bitflags! {
         const VECTOR_IDIOMS = 1 << 21;
         const INLINE_SQRT = 1 << 22;
         const MERGE_BLOCKS = 1 << 23;
-        const ISOLATE = 1 << 24;
+        const REMATERIALIZE = 1 << 24;
     }
 }
 

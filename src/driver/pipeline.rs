@@ -26,6 +26,7 @@ pub const PASSES: &[Pass] = &[
     ir("fold", fold::run),
     ir("split", legalize::integers::run),
     ir("dead", prepare::dead::remove),
+    ir("sink", prepare::sink::run),
     ir("frequency", prepare::frequency::estimate),
     ir("hoist", prepare::hoist::run),
     stage("lower", Level::Machine, |b, cx| lower::run(&b.function, cx, &mut b.machine)),

@@ -226,7 +226,7 @@ impl Emitter<'_> {
                 self.push(inst);
             }
             Form::Nop | Form::Undefined => {}
-            Form::Copy | Form::Move => self.copy(operands[0].vreg.class(), operands[0].location, operands[1].location),
+            Form::Move => self.copy(operands[0].vreg.class(), operands[0].location, operands[1].location),
             Form::Zero => {
                 let register = operands[0].register();
                 let code = if register.class() == Class::Int { Code::Xor_r32_rm32 } else { Code::Xorps_xmm_xmmm128 };

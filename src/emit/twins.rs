@@ -8,10 +8,7 @@ use crate::x86::{BlockId, Form, Location, MachFunction, MachInst, Role};
 
 /// A block's instructions, less those that emit nothing.
 pub fn emitting(m: &MachFunction, block: BlockId) -> impl Iterator<Item = &MachInst> {
-    m.body(block).iter().map(|&inst| &m.insts[inst]).filter(|inst| match (inst.form, &m.operands[inst.operands]) {
-        (Form::Copy, [to, from]) => to.location != from.location,
-        (form, _) => !matches!(form, Form::Nop | Form::Undefined),
-    })
+    m.body(block).iter().map(|&inst| &m.insts[inst]).filter(|inst| !matches!(inst.form, Form::Nop | Form::Undefined))
 }
 
 fn places<'a>(m: &'a MachFunction, inst: &MachInst) -> impl Iterator<Item = (Role, Location)> + 'a {

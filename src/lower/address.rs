@@ -76,7 +76,9 @@ impl Lowerer<'_> {
             // Once something needs the sum in a register, using that keeps one value alive, not two.
             None => {
                 base_is_free
-                    || !self.has_register(value) && (self.is_local(value) || self.f.ty(value) == crate::ir::Type::PTR)
+                    || !self.has_register(value)
+                        && (self.is_local(value)
+                            || self.f.ty(value) == crate::ir::Type::PTR && !self.values[value].is_passed)
             }
             Some((_, 1 | 2 | 4 | 8)) => self.is_local(value) && !self.has_register(value),
             Some(_) => self.is_private(value),

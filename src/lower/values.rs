@@ -20,10 +20,21 @@ pub(super) struct Info {
     /// Where an argument lies on the stack.
     pub incoming: Option<FrameSlot>,
     pub byval: bool,
+    /// It is an argument on some edge.
+    pub is_passed: bool,
 }
 
 pub(super) fn survey<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, Info> {
-    let blank = Info { vreg: None, origin: None, uses: 0, epoch: 0, block: u32::MAX, incoming: None, byval: false };
+    let blank = Info {
+        vreg: None,
+        origin: None,
+        uses: 0,
+        epoch: 0,
+        block: u32::MAX,
+        incoming: None,
+        byval: false,
+        is_passed: false,
+    };
     let mut values = Table::new(cx.arena, f.insts.len(), blank);
     let mut epoch = 0;
     for &block in &f.order {
@@ -39,6 +50,9 @@ pub(super) fn survey<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, Inf
                 values[origin].uses += 1;
             });
             epoch += u32::from(f.op(value).has_effect());
+        }
+        for edge in f.successors(block) {
+            f.lists[edge.args].iter().for_each(|&arg| values[arg].is_passed = true);
         }
     }
     values
@@ -132,7 +146,23 @@ impl Lowerer<'_> {
     #[inline]
     pub(super) fn reg(&mut self, value: Value) -> VReg {
         let value = self.origin(value);
-        if self.values[value].block != u32::MAX { self.result(value) } else { self.unplaced_reg(value) }
+        match self.values[value].block {
+            u32::MAX => self.unplaced_reg(value),
+            block if block != self.block.as_u32() && self.is_field_address(value) => {
+                let address = self.address(value);
+                self.address_reg(address)
+            }
+            _ => self.result(value),
+        }
+    }
+
+    /// A constant offset from a pointer is cheaper to compute again than to carry into another block.
+    fn is_field_address(&self, value: Value) -> bool {
+        matches!((self.f.op(value), self.f.args(value)), (Op::Gep { .. }, &[base]) if !matches!(self.f.op(self.origin(base)), Op::Gep { .. }))
+            && !self.values[value].is_passed
+            && !self.has_register(value)
+            && self.cx.config.optimizes(Optimizations::REMATERIALIZE)
+            && self.cx.config.allows(Optimizations::ADDRESS_MODES)
     }
 
     /// For constants and parameters.
@@ -204,12 +234,11 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A stack argument with one use is read where it lies.
+    /// A stack argument with one use is read where it lies. In a loop, the allocator decides.
     fn stack_argument(&self, value: Value) -> Option<Address> {
         let info = &self.values[value];
-        info.incoming
-            .filter(|_| info.uses == 1 && !self.entry.overwrites_arguments)
-            .map(|slot| Address::at(Base::Frame(slot), 0))
+        let slot = info.incoming.filter(|_| info.uses == 1 && !self.entry.overwrites_arguments)?;
+        (self.f.heat[self.block].loop_depth == 0).then(|| Address::at(Base::Frame(slot), 0))
     }
 
     /// Whether the current instruction may do this load itself.

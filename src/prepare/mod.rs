@@ -7,6 +7,7 @@ pub mod hoist;
 pub mod indirect;
 pub mod promote;
 pub mod simplify;
+pub mod sink;
 pub mod ssa;
 mod stranded;
 pub mod switch;

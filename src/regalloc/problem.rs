@@ -64,6 +64,15 @@ pub fn preg(register: PReg) -> ra::PReg {
     ra::PReg::new(register.number().into(), class(register.class()))
 }
 
+const ALL_XMM: ra::PRegSet = {
+    let (mut set, mut number) = (ra::PRegSet::empty(), 0);
+    while number < RegSet::XMM.len() {
+        set = set.with(ra::PReg::new(number, ra::RegClass::Float));
+        number += 1;
+    }
+    set
+};
+
 fn preg_set(registers: RegSet) -> ra::PRegSet {
     registers.iter().map(preg).collect()
 }
@@ -244,7 +253,13 @@ impl ra::Function for Problem {
     }
 
     fn inst_clobbers(&self, inst: ra::Inst) -> ra::PRegSet {
-        preg_set(self.insts[inst.index()].clobbers)
+        match self.insts[inst.index()].clobbers {
+            RegSet(0) => ra::PRegSet::empty(),
+            clobbers if clobbers.of_class(Class::Xmm) == RegSet::XMM => {
+                ALL_XMM | preg_set(clobbers.of_class(Class::Int))
+            }
+            clobbers => preg_set(clobbers),
+        }
     }
 
     fn num_vregs(&self) -> usize {

@@ -34,9 +34,7 @@ pub enum Form {
     Undefined,
     /// A plain load of a stack argument that nothing overwrites.
     Argument,
-    /// `[to, from]`: a copy that emits nothing if both get the same place. It never changes the flags.
-    Copy,
-    /// The same, put in by allocation: each operand has a location, and no virtual register.
+    /// `[to, from]`, put in by allocation: each is a location, with no virtual register. It never changes the flags.
     Move,
     /// `[result]`: clears it with `xor`.
     Zero,

@@ -5,14 +5,13 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
-use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 use super::distance::{AFTER_LOOP, Distances, NEVER, length};
 use super::liveness::{Liveness, Recipe, is_back_edge};
 use crate::ir::Table;
 use crate::x86::listing::Arg;
-use crate::x86::{BlockId, Class, Constraint, InstId, MachFunction, RegSet, Timing, VReg, alu};
+use crate::x86::{BlockId, Class, Constraint, InstId, MachFunction, PReg, RegSet, Timing, VReg, alu};
 
 /// A value that an instruction could read from memory is loaded instead if a register is free and
 /// the value is used again this soon.
@@ -76,8 +75,7 @@ pub struct Plan<'a> {
     pub steps: &'a [Step],
     /// The virtual register that each operand becomes; `None` if it is read from its home.
     pub names: &'a mut [Option<VReg>],
-    /// For each virtual register, old or new, the registers that instructions claim while it is held.
-    pub crossed: &'a [RegSet],
+    pub vreg_count: u32,
 }
 
 impl Plan<'_> {
@@ -96,12 +94,11 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
             blocks: Table::new(arena, m.blocks.len(), BlockPlan::default()),
             steps: &[],
             names: arena.alloc_slice_fill_copy(m.operands.mark(), None),
-            crossed: &[],
+            vreg_count: 0,
         },
         steps: BumpVec::with_capacity_in(m.code.len() * 5 / 4, arena),
         held: [SmallVec::new(), SmallVec::new()],
         registers: [Class::Int, Class::Xmm].map(|class| m.allocatable().of_class(class)),
-        crossed: BumpVec::with_capacity_in(m.vreg_count as usize * 3 / 2, arena),
         entry: BumpVec::new_in(arena),
         ballots: BumpVec::new_in(arena),
         ballot_of: Table::new(arena, m.vreg_count as usize, u32::MAX),
@@ -113,7 +110,7 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
         chooser.knows_back_edges = true;
         chooser.walk();
     }
-    Plan { steps: chooser.steps.into_bump_slice(), crossed: chooser.crossed.into_bump_slice(), ..chooser.plan }
+    Plan { steps: chooser.steps.into_bump_slice(), ..chooser.plan }
 }
 
 /// The votes on one value at the entry of a block.
@@ -133,7 +130,6 @@ struct Chooser<'a, 'b> {
     arena: &'a Bump,
     plan: Plan<'a>,
     steps: BumpVec<'a, Step>,
-    crossed: BumpVec<'a, RegSet>,
     /// By class.
     held: [SmallVec<[Held; 10]>; 2],
     /// What the current block starts with.
@@ -148,8 +144,7 @@ struct Chooser<'a, 'b> {
 impl<'a> Chooser<'a, '_> {
     fn walk(&mut self) {
         self.steps.clear();
-        self.crossed.clear();
-        self.crossed.resize(self.m.vreg_count as usize, RegSet::default());
+        self.plan.vreg_count = self.m.vreg_count;
         for &block in &self.m.order {
             self.held.iter_mut().for_each(SmallVec::clear);
             match *self.live.predecessors.of(block) {
@@ -179,8 +174,8 @@ impl<'a> Chooser<'a, '_> {
     }
 
     fn new_name(&mut self, class: Class) -> VReg {
-        self.crossed.push(RegSet::default());
-        VReg::with_class(self.crossed.len() as u32 - 1, class)
+        self.plan.vreg_count += 1;
+        VReg::with_class(self.plan.vreg_count - 1, class)
     }
 
     fn inherit(&mut self, block: BlockId, from: BlockId) {
@@ -298,25 +293,6 @@ impl<'a> Chooser<'a, '_> {
         }
     }
 
-    /// An instruction's own input may stay in the register where it is wanted, unless that is overwritten.
-    #[inline]
-    fn note_claims(&mut self, id: InstId) {
-        let fixed = || {
-            self.m.operands_of(id).iter().filter_map(|operand| match operand.constraint {
-                Constraint::Fixed(register) => Some((operand.vreg, register)),
-                _ => None,
-            })
-        };
-        let clobbers = self.m.insts[id].clobbers;
-        if clobbers.len() > 0 || fixed().next().is_some() {
-            for held in self.held.iter().flatten() {
-                let crossed = &mut self.crossed[held.name.index()];
-                let others = fixed().filter(|&(vreg, _)| vreg != held.value);
-                *crossed = others.fold(crossed.union(clobbers), |set, (_, register)| set.with(register));
-            }
-        }
-    }
-
     fn step(&mut self, id: InstId, position: f32) {
         const IN_USE: f32 = -1.0;
         let (m, after) = (self.m, &*self.distances.after);
@@ -386,10 +362,19 @@ impl<'a> Chooser<'a, '_> {
                 None => {}
             }
         }
-        for class in 0..2 {
-            self.make_room(class, self.registers[class].minus(inst.clobbers).len().saturating_sub(all[class]));
+        let mut taken = inst.clobbers;
+        for operand in &m.operands[inst.operands] {
+            // A call through the PLT takes up ebx for the GOT's address, whether or not that lives on.
+            if operand.constraint == Constraint::Fixed(PReg::EBX) && !operand.is_def() {
+                match self.held[Class::Int as usize].iter_mut().find(|held| held.value == operand.vreg) {
+                    Some(held) => held.next_use = held.next_use.min(position + 1.0),
+                    None => taken = taken.with(PReg::EBX),
+                }
+            }
         }
-        self.note_claims(id);
+        for class in 0..2 {
+            self.make_room(class, self.registers[class].minus(taken).len().saturating_sub(all[class]));
+        }
         self.steps.push(Step::Inst(id));
         for at in defs() {
             let value = m.operands[at].vreg;

@@ -44,7 +44,7 @@ pub struct Homes<'a> {
 }
 
 /// The blocks that end in a jump, each with its target.
-pub fn jumps(m: &MachFunction) -> impl Iterator<Item = (BlockId, BlockId)> {
+fn jumps(m: &MachFunction) -> impl Iterator<Item = (BlockId, BlockId)> {
     m.order.iter().filter(|&&block| m.blocks[block].exit == Exit::Jump).map(|&block| (block, m.successors(block)[0]))
 }
 

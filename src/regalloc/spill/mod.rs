@@ -10,11 +10,9 @@
 mod choose;
 mod distance;
 mod homes;
-mod isolate;
 mod liveness;
 mod rewrite;
 
-use crate::config::Optimizations;
 use crate::ir::Context;
 use crate::x86::MachFunction;
 
@@ -24,7 +22,4 @@ pub fn run(m: &mut MachFunction, cx: &Context) {
     let plan = choose::plan(m, &live, &distances, cx.arena);
     let homes = homes::Homes::new(m, &live, &distances, &plan, cx.arena);
     rewrite::apply(m, &live, &plan, &homes, cx.arena);
-    if cx.config.optimizes(Optimizations::ISOLATE) {
-        isolate::run(m, plan.crossed, cx.arena);
-    }
 }

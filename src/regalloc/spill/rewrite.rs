@@ -14,7 +14,7 @@ use crate::x86::{
 };
 
 pub fn apply(m: &mut MachFunction, live: &Liveness, plan: &Plan, homes: &Homes, arena: &Bump) {
-    m.vreg_count = plan.crossed.len() as u32;
+    m.vreg_count = plan.vreg_count;
     m.code.clear();
     let mut rewriter = Rewriter { m, live, plan, homes, arena };
     for position in 0..rewriter.m.order.len() {
