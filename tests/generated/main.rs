@@ -64,7 +64,7 @@ impl Property {
         };
         let fixed = ProptestConfig {
             cases: self.cases,
-            rng_seed: RngSeed::Fixed(self.name.len() as u64),
+            rng_seed: RngSeed::Fixed(self.name.bytes().map(u64::from).sum()),
             max_shrink_iters: 5000,
             max_shrink_time: 60_000,
             failure_persistence: None,
