@@ -88,7 +88,7 @@ impl Generator {
             1 => {
                 let (a, lane) = (self.float(), self.new_int_type());
                 let to = a.ty.with_lane(&Type::Int(lane.bits().min(if a.ty.lanes() > 2 { 64 } else { widest })));
-                self.to_integer(&a, &to, signed)
+                self.integer_from(&a, &to, signed)
             }
             _ => {
                 let (a, lane) = (self.float(), self.new_float_type());
@@ -101,7 +101,7 @@ impl Generator {
         self.define(result);
     }
 
-    fn to_integer(&mut self, a: &Value, to: &Type, signed: bool) -> Value {
+    fn integer_from(&mut self, a: &Value, to: &Type, signed: bool) -> Value {
         let op = if signed { "fptosi" } else { "fptoui" };
         if self.has(Features::INTRINSICS) && self.choices.one_in(3) {
             return self.intrinsic(&format!("{op}.sat"), &[to, &a.ty], Some(to), std::slice::from_ref(a));

@@ -243,8 +243,8 @@ impl Generator {
 
     /// Reads back the variables, and the start of the buffers, from `mark` on.
     pub fn observe_storage(&mut self, mark: usize) {
-        for storage in self.body.storage[mark..].to_vec() {
-            let value = match storage {
+        for index in mark..self.body.storage.len() {
+            let value = match self.body.storage[index].clone() {
                 Storage::Variable { address, ty } => self.emit(&ty, format_args!("load {ty}, {address}")),
                 Storage::Buffer { address, .. } => {
                     self.emit(&I32, format_args!("load i32, {}, align 1", address.pointer))

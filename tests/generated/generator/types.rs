@@ -218,8 +218,8 @@ impl Generator {
 
     pub fn new_scalar_type(&mut self) -> Type {
         let floats = self.weight(Features::FLOATS, 4);
-        let kinds: [(u32, fn(&mut Self) -> Type); 3] =
-            [(9, Self::new_int_type), (1, |_| Type::Ptr), (floats, Self::new_float_type)];
+        let kinds =
+            [(9, Self::new_int_type as fn(&mut Self) -> Type), (1, |_| Type::Ptr), (floats, Self::new_float_type)];
         self.choices.weighted(&kinds)(self)
     }
 
