@@ -130,7 +130,7 @@ class Function:
 
     def load(self, ty: Type) -> Value:
         # llc takes the spare bits of a last byte to be zero, and misplaces the lanes of <6 x i12>.
-        if ty.bits * max(ty.lanes, 1) % 8 or ty.lane == "i12":
+        if ty.bits * max(ty.lanes, 1) % 8 or ty.lane in ("i6", "i12"):
             return self.cast("trunc", self.load(ty.of("i16")), ty)
         align = self.rng.choice([1, 16])
         value = self.emit(ty, f"load {ty}, {self.address('in', self.rng.randrange(16) * align)}, align {align}")
@@ -167,7 +167,9 @@ class Function:
         if ty.is_float:
             return self.rng.randint(-9, 9)
         power = 1 << self.rng.randrange(ty.bits)
-        return self.rng.choice([0, 1, -1, power, power - 1, self.rng.randrange(300), self.rng.getrandbits(ty.bits)])
+        any_bits, half = self.rng.getrandbits(ty.bits), ty.bits // 2
+        small, low_half = self.rng.randrange(300), (1 << half) - 1
+        return self.rng.choice([0, 1, -1, power, power - 1, small, low_half, any_bits, any_bits << half])
 
     def operand(self, ty: Type) -> Value:
         earlier = [value for value in self.values if value.type == ty]
@@ -387,6 +389,8 @@ class Function:
 
     def call(self, a: Value) -> Value:
         ty, name = a.type, f"{self.name}_callee{len(self.callees)}"
+        if ty.lane == "i12" and ty.lanes > 3:  # llc would load the result; see `load`.
+            return a
         convention = self.rng.choice(["ccc", "ccc", "fastcc"])
         other = self.load(Type(self.rng.choice(self.lane_types), self.rng.choice([2, 4, 8])))
         self.callees.append(

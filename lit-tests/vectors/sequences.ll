@@ -109,6 +109,18 @@ define <2 x i64> @widening_product(<2 x i32> %a, <2 x i32> %b) {
   ret <2 x i64> %product
 }
 
+; This is _mm_mul_epu32.
+; CHECK-LABEL: low_word_product:
+; CHECK-NOT: pand
+; CHECK: pmuludq %xmm1, %xmm0
+; CHECK-NEXT: ret
+define <2 x i64> @low_word_product(<2 x i64> %a, <2 x i64> %b) {
+  %x = and <2 x i64> %a, splat (i64 4294967295)
+  %y = and <2 x i64> %b, splat (i64 4294967295)
+  %product = mul <2 x i64> %x, %y
+  ret <2 x i64> %product
+}
+
 ; CHECK-LABEL: tenth:
 ; CHECK: pmulhuw
 ; CHECK-NEXT: psrlw $3

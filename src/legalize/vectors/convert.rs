@@ -106,8 +106,8 @@ impl Simd<'_, '_> {
         }
         let width = vector.width;
         let fitted = self.map(vector, |this, part| match to {
-            8 if !this.fits(width, part, 8) => this.and_repeated(width, part, 0xff),
-            16 if !this.fits(width, part, 15) && !this.is_extended_halfword(part) => {
+            8 => this.and_repeated(width, part, 0xff),
+            16 if !this.fits_signed_halfword(part) => {
                 let on_top = this.shift_left(32, part, 16);
                 this.shift_right_signed(32, on_top, 16)
             }

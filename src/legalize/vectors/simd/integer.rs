@@ -56,29 +56,6 @@ impl Simd<'_, '_> {
         self.binary(by_width(&[Psubb, Psubw, Psubd, Psubq], width).expect("every width subtracts"), a, b)
     }
 
-    /// Whether each lane is plainly below `2^bits`.
-    pub fn fits(&self, width: u32, register: Value, bits: u32) -> bool {
-        let small = |all: u128| (0..128 / width).all(|index| lane_bits(all, width, index) >> bits == 0);
-        let args = self.e.f.args(register);
-        match self.e.f.op(register) {
-            Op::Sse(Pand, _) => self.bits_of(args[1]).is_some_and(small),
-            Op::Sse(PsrlwImm, count) if width == 16 => width <= bits + u32::from(count),
-            Op::Sse(PsrldImm, count) if width == 32 => width <= bits + u32::from(count),
-            Op::Sse(PsrlqImm, count) if width == 64 => width <= bits + u32::from(count),
-            Op::Sse(Punpckldq | Punpckhdq, _) => width == 64 && bits >= 32 && self.is_zero(args[1]),
-            Op::Sse(Punpcklwd | Punpckhwd, _) if width == 32 && bits >= 8 && self.is_zero(args[1]) => {
-                let bytes = self.made_by(args[0], Punpcklbw).or(self.made_by(args[0], Punpckhbw));
-                bytes.is_some_and(|[_, high]| self.is_zero(high))
-            }
-            _ => self.bits_of(register).is_some_and(small),
-        }
-    }
-
-    /// Whether each 32-bit lane plainly fits a signed 16-bit one.
-    pub fn is_extended_halfword(&self, register: Value) -> bool {
-        matches!(self.e.f.op(register), Op::Sse(PsradImm, 16..))
-    }
-
     /// All ones in each negative lane.
     pub fn signs(&mut self, width: u32, a: Value) -> Value {
         if let Some(bits) = self.bits_of(a) {

@@ -5,6 +5,7 @@
 
 mod float;
 mod integer;
+mod known;
 mod lanes;
 mod multiply;
 mod shift;
@@ -26,6 +27,8 @@ pub struct Memo {
     lanes: FxHashMap<(Value, u32, u32), Value>,
     /// The width at which all lanes of a register are equal.
     splats: FxHashMap<Value, u32>,
+    /// For a register of which some bits are known to be zero, the others.
+    possible_bits: FxHashMap<Value, u128>,
     /// Stack memory that holds nothing from one instruction of the input to the next.
     pub scratch: Option<Slot>,
 }
@@ -50,6 +53,10 @@ pub fn lane_bits(bits: u128, width: u32, index: u32) -> u64 {
     (bits >> (width * index)) as u64 & ones(width)
 }
 
+fn from_lanes(width: u32, lane: impl Fn(u32) -> u64) -> u128 {
+    (0..128 / width).map(|index| u128::from(lane(index) & ones(width)) << (index * width)).sum()
+}
+
 /// The entry of a table that is for lanes of 8, 16, 32 and 64 bits, or for the first few of those.
 fn by_width(table: &[Sse], width: u32) -> Option<Sse> {
     table.get(width.ilog2() as usize - 3).copied()
@@ -58,7 +65,15 @@ fn by_width(table: &[Sse], width: u32) -> Option<Sse> {
 impl Simd<'_, '_> {
     pub fn instruction(&mut self, sse: Sse, imm: u8, ty: Type, args: &[Value]) -> Value {
         let key = (self.e.block(), sse, imm, ty, args[0], args[args.len() - 1]);
-        *self.memo.instructions.entry(key).or_insert_with(|| self.e.emit(Op::Sse(sse, imm), ty, args))
+        if let Some(&known) = self.memo.instructions.get(&key) {
+            return known;
+        }
+        let value = self.e.emit(Op::Sse(sse, imm), ty, args);
+        self.memo.instructions.insert(key, value);
+        if let Some(bits) = self.bits_made_by(sse, imm, args).filter(|&bits| bits != u128::MAX) {
+            self.memo.possible_bits.insert(value, bits);
+        }
+        value
     }
 
     pub fn unary(&mut self, sse: Sse, a: Value) -> Value {
@@ -96,7 +111,7 @@ impl Simd<'_, '_> {
     }
 
     pub fn constant_lanes(&mut self, width: u32, lane: impl Fn(u32) -> u64) -> Value {
-        self.constant((0..128 / width).map(|index| u128::from(lane(index) & ones(width)) << (index * width)).sum())
+        self.constant(from_lanes(width, lane))
     }
 
     pub fn repeated(&mut self, width: u32, lane: u64) -> Value {
@@ -125,6 +140,7 @@ impl Simd<'_, '_> {
             (Some(x), Some(y)) => self.constant(x & y),
             (Some(0), _) | (_, Some(u128::MAX)) => a,
             (_, Some(0)) | (Some(u128::MAX), _) => b,
+            (_, Some(mask)) if self.possible_bits(a) & !mask == 0 => a,
             _ => match (self.inverted(a), self.inverted(b)) {
                 (Some(a), _) => self.binary(Sse::Pandn, a, b),
                 (_, Some(b)) => self.binary(Sse::Pandn, b, a),

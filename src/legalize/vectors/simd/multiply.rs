@@ -24,14 +24,23 @@ impl Simd<'_, '_> {
                 for (x, y) in [(a, b), (b, a)] {
                     if !self.fits(64, x, 32) {
                         let high = self.shift_right(64, x, 32);
-                        let product = self.binary(Pmuludq, high, y);
+                        let product = self.multiply_low_words(high, y);
                         crossed = self.add(64, crossed, product);
                     }
                 }
-                let (low, high) = (self.binary(Pmuludq, a, b), self.shift_left(64, crossed, 32));
+                let (low, high) = (self.multiply_low_words(a, b), self.shift_left(64, crossed, 32));
                 self.add(64, low, high)
             }
         }
+    }
+
+    /// `pmuludq`, which reads only the low word of each 64-bit lane.
+    fn multiply_low_words(&mut self, a: Value, b: Value) -> Value {
+        const LOW_WORDS: u128 = (u32::MAX as u128) << 64 | u32::MAX as u128;
+        let low_words = |register| self.bits_of(register).map(|bits| bits & LOW_WORDS);
+        let unmasked = |x| self.made_by(x, Pand).filter(|&[_, mask]| low_words(mask) == Some(LOW_WORDS));
+        let [a, b] = [a, b].map(|x| unmasked(x).map_or(x, |[whole, _]| whole));
+        if [a, b].map(low_words).contains(&Some(0)) { self.zero() } else { self.binary(Pmuludq, a, b) }
     }
 
     /// The low (0) or high (1) word of each unsigned product.
