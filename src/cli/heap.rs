@@ -9,6 +9,8 @@ const HUGE_PAGE: usize = 2 << 20;
 const WORTHWHILE_TEXT: usize = 200;
 /// It is only address space, but that too may be limited.
 const LARGEST_RESERVE: usize = 64 << 20;
+/// Past the reserve the heap grows on small pages, which waste less memory, by this much at a time.
+const GROWTH: c_int = 1 << 20;
 /// More than a fresh heap has to spare, so that asking for it makes the heap grow.
 const PROBE: usize = 256 << 10;
 
@@ -18,15 +20,15 @@ pub fn prepare(text_size: usize) {
     if text_size < WORTHWHILE_TEXT || PREPARED.swap(true, Relaxed) {
         return;
     }
-    let reserve = (4 * HUGE_PAGE + 2 * text_size).min(LARGEST_RESERVE);
+    let reserve = (3 * HUGE_PAGE + text_size).min(LARGEST_RESERVE);
     // SAFETY: these calls tune the allocator, take blocks that are never used, and give the kernel
     // advice that does not change what any memory holds.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * HUGE_PAGE as c_int);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * PROBE as c_int);
         libc::mallopt(libc::M_TRIM_THRESHOLD, c_int::MAX);
         libc::mallopt(libc::M_TOP_PAD, reserve as c_int);
         let probe = std::hint::black_box(libc::malloc(PROBE));
-        libc::mallopt(libc::M_TOP_PAD, HUGE_PAGE as c_int);
+        libc::mallopt(libc::M_TOP_PAD, GROWTH);
 
         // The allocator has written just past the probe, so the first huge page is the next one.
         let used = probe.addr() + PROBE;
