@@ -3,10 +3,11 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashSet;
 
 use super::{
-    Access, BinaryOp, Block, BlockData, CastOp, Edge, Flags, FloatPredicate, Function, Inst, IntPredicate, Intrinsic,
-    Op, Pos, Result, Span, Type, Value, cfg,
+    Access, BinaryOp, Block, BlockData, CallFlags, CastOp, Edge, Flags, FloatPredicate, Function, Inst, IntPredicate,
+    Intrinsic, Op, Pos, Result, Span, Type, Value, cfg,
 };
 
 pub struct Editor<'a> {
@@ -210,6 +211,23 @@ impl<'a> Editor<'a> {
     pub fn store(&mut self, value: Value, address: Value, offset: u32, access: Access) {
         let address = self.offset(address, offset);
         self.emit(Op::Store(access.after(offset)), Type::VOID, &[value, address]);
+    }
+
+    /// Moves the arithmetic that follows the call of an `invoke`, and does not depend on it, in front
+    /// of the call, so that the unwinding edge may carry it.
+    pub fn hoist_above_invoke(&mut self) {
+        let f = &*self.f;
+        let invokes =
+            |&value: &Value| matches!(f.op(value), Op::Call(call) if f.calls[call].flags.contains(CallFlags::INVOKE));
+        let Some(call) = self.list.iter().rposition(invokes) else { return };
+        let mut late = FxHashSet::default();
+        for &value in &self.list[call..] {
+            let touches_memory = f.op(value).has_effect() || matches!(f.op(value), Op::Load(_));
+            if touches_memory || f.args(value).iter().any(|operand| late.contains(operand)) {
+                late.insert(value);
+            }
+        }
+        self.list[call..].sort_by_key(|value| late.contains(value));
     }
 
     /// The block that is being written.

@@ -113,6 +113,7 @@ impl<S: Scheme> Splitter<'_, '_, S> {
         match self.f.op(value) {
             // These were results of an instruction that has been rewritten.
             Op::Result(_) | Op::Alias => Ok(()),
+            Op::Invoked(_) => S::expand(self, value).map(|()| self.hoist_above_invoke()),
             _ => S::expand(self, value),
         }
     }
