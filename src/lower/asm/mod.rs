@@ -119,7 +119,11 @@ impl Lowerer<'_> {
         let (mut base, mut frame) = (None, None);
         match address.base {
             Base::Reg(vreg) => {
-                let shared = statement.held.iter().position(|held| held.before == Some(vreg) && held.after.is_none());
+                let shared = statement
+                    .held
+                    .iter()
+                    .take(GENERAL.len())
+                    .position(|held| held.before == Some(vreg) && held.after.is_none());
                 base = shared.or(Some(statement.held.len()));
                 let need = Need { among: GENERAL.intersection(self.out.allocatable()), at_start: true, at_end: false };
                 statement.held.extend(shared.is_none().then_some(Held {

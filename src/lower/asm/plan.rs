@@ -164,6 +164,9 @@ impl<'e, 'a> Planner<'e, 'a> {
                 return Err(self.fault("the argument for an indirect constraint must be a pointer"));
             }
             if let Some(output) = constraint.tied_to {
+                if pointer.is_some() && bit_size(ty) > 128 {
+                    return Err(self.fault("an operand is too large for a register"));
+                }
                 let tied = input.take().or_else(|| pointer.map(|pointer| self.e.load(ty, pointer, 0, UNALIGNED)));
                 if std::mem::replace(&mut operands[output].input, tied).is_some() {
                     return Err(self.fault("two inputs are tied to the same output"));
