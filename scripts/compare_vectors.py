@@ -20,8 +20,8 @@ FLOAT_BITS = {"half": 16, "float": 32, "double": 64}
 INTEGERS = ["i8", "i16", "i32", "i64"] * 5 + ["i1"] * 3 + ["i4", "i12", "i24", "i48", "i128"]
 FLOATS = ["float", "double"] * 6 + ["half"]
 LANE_COUNTS = [2, 4, 8, 16] * 4 + [1, 3, 5, 6, 7, 12, 24, 32]
-INT_PREDICATES = "eq ne ult ule ugt uge slt sle sgt sge".split()
-FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split()
+INT_PREDICATES = "eq ne ult ule ugt uge slt sle sgt sge"
+FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true"
 
 DRIVER = r"""
 #include <stdio.h>
@@ -103,7 +103,9 @@ class Function:
     """One test. It makes no poison and stores no computed NaN, so that only one result is right."""
 
     def __init__(self, name: str, rng: random.Random, integers_only: bool) -> None:
-        self.name, self.rng, self.lines, self.callees = name, rng, [], []
+        self.name, self.rng = name, rng
+        self.lines: list[str] = []
+        self.callees: list[str] = []
         self.block, self.results = "entry", 0
         self.lane_types = INTEGERS if integers_only else INTEGERS + FLOATS
         value = self.load(Type(rng.choice(self.lane_types), rng.choice(LANE_COUNTS)))
@@ -161,7 +163,12 @@ class Function:
 
     def broadcast(self, scalar: Value, lanes: int) -> Value:
         ty = Type(scalar.type.lane, lanes)
-        return self.shuffle(self.emit(ty, f"insertelement {ty} poison, {scalar}, i32 0"), Value(ty, "poison"), [0] * lanes)
+        return self.shuffle(
+            self.emit(ty, f"insertelement {ty} poison, {scalar}, i32 0"), Value(ty, "poison"), [0] * lanes
+        )
+
+    def choose(self, words: str) -> str:
+        return self.rng.choice(words.split())
 
     def number(self, ty: Type) -> int:
         if ty.is_float:
@@ -190,7 +197,10 @@ class Function:
 
     def ranged(self, ty: Type, low: int, high: int) -> Value:
         """Lanes from `low`, which is 0 or 1, to `high`."""
-        pick = lambda: max(low, self.number(ty) % (high + 1))
+
+        def pick() -> int:
+            return max(low, self.number(ty) % (high + 1))
+
         limit = (1 << (high + 1).bit_length() - 1) - 1
         match self.rng.randrange(4):
             case 0:
@@ -203,18 +213,20 @@ class Function:
         return self.binary("or", self.binary("and", self.load(ty), splat(ty, limit)), splat(ty, low))
 
     def step(self, value: Value) -> Value:
-        own = self.float_arithmetic if value.type.is_float else self.integer_arithmetic
-        steps: list[Callable[[Value], Value]] = [own] * 6 + [self.conversion, self.rearrangement] * 4
+        own: Callable[[Value], Value] = self.float_arithmetic if value.type.is_float else self.integer_arithmetic
+        steps = [own] * 6 + [self.conversion, self.rearrangement] * 4
         steps += [self.comparison, self.choice, self.lane_access, self.bitcast, self.call, self.idiom] * 2
         return self.rng.choice(steps + [self.reduction, self.loop, self.masked_access])(value)
 
     def integer_arithmetic(self, a: Value) -> Value:
-        ty, choose = a.type, lambda words: self.rng.choice(words.split())
+        ty, choose = a.type, self.choose
         match self.rng.randrange(9 if ty.bits > 1 else 2):
             case 0 | 2:
                 return self.binary(choose("add sub mul mul and or xor"), *self.rng.sample([a, self.operand(ty)], 2))
             case 1 | 3:
-                return self.intrinsic(choose("smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat"), a, self.operand(ty))
+                return self.intrinsic(
+                    choose("smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat"), a, self.operand(ty)
+                )
             case 4 | 5:
                 return self.binary(choose("shl lshr ashr"), a, self.ranged(ty, 0, ty.bits - 1))
             case 6:
@@ -244,7 +256,9 @@ class Function:
                 x, y, z = rng.sample([a, b, splat(wide, 1)], 3)
                 result = self.binary("lshr", self.binary("add", self.binary("add", x, y), z), splat(wide, 1))
             case 2:
-                result = self.binary("lshr", self.binary("mul", a, b), splat(wide, rng.choice([0, 15, 16, 16]) % wide.bits))
+                result = self.binary(
+                    "lshr", self.binary("mul", a, b), splat(wide, rng.choice([0, 15, 16, 16]) % wide.bits)
+                )
             case 3:
                 result = self.intrinsic("usub.sat", a, rng.choice([b, self.operand(wide)]))
             case _:
@@ -256,7 +270,7 @@ class Function:
 
     def float_arithmetic(self, a: Value) -> Value:
         ty, b = a.type, self.operand(a.type)
-        match name := self.rng.choice("fadd fsub fmul fdiv fneg fabs sqrt copysign fmuladd minnum maxnum".split()):
+        match name := self.choose("fadd fsub fmul fdiv fneg fabs sqrt copysign fmuladd minnum maxnum"):
             case "fneg":
                 result = self.emit(ty, f"fneg {a}")
             case "fabs" | "sqrt":
@@ -274,15 +288,15 @@ class Function:
     def comparison(self, a: Value) -> Value:
         if a.type.is_float:
             b = self.operand(a.type)
-            return self.compare(self.rng.choice(FLOAT_PREDICATES), a, self.rng.choice([b, self.binary("fdiv", a, b)]))
-        return self.compare(self.rng.choice(INT_PREDICATES), a, self.operand(a.type))
+            return self.compare(self.choose(FLOAT_PREDICATES), a, self.rng.choice([b, self.binary("fdiv", a, b)]))
+        return self.compare(self.choose(INT_PREDICATES), a, self.operand(a.type))
 
     def choice(self, a: Value) -> Value:
         if a.type.lane == "i1":
             ty = a.type.of(self.rng.choice(self.lane_types))
             return self.select(a, self.operand(ty), self.operand(ty))
         b = self.operand(a.type)
-        own = self.compare(self.rng.choice(FLOAT_PREDICATES if a.type.is_float else INT_PREDICATES), a, b)
+        own = self.compare(self.choose(FLOAT_PREDICATES if a.type.is_float else INT_PREDICATES), a, b)
         condition = self.rng.choice([own, self.operand(a.type.of("i1")), self.load(Type("i1"))])
         return self.select(condition, *self.rng.sample([a, b], 2))
 
@@ -304,7 +318,7 @@ class Function:
         rng, lanes = self.rng, a.type.lanes
         count, start, stride = rng.choice([lanes, rng.choice(LANE_COUNTS)]), rng.randrange(lanes), rng.randint(-1, 4)
         group, groups = rng.choice([2, 4]), [rng.randrange(2 * lanes) for _ in range(count)]
-        pattern = rng.choice([
+        patterns: list[Callable[[int], int]] = [
             lambda at: rng.randrange(lanes),
             lambda at: rng.randrange(2 * lanes),
             lambda at: start + stride * at,
@@ -313,10 +327,12 @@ class Function:
             lambda at: at // group + at % group * start,
             lambda at: groups[at // group] // group * group + at % group,
             lambda at: at ^ start,
-        ])  # fmt: skip
+        ]
+        pattern = rng.choice(patterns)
         holes = rng.choice([0, 0, 0.2, 0.7])
         indices = [None if rng.random() < holes else pattern(at) % (2 * lanes) for at in range(count)]
-        result = self.shuffle(*rng.sample([a, rng.choice([self.operand(a.type), splat(a.type, 0)])], 2), indices)
+        first, second = rng.sample([a, rng.choice([self.operand(a.type), splat(a.type, 0)])], 2)
+        result = self.shuffle(first, second, indices)
         defined = constant(result.type.of("i1"), [index is not None for index in indices])
         return self.select(defined, result, self.load(result.type)) if holes else result
 
@@ -344,7 +360,9 @@ class Function:
             whole = self.cast("bitcast", a, Type(f"i{total}"))
             a = self.binary("xor", whole, Value(whole.type, "1"))
         fitting = [Type(lane, total // Type(lane).bits) for lane in self.lane_types if total % Type(lane).bits == 0]
-        result = self.cast("bitcast", a, self.rng.choice([ty for ty in fitting if ty.lanes <= 32] or [Type(f"i{total}", 1)]))
+        result = self.cast(
+            "bitcast", a, self.rng.choice([ty for ty in fitting if ty.lanes <= 32] or [Type(f"i{total}", 1)])
+        )
         return self.without_nans(result) if result.type.is_float else result
 
     def reduction(self, a: Value) -> Value:
@@ -355,7 +373,7 @@ class Function:
         elif ty.lane == "i1" and self.rng.random() < 0.3:
             result = self.intrinsic("experimental.cttz.elts.i32", a, "i1 false", result=Type("i32"))
         else:
-            name = self.rng.choice("add mul and or xor smin smax umin umax".split())
+            name = self.choose("add mul and or xor smin smax umin umax")
             result = self.intrinsic(f"vector.reduce.{name}", a, result=scalar)
         return self.broadcast(result, ty.lanes)
 
@@ -368,7 +386,9 @@ class Function:
         self.lines.append(f"  call void @llvm.masked.store.{ty.suffix}.p0({a}, {place}, i32 1, {mask})")
         offsets = self.ranged(ty.of("i32"), 0, 63)
         places = self.emit(ty.of("ptr"), f"getelementptr i16, ptr %in, {offsets}")
-        name, source = self.rng.choice([(f"load.{ty.suffix}.p0", "ptr %in"), (f"gather.{ty.suffix}.v{ty.lanes}p0", places)])
+        name, source = self.rng.choice(
+            [(f"load.{ty.suffix}.p0", "ptr %in"), (f"gather.{ty.suffix}.v{ty.lanes}p0", places)]
+        )
         result = self.emit(ty, f"call {ty} @llvm.masked.{name}({source}, i32 1, {mask}, {a})")
         return self.without_nans(result) if ty.is_float else result
 
@@ -405,7 +425,9 @@ class Function:
 
 
 def compare(seed: int, options: argparse.Namespace, folder: Path) -> bool:
-    functions = [Function(f"test{index}", random.Random(f"{seed} {index}"), options.no_sse) for index in range(options.functions)]
+    functions = [
+        Function(f"test{index}", random.Random(f"{seed} {index}"), options.no_sse) for index in range(options.functions)
+    ]
     table = "".join(f"ptr @OWN_{function.name}, " for function in functions)
     text = "\n".join(function.text() for function in functions)
     text += f"\n@OWN_tests = constant [{len(functions) + 1} x ptr] [{table}ptr null]\n"
@@ -427,7 +449,9 @@ def compare(seed: int, options: argparse.Namespace, folder: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--icefold", default="icefold", type=lambda name: str(Path(name).resolve()) if "/" in name else name)
+    parser.add_argument(
+        "--icefold", default="icefold", type=lambda name: str(Path(name).resolve()) if "/" in name else name
+    )
     parser.add_argument("--llc", default="llc-22")
     parser.add_argument("--seeds", default="0:1", help="FIRST:END")
     parser.add_argument("--functions", type=int, default=200, help="for each seed")
