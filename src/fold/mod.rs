@@ -12,6 +12,8 @@ mod logic;
 
 pub use logic::run as untangle;
 
+use bumpalo::collections::Vec as BumpVec;
+
 use crate::config::Optimizations;
 use crate::ir::{Block, CastOp, Context, Editor, Flags, Function, Op, Result, Table, Type, Value};
 
@@ -28,17 +30,12 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if !cx.config.allows(Optimizations::FOLD) {
         return Ok(());
     }
-    let uses = find_uses(f, cx);
     let mut needs_copies = false;
-    for index in 0..f.order.len() {
-        for at in f.blocks[f.order[index]].insts.indices() {
-            let value = f.lists[at];
-            let Some(producer) = producer(f, value).filter(|_| uses[value].consumers > 0) else { continue };
-            match miss(uses[value], producer, cx) {
-                None => f[value].flags |= Flags::DEAD,
-                Some(_) if cx.config.optimize && producer.is_cheap => needs_copies = true,
-                Some(reason) => cx.count(|| format!("fold: missed, {reason}")),
-            }
+    for (value, producer, uses) in find_producers(f, cx).into_iter().filter(|(.., uses)| uses.consumers > 0) {
+        match miss(uses, producer, cx) {
+            None => f[value].flags |= Flags::DEAD,
+            Some(_) if cx.config.optimize && producer.is_cheap => needs_copies = true,
+            Some(reason) => cx.count(|| format!("fold: missed, {reason}")),
         }
     }
     if needs_copies {
@@ -86,25 +83,35 @@ fn consumer(op: Op) -> Option<&'static str> {
     }
 }
 
-fn find_uses<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, Uses> {
-    let unused = Uses { home: Function::ENTRY, consumers: 0, in_other_block: false, as_value: false };
-    let mut uses = Table::new(cx.arena, f.insts.len(), unused);
+fn find_producers<'a>(f: &Function, cx: &Context<'a>) -> BumpVec<'a, (Value, Producer, Uses)> {
+    let mut producers = BumpVec::<(Value, Producer, Uses)>::new_in(cx.arena);
+    let mut indices = Table::new(cx.arena, f.insts.len(), u32::MAX);
     for &block in &f.order {
         for &value in f.body(block) {
-            uses[value].home = block;
             let mut is_condition = consumer(f.op(value)).is_some();
             f.for_each_use(value, |used| {
-                let uses = &mut uses[used];
-                if std::mem::take(&mut is_condition) {
-                    uses.consumers += 1;
-                    uses.in_other_block |= uses.home != block;
-                } else {
-                    uses.as_value = true;
+                match (producers.get_mut(indices[used] as usize), std::mem::take(&mut is_condition)) {
+                    (None, _) => {}
+                    (Some((.., uses)), false) => uses.as_value = true,
+                    (Some((.., uses)), true) => {
+                        uses.consumers += 1;
+                        uses.in_other_block |= uses.home != block;
+                    }
                 }
             });
+            if f.ty(value) == Type::I1
+                && let Some(producer) = producer(f, value)
+            {
+                indices[value] = producers.len() as u32;
+                producers.push((
+                    value,
+                    producer,
+                    Uses { home: block, consumers: 0, in_other_block: false, as_value: false },
+                ));
+            }
         }
     }
-    uses
+    producers
 }
 
 /// Why a producer must stay alive.

@@ -60,7 +60,13 @@ impl<T: Copy> Pool<T> {
     #[inline(always)]
     pub fn add(&mut self, items: &[T]) -> Span<T> {
         let start = self.mark();
-        self.0.extend_from_slice(items);
+        // Most lists are too short to be worth a call of `memcpy`.
+        match *items {
+            [] => {}
+            [a] => self.0.push(a),
+            [a, b] => self.0.extend([a, b]),
+            _ => self.0.extend_from_slice(items),
+        }
         self.since(start)
     }
 

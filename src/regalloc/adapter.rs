@@ -16,7 +16,7 @@ pub struct Adapter {
 
 impl Adapter {
     pub fn run_ion(&mut self, m: &mut MachFunction, cx: &Context) {
-        self.problem.describe_all(m, cx);
+        self.problem.describe_all(m, cx, false);
         self.solve(m, cx, ra::Algorithm::Ion);
     }
 

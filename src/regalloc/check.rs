@@ -13,7 +13,7 @@ pub fn around(m: &mut MachFunction, cx: &Context, allocate: impl FnOnce(&mut Mac
         return allocate(m);
     }
     let mut problem = Problem::default();
-    problem.describe_all(m, cx);
+    problem.describe_all(m, cx, true);
     allocate(m);
 
     let allocation = |location| match location {

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
 
-use crate::ir::Table;
+use crate::ir::{Span, Table};
 use crate::x86::{Class, Constraint, FrameSlot, InstId, Location, MachFunction, Operand, PReg, RegSet, Timing, VReg};
 
 #[derive(Clone, Copy, Default)]
@@ -71,8 +71,11 @@ pub fn assign(m: &mut MachFunction, values: &mut Values, arena: &Bump) {
         free_slots: [BumpVec::new_in(arena), BumpVec::new_in(arena)],
     };
     for position in 0..walk.m.code.len() {
-        walk.position = position as u32;
-        walk.instruction(walk.m.code[position]);
+        let id = walk.m.code[position];
+        if walk.m.insts[id].clobbers != RegSet::default() || !walk.try_plainly(walk.m.insts[id].operands) {
+            walk.position = position as u32;
+            walk.instruction(id);
+        }
     }
     walk.m.insert(&walk.moves);
 }
@@ -159,7 +162,53 @@ impl Walk<'_, '_> {
         [read, early, written]
     }
 
+    /// Most instructions read registers for the last time, and then write at most one.
+    /// This settles such an instruction, and returns false for any other.
     #[inline]
+    fn try_plainly(&mut self, operands: Span<Operand>) -> bool {
+        let operands = &mut self.m.operands[operands];
+        let mut result = None;
+        for (index, operand) in operands.iter().enumerate() {
+            let value = &self.values[operand.vreg];
+            match (operand.timing, operand.constraint) {
+                _ if operand.location != Location::Unassigned => return false,
+                (Timing::Use, Constraint::Reg | Constraint::Any)
+                    if value.register.is_some() && value.uses_left == 1 && value.slot.is_none() => {}
+                (Timing::Def, Constraint::Reg | Constraint::Reuse(_))
+                    if result.replace(index).is_none() && !value.is_shared => {}
+                _ => return false,
+            }
+        }
+        if result.is_some_and(|index| {
+            self.allocatable.of_class(operands[index].vreg.class()).minus(self.occupied).len() == 0
+        }) {
+            return false;
+        }
+        for operand in operands.iter_mut().filter(|operand| !operand.is_def()) {
+            let register = self.values[operand.vreg].register.expect("it was checked");
+            (operand.location, self.occupied) = (Location::Reg(register), self.occupied.without(register));
+        }
+        if let Some(index) = result {
+            let Operand { vreg, constraint, .. } = operands[index];
+            let register = match constraint {
+                Constraint::Reuse(input) => operands[usize::from(input)].register(),
+                _ => self.allocatable.of_class(vreg.class()).minus(self.occupied).first().expect("it was checked"),
+            };
+            operands[index].location = Location::Reg(register);
+            self.hold(vreg, register);
+        }
+        true
+    }
+
+    #[inline]
+    fn hold(&mut self, vreg: VReg, register: PReg) {
+        let value = &mut self.values[vreg];
+        if value.uses_left > 0 && !value.is_shared {
+            (value.register, self.owners[usize::from(register.0)]) = (Some(register), vreg);
+            self.occupied = self.occupied.with(register);
+        }
+    }
+
     fn instruction(&mut self, id: InstId) {
         let (operands, clobbers) = (self.m.insts[id].operands.indices(), self.m.insts[id].clobbers);
         let [mut read, early, written] = self.fix(operands.clone());
@@ -197,7 +246,6 @@ impl Walk<'_, '_> {
         }
 
         destroyed.intersection(self.occupied).iter().for_each(|register| self.vacate(register));
-        let mut defined = RegSet::default();
         for at in operands.clone() {
             if let Constraint::Reuse(input) = self.m.operands[at].constraint {
                 let register = self.m.operands[operands.start + usize::from(input)].register();
@@ -216,13 +264,8 @@ impl Walk<'_, '_> {
                 _ => self.take(self.suitable(&operand).minus(kept)),
             };
             (self.m.operands[at].location, kept) = (Location::Reg(register), kept.with(register));
-            let value = &mut self.values[operand.vreg];
-            if value.uses_left > 0 && !value.is_shared {
-                (value.register, self.owners[usize::from(register.0)]) = (Some(register), operand.vreg);
-                defined = defined.with(register);
-            }
+            self.hold(operand.vreg, register);
         }
-        self.occupied = self.occupied.union(defined);
         if frees_slot && !self.m.returns_twice {
             self.release_slots(operands);
         }

@@ -17,6 +17,10 @@ use crate::x86::MachFunction;
 /// may meet. Past this much for each instruction, those values go to frame slots first.
 const CROSSINGS: usize = 256;
 
+/// Ion is quadratic in the length of a chain of values that must share a register, so it gets no more
+/// instructions than this. SQLite's largest function has about half as many.
+const ION_INSTRUCTIONS: usize = 60_000;
+
 /// Holds memory that is reused from one function to the next.
 #[derive(Default)]
 pub struct Allocator {
@@ -26,7 +30,7 @@ pub struct Allocator {
 impl Allocator {
     pub fn run(&mut self, m: &mut MachFunction, cx: &Context) -> Result<()> {
         // Only the simple way never shares a slot, so that values survive until a `longjmp` comes back.
-        if cx.config.optimize && !m.returns_twice {
+        if cx.config.optimize && !m.returns_twice && m.code.len() <= ION_INSTRUCTIONS {
             if cx.config.allows(Optimizations::SPILL) {
                 spill::run(m, cx);
             }

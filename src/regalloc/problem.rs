@@ -92,8 +92,9 @@ pub fn environment(allocatable: RegSet) -> ra::MachineEnv {
 }
 
 impl Problem {
-    /// The whole function, less the operands that have their location already.
-    pub fn describe_all(&mut self, m: &MachFunction, cx: &Context) {
+    /// The whole function, less the operands that have their location already. Instructions that are
+    /// left with nothing to do with registers are shown only if `every_inst` is set.
+    pub fn describe_all(&mut self, m: &MachFunction, cx: &Context, every_inst: bool) {
         let is_open = |operand: &Operand| operand.location == Location::Unassigned;
         self.describe(m, cx, |this, block| {
             for (&inst, position) in m.body(block).iter().zip(m.blocks[block].code.clone()) {
@@ -109,7 +110,10 @@ impl Problem {
                 };
                 let start = this.operands.len() as u32;
                 this.add_operands(m, inst, |operand| is_open(operand).then(|| constraint(operand)));
-                this.add_inst(start, m.insts[inst].clobbers, [position, position + 1]);
+                let (clobbers, is_last) = (m.insts[inst].clobbers, position + 1 == m.blocks[block].code.end);
+                if every_inst || is_last || this.operands.len() as u32 > start || clobbers != RegSet::default() {
+                    this.add_inst(start, clobbers, [position, position + 1]);
+                }
             }
         });
     }

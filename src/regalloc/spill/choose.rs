@@ -1,7 +1,7 @@
 //! The forward walk that chooses which values are in registers at each point.
 //!
 //! Where paths meet, they vote by frequency. A loop's back edges cannot vote the first time round, so a
-//! function with loops is walked twice: then each loop starts with what it held when it came round.
+//! loop that runs short of registers is walked twice: then it starts with what it held when it came round.
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
@@ -94,7 +94,7 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
             blocks: Table::new(arena, m.blocks.len(), BlockPlan::default()),
             steps: &[],
             names: arena.alloc_slice_fill_copy(m.operands.mark(), None),
-            vreg_count: 0,
+            vreg_count: m.vreg_count,
         },
         steps: BumpVec::with_capacity_in(m.code.len() * 5 / 4, arena),
         held: [SmallVec::new(), SmallVec::new()],
@@ -105,10 +105,15 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
         has_evicted: false,
         knows_back_edges: false,
     };
-    chooser.walk();
-    if live.has_loops && !live.is_coarse && chooser.has_evicted {
-        chooser.knows_back_edges = true;
-        chooser.walk();
+    for &(blocks, is_loop) in live.regions {
+        let before = (chooser.steps.len(), chooser.plan.vreg_count);
+        (chooser.has_evicted, chooser.knows_back_edges) = (false, false);
+        chooser.walk(blocks);
+        if is_loop && chooser.has_evicted && !live.is_coarse {
+            chooser.steps.truncate(before.0);
+            (chooser.plan.vreg_count, chooser.knows_back_edges) = (before.1, true);
+            chooser.walk(blocks);
+        }
     }
     Plan { steps: chooser.steps.into_bump_slice(), ..chooser.plan }
 }
@@ -142,10 +147,8 @@ struct Chooser<'a, 'b> {
 }
 
 impl<'a> Chooser<'a, '_> {
-    fn walk(&mut self) {
-        self.steps.clear();
-        self.plan.vreg_count = self.m.vreg_count;
-        for &block in &self.m.order {
+    fn walk(&mut self, blocks: &[BlockId]) {
+        for &block in blocks {
             self.held.iter_mut().for_each(SmallVec::clear);
             match *self.live.predecessors.of(block) {
                 [only] if self.m.blocks[block].params.is_empty() => self.inherit(block, only),

@@ -43,9 +43,11 @@ impl<'a> Distances<'a> {
             stamp: 0,
             leaving: BumpVec::new_in(arena),
         };
-        // The second round carries distances over back edges.
-        for _ in 0..1 + usize::from(live.has_loops) {
-            m.order.iter().rev().for_each(|&block| distances.measure(m, block, &mut walk));
+        for &(blocks, is_loop) in live.regions.iter().rev() {
+            // The second round carries distances over back edges.
+            for _ in 0..1 + usize::from(is_loop) {
+                blocks.iter().rev().for_each(|&block| distances.measure(m, block, &mut walk));
+            }
         }
         distances
     }

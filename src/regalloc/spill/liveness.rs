@@ -70,7 +70,8 @@ pub struct Liveness<'a> {
     pub live_in: ByBlock<'a, VReg>,
     /// The budget ran out. `live_in` is empty, and whatever leaves its block counts as alive everywhere.
     pub is_coarse: bool,
-    pub has_loops: bool,
+    /// The order, cut so that each outermost loop is one piece. Each says whether it is a loop.
+    pub regions: &'a [(&'a [BlockId], bool)],
 }
 
 /// Whether the edge between two blocks goes back in the order.
@@ -84,14 +85,29 @@ impl<'a> Liveness<'a> {
         for &block in &m.order {
             edges.extend(m.successors(block).iter().map(|&successor| (successor, block)));
         }
-        let has_loops = edges.iter().any(|&(to, from)| is_back_edge(m, from, to));
         let predecessors = ByBlock::new(m, &edges, arena);
         let (origins, mut far_uses) = survey(m, arena);
         far_uses.sort_unstable();
         let pairs = explore(m, &origins, &predecessors, &far_uses, arena);
         let live_in = ByBlock::new(m, pairs.as_deref().unwrap_or_default(), arena);
-        Self { origins, predecessors, live_in, is_coarse: pairs.is_none(), has_loops }
+        Self { regions: regions(m, &predecessors, arena), origins, predecessors, live_in, is_coarse: pairs.is_none() }
     }
+}
+
+fn regions<'a>(m: &MachFunction, predecessors: &ByBlock<BlockId>, arena: &'a Bump) -> &'a [(&'a [BlockId], bool)] {
+    let mut regions = BumpVec::new_in(arena);
+    let mut rest = &*arena.alloc_slice_copy(&m.order);
+    while !rest.is_empty() {
+        // The region goes on to the last block that jumps back into it.
+        let (mut length, mut reach) = (0, 0);
+        while let Some(&block) = rest.get(length).filter(|&&block| length == 0 || m.blocks[block].code.start < reach) {
+            let back_edges = predecessors.of(block).iter().filter(|&&from| is_back_edge(m, from, block));
+            reach = back_edges.fold(reach, |reach, &from| reach.max(m.blocks[from].code.end));
+            length += 1;
+        }
+        regions.push((rest.split_off(..length).expect("they were counted"), reach > 0));
+    }
+    regions.into_bump_slice()
 }
 
 fn recipe(m: &MachFunction, id: InstId) -> Recipe {
