@@ -37,8 +37,6 @@ alu! {
         Xor_rm8_imm8 Xor_rm16_imm16 Xor_rm32_imm32 Xor_rm16_imm8 Xor_rm32_imm8;
     CMP: Cmp_r8_rm8 Cmp_r16_rm16 Cmp_r32_rm32 Cmp_rm8_r8 Cmp_rm16_r16 Cmp_rm32_r32
         Cmp_rm8_imm8 Cmp_rm16_imm16 Cmp_rm32_imm32 Cmp_rm16_imm8 Cmp_rm32_imm8;
-    TEST: Test_rm8_r8 Test_rm16_r16 Test_rm32_r32 Test_rm8_r8 Test_rm16_r16 Test_rm32_r32
-        Test_rm8_imm8 Test_rm16_imm16 Test_rm32_imm32 Test_rm16_imm16 Test_rm32_imm32;
     MOV: Mov_r8_rm8 Mov_r16_rm16 Mov_r32_rm32 Mov_rm8_r8 Mov_rm16_r16 Mov_rm32_r32
         Mov_rm8_imm8 Mov_rm16_imm16 Mov_rm32_imm32 Mov_rm16_imm16 Mov_rm32_imm32;
 }

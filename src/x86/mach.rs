@@ -8,7 +8,7 @@ use std::ops::Range;
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use super::listing::{Constant, Inst, Word};
-use super::{Cc, Class, Code, Constraint, Operand, PReg, RegSet, Test, VReg};
+use super::{Cc, Class, Code, Operand, PReg, RegSet, Test, VReg};
 use crate::ir::{Align, GlobalId, LandingPad, PadId, Pool, Pos, Span, TemplatePiece};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
