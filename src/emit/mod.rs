@@ -180,7 +180,7 @@ impl Emitter<'_> {
     }
 
     /// The template, with its operands' registers and its frame address.
-    #[inline]
+    #[inline(always)]
     fn fill(&self, machine: &MachInst) -> Inst {
         let mut inst = machine.template;
         let mut slot = machine.frame;
@@ -220,10 +220,13 @@ impl Emitter<'_> {
         let operands = self.m.operands_of(id);
         self.mark_line(machine);
         match machine.form {
-            Form::Plain | Form::Argument => {
+            Form::Plain | Form::Argument | Form::Push => {
                 let mut inst = self.fill(machine);
                 shorten::shorten(&mut inst);
                 self.push(inst);
+                if machine.form == Form::Push {
+                    self.set_depth(self.depth + 4);
+                }
             }
             Form::Nop | Form::Undefined => {}
             Form::Move => self.copy(operands[0].vreg.class(), operands[0].location, operands[1].location),
@@ -241,12 +244,6 @@ impl Emitter<'_> {
                 self.unless(cc.inverse(), |this| this.copy(Class::Xmm, operands[1].location, operands[2].location))
             }
             Form::StackTo(depth) => self.move_stack_to(depth),
-            Form::Push => {
-                let mut inst = self.fill(machine);
-                shorten::shorten(&mut inst);
-                self.push(inst);
-                self.set_depth(self.depth + 4);
-            }
             Form::Pop => {
                 // The address is formed after esp has moved.
                 self.depth -= 4;

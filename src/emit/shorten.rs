@@ -6,7 +6,7 @@ use crate::x86::{Cc, Code, PReg, Register, Width, alu};
 const EAX: Arg = Arg::Reg(Register::EAX);
 
 /// No flag chain holds a `lea`, so one may become an instruction that changes the flags.
-#[inline]
+#[inline(always)]
 pub fn shorten(inst: &mut Inst) {
     let [first @ Arg::Reg(register), ..] = inst.args else { return };
     let is_number = inst.imm.target == Target::None;

@@ -88,6 +88,10 @@ fn find_producers<'a>(f: &Function, cx: &Context<'a>) -> BumpVec<'a, (Value, Pro
     let mut indices = Table::new(cx.arena, f.insts.len(), u32::MAX);
     for &block in &f.order {
         for &value in f.body(block) {
+            if matches!(f.op(value), Op::Load(_) | Op::Gep { .. }) {
+                // Half of all instructions, and none takes or makes a condition that could fold.
+                continue;
+            }
             let mut is_condition = consumer(f.op(value)).is_some();
             f.for_each_use(value, |used| {
                 match (producers.get_mut(indices[used] as usize), std::mem::take(&mut is_condition)) {

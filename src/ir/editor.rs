@@ -6,8 +6,8 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Access, BinaryOp, Block, BlockData, CallFlags, CastOp, Edge, Flags, FloatPredicate, Function, Inst, IntPredicate,
-    Intrinsic, Op, Pos, Result, Span, Type, Value, cfg,
+    Access, BinaryOp, Block, BlockData, CallFlags, CastOp, Contents, Edge, Flags, FloatPredicate, Function, Inst,
+    IntPredicate, Intrinsic, Op, Pos, Result, Span, Type, Value, cfg,
 };
 
 pub struct Editor<'a> {
@@ -28,17 +28,41 @@ impl<'a> Editor<'a> {
     /// Shows `visit` each instruction, after those that define its operands, and with replaced
     /// operands already updated. It must [`Self::keep`] the instruction, or emit what takes its place.
     #[inline]
-    pub fn rewrite(&mut self, mut visit: impl FnMut(&mut Self, Value) -> Result<()>) -> Result<()> {
+    pub fn rewrite(&mut self, visit: impl FnMut(&mut Self, Value) -> Result<()>) -> Result<()> {
+        self.rewrite_where(|_, _| true, visit)
+    }
+
+    /// [`Self::rewrite`] for the instructions that are `wanted`. The others stay, and so does the list of
+    /// a block that has no wanted one.
+    #[inline]
+    pub fn rewrite_where(
+        &mut self,
+        wanted: impl Fn(&Function, Value) -> bool,
+        mut visit: impl FnMut(&mut Self, Value) -> Result<()>,
+    ) -> Result<()> {
         for index in 0..self.f.order.len() {
             self.block = self.f.order[index];
-            for at in self.f.blocks[self.block].insts.indices() {
+            let (insts, mut is_changed) = (self.f.blocks[self.block].insts, false);
+            for (passed, at) in insts.indices().enumerate() {
                 let value = self.f.lists[at];
-                self.f.map_uses(value, |f, used| f.resolve(used));
-                self.pos = self.f[value].pos;
-                visit(self, value)?;
+                if self.f.contents.contains(Contents::ALIASES) {
+                    self.f.map_uses(value, |f, used| f.resolve(used));
+                }
+                if wanted(self.f, value) {
+                    if !std::mem::replace(&mut is_changed, true) && passed > 0 {
+                        self.list.extend_from_slice_copy(&self.f.lists[insts.slice(0..passed)]);
+                    }
+                    self.pos = self.f[value].pos;
+                    visit(self, value)?;
+                } else if is_changed {
+                    self.keep(value);
+                }
             }
-            self.switch_to(Function::ENTRY);
+            if is_changed {
+                self.switch_to(Function::ENTRY);
+            }
         }
+        self.f.contents.remove(Contents::ALIASES);
         if std::mem::take(&mut self.changed_flow) {
             cfg::reorder(self.f, self.arena);
         }

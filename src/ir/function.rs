@@ -100,7 +100,7 @@ pub enum Clause {
 bitflags::bitflags! {
     /// What a function has held at some time, so that passes with nothing to do can be skipped.
     #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
-    pub struct Contents: u8 {
+    pub struct Contents: u16 {
         const AGGREGATES = 1 << 0;
         const VECTORS = 1 << 1;
         const FLOATS = 1 << 2;
@@ -113,6 +113,8 @@ bitflags::bitflags! {
         const SOFT_FLOATS = 1 << 6;
         /// `va_arg`, or a scalar that is too large for the return registers.
         const ABI_CASES = 1 << 7;
+        /// Values that have been replaced, and whose uses have yet to hear of it.
+        const ALIASES = 1 << 8;
     }
 }
 
@@ -121,6 +123,7 @@ impl Contents {
     fn of(op: Op, ty: Type) -> Self {
         let of_op = match op {
             Op::Switch(_) => Self::SWITCHES,
+            Op::Alias => Self::ALIASES,
             Op::Intrinsic(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Overflows(_) | Op::Alloca(_) => Self::BUILTINS,
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => Self::BUILTINS,
             Op::VaArg => Self::ABI_CASES,
@@ -351,7 +354,7 @@ impl Function {
         *self.body(block).last().expect("a block ends in a terminator")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn successors(&self, block: Block) -> &[Edge] {
         &self.edges[self.op(self.terminator(block)).edges()]
     }
@@ -360,8 +363,8 @@ impl Function {
     #[inline]
     pub fn for_each_use(&self, value: Value, mut visit: impl FnMut(Value)) {
         self.args(value).iter().copied().for_each(&mut visit);
-        for edge in &self.edges[self.op(value).edges()] {
-            self.lists[edge.args].iter().copied().for_each(&mut visit);
+        for edge in self.op(value).edges().indices() {
+            self.lists[self.edges[edge].args].iter().copied().for_each(&mut visit);
         }
     }
 

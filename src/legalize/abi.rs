@@ -27,7 +27,8 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         f.signature = with_hidden_pointer(f, f.signature);
         hidden
     });
-    Editor::new(f, cx.arena).rewrite(|e, value| {
+    let follows_abi = |f: &Function, value| matches!(f.op(value), Op::Call(_) | Op::VaArg | Op::Return);
+    Editor::new(f, cx.arena).rewrite_where(follows_abi, |e, value| {
         match (e.f.op(value), hidden) {
             (Op::Call(id), _) => call(e, types, sse2, value, id, hidden),
             (Op::VaArg, _) => next_argument(e, types, value),

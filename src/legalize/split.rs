@@ -3,6 +3,7 @@
 //! A table keyed by value holds the parts. Block parameters get theirs first, and the walk then meets
 //! every other definition before its uses, so nothing recurses and cycles are no special case.
 
+use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
 use bumpalo::collections::Vec as BumpVec;
@@ -55,13 +56,11 @@ pub fn run<S: Scheme>(f: &mut Function, cx: &Context, mut scheme: S) -> Result<(
     let mut table = bumpalo::vec![in cx.arena; Span::EMPTY; f.insts.len()];
     let mut editor = Editor::new(f, cx.arena);
     Splitter { editor: &mut editor, table: &mut table, scheme: &mut scheme, cx }.split_params();
-    editor.rewrite(|editor, value| {
-        if is_affected(editor.f, &scheme, value) {
-            return Splitter { editor, table: &mut table, scheme: &mut scheme, cx }.visit(value);
-        }
-        editor.keep(value);
-        Ok(())
-    })
+    let scheme = RefCell::new(scheme);
+    editor.rewrite_where(
+        |f, value| is_affected(f, &*scheme.borrow(), value),
+        |editor, value| Splitter { editor, table: &mut table, scheme: &mut *scheme.borrow_mut(), cx }.visit(value),
+    )
 }
 
 #[inline]

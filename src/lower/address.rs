@@ -18,7 +18,7 @@ struct Terms {
 
 impl Lowerer<'_> {
     /// The memory operand that a pointer names.
-    #[inline]
+    #[inline(always)]
     pub(super) fn address(&mut self, pointer: Value) -> Address {
         if let Op::Slot(slot) = self.f.op(pointer) {
             return self.slot_address(slot);
@@ -137,9 +137,16 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A slot that wants more alignment than the stack has lies somewhere inside a larger one.
-    #[inline]
+    #[inline(always)]
     fn slot_address(&mut self, slot: Slot) -> Address {
+        match self.slots[slot] {
+            Some(place) if self.f.slots[slot].align <= self.out.rules.stack_align => Address::at(Base::Frame(place), 0),
+            _ => self.place_slot(slot),
+        }
+    }
+
+    /// A slot that wants more alignment than the stack has lies somewhere inside a larger one.
+    fn place_slot(&mut self, slot: Slot) -> Address {
         let wanted = self.f.slots[slot];
         let align = wanted.align.min(self.out.rules.stack_align);
         let slack = wanted.align.bytes() - align.bytes();

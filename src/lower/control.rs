@@ -4,7 +4,6 @@
 //! no other entrance. Arguments are passed, and the allocator's moves are made, in that stub.
 
 use cranelift_entity::EntityRef;
-use smallvec::SmallVec;
 
 use super::Lowerer;
 use crate::ir::{Block, CallFlags, Clause, Edge, GlobalId, Op, Result, Span, Value};
@@ -63,12 +62,15 @@ impl Lowerer<'_> {
     /// Ends the block being filled. A landing pad gets the exception after its ordinary arguments.
     fn jump(&mut self, edge: Edge, exception: &[VReg]) {
         self.chunk(|this| {
-            let mut args: SmallVec<[VReg; 8]> =
-                this.f.lists[edge.args].iter().map(|&arg| this.edge_argument(arg)).collect();
-            args.extend_from_slice(exception);
+            let first = this.out.vreg_lists.mark();
+            for &arg in &this.f.lists[edge.args] {
+                let vreg = this.edge_argument(arg);
+                this.out.vreg_lists.push(vreg);
+            }
+            this.out.vreg_lists.add(exception);
             this.pseudo(Form::Nop);
             let block = &mut this.out.blocks[this.filling.0];
-            block.args = this.out.vreg_lists.add(&args);
+            block.args = this.out.vreg_lists.since(first);
             block.successors = this.out.block_lists.add(&[machine_block(edge.target)]);
         });
     }
@@ -83,11 +85,16 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn receive_parameters(&mut self) {
-        let exception = self.f.body(self.block).first().filter(|&&first| matches!(self.f.op(first), Op::LandingPad(_)));
-        let params =
-            self.f.params(self.block).iter().copied().chain(exception.into_iter().flat_map(|&pad| self.f.results(pad)));
-        let params: SmallVec<[VReg; 8]> = params.map(|param| self.result(param)).collect();
-        self.out.blocks[self.filling.0].params = self.out.vreg_lists.add(&params);
+        let (first, opening) = (self.out.vreg_lists.mark(), self.f.body(self.block)[0]);
+        let receive = |this: &mut Self, param| {
+            let vreg = this.result(param);
+            this.out.vreg_lists.push(vreg);
+        };
+        self.f.params(self.block).iter().for_each(|&param| receive(self, param));
+        if matches!(self.f.op(opening), Op::LandingPad(_)) {
+            self.f.results(opening).for_each(|result| receive(self, result));
+        }
+        self.out.blocks[self.filling.0].params = self.out.vreg_lists.since(first);
     }
 
     fn new_block(&mut self, share: f32, loop_depth: u32) -> BlockId {

@@ -22,7 +22,7 @@ impl Lowerer<'_> {
     }
 
     /// A narrow integer is zero-extended.
-    #[inline]
+    #[inline(always)]
     pub(super) fn load_into(&mut self, result: VReg, ty: Type, address: Address) {
         let code = match (result.class(), ty.store_size()) {
             // Three bytes are only ever read from their four among the arguments.

@@ -28,7 +28,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use self::values::Info;
-use crate::ir::{Block, Context, Fault, Function, FunctionFlags, GlobalId, Op, Result, Slot, Table, Type, Value};
+use crate::ir::{Block, Context, Fault, Function, FunctionFlags, GlobalId, Op, Pos, Result, Slot, Table, Type, Value};
 use crate::x86::listing::Constant;
 use crate::x86::{BlockId, Build, Code, Form, FrameSlot, MachBlock, MachFunction, VReg};
 
@@ -58,6 +58,8 @@ struct Lowerer<'a> {
     /// The current instruction's place among those that write memory.
     epoch: u32,
     line: Option<u32>,
+    /// Where in [`Function::locations`] that line was found.
+    location: usize,
     /// A later call in this block will set esp, so there is no need to restore it after this one.
     call_follows: bool,
 }
@@ -96,6 +98,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         filling: (BlockId::new(0), 0),
         epoch: 0,
         line: None,
+        location: 0,
         call_follows: false,
     };
     lowerer.declare_block_addresses();
@@ -127,7 +130,7 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn lower_if_wanted(&mut self, value: Value) -> Result<()> {
         if !self.is_wanted(value) {
             return Ok(());
@@ -140,9 +143,17 @@ impl Lowerer<'_> {
     fn visit(&mut self, value: Value) {
         (self.current, self.epoch) = (value, self.values[value].epoch);
         if !self.f.locations.is_empty() {
-            let found = self.f.locations.binary_search_by_key(&self.f[value].pos, |&(pos, _)| pos);
-            self.line = found.ok().map(|index| self.f.locations[index].1);
+            self.find_line(self.f[value].pos);
         }
+    }
+
+    /// The walk goes backwards, so the location is nearly always just before the last one.
+    fn find_line(&mut self, pos: Pos) {
+        let locations = &self.f.locations;
+        let near = (self.location.saturating_sub(4)..=self.location).rfind(|&index| locations[index].0 == pos);
+        let found = near.or_else(|| locations.binary_search_by_key(&pos, |&(pos, _)| pos).ok());
+        self.location = found.unwrap_or(self.location);
+        self.line = found.map(|index| locations[index].1);
     }
 
     /// Runs `emit`, which writes forwards, and leaves its instructions in the reversed code.
@@ -150,7 +161,9 @@ impl Lowerer<'_> {
     fn chunk<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
         let start = self.out.code.len();
         let result = emit(self);
-        self.out.code[start..].reverse();
+        if self.out.code.len() > start + 1 {
+            self.out.code[start..].reverse();
+        }
         result
     }
 

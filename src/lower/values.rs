@@ -45,17 +45,23 @@ pub(super) fn survey<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, Inf
                 values[value].origin = Some(values[operand].origin.unwrap_or(operand));
                 continue;
             }
-            f.for_each_use(value, |used| {
-                let origin = values[used].origin.unwrap_or(used);
-                values[origin].uses += 1;
-            });
+            f.args(value).iter().for_each(|&arg| count_use(&mut values, arg));
             epoch += u32::from(f.op(value).has_effect());
         }
-        for edge in f.successors(block) {
-            f.lists[edge.args].iter().for_each(|&arg| values[arg].is_passed = true);
+        for &arg in f.successors(block).iter().flat_map(|edge| &f.lists[edge.args]) {
+            count_use(&mut values, arg);
+            values[arg].is_passed = true;
         }
     }
     values
+}
+
+#[inline]
+fn count_use(values: &mut Table<Value, Info>, used: Value) {
+    match values[used].origin {
+        None => values[used].uses += 1,
+        Some(origin) => values[origin].uses += 1,
+    }
 }
 
 #[inline]

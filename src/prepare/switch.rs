@@ -57,11 +57,9 @@ pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
     }
     let tables = cx.config.allows(Optimizations::JUMP_TABLES) && !f.attrs.flags.contains(FunctionFlags::NO_JUMP_TABLES);
     let bit_tests = cx.config.optimizes(Optimizations::BIT_TESTS);
-    Editor::new(f, cx.arena).edit(|ed, value| {
-        let Op::Switch(edges) = ed.f.op(value) else {
-            ed.keep(value);
-            return;
-        };
+    let is_switch = |f: &Function, value| matches!(f.op(value), Op::Switch(_));
+    Editor::new(f, cx.arena).rewrite_where(is_switch, |ed, value| {
+        let edges = ed.f.op(value).edges();
         let (key, cases) = (ed.f.args(value)[0], ed.f.args(value)[1..].to_vec());
         let (default, mut edges) = (ed.f.edges[edges][0], ed.f.edges[edges][1..].to_vec());
         if default.weight == 0 {
@@ -71,7 +69,7 @@ pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
         let mut search = Search { key, default: Edge { weight: default.weight.max(1), ..default }, is_total };
         if ed.f.ty(key).bits() > 64 {
             search.by_wide_compares(ed, &cases, &edges);
-            return;
+            return Ok(());
         }
         // Narrow keys are searched as unsigned words, which saves extending them at each compare.
         let ty = ed.f.ty(key);
@@ -86,8 +84,8 @@ pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
             search.key = ed.cast(CastOp::ZExt, key, Type::I32);
         }
         search.by_tree(ed, &clusters(&ranges, tables, bit_tests), limits);
-    });
-    Ok(())
+        Ok(())
+    })
 }
 
 fn ranges(cases: impl Iterator<Item = (i64, Edge)>, default: Block) -> Vec<Range> {

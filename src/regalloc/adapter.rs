@@ -3,9 +3,10 @@
 use bumpalo::collections::Vec as BumpVec;
 use regalloc2 as ra;
 
+use super::local::Values;
 use super::problem::{Problem, environment};
 use crate::ir::Context;
-use crate::x86::{Class, Location, MachFunction, PReg, VReg};
+use crate::x86::{Class, Location, MachFunction, PReg};
 
 /// Holds memory that is reused from one function to the next.
 #[derive(Default)]
@@ -20,13 +21,14 @@ impl Adapter {
         self.solve(m, cx, ra::Algorithm::Ion);
     }
 
-    pub fn run_fastalloc(&mut self, m: &mut MachFunction, cx: &Context, is_shared: impl Fn(VReg) -> bool) {
-        self.problem.describe_shared(m, cx, is_shared);
+    pub fn run_fastalloc(&mut self, m: &mut MachFunction, cx: &Context, values: &Values) {
+        self.problem.describe_shared(m, cx, values);
         self.solve(m, cx, ra::Algorithm::Fastalloc);
     }
 
     fn solve(&mut self, m: &mut MachFunction, cx: &Context, algorithm: ra::Algorithm) {
-        let options = ra::RegallocOptions { verbose_log: false, validate_ssa: cx.config.verify_each, algorithm };
+        let validate_ssa = cx.config.verify_each && matches!(algorithm, ra::Algorithm::Ion);
+        let options = ra::RegallocOptions { verbose_log: false, validate_ssa, algorithm };
         let output = ra::run_with_ctx(&self.problem, &environment(m.allocatable()), &options, &mut self.context)
             .unwrap_or_else(|error| panic!("regalloc2 refused the function: {error}"));
 
@@ -44,18 +46,8 @@ impl Adapter {
             let register = from.as_reg().or(to.as_reg()).expect("no move is from stack to stack");
             let class = if register.class() == ra::RegClass::Int { Class::Int } else { Class::Xmm };
             let position = self.problem.insts[point.inst().index()].move_positions[point.pos() as usize];
-            cx.count(|| {
-                format!(
-                    "regalloc2: {}",
-                    if from.is_stack() {
-                        "loads"
-                    } else if to.is_stack() {
-                        "stores"
-                    } else {
-                        "copies"
-                    }
-                )
-            });
+            let kind = ["copies", "stores", "loads"][usize::from(to.is_stack()) + 2 * usize::from(from.is_stack())];
+            cx.count(|| format!("regalloc2: {kind}"));
             let (to, from) = (locate(m, to, class), locate(m, from, class));
             moves.push((position, m.build_move(class, to, from)));
         }

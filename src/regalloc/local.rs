@@ -22,16 +22,23 @@ struct Value {
 
 pub struct Values<'a> {
     table: Table<'a, VReg, Value>,
+    /// By position in the order: whether a block names a shared value.
+    pub sharing: &'a mut [bool],
     pub shared: usize,
     pub most_params: usize,
 }
 
 impl<'a> Values<'a> {
     pub fn survey(m: &MachFunction, arena: &'a Bump) -> Self {
-        let mut values =
-            Self { table: Table::new(arena, m.vreg_count as usize, Value::default()), shared: 0, most_params: 0 };
+        let mut values = Self {
+            table: Table::new(arena, m.vreg_count as usize, Value::default()),
+            sharing: arena.alloc_slice_fill_copy(m.order.len(), false),
+            shared: 0,
+            most_params: 0,
+        };
         for (&id, position) in m.order.iter().zip(0..) {
             let block = &m.blocks[id];
+            m.vreg_lists[block.params].iter().for_each(|&param| values.table[param].block = position);
             values.most_params = values.most_params.max(block.params.len());
             for &inst in m.body(id) {
                 for operand in m.operands_of(inst).iter().filter(|operand| operand.location == Location::Unassigned) {
@@ -41,16 +48,20 @@ impl<'a> Values<'a> {
                     } else if value.block == position {
                         value.uses_left += 1;
                     } else {
-                        values.share(operand.vreg);
+                        values.share(operand.vreg, position);
                     }
                 }
             }
-            m.vreg_lists[block.params].iter().chain(&m.vreg_lists[block.args]).for_each(|&vreg| values.share(vreg));
+            m.vreg_lists[block.params]
+                .iter()
+                .chain(&m.vreg_lists[block.args])
+                .for_each(|&vreg| values.share(vreg, position));
         }
         values
     }
 
-    fn share(&mut self, vreg: VReg) {
+    fn share(&mut self, vreg: VReg, user: u32) {
+        (self.sharing[self.table[vreg].block as usize], self.sharing[user as usize]) = (true, true);
         self.shared += usize::from(!std::mem::replace(&mut self.table[vreg].is_shared, true));
     }
 
@@ -72,7 +83,7 @@ pub fn assign(m: &mut MachFunction, values: &mut Values, arena: &Bump) {
     };
     for position in 0..walk.m.code.len() {
         let id = walk.m.code[position];
-        if walk.m.insts[id].clobbers != RegSet::default() || !walk.try_plainly(walk.m.insts[id].operands) {
+        if !walk.m.insts[id].clobbers.is_empty() || !walk.try_plainly(walk.m.insts[id].operands) {
             walk.position = position as u32;
             walk.instruction(id);
         }
@@ -180,7 +191,7 @@ impl Walk<'_, '_> {
             }
         }
         if result.is_some_and(|index| {
-            self.allocatable.of_class(operands[index].vreg.class()).minus(self.occupied).len() == 0
+            self.allocatable.of_class(operands[index].vreg.class()).minus(self.occupied).is_empty()
         }) {
             return false;
         }
@@ -224,7 +235,7 @@ impl Walk<'_, '_> {
             let is_late = operand.timing == Timing::LateUse;
             let reuse = Constraint::Reuse((at - operands.start) as u8);
             let is_reused = || operands.clone().any(|other| self.m.operands[other].constraint == reuse);
-            let outlasts = destroyed.len() > 0 && (is_late || is_reused());
+            let outlasts = !destroyed.is_empty() && (is_late || is_reused());
             let suitable = self.suitable(&operand).minus(if outlasts { destroyed } else { early });
             let may_stay = matches!(operand.constraint, Constraint::Any | Constraint::AnyByte);
             let location = match self.values[operand.vreg] {

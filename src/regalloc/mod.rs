@@ -45,7 +45,7 @@ impl Allocator {
         check::around(m, cx, |m| {
             local::assign(m, &mut values, cx.arena);
             if values.shared > 0 {
-                self.adapter.run_fastalloc(m, cx, |vreg| values.is_shared(vreg));
+                self.adapter.run_fastalloc(m, cx, &values);
             }
         });
         Ok(())

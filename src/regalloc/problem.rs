@@ -1,11 +1,13 @@
 //! A machine function as regalloc2 sees it.
 
+use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
 use regalloc2 as ra;
 
+use super::local::Values;
 use crate::ir::{Context, Table};
 use crate::x86::{
-    BlockId, Class, Constraint, Form, InstId, Location, MachFunction, Operand, PReg, RegSet, Timing, VReg,
+    BlockId, Class, Constraint, Exit, Form, InstId, Location, MachFunction, Operand, PReg, RegSet, Timing, VReg,
 };
 
 /// Blocks are numbered by their place in the order.
@@ -96,7 +98,7 @@ impl Problem {
     /// left with nothing to do with registers are shown only if `every_inst` is set.
     pub fn describe_all(&mut self, m: &MachFunction, cx: &Context, every_inst: bool) {
         let is_open = |operand: &Operand| operand.location == Location::Unassigned;
-        self.describe(m, cx, |this, block| {
+        self.describe(m, cx, m.order.iter().map(|&block| (block, m.successors(block))), |this, block| {
             for (&inst, position) in m.body(block).iter().zip(m.blocks[block].code.clone()) {
                 let operands = m.operands_of(inst);
                 let constraint = |operand: &Operand| match operand.constraint {
@@ -111,7 +113,7 @@ impl Problem {
                 let start = this.operands.len() as u32;
                 this.add_operands(m, inst, |operand| is_open(operand).then(|| constraint(operand)));
                 let (clobbers, is_last) = (m.insts[inst].clobbers, position + 1 == m.blocks[block].code.end);
-                if every_inst || is_last || this.operands.len() as u32 > start || clobbers != RegSet::default() {
+                if every_inst || is_last || this.operands.len() as u32 > start || !clobbers.is_empty() {
                     this.add_inst(start, clobbers, [position, position + 1]);
                 }
             }
@@ -119,13 +121,27 @@ impl Problem {
     }
 
     /// Only the values that are shared between blocks, each in the register that it has been lent.
+    /// Fastalloc keeps those in memory between blocks, so it needs only the edges that have work to do.
     /// All code between their instructions stands as one instruction that clobbers everything.
-    pub fn describe_shared(&mut self, m: &MachFunction, cx: &Context, is_shared: impl Fn(VReg) -> bool) {
+    pub fn describe_shared(&mut self, m: &MachFunction, cx: &Context, values: &Values) {
+        let is_shared = |vreg| values.is_shared(vreg);
+        // An `invoke` may define shared values, which are stored at the start of its successors.
+        let needs_edges =
+            |block: BlockId| !m.blocks[block].args.is_empty() || matches!(m.blocks[block].exit, Exit::Invoke(_));
+        let mut is_shown = Table::new(cx.arena, m.blocks.len(), false);
+        let mut shown = BumpVec::new_in(cx.arena);
+        for (&block, &is_sharing) in m.order.iter().zip(&*values.sharing) {
+            let has_edges = is_sharing && needs_edges(block);
+            m.successors(block).iter().filter(|_| has_edges).for_each(|&successor| is_shown[successor] = true);
+            if is_sharing || is_shown[block] {
+                shown.push((block, if has_edges { m.successors(block) } else { &[] }));
+            }
+        }
         let lent = |operand: &Operand| match operand.location {
             Location::Reg(register) if is_shared(operand.vreg) => Some(ra::OperandConstraint::FixedReg(preg(register))),
             _ => None,
         };
-        self.describe(m, cx, |this, block| {
+        self.describe(m, cx, shown.iter().copied(), |this, block| {
             let code = m.blocks[block].code.clone();
             let mut hidden_from = code.start;
             for (&inst, position) in m.body(block).iter().zip(code.clone()) {
@@ -171,7 +187,13 @@ impl Problem {
         self.insts.push(InstShape { operands, clobbers, is_branch: false, is_return: false, move_positions });
     }
 
-    fn describe(&mut self, m: &MachFunction, cx: &Context, mut describe_block: impl FnMut(&mut Self, BlockId)) {
+    fn describe<'a>(
+        &mut self,
+        m: &MachFunction,
+        cx: &Context,
+        graph: impl Iterator<Item = (BlockId, &'a [BlockId])> + Clone,
+        mut describe_block: impl FnMut(&mut Self, BlockId),
+    ) {
         self.blocks.clear();
         self.edges.clear();
         self.vregs.clear();
@@ -181,19 +203,19 @@ impl Problem {
         (self.vreg_count, self.xmm_words) = (m.vreg_count as usize, m.xmm_bytes as usize / 4);
 
         let mut numbers: Table<BlockId, _> = Table::new(cx.arena, m.blocks.len(), (ra::Block::invalid(), 0));
-        for (number, &id) in m.order.iter().enumerate() {
+        for (number, (id, successors)) in graph.clone().enumerate() {
             numbers[id].0 = ra::Block::new(number);
-            m.successors(id).iter().for_each(|&successor| numbers[successor].1 += 1);
+            successors.iter().for_each(|&successor| numbers[successor].1 += 1);
         }
-        for &id in &m.order {
+        for (id, successors) in graph {
             let (block, first) = (&m.blocks[id], self.insts.len() as u32);
             describe_block(self, id);
             let last = self.insts.last_mut().expect("a block is never empty");
-            (last.is_branch, last.is_return) = (!block.successors.is_empty(), block.successors.is_empty());
+            (last.is_branch, last.is_return) = (!successors.is_empty(), successors.is_empty());
             let room = append(&mut self.edges, std::iter::repeat_n(ra::Block::invalid(), numbers[id].1));
             self.blocks.push(BlockShape {
                 insts: first..self.insts.len() as u32,
-                successors: append(&mut self.edges, m.successors(id).iter().map(|&successor| numbers[successor].0)),
+                successors: append(&mut self.edges, successors.iter().map(|&successor| numbers[successor].0)),
                 predecessors: room.start..room.start,
                 params: append(&mut self.vregs, m.vreg_lists[block.params].iter().copied().map(vreg)),
                 args: append(&mut self.vregs, m.vreg_lists[block.args].iter().copied().map(vreg)),

@@ -160,7 +160,7 @@ impl Build<'_> {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mem(&mut self, address: Address) -> &mut Self {
         self.next_arg(Arg::Mem);
         self.inst.template.mem.displacement = address.displacement;

@@ -156,6 +156,10 @@ impl RegSet {
         self.0.count_ones() as usize
     }
 
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     pub fn first(self) -> Option<PReg> {
         (self.0 != 0).then(|| PReg(self.0.trailing_zeros() as u8))
     }

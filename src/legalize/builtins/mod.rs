@@ -30,24 +30,28 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         return Ok(());
     }
     let (moves_through_sse, mut popcount) = (super::moves_through_sse(f, cx), None);
-    Editor::new(f, cx.arena).rewrite(|editor, value| {
-        let Inst { op, ty, flags, .. } = editor.f[value];
+    let may_expand = |f: &Function, value: Value| match f.op(value) {
+        Op::Load(access) | Op::Store(access) => access.ordering != Ordering::NotAtomic,
+        Op::Binary(_) => f.ty(value).is_float(),
+        Op::Cast(cast) => !matches!(cast, CastOp::Trunc | CastOp::ZExt | CastOp::SExt),
+        // It may test a population count, which has been expanded by then.
+        Op::Icmp(_) => f.contents.contains(Contents::ALIASES),
+        Op::Call(_) => library.is_some(),
+        Op::Intrinsic(_) | Op::Overflows(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Fcmp(_) | Op::FNeg => true,
+        op => matches!(op, Op::Alias),
+    };
+    Editor::new(f, cx.arena).rewrite_where(may_expand, |editor, value| {
+        let Inst { op, flags, .. } = editor.f[value];
         let routine = library.and_then(|library| library.callee(editor.f, value));
-        let is_candidate = match op {
-            Op::Load(access) | Op::Store(access) => access.ordering != Ordering::NotAtomic,
-            Op::Binary(_) => ty.is_float(),
-            Op::Cast(cast) => !matches!(cast, CastOp::Trunc | CastOp::ZExt | CastOp::SExt),
-            Op::Icmp(_) => popcount.is_some(),
-            Op::Call(_) => routine.is_some(),
-            Op::Intrinsic(_) | Op::Overflows(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Fcmp(_) | Op::FNeg => true,
+        match op {
             // A result of an instruction that has been expanded.
-            Op::Alias => return Ok(()),
-            _ => false,
-        };
-        if is_candidate {
-            return Expander { editor, cx, flags, moves_through_sse, popcount: &mut popcount }.visit(value, routine);
+            Op::Alias => {}
+            Op::Icmp(_) if popcount.is_none() => editor.keep(value),
+            Op::Call(_) if routine.is_none() => editor.keep(value),
+            _ => {
+                return Expander { editor, cx, flags, moves_through_sse, popcount: &mut popcount }.visit(value, routine);
+            }
         }
-        editor.keep(value);
         Ok(())
     })
 }

@@ -85,6 +85,7 @@ impl Plan<'_> {
 }
 
 pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena: &'a Bump) -> Plan<'a> {
+    let registers = [Class::Int, Class::Xmm].map(|class| m.allocatable().of_class(class));
     let mut chooser = Chooser {
         m,
         live,
@@ -98,7 +99,8 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
         },
         steps: BumpVec::with_capacity_in(m.code.len() * 5 / 4, arena),
         held: [SmallVec::new(), SmallVec::new()],
-        registers: [Class::Int, Class::Xmm].map(|class| m.allocatable().of_class(class)),
+        registers,
+        capacities: registers.map(RegSet::len),
         entry: BumpVec::new_in(arena),
         ballots: BumpVec::new_in(arena),
         ballot_of: Table::new(arena, m.vreg_count as usize, u32::MAX),
@@ -140,6 +142,8 @@ struct Chooser<'a, 'b> {
     /// What the current block starts with.
     entry: BumpVec<'a, Held>,
     registers: [RegSet; 2],
+    /// How many those are.
+    capacities: [usize; 2],
     ballots: BumpVec<'a, Ballot>,
     ballot_of: Table<'a, VReg, u32>,
     has_evicted: bool,
@@ -254,7 +258,7 @@ impl<'a> Chooser<'a, '_> {
         for index in 0..self.ballots.len() {
             let Ballot { mut held, unstored, agreeing, .. } = self.ballots[index];
             let class = held.value.class();
-            if self.held[class as usize].len() < self.registers[class as usize].len() {
+            if self.held[class as usize].len() < self.capacities[class as usize] {
                 if !held.is_passed {
                     held.is_stored = unstored < MAJORITY * total;
                     if agreeing < predecessors.len() {
@@ -278,8 +282,14 @@ impl<'a> Chooser<'a, '_> {
     }
 
     /// Gives up values of a class, furthest use first, until at most `room` are held.
-    #[inline]
+    #[inline(always)]
     fn make_room(&mut self, class: usize, room: usize) {
+        if self.held[class].len() > room {
+            self.evict(class, room);
+        }
+    }
+
+    fn evict(&mut self, class: usize, room: usize) {
         while self.held[class].len() > room {
             // What is stored already is a little cheaper to give up.
             let reach = |held: &Held| if held.is_stored { 1.5 * held.next_use } else { held.next_use };
@@ -300,6 +310,9 @@ impl<'a> Chooser<'a, '_> {
         const IN_USE: f32 = -1.0;
         let (m, after) = (self.m, &*self.distances.after);
         let inst = &m.insts[id];
+        if inst.operands.is_empty() && inst.clobbers.is_empty() {
+            return self.steps.push(Step::Inst(id));
+        }
         if let [only] = m.operands[inst.operands]
             && only.is_def()
             && self.live.origins[only.vreg].recipe != Recipe::None
@@ -322,7 +335,7 @@ impl<'a> Chooser<'a, '_> {
         }
         for at in uses().filter(|_| is_missing) {
             let (value, class) = (m.operands[at].vreg, m.operands[at].vreg.class() as usize);
-            let capacity = self.registers[class].len();
+            let capacity = self.capacities[class];
             let is_worth_loading = self.held[class].len() + 1 < capacity && after[at] - position < SOON;
             self.plan.names[at] = find(&self.held[class], value).map(|held| held.name);
             let is_flexible = matches!(m.operands[at].constraint, Constraint::Any | Constraint::AnyByte)
@@ -352,10 +365,8 @@ impl<'a> Chooser<'a, '_> {
             early[operand.vreg.class() as usize] += usize::from(copies_input || operand.timing == Timing::EarlyDef);
             all[operand.vreg.class() as usize] += 1;
         }
-        for class in 0..2 {
-            if early[class] > 0 {
-                self.make_room(class, self.registers[class].len().saturating_sub(early[class]));
-            }
+        for (class, early) in early.into_iter().enumerate().filter(|&(_, early)| early > 0) {
+            self.make_room(class, self.capacities[class].saturating_sub(early));
         }
         for at in uses() {
             let held = &mut self.held[m.operands[at].vreg.class() as usize];
@@ -375,8 +386,9 @@ impl<'a> Chooser<'a, '_> {
                 }
             }
         }
-        for class in 0..2 {
-            self.make_room(class, self.registers[class].minus(taken).len().saturating_sub(all[class]));
+        for (class, all) in all.into_iter().enumerate() {
+            let room = if taken.is_empty() { self.capacities[class] } else { self.registers[class].minus(taken).len() };
+            self.make_room(class, room.saturating_sub(all));
         }
         self.steps.push(Step::Inst(id));
         for at in defs() {

@@ -18,7 +18,7 @@ const SOFTNESS: f32 = 8.0;
 const CALL_LENGTH: f32 = 20.0;
 
 pub fn length(inst: &MachInst) -> f32 {
-    if inst.clobbers.len() == 0 { 1.0 } else { CALL_LENGTH }
+    if inst.clobbers.is_empty() { 1.0 } else { CALL_LENGTH }
 }
 
 pub struct Distances<'a> {

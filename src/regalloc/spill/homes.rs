@@ -139,7 +139,7 @@ impl<'a> Homes<'a> {
             self.edge_ranges[from] = (start, self.edge_stores.len() as u32);
         }
 
-        spilled.retain(|&value| !matches!(live.origins[value].recipe, Recipe::Incoming(_)));
+        spilled.retain(|&value| !matches!(live.origins[value].recipe, Recipe::Incoming(..)));
         for &value in &spilled {
             let origin = live.origins[value];
             let is_cheaper_at_once =

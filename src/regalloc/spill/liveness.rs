@@ -15,8 +15,8 @@ const BUDGET: usize = 32;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Recipe {
     None,
-    /// It is an argument that lies on the stack.
-    Incoming(FrameSlot),
+    /// It is an argument that lies on the stack, and is loaded by this instruction.
+    Incoming(FrameSlot, Code),
     /// It is a constant that is only passed, once, along an edge, where this instruction can make it.
     Constant(InstId),
 }
@@ -28,6 +28,7 @@ pub struct Origin {
     /// Nothing can be put between its definition and the end of the block.
     pub ends_block: bool,
     pub leaves_block: bool,
+    latest_user: Option<BlockId>,
     is_passed: bool,
 }
 
@@ -87,7 +88,7 @@ impl<'a> Liveness<'a> {
         }
         let predecessors = ByBlock::new(m, &edges, arena);
         let (origins, mut far_uses) = survey(m, arena);
-        far_uses.sort_unstable();
+        far_uses.sort_unstable_by_key(|&(vreg, _)| vreg);
         let pairs = explore(m, &origins, &predecessors, &far_uses, arena);
         let live_in = ByBlock::new(m, pairs.as_deref().unwrap_or_default(), arena);
         Self { regions: regions(m, &predecessors, arena), origins, predecessors, live_in, is_coarse: pairs.is_none() }
@@ -115,7 +116,7 @@ fn recipe(m: &MachFunction, id: InstId) -> Recipe {
     let is_load = matches!(inst.template.code, Code::Mov_r32_rm32 | Code::Movss_xmm_xmmm32 | Code::Movsd_xmm_xmmm64);
     match (inst.form, inst.frame) {
         (Form::Argument, Some(slot)) if is_load && matches!(m.frame[slot], FrameObject::Incoming(_)) => {
-            Recipe::Incoming(slot)
+            Recipe::Incoming(slot, inst.template.code)
         }
         (Form::Zero, _) if m.operands_of(id)[0].vreg.class() == crate::x86::Class::Int => Recipe::Constant(id),
         (Form::Undefined, _) => Recipe::Constant(id),
@@ -131,13 +132,14 @@ fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, Bu
         recipe: Recipe::None,
         ends_block: false,
         leaves_block: false,
+        latest_user: None,
         is_passed: false,
     };
     let mut origins = Table::new(arena, m.vreg_count as usize, blank);
     let mut far_uses = BumpVec::with_capacity_in(m.code.len(), arena);
     for &block in &m.order {
         let mut note_use = |origin: &mut Origin, vreg| {
-            if origin.block != block {
+            if origin.block != block && origin.latest_user.replace(block) != Some(block) {
                 origin.leaves_block = true;
                 far_uses.push((vreg, block));
             }

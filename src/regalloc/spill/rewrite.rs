@@ -42,7 +42,7 @@ fn at(slot: FrameSlot) -> Address {
 impl Rewriter<'_, '_> {
     fn home(&self, value: VReg) -> FrameSlot {
         match self.live.origins[value].recipe {
-            Recipe::Incoming(slot) => slot,
+            Recipe::Incoming(slot, _) => slot,
             _ => self.homes.of[value].slot.expect("a value that is not held has a home"),
         }
     }
@@ -53,7 +53,11 @@ impl Rewriter<'_, '_> {
     }
 
     fn load(&mut self, name: VReg, value: VReg) {
-        let (code, slot) = (self.m.spill_codes(name.class()).0, self.home(value));
+        // A wider load than the caller's store would stall.
+        let (code, slot) = match self.live.origins[value].recipe {
+            Recipe::Incoming(slot, code) => (code, slot),
+            _ => (self.m.spill_codes(name.class()).0, self.home(value)),
+        };
         self.add(Form::Plain, code).def(name).mem(at(slot));
     }
 
