@@ -53,6 +53,7 @@ bitflags::bitflags! {
         const INLINE_SQRT = 1 << 22;
         const MERGE_BLOCKS = 1 << 23;
         const REMATERIALIZE = 1 << 24;
+        const THREAD_JUMPS = 1 << 25;
     }
 }
 

@@ -19,6 +19,7 @@ pub const PASSES: &[Pass] = &[
     ir("builtins", legalize::builtins::run),
     ir("soften", legalize::soften::run),
     ir("simplify", prepare::simplify::run),
+    ir("thread", prepare::thread::run),
     ir("divide", legalize::divide::run),
     ir("switch", prepare::switch::lower),
     ir("indirect", prepare::indirect::merge),

@@ -9,7 +9,7 @@
 
 use super::producer;
 use crate::config::Optimizations;
-use crate::ir::{BinaryOp, CastOp, Context, Edge, Editor, Function, Op, Result, Table, Type, Value};
+use crate::ir::{BinaryOp, CastOp, Context, Edge, Editor, Function, Inst, Op, Result, Table, Type, Value};
 
 /// How many conditions one consumer is split into, at most.
 const BRANCH_STEPS: usize = 16;
@@ -48,34 +48,40 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if !cx.config.optimizes(Optimizations::FOLD) || !cx.config.allows(Optimizations::FOLD_LOGIC) {
         return Ok(());
     }
+    let is_logic = |inst: &Inst| inst.ty == Type::I1 && matches!(inst.op, Op::Binary(_) | Op::Select);
+    if !f.insts.values().any(is_logic) {
+        return Ok(());
+    }
     let uses = f.count_uses(cx.arena);
-    Editor::new(f, cx.arena).edit(|ed, value| {
-        let op = ed.f.op(value);
-        let found = super::consumer(op).and_then(|_| logic(ed.f, &uses, ed.f.args(value)[0]));
-        match (op, found) {
-            (Op::Branch(edges), Some(_)) => {
-                split_branch(ed, &uses, ed.f.args(value)[0], [0, 1].map(|index| ed.f.edges[edges][index]));
+    let consumed = |f: &Function, value| super::consumer(f.op(value)).and_then(|_| logic(f, &uses, f.args(value)[0]));
+    Editor::new(f, cx.arena).rewrite_where(
+        |f, value| consumed(f, value).is_some(),
+        |ed, value| {
+            match (ed.f.op(value), consumed(ed.f, value)) {
+                (Op::Branch(edges), Some(_)) => {
+                    split_branch(ed, &uses, ed.f.args(value)[0], [0, 1].map(|index| ed.f.edges[edges][index]));
+                }
+                (Op::Select, Some(_)) if ed.f.ty(value).is_word() && logic(ed.f, &uses, value).is_none() => {
+                    let chosen = split_select(ed, &uses, ed.f.operands(value), SELECT_STEPS);
+                    ed.replace(value, chosen);
+                }
+                (Op::Cast(extend), Some(Logic::Not(condition))) => {
+                    let ty = ed.f.ty(value);
+                    // `not c` extends to c's own extension, with its true value's bits flipped.
+                    let (extended, one) = (ed.cast(extend, condition, ty), ed.constant(Type::I1, 1));
+                    let truth = ed.resize(one, ty, extend == CastOp::SExt);
+                    let flipped = ed.binary(BinaryOp::Xor, extended, truth);
+                    ed.replace(value, flipped);
+                }
+                _ => {
+                    ed.keep(value);
+                    return Ok(());
+                }
             }
-            (Op::Select, Some(_)) if ed.f.ty(value).is_word() && logic(ed.f, &uses, value).is_none() => {
-                let chosen = split_select(ed, &uses, ed.f.operands(value), SELECT_STEPS);
-                ed.replace(value, chosen);
-            }
-            (Op::Cast(extend), Some(Logic::Not(condition))) => {
-                let ty = ed.f.ty(value);
-                // `not c` extends to c's own extension, with its true value's bits flipped.
-                let (extended, one) = (ed.cast(extend, condition, ty), ed.constant(Type::I1, 1));
-                let truth = ed.resize(one, ty, extend == CastOp::SExt);
-                let flipped = ed.binary(BinaryOp::Xor, extended, truth);
-                ed.replace(value, flipped);
-            }
-            _ => {
-                ed.keep(value);
-                return;
-            }
-        }
-        cx.count(|| "fold: logic taken apart".into());
-    });
-    Ok(())
+            cx.count(|| "fold: logic taken apart".into());
+            Ok(())
+        },
+    )
 }
 
 fn split_branch(ed: &mut Editor, uses: &Table<Value, u32>, mut condition: Value, [mut yes, mut no]: [Edge; 2]) {

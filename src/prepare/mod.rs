@@ -11,3 +11,4 @@ pub mod sink;
 pub mod ssa;
 mod stranded;
 pub mod switch;
+pub mod thread;

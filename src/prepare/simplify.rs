@@ -1,7 +1,7 @@
 //! Local clean-ups of what simple front ends print, and of what promotion and legalisation leave.
 
 use crate::config::Optimizations;
-use crate::ir::{BinaryOp, CastOp, Context, Editor, Function, IntPredicate, Op, Result, Type, Value};
+use crate::ir::{BinaryOp, CastOp, Context, Editor, Function, IntPredicate, Intrinsic, Op, Result, Type, Value};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if cx.config.optimizes(Optimizations::SIMPLIFY) {
@@ -32,8 +32,18 @@ fn binary(ed: &mut Editor, op: BinaryOp, [a, b]: [Value; 2]) -> Option<Value> {
     match (op, ed.f.bits_of(a), ed.f.bits_of(b)) {
         (_, Some(_), None) if op.commutes() => Some(ed.binary(op, b, a)),
         (BinaryOp::Sub, None, Some(bits)) => Some(ed.binary_imm(BinaryOp::Add, a, bits.wrapping_neg())),
+        (BinaryOp::Or, None, None) => rotation(ed, a, b).or_else(|| rotation(ed, b, a)),
         _ => ed.decided(op, a, b),
     }
+}
+
+/// `x << n | x >> (width - n)`, which is how C spells a rotation.
+fn rotation(ed: &mut Editor, left: Value, right: Value) -> Option<Value> {
+    let shifted = |value, op| (ed.f.op(value) == Op::Binary(op)).then(|| ed.f.operands::<2>(value));
+    let ([x, up], [y, down]) = (shifted(left, BinaryOp::Shl)?, shifted(right, BinaryOp::LShr)?);
+    let (ty, amount) = (ed.f.ty(x), ed.f.bits_of(up)?);
+    let is_whole = amount != 0 && amount.checked_add(ed.f.bits_of(down)?) == Some(ty.bits().into());
+    (x == y && is_whole && matches!(ty, Type::I32 | Type::I64)).then(|| ed.intrinsic(Intrinsic::Fshl, &[x, x, up]))
 }
 
 /// The operand of an extension, and whether that is signed.

@@ -4,7 +4,7 @@ use bumpalo::collections::Vec as BumpVec;
 use regalloc2 as ra;
 
 use super::local::Values;
-use super::problem::{Problem, environment};
+use super::problem::{Detail, Problem, environment};
 use crate::ir::Context;
 use crate::x86::{Class, Location, MachFunction, PReg};
 
@@ -16,8 +16,8 @@ pub struct Adapter {
 }
 
 impl Adapter {
-    pub fn run_ion(&mut self, m: &mut MachFunction, cx: &Context) {
-        self.problem.describe_all(m, cx, false);
+    pub fn run_ion(&mut self, m: &mut MachFunction, cx: &Context, detail: Detail) {
+        self.problem.describe_all(m, cx, detail);
         self.solve(m, cx, ra::Algorithm::Ion);
     }
 

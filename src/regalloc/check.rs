@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use regalloc2::{self as ra, Function as _};
 
-use super::problem::{Problem, environment, preg};
+use super::problem::{Detail, Problem, environment, preg};
 use crate::ir::Context;
 use crate::x86::{Form, Location, MachFunction};
 
@@ -13,7 +13,7 @@ pub fn around(m: &mut MachFunction, cx: &Context, allocate: impl FnOnce(&mut Mac
         return allocate(m);
     }
     let mut problem = Problem::default();
-    problem.describe_all(m, cx, true);
+    problem.describe_all(m, cx, Detail::All);
     allocate(m);
 
     let allocation = |location| match location {

@@ -9,6 +9,7 @@ mod local;
 mod problem;
 mod spill;
 
+use self::problem::Detail;
 use crate::config::Optimizations;
 use crate::ir::{Context, Result};
 use crate::x86::MachFunction;
@@ -31,10 +32,12 @@ impl Allocator {
     pub fn run(&mut self, m: &mut MachFunction, cx: &Context) -> Result<()> {
         // Only the simple way never shares a slot, so that values survive until a `longjmp` comes back.
         if cx.config.optimize && !m.returns_twice && m.code.len() <= ION_INSTRUCTIONS {
+            let mut detail = Detail::Relevant;
             if cx.config.allows(Optimizations::SPILL) {
                 spill::run(m, cx);
+                detail = Detail::Spilled;
             }
-            check::around(m, cx, |m| self.adapter.run_ion(m, cx));
+            check::around(m, cx, |m| self.adapter.run_ion(m, cx, detail));
             return Ok(());
         }
         let mut values = local::Values::survey(m, cx.arena);

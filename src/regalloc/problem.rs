@@ -24,6 +24,16 @@ pub struct Problem {
     xmm_words: usize,
 }
 
+/// How much of a function regalloc2 is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    All,
+    /// Not the instructions that have nothing to do with registers.
+    Relevant,
+    /// Nor that calls clobber the XMM registers, since after spilling no value is in one across a call.
+    Spilled,
+}
+
 type Range = std::ops::Range<u32>;
 
 fn slice<'a, T>(items: &'a [T], range: &Range) -> &'a [T] {
@@ -66,17 +76,22 @@ pub fn preg(register: PReg) -> ra::PReg {
     ra::PReg::new(register.number().into(), class(register.class()))
 }
 
-const ALL_XMM: ra::PRegSet = {
-    let (mut set, mut number) = (ra::PRegSet::empty(), 0);
-    while number < RegSet::XMM.len() {
-        set = set.with(ra::PReg::new(number, ra::RegClass::Float));
-        number += 1;
+/// Ion asks for each instruction's clobbers several times, so every set of one class is made in advance.
+static SETS: [[ra::PRegSet; 256]; 2] = {
+    let (mut sets, mut bits) = ([[ra::PRegSet::empty(); 256]; 2], 1);
+    while bits < 256 {
+        let (lowest, rest) = (usize::trailing_zeros(bits) as usize, bits & (bits - 1));
+        sets[0][bits] = sets[0][rest].with(ra::PReg::new(lowest, ra::RegClass::Int));
+        sets[1][bits] = sets[1][rest].with(ra::PReg::new(lowest, ra::RegClass::Float));
+        bits += 1;
     }
-    set
+    sets
 };
 
+#[inline]
 fn preg_set(registers: RegSet) -> ra::PRegSet {
-    registers.iter().map(preg).collect()
+    let [ints, xmms] = registers.0.to_le_bytes().map(usize::from);
+    SETS[0][ints] | SETS[1][xmms]
 }
 
 /// Registers that need no saving are tried first.
@@ -94,9 +109,8 @@ pub fn environment(allocatable: RegSet) -> ra::MachineEnv {
 }
 
 impl Problem {
-    /// The whole function, less the operands that have their location already. Instructions that are
-    /// left with nothing to do with registers are shown only if `every_inst` is set.
-    pub fn describe_all(&mut self, m: &MachFunction, cx: &Context, every_inst: bool) {
+    /// The whole function, less the operands that have their location already.
+    pub fn describe_all(&mut self, m: &MachFunction, cx: &Context, detail: Detail) {
         let is_open = |operand: &Operand| operand.location == Location::Unassigned;
         self.describe(m, cx, m.order.iter().map(|&block| (block, m.successors(block))), |this, block| {
             for (&inst, position) in m.body(block).iter().zip(m.blocks[block].code.clone()) {
@@ -113,7 +127,9 @@ impl Problem {
                 let start = this.operands.len() as u32;
                 this.add_operands(m, inst, |operand| is_open(operand).then(|| constraint(operand)));
                 let (clobbers, is_last) = (m.insts[inst].clobbers, position + 1 == m.blocks[block].code.end);
-                if every_inst || is_last || this.operands.len() as u32 > start || !clobbers.is_empty() {
+                if detail == Detail::All || is_last || this.operands.len() as u32 > start || !clobbers.is_empty() {
+                    let is_spared = detail == Detail::Spilled && matches!(m.insts[inst].form, Form::Call(_));
+                    let clobbers = if is_spared { clobbers.of_class(Class::Int) } else { clobbers };
                     this.add_inst(start, clobbers, [position, position + 1]);
                 }
             }
@@ -279,13 +295,7 @@ impl ra::Function for Problem {
     }
 
     fn inst_clobbers(&self, inst: ra::Inst) -> ra::PRegSet {
-        match self.insts[inst.index()].clobbers {
-            RegSet(0) => ra::PRegSet::empty(),
-            clobbers if clobbers.of_class(Class::Xmm) == RegSet::XMM => {
-                ALL_XMM | preg_set(clobbers.of_class(Class::Int))
-            }
-            clobbers => preg_set(clobbers),
-        }
+        preg_set(self.insts[inst.index()].clobbers)
     }
 
     fn num_vregs(&self) -> usize {

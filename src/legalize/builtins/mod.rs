@@ -49,7 +49,8 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
             Op::Icmp(_) if popcount.is_none() => editor.keep(value),
             Op::Call(_) if routine.is_none() => editor.keep(value),
             _ => {
-                return Expander { editor, cx, flags, moves_through_sse, popcount: &mut popcount }.visit(value, routine);
+                return Expander { editor, cx, flags, moves_through_sse, popcount: &mut popcount }
+                    .visit(value, routine);
             }
         }
         Ok(())

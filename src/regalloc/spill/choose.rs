@@ -11,7 +11,7 @@ use super::distance::{AFTER_LOOP, Distances, NEVER, length};
 use super::liveness::{Liveness, Recipe, is_back_edge};
 use crate::ir::Table;
 use crate::x86::listing::Arg;
-use crate::x86::{BlockId, Class, Constraint, InstId, MachFunction, PReg, RegSet, Timing, VReg, alu};
+use crate::x86::{BlockId, Class, Constraint, InstId, MachFunction, Operand, PReg, RegSet, Timing, VReg, alu};
 
 /// A value that an instruction could read from memory is loaded instead if a register is free and
 /// the value is used again this soon.
@@ -23,6 +23,9 @@ const NEARLY_ALL: f32 = 0.93;
 const A_WHILE: f32 = 40.0;
 /// What code on an edge costs by taking space, in runs of the function.
 const EDGE_SIZE: f32 = 0.03;
+
+/// Stands for the next use of a value that the current instruction reads, which cannot be given up.
+const IN_USE: f32 = -1.0;
 
 /// A value that is in a register.
 #[derive(Clone, Copy)]
@@ -37,6 +40,12 @@ pub struct Held {
     pub is_passed: bool,
     /// It was voted in at the start of this block, and has not been used since.
     is_untouched: bool,
+}
+
+impl Held {
+    fn new(value: VReg, next_use: f32) -> Self {
+        Self { value, name: value, next_use, is_stored: false, is_passed: false, is_untouched: false }
+    }
 }
 
 pub fn find(held: &[Held], value: VReg) -> Option<&Held> {
@@ -209,14 +218,7 @@ impl<'a> Chooser<'a, '_> {
     }
 
     fn param(&self, param: VReg) -> Held {
-        Held {
-            value: param,
-            name: param,
-            next_use: self.distances.of_param[param],
-            is_stored: false,
-            is_passed: true,
-            is_untouched: true,
-        }
+        Held { is_passed: true, ..Held::new(param, self.distances.of_param[param]) }
     }
 
     fn merge(&mut self, block: BlockId) {
@@ -307,103 +309,99 @@ impl<'a> Chooser<'a, '_> {
     }
 
     fn step(&mut self, id: InstId, position: f32) {
-        const IN_USE: f32 = -1.0;
-        let (m, after) = (self.m, &*self.distances.after);
-        let inst = &m.insts[id];
-        if inst.operands.is_empty() && inst.clobbers.is_empty() {
-            return self.steps.push(Step::Inst(id));
+        let inst = &self.m.insts[id];
+        let (operands, first) = (&self.m.operands[inst.operands], inst.operands.indices().start);
+        match operands {
+            [] if inst.clobbers.is_empty() => return self.steps.push(Step::Inst(id)),
+            [only] if only.is_def() && self.live.origins[only.vreg].recipe != Recipe::None => return,
+            _ => {}
         }
-        if let [only] = m.operands[inst.operands]
-            && only.is_def()
-            && self.live.origins[only.vreg].recipe != Recipe::None
-        {
-            return;
-        }
-        let uses = || inst.operands.indices().filter(|&at| !m.operands[at].is_def());
-        let defs = || inst.operands.indices().filter(|&at| m.operands[at].is_def());
+        let after = &self.distances.after[inst.operands.indices()];
 
-        // What is held stays for this instruction. Then the rest is loaded, or read where it is.
-        let mut is_missing = false;
-        for at in uses() {
-            let value = m.operands[at].vreg;
-            let held = self.held[value.class() as usize].iter_mut().find(|held| held.value == value);
-            self.plan.names[at] = held.map(|held| {
-                (held.next_use, held.is_untouched) = (IN_USE, false);
-                held.name
-            });
-            is_missing |= self.plan.names[at].is_none();
+        // What is held stays for this instruction.
+        let (mut is_missing, mut defs) = (false, [0; 2]);
+        for (operand, name) in operands.iter().zip(&mut self.plan.names[first..]) {
+            let class = operand.vreg.class() as usize;
+            *name = if operand.is_def() {
+                defs[class] += 1;
+                Some(operand.vreg)
+            } else {
+                self.held[class].iter_mut().find(|held| held.value == operand.vreg).map(|held| {
+                    (held.next_use, held.is_untouched) = (IN_USE, false);
+                    held.name
+                })
+            };
+            is_missing |= name.is_none();
         }
-        for at in uses().filter(|_| is_missing) {
-            let (value, class) = (m.operands[at].vreg, m.operands[at].vreg.class() as usize);
-            let capacity = self.capacities[class];
-            let is_worth_loading = self.held[class].len() + 1 < capacity && after[at] - position < SOON;
-            self.plan.names[at] = find(&self.held[class], value).map(|held| held.name);
-            let is_flexible = matches!(m.operands[at].constraint, Constraint::Any | Constraint::AnyByte)
-                || at == inst.operands.indices().start && can_turn_round(m, id) && self.plan.names[at + 1].is_some();
-            let may_stay = is_flexible && !is_worth_loading;
-            if self.plan.names[at].is_none() && !may_stay {
-                self.make_room(class, capacity - 1);
-                let name = self.new_name(value.class());
-                self.steps.push(Step::Reload { value, name });
-                self.held[class].push(Held {
-                    value,
-                    name,
-                    next_use: IN_USE,
-                    is_stored: true,
-                    is_passed: false,
-                    is_untouched: false,
-                });
-                self.plan.names[at] = Some(name);
-            }
+        if is_missing {
+            self.fetch_missing(id, position);
         }
-
-        // Some definitions need a register of their own while every input is still there.
-        let (mut early, mut all) = ([0; 2], [0; 2]);
-        for at in defs() {
-            let operand = &m.operands[at];
-            let copies_input = matches!(operand.constraint, Constraint::Reuse(input) if after[inst.operands.indices().start + usize::from(input)] != NEVER);
-            early[operand.vreg.class() as usize] += usize::from(copies_input || operand.timing == Timing::EarlyDef);
-            all[operand.vreg.class() as usize] += 1;
+        let is_tight = (0..2).any(|class| self.held[class].len() + defs[class] > self.capacities[class]);
+        if is_tight {
+            self.make_room_beside_inputs(operands, after);
         }
-        for (class, early) in early.into_iter().enumerate().filter(|&(_, early)| early > 0) {
-            self.make_room(class, self.capacities[class].saturating_sub(early));
-        }
-        for at in uses() {
-            let held = &mut self.held[m.operands[at].vreg.class() as usize];
-            match held.iter().position(|held| held.value == m.operands[at].vreg) {
-                Some(index) if after[at] == NEVER => _ = held.swap_remove(index),
-                Some(index) => held[index].next_use = after[at],
+        for (operand, &next_use) in operands.iter().zip(after).filter(|(operand, _)| !operand.is_def()) {
+            let held = &mut self.held[operand.vreg.class() as usize];
+            match held.iter().position(|held| held.value == operand.vreg) {
+                Some(index) if next_use == NEVER => _ = held.swap_remove(index),
+                Some(index) => held[index].next_use = next_use,
                 None => {}
             }
         }
-        let mut taken = inst.clobbers;
-        for operand in &m.operands[inst.operands] {
-            // A call through the PLT takes up ebx for the GOT's address, whether or not that lives on.
-            if operand.constraint == Constraint::Fixed(PReg::EBX) && !operand.is_def() {
-                match self.held[Class::Int as usize].iter_mut().find(|held| held.value == operand.vreg) {
-                    Some(held) => held.next_use = held.next_use.min(position + 1.0),
-                    None => taken = taken.with(PReg::EBX),
-                }
-            }
-        }
-        for (class, all) in all.into_iter().enumerate() {
-            let room = if taken.is_empty() { self.capacities[class] } else { self.registers[class].minus(taken).len() };
-            self.make_room(class, room.saturating_sub(all));
+        if is_tight || !inst.clobbers.is_empty() {
+            self.make_room_for_results(operands, inst.clobbers, defs, position);
         }
         self.steps.push(Step::Inst(id));
-        for at in defs() {
-            let value = m.operands[at].vreg;
-            self.plan.names[at] = Some(value);
-            if after[at] != NEVER {
-                self.held[value.class() as usize].push(Held {
-                    value,
-                    name: value,
-                    next_use: after[at],
-                    is_stored: false,
-                    is_passed: false,
-                    is_untouched: false,
-                });
+        for (operand, &next_use) in operands.iter().zip(after) {
+            if operand.is_def() && next_use != NEVER {
+                self.held[operand.vreg.class() as usize].push(Held::new(operand.vreg, next_use));
             }
+        }
+    }
+
+    /// Loads each input that is not held, or leaves it to be read where it is.
+    fn fetch_missing(&mut self, id: InstId, position: f32) {
+        let (m, operands) = (self.m, self.m.insts[id].operands.indices());
+        for at in operands.clone().filter(|&at| !m.operands[at].is_def()) {
+            let Operand { vreg: value, constraint, .. } = m.operands[at];
+            let class = value.class() as usize;
+            self.plan.names[at] = find(&self.held[class], value).map(|held| held.name);
+            let is_flexible = matches!(constraint, Constraint::Any | Constraint::AnyByte)
+                || at == operands.start && can_turn_round(m, id) && self.plan.names[at + 1].is_some();
+            let is_worth_loading =
+                self.held[class].len() + 1 < self.capacities[class] && self.distances.after[at] - position < SOON;
+            if self.plan.names[at].is_none() && (!is_flexible || is_worth_loading) {
+                self.make_room(class, self.capacities[class] - 1);
+                let name = self.new_name(value.class());
+                self.steps.push(Step::Reload { value, name });
+                self.held[class].push(Held { name, is_stored: true, ..Held::new(value, IN_USE) });
+                self.plan.names[at] = Some(name);
+            }
+        }
+    }
+
+    /// Some results need a register of their own while every input is still there.
+    fn make_room_beside_inputs(&mut self, operands: &[Operand], after: &[f32]) {
+        let mut room = self.capacities;
+        for operand in operands {
+            let copies_input =
+                matches!(operand.constraint, Constraint::Reuse(input) if after[usize::from(input)] != NEVER);
+            let class = operand.vreg.class() as usize;
+            room[class] = room[class].saturating_sub(usize::from(copies_input || operand.timing == Timing::EarlyDef));
+        }
+        room.into_iter().enumerate().for_each(|(class, room)| self.make_room(class, room));
+    }
+
+    fn make_room_for_results(&mut self, operands: &[Operand], mut taken: RegSet, results: [usize; 2], position: f32) {
+        // A call through the PLT takes up ebx for the GOT's address, whether or not that lives on.
+        for operand in operands.iter().filter(|it| it.constraint == Constraint::Fixed(PReg::EBX) && !it.is_def()) {
+            match self.held[Class::Int as usize].iter_mut().find(|held| held.value == operand.vreg) {
+                Some(held) => held.next_use = held.next_use.min(position + 1.0),
+                None => taken = taken.with(PReg::EBX),
+            }
+        }
+        for (class, results) in results.into_iter().enumerate() {
+            self.make_room(class, self.registers[class].minus(taken).len().saturating_sub(results));
         }
     }
 }

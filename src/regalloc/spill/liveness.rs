@@ -32,37 +32,39 @@ pub struct Origin {
     is_passed: bool,
 }
 
-/// Lists keyed by block, in one array.
-pub struct ByBlock<'a, T> {
-    ranges: Table<'a, BlockId, (u32, u32)>,
+/// A list for each key, in one array.
+pub struct Lists<'a, K, T> {
+    ranges: Table<'a, K, (u32, u32)>,
     pub items: &'a [T],
 }
 
-impl<'a, T: Copy> ByBlock<'a, T> {
-    /// Keeps the order of each block's items.
-    fn new(m: &MachFunction, pairs: &[(BlockId, T)], arena: &'a Bump) -> Self {
-        let mut ranges = Table::new(arena, m.blocks.len(), (0, 0));
-        pairs.iter().for_each(|&(block, _)| ranges[block].1 += 1);
+impl<'a, K: EntityRef, T: Copy> Lists<'a, K, T> {
+    /// Keeps the order of each key's items.
+    fn new(keys: usize, pairs: &[(K, T)], arena: &'a Bump) -> Self {
+        let mut ranges = Table::new(arena, keys, (0, 0));
+        pairs.iter().for_each(|&(key, _)| ranges[key].1 += 1);
         let mut total = 0;
-        for &block in &m.order {
-            total += std::mem::replace(&mut ranges[block], (total, total)).1;
+        for key in (0..keys).map(K::new) {
+            total += std::mem::replace(&mut ranges[key], (total, total)).1;
         }
         let items = arena.alloc_slice_fill_iter(pairs.iter().map(|&(_, item)| item));
-        for &(block, item) in pairs {
-            items[ranges[block].1 as usize] = item;
-            ranges[block].1 += 1;
+        for &(key, item) in pairs {
+            items[ranges[key].1 as usize] = item;
+            ranges[key].1 += 1;
         }
         Self { ranges, items }
     }
 
-    pub fn range(&self, block: BlockId) -> std::ops::Range<usize> {
-        self.ranges[block].0 as usize..self.ranges[block].1 as usize
+    pub fn range(&self, key: K) -> std::ops::Range<usize> {
+        self.ranges[key].0 as usize..self.ranges[key].1 as usize
     }
 
-    pub fn of(&self, block: BlockId) -> &'a [T] {
-        &self.items[self.range(block)]
+    pub fn of(&self, key: K) -> &'a [T] {
+        &self.items[self.range(key)]
     }
 }
+
+type ByBlock<'a, T> = Lists<'a, BlockId, T>;
 
 pub struct Liveness<'a> {
     pub origins: Table<'a, VReg, Origin>,
@@ -86,11 +88,11 @@ impl<'a> Liveness<'a> {
         for &block in &m.order {
             edges.extend(m.successors(block).iter().map(|&successor| (successor, block)));
         }
-        let predecessors = ByBlock::new(m, &edges, arena);
-        let (origins, mut far_uses) = survey(m, arena);
-        far_uses.sort_unstable_by_key(|&(vreg, _)| vreg);
-        let pairs = explore(m, &origins, &predecessors, &far_uses, arena);
-        let live_in = ByBlock::new(m, pairs.as_deref().unwrap_or_default(), arena);
+        let predecessors = Lists::new(m.blocks.len(), &edges, arena);
+        let (origins, far_uses) = survey(m, arena);
+        let by_value = Lists::new(m.vreg_count as usize, &far_uses, arena);
+        let pairs = explore(m, &origins, &predecessors, by_value.items, arena);
+        let live_in = Lists::new(m.blocks.len(), pairs.as_deref().unwrap_or_default(), arena);
         Self { regions: regions(m, &predecessors, arena), origins, predecessors, live_in, is_coarse: pairs.is_none() }
     }
 }
@@ -125,8 +127,10 @@ fn recipe(m: &MachFunction, id: InstId) -> Recipe {
     }
 }
 
+type Use = (VReg, BlockId);
+
 /// Also lists each value's uses outside its own block.
-fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, BumpVec<'a, (VReg, BlockId)>) {
+fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, BumpVec<'a, (VReg, Use)>) {
     let blank = Origin {
         block: BlockId::new(0),
         recipe: Recipe::None,
@@ -141,7 +145,7 @@ fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, Bu
         let mut note_use = |origin: &mut Origin, vreg| {
             if origin.block != block && origin.latest_user.replace(block) != Some(block) {
                 origin.leaves_block = true;
-                far_uses.push((vreg, block));
+                far_uses.push((vreg, (vreg, block)));
             }
         };
         m.vreg_lists[m.blocks[block].params].iter().for_each(|&param| origins[param].block = block);
@@ -177,7 +181,7 @@ fn explore<'a>(
     m: &MachFunction,
     origins: &Table<VReg, Origin>,
     predecessors: &ByBlock<BlockId>,
-    far_uses: &[(VReg, BlockId)],
+    far_uses: &[Use],
     arena: &'a Bump,
 ) -> Option<BumpVec<'a, (BlockId, VReg)>> {
     let mut latest = Table::new(arena, m.blocks.len(), None);
