@@ -83,7 +83,7 @@ impl Writer {
         out.labels.extend(self.labels.drain(..).map(|(symbol, place)| (symbol, layout.offset(place))));
     }
 
-    #[inline]
+    #[inline(always)]
     fn item(&mut self, item: &Item, snippets: &[Snippet]) {
         match *item {
             Item::Inst(ref inst) => self.inst(inst),
@@ -122,14 +122,14 @@ impl Writer {
         self.rules.push((self.layout.place(self.fixed.len()), Rule::Own(rule)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn inst(&mut self, inst: &Inst) {
         let start = self.fixed.len();
         let template = self.encoder.encode(inst, &mut self.fixed);
-        if inst.mem.displacement.target != Target::None {
+        if !matches!(inst.mem.displacement.target, Target::None) {
             self.word(start + usize::from(template.displacement_at), inst.code, &inst.mem.displacement, false);
         }
-        if inst.imm.target != Target::None {
+        if !matches!(inst.imm.target, Target::None) {
             self.word(start + usize::from(template.immediate_at), inst.code, &inst.imm, template.branches);
         }
     }

@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use super::shape::{self, Shape};
 use crate::x86::listing::Inst;
 
-#[derive(Clone, Copy)]
+const RECENT_BITS: u32 = 11;
+
+#[derive(Clone, Copy, Default)]
 pub struct Template {
     /// Prefixes, opcode, ModRM and SIB.
     head: [u8; 8],
@@ -23,6 +25,8 @@ pub struct Template {
 #[derive(Default)]
 pub struct Encoder {
     templates: FxHashMap<Shape, Template>,
+    /// The last shape of each slot, which is quicker to find. Empty until the first use.
+    recent: Vec<(Shape, Template)>,
     /// Made on first use, because that builds iced's tables.
     iced: Option<iced_x86::Encoder>,
 }
@@ -32,12 +36,12 @@ impl Encoder {
     pub const SLACK: usize = 20;
 
     /// Appends an instruction with the numbers of its words, and no regard for their targets.
-    #[inline]
+    #[inline(always)]
     pub fn encode(&mut self, inst: &Inst, out: &mut Vec<u8>) -> Template {
         let shape = Shape::of(inst);
-        let template = match self.templates.get(&shape) {
-            Some(&known) => known,
-            None => self.learn(shape, inst),
+        let template = match self.recent.get(shape.slot(RECENT_BITS)) {
+            Some((recent, template)) if *recent == shape => template,
+            _ => self.recall(shape, inst),
         };
         // Every field is written at full width, and then overlaid by the next or cut off.
         let start = out.len();
@@ -48,7 +52,16 @@ impl Encoder {
         put(template.displacement_at, inst.mem.displacement.number);
         put(template.immediate_at, inst.imm.number);
         out.truncate(start + usize::from(template.len));
-        template
+        *template
+    }
+
+    #[cold]
+    fn recall(&mut self, shape: Shape, inst: &Inst) -> &Template {
+        let template = self.templates.get(&shape).copied().unwrap_or_else(|| self.learn(shape, inst));
+        self.recent.resize(1 << RECENT_BITS, Default::default());
+        let entry = &mut self.recent[shape.slot(RECENT_BITS)];
+        *entry = (shape, template);
+        &entry.1
     }
 
     #[cold]

@@ -1,12 +1,15 @@
 //! An instruction without its displacement and immediate: the unit that iced-x86 is asked about.
 
+use std::hint::select_unpredictable;
+
 use iced_x86::{IcedError, Instruction, MemoryOperand, RepPrefixKind};
 
 use crate::x86::listing::{Arg, Inst, Mem, Prefix, Reloc, Target};
 use crate::x86::{Code, Register};
 
 /// Instructions of one shape differ only in the numbers that they hold.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// The default is the shape of none.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Shape(u64);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,35 +22,43 @@ enum Displacement {
 }
 
 impl Displacement {
-    #[inline]
+    #[inline(always)]
     fn of(mem: &Mem) -> Self {
         let word = &mem.displacement;
-        if word.target != Target::None {
+        if !matches!(word.target, Target::None) {
             return if word.reloc == Reloc::Got { Self::GotEntry } else { Self::Word };
         }
-        match word.number {
-            0 => Self::None,
-            -128..=127 => Self::Byte,
-            _ => Self::Word,
-        }
+        let short = select_unpredictable(word.number == 0, Self::None, Self::Byte);
+        select_unpredictable(i8::try_from(word.number).is_ok(), short, Self::Word)
     }
 }
 
 impl Shape {
-    #[inline]
+    #[inline(always)]
     pub fn of(inst: &Inst) -> Self {
-        // No instruction names these two registers, so their numbers are free.
-        let number = |arg| match arg {
-            Arg::None => Register::None as u64,
-            Arg::Reg(register) => register as u64,
-            Arg::Mem => Register::RAX as u64,
-            Arg::Imm => Register::RCX as u64,
+        // Two steps, because one `match` becomes a jump that is mispredicted all the time.
+        let number = |arg| {
+            let kind = match arg {
+                Arg::None => 0,
+                Arg::Reg(_) => 1,
+                Arg::Mem => 2,
+                Arg::Imm => 3,
+            };
+            let register = if let Arg::Reg(register) = arg { register } else { Register::None };
+            // No instruction names the 64-bit registers, so their numbers are free.
+            select_unpredictable(kind == 1, register as u64, Register::RAX as u64 + kind)
         };
         let (a, b, c) = (number(inst.args[0]), number(inst.args[1]), number(inst.args[2]));
         let mem = &inst.mem;
         let registers = a | b << 8 | c << 16 | (mem.base as u64) << 24 | (mem.index as u64) << 32;
         let form = u64::from(mem.shift) | (Displacement::of(mem) as u64) << 2 | (inst.prefix as u64) << 4;
         Self(registers | form << 40 | (inst.code as u64) << 48)
+    }
+
+    /// Its place in a table of `1 << bits` entries.
+    #[inline(always)]
+    pub fn slot(self, bits: u32) -> usize {
+        (self.0.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - bits)) as usize
     }
 }
 

@@ -8,6 +8,7 @@ mod flags;
 mod heap;
 mod html;
 pub(crate) mod run;
+mod small_blocks;
 mod summary;
 pub(crate) mod target;
 
@@ -16,6 +17,7 @@ use std::process::ExitCode;
 
 use arguments::{Action, Arguments};
 use diagnostic::Diagnostic;
+pub use small_blocks::SmallBlocks;
 
 use crate::api::{self, Options};
 use crate::driver::{self, Output, Report};

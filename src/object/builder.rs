@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use object::elf::{self, RelocationType};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Image;
 use super::placement::READ_ONLY;
@@ -92,8 +92,9 @@ impl<'a> Builder<'a> {
             symbols: globals.collect(),
             differences: Vec::new(),
             aliases: Vec::new(),
-            section_ids: FxHashMap::default(),
-            symbol_ids: FxHashMap::default(),
+            // Growing would hash all the long names of C++ again.
+            section_ids: FxHashMap::with_capacity_and_hasher(module.comdats.len(), FxBuildHasher),
+            symbol_ids: FxHashMap::with_capacity_and_hasher(module.definitions.len(), FxBuildHasher),
             current: SectionId(0),
             unwind_section: None,
             common_entries: FxHashMap::default(),

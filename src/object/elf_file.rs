@@ -5,7 +5,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader, Sym};
 use object::{LittleEndian, elf};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Image;
 use super::builder::{Builder, Place, SectionId, SymbolData, SymbolId};
@@ -132,7 +132,7 @@ struct Members<'a> {
 
 fn collect_groups<'a>(builder: &mut Builder<'a>) -> Vec<Members<'a>> {
     let mut groups = Vec::new();
-    let mut indices = FxHashMap::default();
+    let mut indices = FxHashMap::with_capacity_and_hasher(builder.module.comdats.len(), FxBuildHasher);
     for (id, section) in &builder.sections {
         let Some(group) = &section.description.group else { continue };
         let index = *indices.entry(&group.name[..]).or_insert_with(|| {
@@ -169,7 +169,8 @@ struct Writer<'a> {
 
 pub fn write(mut builder: Builder) -> Result<Image> {
     let groups = collect_groups(&mut builder);
-    let file = File::new(encoder().file_header_size());
+    let mut file = File::new(encoder().file_header_size());
+    file.names.reserve(builder.module.globals.values().map(|global| global.name.len() + 1).sum());
     let symbol_numbers = SecondaryMap::with_capacity(builder.symbols.len());
     let mut writer = Writer { builder, groups, file, symbol_numbers, is_gnu: false };
     let signatures = writer.symbols();

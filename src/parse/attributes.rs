@@ -5,6 +5,7 @@ use super::Parser;
 use super::constant::starts_constant;
 use super::instruction::is_opcode;
 use super::lexer::{Lexer, shown, unsupported};
+use super::line::Line;
 use super::outline::starts_item;
 use super::target::Processor;
 use super::types::starts_type;
@@ -235,6 +236,7 @@ impl Parser<'_, '_> {
 
     fn more_attributes(&mut self) -> Result<ParamAttrs> {
         let (pos, mut attrs) = (self.text.pos(), ParamAttrs::default());
+        self.pointer_promises(&mut attrs);
         while self.may_be_attribute() && self.parameter_attribute(self.text.peek_word(), &mut attrs)? {}
         if !attrs.flags.contains(ParamFlags::BYVAL) || attrs.align.bytes() <= 4 {
             attrs.align = Align::default();
@@ -243,6 +245,26 @@ impl Parser<'_, '_> {
             return Err(Fault::at(pos, "a parameter cannot be both zeroext and signext"));
         }
         Ok(attrs)
+    }
+
+    /// Passes what LLVM prints for nearly every reference: `nonnull align 4 dereferenceable(8)`.
+    #[inline(always)]
+    fn pointer_promises(&mut self, attrs: &mut ParamAttrs) {
+        self.text.eat_printed(b"nonnull ");
+        if let Some([start @ .., digit @ (b'1' | b'2' | b'4' | b'8'), b' ']) = self.text.window::<8>()
+            && start == b"align "
+        {
+            attrs.align = Align::of((digit - b'0').into());
+            self.text.advance(start.len() + 1);
+        }
+        if let Some(mut line) = Line::at(&self.text)
+            && line.eat(b"dereferenceable(")
+            && line.digits().is_some()
+            && line.eat(b")")
+            && let Some(len) = line.len()
+        {
+            self.text.advance(len);
+        }
     }
 
     /// Reads the attribute that begins with `word`, unless that begins a constant.

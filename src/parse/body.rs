@@ -4,6 +4,7 @@ use bumpalo::Bump;
 
 use super::globals::Prototype;
 use super::instruction::{Opcode, read_opcode};
+use super::line::Line;
 use super::locals::LocalName;
 use super::metadata::{self, Field};
 use super::outline::starts_item;
@@ -80,7 +81,10 @@ impl<'a> Parser<'a, '_> {
             self.f.blocks[Function::ENTRY].insts = self.f.lists.add(&self.phis.hoisted);
         }
         cfg::reorder(&mut self.f, arena);
-        if self.locals.needs_dominance || self.f.personality.is_some() {
+        if self.locals.needs_dominance
+            || self.f.personality.is_some()
+            || !verify::all_dominate(&self.f, &self.locals.crossings, arena)
+        {
             faults.note(verify::dominance(&self.index.module, &self.f, arena));
         }
         faults.take()?;
@@ -165,26 +169,50 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn statements(&mut self) -> Result<()> {
-        while !self.statement()? {}
-        Ok(())
+        loop {
+            self.start = self.text.pos();
+            let edges = self.f.edges.mark();
+            let ends_block = match self.printed_instruction() {
+                Some(read) => read?,
+                None if self.text.window() == Some(b"#dbg_") => {
+                    self.debug_record()?;
+                    continue;
+                }
+                None => self.statement()?,
+            };
+            if self.text.peek() == b',' && self.printed_location().is_none() {
+                self.attachments(edges)?;
+            }
+            if ends_block {
+                return Ok(());
+            }
+        }
     }
 
-    /// Reads one instruction or debug record, and says whether it ends its block.
+    /// Reads `, !dbg !1`, if it is the only attachment.
     #[inline(always)]
+    fn printed_location(&mut self) -> Option<()> {
+        let mut line = Line::at(&self.text)?;
+        line.expect(b", !dbg !")?;
+        let node = line.digits().filter(|&node| line.peek() == b'\n' && self.index.metadata.start(node).is_some())?;
+        self.text.step(line.end()?);
+        self.f.locations.push((self.start, node));
+        Some(())
+    }
+
+    /// Reads any instruction up to its attachments, and says whether it ends its block.
+    #[inline(never)]
     fn statement(&mut self) -> Result<bool> {
-        self.start = self.text.pos();
         let name = match self.text.peek() {
             b'%' => {
                 let name = LocalName::read(&mut self.text)?;
                 self.text.expect(b'=')?;
                 Some(name)
             }
-            b'#' if self.text.rest().starts_with(b"#dbg_") => return self.debug_record().map(|()| false),
             _ => None,
         };
         let pos = self.text.pos();
         let Some(opcode) = read_opcode(&mut self.text) else { return Err(self.no_instruction(pos)) };
-        let edges = self.f.edges.mark();
         if opcode == Opcode::Phi {
             self.phi(name)?;
         } else {
@@ -197,12 +225,10 @@ impl<'a> Parser<'a, '_> {
                 self.call_edges(opcode)?;
             }
         }
-        if self.text.peek() == b',' {
-            self.attachments(edges)?;
-        }
         Ok(opcode.ends_block())
     }
 
+    #[inline(never)]
     fn attachments(&mut self, edges: usize) -> Result<()> {
         while self.text.eat(b',') {
             match self.attachment()? {
@@ -214,8 +240,11 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn debug_record(&mut self) -> Result<()> {
-        self.text.skip_token()?;
+        let len =
+            if self.text.window() == Some(b"#dbg_declare(") { "dbg_declare".len() } else { self.text.word_at(1).len() };
+        self.text.advance(1 + len);
         if self.text.peek() == b'(' { self.text.skip_group() } else { Err(self.text.expected("'('")) }
     }
 

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::instruction::{Opcode, opcode};
 use super::lexer::unsupported;
+use super::line::Line;
 use crate::ir::{
     BinaryOp, Bits, CastOp, Fault, Flags, GlobalId, Name, Op, Pos, Result, Shape, Type, Value, print, verify,
 };
@@ -292,6 +293,20 @@ impl Parser<'_, '_> {
         let (pos, written) = (self.text.pos(), self.ty()?);
         self.expect_type(written, expected, pos)?;
         Ok(Some((expected, offset)))
+    }
+
+    /// Reads a further member that is an integer as LLVM prints it, and gives its offset, bits and size.
+    #[inline(always)]
+    pub(super) fn printed_element(&mut self, members: &mut Members, element: Type) -> Option<(u32, u64, usize)> {
+        let mut line = Line::at(&self.text).filter(|_| (1..members.count).contains(&members.next))?;
+        line.expect(b", ")?;
+        line.scalar_type().filter(|&ty| ty == element)?;
+        line.expect(b" ")?;
+        let bits = line.integer().filter(|_| line.peek() == b',')?;
+        self.text.step(line.len()?);
+        let (index, size) = (members.next as u32, element.store_size());
+        members.next += 1;
+        Some((index.wrapping_mul(size), bits & element.mask(), size as usize))
     }
 
     #[inline(always)]

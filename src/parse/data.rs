@@ -30,12 +30,19 @@ impl Parser<'_, '_> {
                     if ty.is_aggregate()
                         && let Some(members) = self.open_members(ty)? =>
                 {
-                    open.push((members, offset));
+                    let integers = match self.types.aggregate(ty).map(|aggregate| &aggregate.shape) {
+                        Some(&Shape::Array { element, .. }) if element.is_int() => Some(element),
+                        _ => None,
+                    };
+                    open.push((members, offset, integers));
                 }
                 Some((ty, offset)) => self.write_constant(ty, offset, &mut data)?,
                 None => _ = open.pop(),
             }
-            let Some((members, base)) = open.last_mut() else { return Ok(data) };
+            let Some((members, base, integers)) = open.last_mut() else { return Ok(data) };
+            while let Some((offset, bits, size)) = integers.and_then(|ty| self.printed_element(members, ty)) {
+                data.write(*base + offset, &bits.to_le_bytes()[..size]);
+            }
             next = self.next_member(members)?.map(|(ty, offset)| (ty, *base + offset as u32));
         }
     }

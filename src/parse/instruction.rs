@@ -300,19 +300,7 @@ impl Parser<'_, '_> {
 
     pub(super) fn int_predicate(&mut self) -> Result<IntPredicate> {
         let before = self.text;
-        Ok(match self.text.word() {
-            b"eq" => IntPredicate::Eq,
-            b"ne" => IntPredicate::Ne,
-            b"ult" => IntPredicate::Ult,
-            b"ule" => IntPredicate::Ule,
-            b"ugt" => IntPredicate::Ugt,
-            b"uge" => IntPredicate::Uge,
-            b"slt" => IntPredicate::Slt,
-            b"sle" => IntPredicate::Sle,
-            b"sgt" => IntPredicate::Sgt,
-            b"sge" => IntPredicate::Sge,
-            _ => return Err(before.expected("an integer predicate, such as 'eq' or 'slt'")),
-        })
+        int_predicate(self.text.word()).ok_or_else(|| before.expected("an integer predicate, such as 'eq' or 'slt'"))
     }
 
     pub(super) fn float_predicate(&mut self) -> Result<FloatPredicate> {
@@ -506,6 +494,23 @@ impl Parser<'_, '_> {
 }
 
 pub const FAST_MATH: Flags = Flags::NNAN.union(Flags::NINF).union(Flags::NSZ).union(Flags::REASSOC);
+
+#[inline(always)]
+pub fn int_predicate(word: &[u8]) -> Option<IntPredicate> {
+    Some(match word {
+        b"eq" => IntPredicate::Eq,
+        b"ne" => IntPredicate::Ne,
+        b"ult" => IntPredicate::Ult,
+        b"ule" => IntPredicate::Ule,
+        b"ugt" => IntPredicate::Ugt,
+        b"uge" => IntPredicate::Uge,
+        b"slt" => IntPredicate::Slt,
+        b"sle" => IntPredicate::Sle,
+        b"sgt" => IntPredicate::Sgt,
+        b"sge" => IntPredicate::Sge,
+        _ => return None,
+    })
+}
 
 pub fn float_predicate(word: &[u8]) -> Option<FloatPredicate> {
     FloatPredicate::NAMES.iter().position(|name| name.as_bytes() == word).map(|number| FloatPredicate(number as u8))

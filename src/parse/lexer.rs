@@ -87,7 +87,7 @@ impl<'a> Lexer<'a> {
     pub fn advance(&mut self, len: usize) {
         let at = self.at + len;
         self.at = match scan::chunk_at(self.source, at) {
-            Some(&[b' ', next]) if !is_trivia(next) => at + 1,
+            Some(&[b' ' | b'\n', next]) if !is_trivia(next) => at + 1,
             Some(&[next, _]) if !is_trivia(next) => at,
             _ => trivia_end(self.source, at),
         };
@@ -279,7 +279,14 @@ impl<'a> Lexer<'a> {
         passed.map(drop).ok_or_else(|| self.fault(format!("this '{}' is never closed", char::from(self.peek()))))
     }
 
-    /// The same, if the group is at most `reach` bytes long. Gives its text.
+    /// The same for the braces round a function's body, which are far apart.
+    pub fn skip_body(&mut self) -> Result<()> {
+        let end = scan::body_end(self.source, self.at).ok_or_else(|| self.fault("this '{' is never closed"))?;
+        self.advance(end - self.at);
+        Ok(())
+    }
+
+    /// Passes a group if it is at most `reach` bytes long. Gives its text.
     #[inline]
     pub fn group_within(&mut self, reach: usize) -> Option<&'a [u8]> {
         let near = &self.source[..self.source.len().min(self.at + reach)];
@@ -351,24 +358,23 @@ impl<'a> Lexer<'a> {
     }
 }
 
-fn trivia_end(source: &[u8], mut at: usize) -> usize {
+#[inline(never)]
+pub fn trivia_end(source: &[u8], mut at: usize) -> usize {
     loop {
         at = scan::spaces_end(source, at);
         match source.get(at) {
-            Some(b';' | b'/') if let Some(end) = comment_end(source, at) => at = end,
+            Some(b';') => at = scan::line_end(source, at),
+            Some(b'/') if let Some(end) = comment_end(source, at) => at = end,
             _ => return at,
         }
     }
 }
 
-/// Where the comment that starts at `at` ends, if one does.
-#[inline]
+/// Where the block comment that starts at `at` ends, if one does.
+#[cold]
 pub fn comment_end(source: &[u8], at: usize) -> Option<usize> {
-    match &source[at..] {
-        [b';', ..] => Some(scan::line_end(source, at)),
-        [b'/', b'*', rest @ ..] => Some(memmem::find(rest, b"*/").map_or(source.len(), |len| at + len + 4)),
-        _ => None,
-    }
+    let rest = source[at..].strip_prefix(b"/*")?;
+    Some(memmem::find(rest, b"*/").map_or(source.len(), |len| at + len + 4))
 }
 
 pub fn unescape(raw: &[u8]) -> Name<'_> {

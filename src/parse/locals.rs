@@ -1,6 +1,5 @@
 //! The names of a function's values and blocks, which may be used before they are defined.
 
-use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::Parser;
@@ -29,6 +28,11 @@ impl<'a> LocalName<'a> {
     pub fn read_label(text: &mut Lexer<'a>) -> Option<Self> {
         let mut after = *text;
         let name = match text.digits_at(0) {
+            Some((number, len)) if text.ahead(len) == b':' => {
+                let name = Self::Number(number.try_into().ok()?);
+                text.advance(len + 1);
+                return Some(name);
+            }
             Some((number, len)) => {
                 after.advance(len);
                 Self::Number(number.try_into().ok()?)
@@ -51,7 +55,8 @@ enum Local {
     Block(Block),
     /// A stand-in, which the definition will overwrite.
     AwaitedValue(Value),
-    AwaitedBlock(Block),
+    /// With where it was first named.
+    AwaitedBlock(Block, Pos),
 }
 
 #[derive(Default)]
@@ -62,15 +67,16 @@ pub struct Locals<'a> {
     number_limit: u32,
     next_number: u32,
     awaited: usize,
-    /// Where each awaited block was first named.
-    first_mentions: SecondaryMap<Block, Pos>,
-    /// Whether a value is used before its definition, or outside a block that is not the entry.
+    /// For each use of a value outside its block, unless that is the entry: that block, and the user's.
+    pub crossings: Vec<(Block, Block)>,
+    /// Whether there is a use that `crossings` cannot vouch for, such as one before the definition.
     pub needs_dominance: bool,
 }
 
 impl<'a> Locals<'a> {
     pub fn reset(&mut self, text_len: u32) {
         self.numbered.clear();
+        self.crossings.clear();
         // Clearing costs as much as the map is large, so one huge function must not burden all others.
         if self.named.capacity() > text_len as usize {
             self.named = FxHashMap::default();
@@ -84,7 +90,7 @@ impl<'a> Locals<'a> {
         match name {
             LocalName::Number(number) if number < self.number_limit => {
                 if number as usize >= self.numbered.len() {
-                    self.numbered.resize(number as usize + 32, Local::Unseen);
+                    self.numbered.resize(number as usize + 64, Local::Unseen);
                 }
                 &mut self.numbered[number as usize]
             }
@@ -95,6 +101,11 @@ impl<'a> Locals<'a> {
     #[inline(never)]
     fn named_entry(&mut self, name: LocalName<'a>) -> &mut Local {
         self.named.entry(name).or_default()
+    }
+
+    #[inline(never)]
+    fn named_local(&self, name: LocalName<'a>) -> Option<&Local> {
+        self.named.get(&name)
     }
 
     /// The entry for a definition. One with no name takes the next number.
@@ -136,18 +147,25 @@ impl<'a> Parser<'a, '_> {
     #[inline(always)]
     pub(super) fn local_value(&mut self, ty: Type) -> Result<Value> {
         let (pos, name) = (self.text.pos(), LocalName::read(&mut self.text)?);
-        if let LocalName::Number(number) = name
-            && let Some(&Local::Value(value, home)) = self.locals.numbered.get(number as usize)
-            && self.f.ty(value) == ty
-        {
-            return Ok(self.use_from(home, value));
-        }
-        self.other_value(name, ty, pos)
+        self.defined_value(name, ty).map_or_else(|| self.other_value(name, ty, pos), Ok)
+    }
+
+    /// Uses a value, if it has been defined and has this type.
+    #[inline(always)]
+    pub(super) fn defined_value(&mut self, name: LocalName<'a>, ty: Type) -> Option<Value> {
+        let local = match name {
+            LocalName::Number(number) => self.locals.numbered.get(number as usize),
+            LocalName::Text(_) => self.locals.named_local(name),
+        };
+        let Local::Value(value, home) = *local? else { return None };
+        (self.f.ty(value) == ty).then(|| self.use_from(home, value))
     }
 
     #[inline(always)]
     fn use_from(&mut self, home: Block, value: Value) -> Value {
-        self.locals.needs_dominance |= (home != self.block) & (home != Function::ENTRY);
+        if (home != self.block) & (home != Function::ENTRY) {
+            self.locals.crossings.push((home, self.block));
+        }
         value
     }
 
@@ -164,7 +182,7 @@ impl<'a> Parser<'a, '_> {
                 self.locals.needs_dominance = true;
                 value
             }
-            Local::Block(_) | Local::AwaitedBlock(_) => return Err(self.name_fault(pos, "is a block, not a value")),
+            Local::Block(_) | Local::AwaitedBlock(..) => return Err(self.name_fault(pos, "is a block, not a value")),
         };
         if self.f.ty(value) != ty {
             return Err(self.wrong_use(pos, self.f.ty(value), ty));
@@ -175,15 +193,19 @@ impl<'a> Parser<'a, '_> {
     /// Reads the use of a block.
     #[inline]
     pub(super) fn local_block(&mut self) -> Result<Block> {
-        let pos = self.text.pos();
-        let entry = self.locals.entry(LocalName::read(&mut self.text)?);
+        let (pos, name) = (self.text.pos(), LocalName::read(&mut self.text)?);
+        self.block_named(name, pos)
+    }
+
+    #[inline(always)]
+    pub(super) fn block_named(&mut self, name: LocalName<'a>, pos: Pos) -> Result<Block> {
+        let entry = self.locals.entry(name);
         match *entry {
-            Local::Block(block) | Local::AwaitedBlock(block) => Ok(block),
+            Local::Block(block) | Local::AwaitedBlock(block, _) => Ok(block),
             Local::Unseen => {
                 let block = self.f.blocks.push(BlockData::default());
-                *entry = Local::AwaitedBlock(block);
+                *entry = Local::AwaitedBlock(block, pos);
                 self.locals.awaited += 1;
-                self.locals.first_mentions[block] = pos;
                 Ok(block)
             }
             Local::Value(..) | Local::AwaitedValue(_) => Err(self.name_fault(pos, "is a value, not a block")),
@@ -193,6 +215,19 @@ impl<'a> Parser<'a, '_> {
     /// Names a new value, and gives the one that stands for it from now on.
     #[inline(always)]
     pub(super) fn define_value(&mut self, name: Option<LocalName<'a>>, value: Value) -> Result<Value> {
+        if let Some(LocalName::Number(number)) = name
+            && number >= self.locals.next_number
+            && number < self.locals.number_limit
+            && let Some(entry @ Local::Unseen) = self.locals.numbered.get_mut(number as usize)
+        {
+            (*entry, self.locals.next_number) = (Local::Value(value, self.block), number + 1);
+            return Ok(value);
+        }
+        self.define_any_value(name, value)
+    }
+
+    #[inline(never)]
+    fn define_any_value(&mut self, name: Option<LocalName<'a>>, value: Value) -> Result<Value> {
         let entry = self.locals.defined_entry(name, self.start)?;
         match *entry {
             Local::Unseen => {
@@ -203,9 +238,7 @@ impl<'a> Parser<'a, '_> {
                 *entry = Local::Value(awaited, self.block);
                 self.fulfil(awaited, value)
             }
-            Local::AwaitedBlock(block) => {
-                Err(self.name_fault(self.locals.first_mentions[block], "is a value, not a block"))
-            }
+            Local::AwaitedBlock(_, pos) => Err(self.name_fault(pos, "is a value, not a block")),
             Local::Value(..) | Local::Block(_) => Err(self.name_fault(self.start, "is defined twice")),
         }
     }
@@ -232,7 +265,7 @@ impl<'a> Parser<'a, '_> {
         let entry = self.locals.defined_entry(name, pos)?;
         let block = match *entry {
             Local::Unseen => self.f.blocks.push(BlockData::default()),
-            Local::AwaitedBlock(block) => {
+            Local::AwaitedBlock(block, _) => {
                 *entry = Local::Block(block);
                 self.locals.awaited -= 1;
                 return Ok(block);
@@ -251,7 +284,7 @@ impl<'a> Parser<'a, '_> {
         }
         let awaited = self.locals.numbered.iter().chain(self.locals.named.values()).filter_map(|local| match *local {
             Local::AwaitedValue(value) => Some((self.f[value].pos, "value")),
-            Local::AwaitedBlock(block) => Some((self.locals.first_mentions[block], "label")),
+            Local::AwaitedBlock(_, pos) => Some((pos, "label")),
             _ => None,
         });
         awaited.min().map_or(Ok(()), |(pos, what)| {

@@ -30,18 +30,25 @@ impl Parser<'_, '_> {
         }
         let align = align.unwrap_or_else(|| Align::of(self.types.align(ty)));
         let fixed_count = count.map_or(Some(1), |count| self.f.bits_of(count));
-        let size = verify::frame_size(self.types.size(ty).saturating_mul(fixed_count.unwrap_or(1)), self.start)?;
+        let size = self.types.size(ty).saturating_mul(fixed_count.unwrap_or(1));
         if fixed_count.is_some() && self.block == Function::ENTRY {
-            self.body.frame_bytes = verify::frame_with(self.body.frame_bytes, size, align, self.start)?;
-            let slot = self.f.slots.push(StackSlot { size, align });
-            return Ok(self.leaf(Op::Slot(slot), Type::PTR));
+            return self.slot(size, align);
         }
+        let size = verify::frame_size(size, self.start)?;
         let mut bytes = self.f.constant(Type::I32, size.into());
         if let (Some(count), None) = (count, fixed_count) {
             let count = self.as_i32(count, false)?;
             bytes = if size == 1 { count } else { self.emit(Op::Binary(BinaryOp::Mul), Type::I32, &[count, bytes])? };
         }
         self.emit(Op::Alloca(align), Type::PTR, &[bytes])
+    }
+
+    #[inline(always)]
+    pub(super) fn slot(&mut self, size: u64, align: Align) -> Result<Value> {
+        let size = verify::frame_size(size, self.start)?;
+        self.body.frame_bytes = verify::frame_with(self.body.frame_bytes, size, align, self.start)?;
+        let slot = self.f.slots.push(StackSlot { size, align });
+        Ok(self.leaf(Op::Slot(slot), Type::PTR))
     }
 
     #[inline(always)]

@@ -17,12 +17,14 @@ mod index;
 mod instruction;
 mod intrinsics;
 mod lexer;
+mod line;
 mod literal;
 mod locals;
 mod memory;
 pub mod metadata;
 mod outline;
 mod phis;
+mod printed;
 mod scan;
 pub mod target;
 mod types;
@@ -45,6 +47,7 @@ struct Parser<'a, 'i> {
     /// The instructions of the current block.
     list: Vec<Value>,
     type_reader: types::TypeReader<'a>,
+    recent_types: printed::RecentTypes<'a>,
     locals: locals::Locals<'a>,
     phis: phis::Phis,
     body: body::BodyState,
@@ -61,6 +64,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             block: Function::ENTRY,
             list: Vec::new(),
             type_reader: types::TypeReader::default(),
+            recent_types: printed::RecentTypes::default(),
             locals: locals::Locals::default(),
             phis: phis::Phis::default(),
             body: body::BodyState::default(),

@@ -12,8 +12,9 @@ use memchr::memmem;
 use super::attributes::Attributes;
 use super::index::Index;
 use super::lexer::{Lexer, unsupported};
+use super::line::Line;
 use super::types::NamedType;
-use super::{foreign, metadata, target};
+use super::{foreign, metadata, scan, target};
 use crate::ir::{Comdat, Fault, FirstFault, GlobalId, Name, Pos, Result, verify};
 
 /// A function, variable, alias or ifunc.
@@ -52,10 +53,15 @@ const KEYWORDS: [&str; 8] =
 /// Enters names, attribute groups, comdats, metadata and the target in `index`.
 pub fn read<'a>(index: &mut Index<'a>, faults: &mut FirstFault) -> Result<Outline<'a>> {
     let text = Lexer::new(index.module.source, 0);
+    // Growing would hash every name again, and few modules have fewer names than this.
+    index.module.by_name.reserve(index.module.source.len() / 4096);
     let block_address = memmem::Finder::new("blockaddress");
     let mut walk =
         Walk { text, index, faults, outline: Outline::default(), restarts: 0, layout_fault: None, block_address };
     while !walk.text.at_end() {
+        if walk.printed_location().is_some() {
+            continue;
+        }
         let start = walk.text.pos();
         if let Err(fault) = walk.item() {
             if start == text.pos() && !starts_item(text) {
@@ -76,6 +82,20 @@ pub fn read<'a>(index: &mut Index<'a>, faults: &mut FirstFault) -> Result<Outlin
 }
 
 impl<'a> Walk<'a, '_> {
+    /// Enters `!7 = !DILocation(...)` as LLVM prints it. With debug information, most items are these.
+    #[inline(always)]
+    fn printed_location(&mut self) -> Option<()> {
+        let mut line = Line::at(&self.text)?.after(b"!")?;
+        let number = line.digits()?;
+        let node = line.after(b" = ")?;
+        let end = scan::flat_group_end(self.text.rest(), node.after(b"!DILocation(")?.len()?)?;
+        let start = self.text.pos() + node.len()? as Pos;
+        self.index.metadata.start(number).is_none().then(|| {
+            self.index.metadata.define(number, start);
+            self.text.advance(end);
+        })
+    }
+
     fn item(&mut self) -> Result<()> {
         let start = self.text.pos();
         if let Some(number) = self.text.numbered(b'!') {
@@ -246,7 +266,7 @@ fn skip_definition(text: &mut Lexer) -> Result<()> {
             _ => text.skip()?,
         }
     }
-    text.skip_group()?;
+    text.skip_body()?;
     // A stray brace may have ended the body early.
     expect_item_end(*text)
 }

@@ -85,7 +85,14 @@ impl<'a> Parser<'a, '_> {
         if !self.text.eat_printed(b"label ") {
             self.text.expect_word("label")?;
         }
-        let (pos, target) = (self.text.pos(), self.local_block()?);
+        let (pos, name) = (self.text.pos(), LocalName::read(&mut self.text)?);
+        self.edge_to((name, pos))
+    }
+
+    /// Adds an edge from the current block to the one that is named at `pos`.
+    #[inline(always)]
+    pub(super) fn edge_to(&mut self, (name, pos): (LocalName<'a>, Pos)) -> Result<()> {
+        let target = self.block_named(name, pos)?;
         if target == Function::ENTRY {
             return Err(Fault::at(pos, "the entry block cannot be branched to"));
         }
@@ -105,12 +112,17 @@ impl<'a> Parser<'a, '_> {
         let mut more = self.text.peek() == b'[';
         while more {
             self.text.expect(b'[')?;
+            let crossings = self.locals.crossings.len();
             let (value_pos, value) = (self.text.pos(), self.value(ty)?);
             self.text.expect(b',')?;
             let (from_pos, from) = (self.text.pos(), self.local_block()?);
             self.text.expect(b']')?;
             self.phis.inputs.push(Input { value, from, value_pos, from_pos });
-            self.locals.needs_dominance |= !self.f.op(value).is_constant();
+            // An input is used at the end of the block that it comes from.
+            match self.locals.crossings.get_mut(crossings) {
+                Some((_, user)) => *user = from,
+                None => self.locals.needs_dominance |= !self.f.op(value).is_constant(),
+            }
             more = self.text.eat_operand_comma();
         }
         self.phis.hoisted.append(&mut self.list);

@@ -42,6 +42,70 @@ fn group_end_of<const OPEN: u8, const CLOSE: u8>(source: &[u8], start: usize) ->
     }
 }
 
+/// [`group_end`] for braces that hold many comments. It looks back for a semicolon only where one would matter.
+pub fn body_end(source: &[u8], start: usize) -> Option<usize> {
+    let (mut at, mut depth) = (start + 1, 1usize);
+    loop {
+        let found = find_far(source, at, *b"{}\"/");
+        let byte = *source.get(found)?;
+        let last = memchr::memrchr3(b';', b'\n', b'\r', &source[at..found]);
+        at = match byte {
+            _ if last.is_some_and(|last| source[at + last] == b';') => line_end(source, found),
+            b'"' => quote(source, found + 1) + 1,
+            b'/' => comment_end(source, found).unwrap_or(found + 1),
+            brace => {
+                depth = if brace == b'{' { depth + 1 } else { depth - 1 };
+                if depth == 0 {
+                    return Some(found + 1);
+                }
+                found + 1
+            }
+        };
+    }
+}
+
+/// [`find`] for bytes that are rare.
+#[inline(always)]
+fn find_far<const N: usize>(source: &[u8], at: usize, wanted: [u8; N]) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        // SAFETY: the processor has AVX2.
+        return unsafe { find_with_avx2(source, at, wanted) };
+    }
+    find(source, at, true, wanted.map(one))
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn find_with_avx2<const N: usize>(source: &[u8], mut at: usize, wanted: [u8; N]) -> usize {
+    use std::arch::x86_64::*;
+    for chunk in source.get(at..).unwrap_or_default().as_chunks::<32>().0 {
+        // SAFETY: the load reads the 32 bytes of `chunk`.
+        let bytes = unsafe { _mm256_loadu_si256(chunk.as_ptr().cast()) };
+        let mut found = _mm256_setzero_si256();
+        for byte in wanted {
+            found = _mm256_or_si256(found, _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte as i8)));
+        }
+        match _mm256_movemask_epi8(found) {
+            0 => at += chunk.len(),
+            found => return at + found.trailing_zeros() as usize,
+        }
+    }
+    find_in_tail(source, at, true, &wanted.map(one))
+}
+
+/// Just past the parenthesis that closes an open one, if no other, no string and no comment comes first.
+#[inline(always)]
+pub fn flat_group_end(source: &[u8], at: usize) -> Option<usize> {
+    let found = find(source, at, true, [(b'"', b')'), one(b';'), one(b'/')]);
+    (source.get(found) == Some(&b')')).then_some(found + 1)
+}
+
+#[inline(always)]
+pub fn comma_or_line_end(source: &[u8], at: usize) -> usize {
+    find(source, at, true, [one(b','), one(b'\n')])
+}
+
 #[inline(always)]
 fn quote(source: &[u8], at: usize) -> usize {
     find(source, at, true, [one(b'"')])
@@ -74,6 +138,17 @@ pub fn leading_digits(bytes: [u8; 8]) -> (u32, usize) {
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
     ((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, count as usize)
+}
+
+/// The same for four bytes, in fewer steps.
+#[inline(always)]
+pub fn few_leading_digits(bytes: [u8; 4]) -> (u32, usize) {
+    const EACH: u32 = u32::from_le_bytes([1; 4]);
+    let digits = u32::from_le_bytes(bytes) ^ (EACH * b'0' as u32);
+    let others = (digits | digits.wrapping_add(EACH * (0x80 - 10))) & (EACH * 0x80);
+    let count = others.trailing_zeros() / 8;
+    let pairs = (digits.wrapping_shl(32 - 8 * count).wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF;
+    (pairs.wrapping_mul(100 << 16 | 1) >> 16, count as usize)
 }
 
 /// The first byte from `at` on that is `inside` the classes, or is not; else the end of the text.
@@ -158,12 +233,28 @@ mod tests {
     }
 
     #[test]
+    fn a_body_ends_where_its_group_does() {
+        let pieces = ["{", "}", "\"", ";", "\n", "/*", "*/", "/", "a stretch that fills more than a chunk"];
+        for mut choice in 0..pieces.len().pow(5) {
+            let mut text = String::from("{");
+            for _ in 0..5 {
+                text += pieces[choice % pieces.len()];
+                choice /= pieces.len();
+            }
+            text += "}\n}";
+            assert_eq!(body_end(text.as_bytes(), 0), group_end(text.as_bytes(), 0), "{text}");
+        }
+    }
+
+    #[test]
     fn digits_end_at_the_first_other_byte() {
         for byte in (0..=255u8).filter(|byte| !byte.is_ascii_digit()) {
             for count in 1..8 {
                 let mut text = *b"90817263";
                 text[count] = byte;
                 assert_eq!(leading_digits(text), (90_817_263 / 10u32.pow(8 - count as u32), count));
+                let few = few_leading_digits(*text.first_chunk().unwrap());
+                assert_eq!(few, (9081 / 10u32.pow(4 - count.min(4) as u32), count.min(4)));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! How the text of a module is taken: wrong input, input at the limits, and files as people save them.
 
+mod layout;
 mod limits;
 mod ordinary;
 mod unsupported;

@@ -35,6 +35,12 @@ impl<'a> Flow<'a> {
     }
 }
 
+/// Whether the first block of each pair dominates the second.
+pub fn all_dominate(f: &Function, pairs: &[(Block, Block)], arena: &Bump) -> bool {
+    let dominators = LazyCell::new(|| Dominators::new(f, &Predecessors::new(f, arena), arena));
+    pairs.iter().all(|&(above, below)| above == below || dominators.dominates(above, below))
+}
+
 /// Reports the first use in the text that its definition does not dominate.
 pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
     let flow = LazyCell::new(|| Flow::new(f, arena));

@@ -10,7 +10,7 @@ mod types;
 
 use bumpalo::Bump;
 
-pub use flow::{dominance, landing_pads};
+pub use flow::{all_dominate, dominance, landing_pads};
 pub use instruction::Rules;
 pub use intrinsic::intrinsic_signature;
 pub use types::*;

@@ -1,0 +1,245 @@
+//! A short cut for the commonest instructions, on scalars, exactly as LLVM prints them.
+//!
+//! Each reader gives `None` for anything else, valid or not, and has then added nothing to the
+//! function: the general grammar reads the statement again. Both make and verify the same instructions.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::Parser;
+use super::instruction::{Opcode, int_predicate, opcode};
+use super::line::Line;
+use super::locals::LocalName;
+use super::scan;
+use crate::ir::{Access, BinaryOp, Bits, CastOp, Flags, Function, Op, Ordering, Pos, Result, Shape, Type, Value};
+
+/// A constant becomes a value only once its whole instruction has been recognised.
+#[derive(Clone, Copy)]
+enum Operand {
+    Local(Value),
+    Constant(u64),
+}
+
+/// The types lately met before a comma, by their text with that comma.
+pub struct RecentTypes<'a>([(&'a [u8], Type); 128]);
+
+impl Default for RecentTypes<'_> {
+    fn default() -> Self {
+        Self([(&[], Type::VOID); _])
+    }
+}
+
+impl<'a> Parser<'a, '_> {
+    /// Reads an instruction up to its attachments, and says whether it ends its block.
+    #[inline(always)]
+    pub(super) fn printed_instruction(&mut self) -> Option<Result<bool>> {
+        let mut line = Line::at(&self.text)?;
+        if line.peek() != b'%' {
+            return match line.after(b"store ") {
+                Some(line) => Some(self.printed_store(line)?.map(|_| false)),
+                None => Some(self.printed_branch(line.after(b"br ")?)?.map(|_| true)),
+            };
+        }
+        line.expect(b"%")?;
+        let name = line.local_name()?;
+        let value = if let Some(line) = line.after(b" = load ") {
+            self.printed_load(line)?
+        } else if let Some(line) = line.after(b" = getelementptr ") {
+            self.printed_address(line)?
+        } else if let Some(line) = line.after(b" = alloca ") {
+            self.printed_alloca(line)?
+        } else {
+            self.printed_operation(line.after(b" = ")?)?
+        };
+        Some(value.and_then(|value| self.define_value(Some(name), value)).map(|_| false))
+    }
+
+    #[inline(always)]
+    fn printed_load(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+        let ty = line.scalar_type()?;
+        let (address, access) = self.printed_access(line)?;
+        Some(self.emit(Op::Load(access), ty, &[address]))
+    }
+
+    #[inline(always)]
+    fn printed_store(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+        let ty = line.scalar_type()?;
+        let stored = self.printed_operand(&mut line, ty)?;
+        let (address, access) = self.printed_access(line)?;
+        let stored = self.value_of(stored, ty);
+        Some(self.emit(Op::Store(access), Type::VOID, &[stored, address]))
+    }
+
+    /// Reads the end of a load or a store.
+    #[inline(always)]
+    fn printed_access(&mut self, mut line: Line<'a>) -> Option<(Value, Access)> {
+        line.expect(b", ptr %")?;
+        let address = self.defined_value(line.local_name()?, Type::PTR)?;
+        let align = line.alignment()?;
+        self.text.step(line.end()?);
+        Some((address, Access { align, ordering: Ordering::NotAtomic, volatile: false }))
+    }
+
+    #[inline(always)]
+    fn printed_alloca(&mut self, line: Line<'a>) -> Option<Result<Value>> {
+        let (ty, skipped, mut line) = self.printed_type(line)?;
+        let align = line.alignment().filter(|_| self.block == Function::ENTRY)?;
+        self.text.step(skipped + line.end()?);
+        Some(self.slot(self.types.size(ty), align))
+    }
+
+    #[inline(always)]
+    fn printed_address(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+        line.eat(b"inbounds ");
+        line.eat(b"nuw ");
+        let (mut ty, skipped, mut line) = self.printed_type(line)?;
+        line.expect(b", ptr %")?;
+        let base = self.defined_value(line.local_name()?, Type::PTR)?;
+        if line.eat(b", i32 0, i32") {
+            let aggregate = self.types.aggregate(ty)?;
+            let Shape::Array { element, .. } = aggregate.shape else {
+                line.expect(b" ")?;
+                let offset = *aggregate.offsets.get(line.few_digits()? as usize)? as i32;
+                self.text.step(skipped + line.end()?);
+                return Some(self.emit(Op::Gep { scale: 0, offset }, Type::PTR, &[base]));
+            };
+            ty = element;
+        } else {
+            line.expect(b", i32")?;
+        }
+        let (index, scale) = (self.printed_operand(&mut line, Type::I32)?, self.types.size(ty) as u32);
+        let (op, operands) = match index {
+            Operand::Local(index) => (Op::Gep { scale, offset: 0 }, &[base, index][..]),
+            Operand::Constant(index) => {
+                (Op::Gep { scale: 0, offset: scale.wrapping_mul(index as u32) as i32 }, &[base][..])
+            }
+        };
+        self.text.step(skipped + line.end()?);
+        Some(self.emit(op, Type::PTR, operands))
+    }
+
+    /// Reads a cast, an `icmp` or a binary operation.
+    #[inline(always)]
+    fn printed_operation(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+        if let Some(mut line) = line.after(b"icmp ") {
+            let predicate = int_predicate(line.word())?;
+            let (_, operands) = self.printed_pair(line)?;
+            return Some(self.emit(Op::Icmp(predicate), Type::I1, &operands));
+        }
+        if line.next() == b"call" {
+            return None;
+        }
+        match opcode(line.word())? {
+            Opcode::Binary(op) => {
+                let wraps = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl);
+                let flags = if wraps && line.eat(b" nsw") { Flags::NSW } else { Flags::empty() };
+                let (ty, operands) = self.printed_pair(line)?;
+                Some(self.emit_flagged(Op::Binary(op), ty, &operands, flags))
+            }
+            Opcode::Cast(op) if op != CastOp::Bitcast => {
+                line.expect(b" ")?;
+                let from = line.scalar_type()?;
+                line.expect(b" %")?;
+                let operand = self.defined_value(line.local_name()?, from)?;
+                line.expect(b" to ")?;
+                let to = line.scalar_type()?;
+                self.text.step(line.end()?);
+                Some(self.emit(Op::Cast(op), to, &[operand]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Reads ` type a, b`, which ends an instruction.
+    #[inline(always)]
+    fn printed_pair(&mut self, mut line: Line<'a>) -> Option<(Type, [Value; 2])> {
+        line.expect(b" ")?;
+        let ty = line.scalar_type()?;
+        let a = self.printed_operand(&mut line, ty)?;
+        line.expect(b",")?;
+        let b = self.printed_operand(&mut line, ty)?;
+        self.text.step(line.end()?);
+        Some((ty, [self.value_of(a, ty), self.value_of(b, ty)]))
+    }
+
+    #[inline(always)]
+    fn printed_branch(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+        let mark = self.f.edges.mark();
+        if let Some(mut line) = line.after(b"label ") {
+            let target = self.printed_label(&mut line)?;
+            self.text.advance(line.len()?);
+            let edge = self.edge_to(target);
+            return Some(edge.and_then(|()| self.emit(Op::Jump(self.f.edges.since(mark)), Type::VOID, &[])));
+        }
+        line.expect(b"i1 %")?;
+        let condition = self.defined_value(line.local_name()?, Type::I1)?;
+        line.expect(b", label ")?;
+        let yes = self.printed_label(&mut line)?;
+        line.expect(b", label ")?;
+        let no = self.printed_label(&mut line)?;
+        self.text.advance(line.len()?);
+        let edges = self.edge_to(yes).and_then(|()| self.edge_to(no));
+        Some(edges.and_then(|()| self.emit(Op::Branch(self.f.edges.since(mark)), Type::VOID, &[condition])))
+    }
+
+    #[inline(always)]
+    fn printed_label(&self, line: &mut Line<'a>) -> Option<(LocalName<'a>, Pos)> {
+        let pos = self.start + line.len()? as Pos;
+        line.expect(b"%")?;
+        line.local_name().filter(|_| line.is_between_tokens()).map(|name| (name, pos))
+    }
+
+    /// Reads a space, and then a value that is already defined, an integer or `null`.
+    #[inline(always)]
+    fn printed_operand(&mut self, line: &mut Line<'a>, ty: Type) -> Option<Operand> {
+        if line.eat(b" %") {
+            return self.defined_value(line.local_name()?, ty).map(Operand::Local);
+        }
+        if ty == Type::PTR {
+            return line.expect(b" null").map(|()| Operand::Constant(0));
+        }
+        line.expect(b" ").filter(|()| ty.is_int())?;
+        Some(Operand::Constant(line.integer()? & ty.mask()))
+    }
+
+    #[inline(always)]
+    fn value_of(&mut self, operand: Operand, ty: Type) -> Value {
+        match operand {
+            Operand::Local(value) => value,
+            Operand::Constant(bits) => self.leaf(Op::Const(Bits::new(bits)), ty),
+        }
+    }
+
+    /// Reads a type in memory. It may be long, so this gives a line to go on with, and how far on that starts.
+    #[inline(always)]
+    fn printed_type(&mut self, mut line: Line<'a>) -> Option<(Type, usize, Line<'a>)> {
+        if let Some(ty) = line.scalar_type() {
+            return Some((ty, 0, line));
+        }
+        let (ty, len) = self.recent_type(line.len()?)?;
+        let mut after = self.text;
+        after.step(len);
+        Some((ty, len, Line::at(&after)?))
+    }
+
+    /// The aggregate that stands `offset` bytes on and before a comma, and how far on that comma is.
+    fn recent_type(&mut self, offset: usize) -> Option<(Type, usize)> {
+        let (before, rest) = (self.text, self.text.rest());
+        let written = rest.get(offset..).filter(|written| matches!(written.first(), Some(b'%' | b'[' | b'{')))?;
+        // The names of types differ most at their ends.
+        let comma = offset + scan::comma_or_line_end(written, 0);
+        let tail = u64::from_le_bytes(*rest[..comma].last_chunk()?);
+        let slot = FxBuildHasher.hash_one(tail) as usize % self.recent_types.0.len();
+        let (known, ty) = self.recent_types.0[slot];
+        if !known.is_empty() && written.starts_with(known) {
+            return Some((ty, offset + known.len() - 1));
+        }
+        self.text.step(offset);
+        let ty = self.sized_type();
+        let len = (std::mem::replace(&mut self.text, before).pos() - before.pos()) as usize;
+        let ty = ty.ok().filter(|_| rest.get(len) == Some(&b','))?;
+        self.recent_types.0[slot] = (&rest[offset..=len], ty);
+        Some((ty, len))
+    }
+}
