@@ -38,6 +38,7 @@ struct Emitter<'a> {
 pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
     let (frame, layout) = (Frame::new(m, cx)?, Layout::new(m, cx));
     out.items.clear();
+    out.items.reserve(m.code.len() + 2 * m.order.len());
     out.call_sites.clear();
     out.asms.clear();
     out.label_count = m.blocks.len() as u32;

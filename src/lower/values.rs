@@ -85,7 +85,7 @@ impl Lowerer<'_> {
         self.values[value].vreg.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_wanted(&self, value: Value) -> bool {
         let inst = &self.f[value];
         self.has_register(value)

@@ -20,6 +20,7 @@ const SELDOM: f32 = 0.6;
 pub fn estimate(f: &mut Function, cx: &Context) -> Result<()> {
     if cx.config.optimizes(Optimizations::FREQUENCIES) && f.order.len() > 1 {
         let loops = Loops::new(f, cx.arena);
+        f.heat.resize(f.blocks.len());
         weigh_edges(f, &loops, cx);
         spread(f, &loops, cx);
     }
