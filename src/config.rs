@@ -54,6 +54,7 @@ bitflags::bitflags! {
         const MERGE_BLOCKS = 1 << 23;
         const REMATERIALIZE = 1 << 24;
         const THREAD_JUMPS = 1 << 25;
+        const ARGUMENTS_IN_PLACE = 1 << 26;
     }
 }
 

@@ -6,9 +6,9 @@
 use cranelift_entity::EntityRef;
 
 use super::Lowerer;
-use crate::ir::{Block, CallFlags, Clause, Edge, GlobalId, Op, Result, Span, Value};
+use crate::ir::{Align, Block, CallFlags, Clause, Edge, GlobalId, Op, Result, Span, Type, Value};
 use crate::x86::listing::{Prefix, Target};
-use crate::x86::{Address, BlockId, Class, Code, Exit, Form, MachBlock, PReg, Source, VReg, alu};
+use crate::x86::{Address, Base, BlockId, Class, Code, Exit, Form, FrameObject, MachBlock, PReg, Source, VReg, alu};
 
 fn machine_block(block: Block) -> BlockId {
     BlockId::new(block.index())
@@ -63,9 +63,12 @@ impl Lowerer<'_> {
     fn jump(&mut self, edge: Edge, exception: &[VReg]) {
         self.chunk(|this| {
             let first = this.out.vreg_lists.mark();
-            for &arg in &this.f.lists[edge.args] {
+            for (&arg, &param) in this.f.lists[edge.args].iter().zip(this.f.params(edge.target)) {
                 let vreg = this.edge_argument(arg);
-                this.out.vreg_lists.push(vreg);
+                match this.param_slot(param) {
+                    Some((ty, address)) => this.store_reg(ty, address, vreg),
+                    None => this.out.vreg_lists.push(vreg),
+                }
             }
             this.out.vreg_lists.add(exception);
             this.pseudo(Form::Nop);
@@ -73,6 +76,18 @@ impl Lowerer<'_> {
             block.args = this.out.vreg_lists.since(first);
             block.successors = this.out.block_lists.add(&[machine_block(edge.target)]);
         });
+    }
+
+    /// Unless optimising, a block's parameter is a variable in the frame: each edge stores it, and the
+    /// block starts by loading it. Returns its address, and the type that fills it.
+    fn param_slot(&mut self, param: Value) -> Option<(Type, Address)> {
+        if self.cx.config.optimize {
+            return None;
+        }
+        let ty = if self.f.ty(param).is_word() { Type::I32 } else { self.f.ty(param) };
+        let object = FrameObject::Local { size: ty.store_size().next_multiple_of(4), align: Align::of(4) };
+        let slot = *self.values[param].variable.get_or_insert_with(|| self.out.frame.push(object));
+        Some((ty, Address::at(Base::Frame(slot), 0)))
     }
 
     fn edge_argument(&mut self, value: Value) -> VReg {
@@ -90,7 +105,13 @@ impl Lowerer<'_> {
             let vreg = this.result(param);
             this.out.vreg_lists.push(vreg);
         };
-        self.f.params(self.block).iter().for_each(|&param| receive(self, param));
+        for &param in self.f.params(self.block) {
+            match (self.param_slot(param), self.values[param].vreg) {
+                (Some((ty, address)), Some(vreg)) => self.chunk(|this| this.load_into(vreg, ty, address)),
+                (Some(_), None) => {}
+                (None, _) => receive(self, param),
+            }
+        }
         if matches!(self.f.op(opening), Op::LandingPad(_)) {
             self.f.results(opening).for_each(|result| receive(self, result));
         }

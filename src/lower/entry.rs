@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::values::Info;
-use crate::config::FramePointer;
+use crate::config::{FramePointer, Optimizations};
 use crate::ir::{Align, CallFlags, Context, Function, FunctionFlags, Intrinsic, Op, ParamFlags, Table, Type, Value};
 use crate::x86::abi::{ArgPlace, Arguments, Results};
 use crate::x86::{
@@ -107,6 +107,30 @@ impl Lowerer<'_> {
 
     pub(super) fn incoming_address(&mut self, offset: i32) -> Address {
         Address::at(Base::Frame(self.out.frame.push(FrameObject::Incoming(offset))), 0)
+    }
+
+    /// A variable that starts as a copy of a stack argument, which has no other use, lives in the
+    /// argument's own place. Front ends make those copies first of all.
+    pub(super) fn adopt_arguments(&mut self) {
+        if self.entry.overwrites_arguments || !self.cx.config.allows(Optimizations::ARGUMENTS_IN_PLACE) {
+            return;
+        }
+        let mut is_stored = Table::new(self.cx.arena, self.f.slots.len(), false);
+        for &value in self.f.body(Function::ENTRY).iter().filter(|&&value| self.f.op(value).has_effect()) {
+            let (Op::Store(_), &[stored, address]) = (self.f.op(value), self.f.args(value)) else { return };
+            let Op::Slot(slot) = self.f.op(address) else { return };
+            let (Info { incoming, uses, byval, .. }, wanted) = (self.values[stored], self.f.slots[slot]);
+            let fits = wanted.size == 4 && self.f.ty(stored).total_bits() == 32 && wanted.align <= Align::of(4);
+            if !std::mem::replace(&mut is_stored[slot], true) && fits && uses == 1 && !byval {
+                self.slots[slot] = incoming;
+            }
+        }
+    }
+
+    /// Whether a store would only copy an argument onto itself.
+    pub(super) fn is_adopted(&self, stored: Value, address: Value) -> bool {
+        let incoming = self.values[stored].incoming;
+        incoming.is_some() && matches!(self.f.op(address), Op::Slot(slot) if self.slots[slot] == incoming)
     }
 
     pub(super) fn receive_arguments(&mut self) {

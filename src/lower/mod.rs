@@ -103,6 +103,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         location: 0,
         call_follows: false,
     };
+    lowerer.adopt_arguments();
     lowerer.declare_block_addresses();
     lowerer.declare_landing_pads();
     for &block in f.order.iter().rev() {

@@ -19,6 +19,8 @@ pub(super) struct Info {
     pub block: u32,
     /// Where an argument lies on the stack.
     pub incoming: Option<FrameSlot>,
+    /// Where a block's parameter is passed, if in the frame.
+    pub variable: Option<FrameSlot>,
     pub byval: bool,
     /// It is an argument on some edge.
     pub is_passed: bool,
@@ -32,6 +34,7 @@ pub(super) fn survey<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, Inf
         epoch: 0,
         block: u32::MAX,
         incoming: None,
+        variable: None,
         byval: false,
         is_passed: false,
     };
