@@ -55,6 +55,9 @@ bitflags::bitflags! {
         const REMATERIALIZE = 1 << 24;
         const THREAD_JUMPS = 1 << 25;
         const ARGUMENTS_IN_PLACE = 1 << 26;
+        const JOIN_BLOCKS = 1 << 27;
+        const REUSE = 1 << 28;
+        const PACKETS = 1 << 29;
     }
 }
 

@@ -20,6 +20,8 @@ pub const PASSES: &[Pass] = &[
     ir("soften", legalize::soften::run),
     ir("simplify", prepare::simplify::run),
     ir("thread", prepare::thread::run),
+    ir("join", prepare::join::run),
+    ir("reuse", prepare::reuse::run),
     ir("divide", legalize::divide::run),
     ir("switch", prepare::switch::lower),
     ir("indirect", prepare::indirect::merge),

@@ -224,6 +224,7 @@ impl Emitter<'_> {
             Form::Plain | Form::Argument | Form::Push => {
                 let mut inst = self.fill(machine);
                 shorten::shorten(&mut inst);
+                if inst.code == Code::Mov_r32_rm32 && inst.args[0] == inst.args[1] { return; }
                 self.push(inst);
                 if machine.form == Form::Push {
                     self.set_depth(self.depth + 4);

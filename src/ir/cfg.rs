@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
-use super::{Block, Function, Table};
+use super::{Block, Function, Lists, Table};
 
 /// Sets [`Function::order`] to a reverse postorder in which a block's first successor comes first.
 pub fn reorder(f: &mut Function, arena: &Bump) {
@@ -38,36 +38,13 @@ pub struct Incoming {
 }
 
 /// The edges into each block from reachable ones, in [`Function::order`].
-pub struct Predecessors<'a> {
-    ranges: Table<'a, Block, (u32, u32)>,
-    incoming: &'a [Incoming],
-}
+pub type Predecessors<'a> = Lists<'a, Block, Incoming>;
 
-impl<'a> Predecessors<'a> {
-    pub fn new(f: &Function, arena: &'a Bump) -> Self {
-        let mut ranges = Table::new(arena, f.blocks.len(), (0, 0));
-        for &block in &f.order {
-            f.successors(block).iter().for_each(|edge| ranges[edge.target].1 += 1);
-        }
-        let mut total = 0;
-        for &block in &f.order {
-            total += std::mem::replace(&mut ranges[block], (total, total)).1;
-        }
-        let incoming = arena.alloc_slice_fill_copy(total as usize, Incoming { from: Function::ENTRY, edge: 0 });
-        for &from in &f.order {
-            for edge in f.op(f.terminator(from)).edges().indices() {
-                let end = &mut ranges[f.edges[edge].target].1;
-                incoming[*end as usize] = Incoming { from, edge };
-                *end += 1;
-            }
-        }
-        Self { ranges, incoming }
-    }
-
-    pub fn of(&self, block: Block) -> &'a [Incoming] {
-        let (start, end) = self.ranges[block];
-        &self.incoming[start as usize..end as usize]
-    }
+pub fn predecessors<'a>(f: &Function, arena: &'a Bump) -> Predecessors<'a> {
+    let leaving = |&from: &Block| {
+        f.op(f.terminator(from)).edges().indices().map(move |edge| (f.edges[edge].target, Incoming { from, edge }))
+    };
+    Lists::new(f.blocks.len(), f.order.iter().flat_map(leaving), arena)
 }
 
 /// The dominator tree of the reachable blocks, by Lengauer and Tarjan's semidominators.

@@ -115,6 +115,8 @@ bitflags::bitflags! {
         const ABI_CASES = 1 << 7;
         /// Values that have been replaced, and whose uses have yet to hear of it.
         const ALIASES = 1 << 8;
+        /// Variables that were promoted, which shows that no optimiser has seen it.
+        const VARIABLES = 1 << 9;
     }
 }
 
@@ -249,10 +251,14 @@ impl Function {
         self.insts.push(inst)
     }
 
-    /// A copy with operands of its own, in no block.
+    /// A copy with operands and edges of its own, in no block.
     pub fn duplicate(&mut self, value: Value) -> Value {
-        let args = self.lists.duplicate(self[value].args);
-        self.insts.push(Inst { args, ..self[value] })
+        let mut copy = Inst { args: self.lists.duplicate(self[value].args), ..self[value] };
+        if let Some(edges) = copy.op.edges_mut() {
+            *edges = self.edges.duplicate(*edges);
+            self.edges[*edges].iter_mut().for_each(|edge| edge.args = self.lists.duplicate(edge.args));
+        }
+        self.insts.push(copy)
     }
 
     /// Makes `value` another instruction, of the same type and in the same place.

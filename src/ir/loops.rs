@@ -5,8 +5,8 @@ use std::ops::Range;
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
-use super::cfg::{Dominators, Predecessors};
-use super::{Block, Function, Table};
+use super::cfg::{self, Dominators, Predecessors};
+use super::{Block, Function, Sets, Table};
 
 #[derive(Clone, Copy, Default)]
 struct Member {
@@ -28,7 +28,7 @@ pub struct Loops<'a> {
 impl<'a> Loops<'a> {
     /// Also rearranges [`Function::order`], so that each loop is a range that starts with its header.
     pub fn new(f: &mut Function, arena: &'a Bump) -> Self {
-        let predecessors = Predecessors::new(f, arena);
+        let predecessors = cfg::predecessors(f, arena);
         let dominators = Dominators::new(f, &predecessors, arena);
         let mut loops =
             Self { members: Table::new(arena, f.blocks.len(), Member::default()), predecessors, dominators };
@@ -39,20 +39,16 @@ impl<'a> Loops<'a> {
 
     /// Walks back from each back edge, inner loops first. A finished loop is crossed in one step.
     fn discover(&mut self, f: &Function, arena: &Bump) {
-        let mut merged_into: Table<Block, Option<Block>> = Table::new(arena, f.blocks.len(), None);
+        let mut finished = Sets::new(arena, f.blocks.len());
         let mut pending = BumpVec::new_in(arena);
         for &header in f.order.iter().rev() {
             let sources = self.predecessors.of(header).iter().map(|incoming| incoming.from);
             pending.extend(sources.filter(|&from| self.dominators.dominates(header, from)));
             self.members[header].size = u32::from(!pending.is_empty());
-            while let Some(mut block) = pending.pop() {
-                while let Some(above) = merged_into[block] {
-                    // Halving the path keeps later walks short.
-                    merged_into[block] = merged_into[above].or(Some(above));
-                    block = above;
-                }
+            while let Some(block) = pending.pop().map(|block| finished.leader(block)) {
                 if block != header {
-                    (merged_into[block], self.members[block].outer) = (Some(header), Some(header));
+                    finished.join(block, header);
+self.members[block].outer = Some(header);
                     self.members[header].size += self.members[block].size.max(1);
                     pending.extend(self.predecessors.of(block).iter().map(|incoming| incoming.from));
                 }

@@ -191,7 +191,7 @@ impl Bits {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+    #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
     pub struct Flags: u16 {
         /// Set by the fold prepass: the consumers of this condition compute it themselves. It is
         /// tentative; if something does need the value, the instruction is emitted after all.
@@ -298,6 +298,18 @@ impl IntPredicate {
 
     pub fn is_signed(self) -> bool {
         self != self.unsigned()
+    }
+
+    /// Whether it is true of operands that compare like this.
+    pub fn holds(self, ordering: std::cmp::Ordering) -> bool {
+        match self.unsigned() {
+            Self::Eq => ordering.is_eq(),
+            Self::Ne => ordering.is_ne(),
+            Self::Ult => ordering.is_lt(),
+            Self::Ule => ordering.is_le(),
+            Self::Ugt => ordering.is_gt(),
+            _ => ordering.is_ge(),
+        }
     }
 
     pub fn is_equality(self) -> bool {

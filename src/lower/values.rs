@@ -71,6 +71,8 @@ fn count_use(values: &mut Table<Value, Info>, used: Value) {
 fn shares_register(f: &Function, value: Value) -> bool {
     let (from, to) = match f.op(value) {
         Op::Freeze | Op::Cast(CastOp::Trunc) | Op::Sse(Sse::Reinterpret, _) => return true,
+        // A narrow load fills its register with zeros.
+        Op::Cast(CastOp::ZExt) => return matches!(f.op(f.args(value)[0]), Op::Load(_)),
         Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Bitcast) => (f.ty(f.args(value)[0]), f.ty(value)),
         _ => return false,
     };

@@ -3,14 +3,14 @@
 use bumpalo::collections::Vec as BumpVec;
 
 use crate::config::Optimizations;
-use crate::ir::cfg::Predecessors;
+use crate::ir::cfg::{self, Predecessors};
 use crate::ir::{Block, Context, Editor, Function, Op, Result, Table, Value};
 
 pub fn remove(f: &mut Function, cx: &Context) -> Result<()> {
     if !cx.config.optimizes(Optimizations::DEAD_CODE) {
         return Ok(());
     }
-    let predecessors = Predecessors::new(f, cx.arena);
+    let predecessors = cfg::predecessors(f, cx.arena);
     if forward_settled_params(f, &predecessors) {
         Editor::new(f, cx.arena).edit(Editor::keep);
     }

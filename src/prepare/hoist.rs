@@ -8,7 +8,7 @@ use bumpalo::collections::Vec as BumpVec;
 use rustc_hash::FxHashMap;
 
 use crate::config::Optimizations;
-use crate::ir::cfg::{Dominators, Predecessors};
+use crate::ir::cfg::{self, Dominators};
 use crate::ir::{Block, Contents, Context, Function, Op, Result, Sse, Table, Value};
 
 /// How many times as often a block must run as the one that takes over its work.
@@ -18,7 +18,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if !f.contents.contains(Contents::VECTORS) || !cx.config.optimizes(Optimizations::HOIST_VECTORS) {
         return Ok(());
     }
-    let dominators = Dominators::new(f, &Predecessors::new(f, cx.arena), cx.arena);
+    let dominators = Dominators::new(f, &cfg::predecessors(f, cx.arena), cx.arena);
     let mut homes = f.locate_values(cx.arena);
     // For each block, the nearest dominator that is outside its loop.
     let mut outside = Table::new(cx.arena, f.blocks.len(), Function::ENTRY);

@@ -2,7 +2,7 @@
 
 use super::ssa;
 use crate::config::Optimizations;
-use crate::ir::{CallFlags, Context, Function, Intrinsic, Op, Result, Table};
+use crate::ir::{CallFlags, Contents, Context, Function, Intrinsic, Op, Result, Table};
 
 /// Steps allowed for each instruction. Only SSA that is itself quadratic in size needs more.
 pub const BUDGET: usize = 64;
@@ -34,7 +34,13 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         });
     }
     let count = f.slots.keys().filter(|&slot| variables[slot].is_some()).count();
-    if count > 0 && ssa::build(f, &variables, BUDGET * f.insts.len(), cx.arena) {
+    if count == 0 {
+        return Ok(());
+    }
+    // A block is hard to bypass once it has parameters for variables that later blocks read.
+    super::thread::run(f, cx)?;
+    if ssa::build(f, &variables, BUDGET * f.insts.len(), cx.arena) {
+        f.contents |= Contents::VARIABLES;
         (0..count).for_each(|_| cx.count(|| "promote: variables".into()));
         super::dead::remove(f, cx)?;
     }

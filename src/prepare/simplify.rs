@@ -5,15 +5,20 @@ use crate::ir::{BinaryOp, CastOp, Context, Editor, Function, IntPredicate, Intri
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if cx.config.optimizes(Optimizations::SIMPLIFY) {
-        Editor::new(f, cx.arena).edit(|ed, value| match simpler(ed, value) {
-            Some(simpler) => ed.replace(value, simpler),
-            None => ed.keep(value),
+        Editor::new(f, cx.arena).edit(|ed, value| match (ed.f.op(value), simpler(ed, value)) {
+            (_, Some(simpler)) => ed.replace(value, simpler),
+            (Op::Branch(edges), _) if let Some(bit) = ed.f.bits_of(ed.f.args(value)[0]) => {
+                ed.jump(ed.f.edges[edges][usize::from(bit == 0)]);
+            }
+            _ => ed.keep(value),
         });
     }
     Ok(())
 }
 
-fn simpler(ed: &mut Editor, value: Value) -> Option<Value> {
+/// A value that can take an instruction's place.
+#[inline]
+pub(super) fn simpler(ed: &mut Editor, value: Value) -> Option<Value> {
     let ty = ed.f.ty(value);
     if !ty.is_int() && ty != Type::PTR {
         return None;
@@ -33,7 +38,17 @@ fn binary(ed: &mut Editor, op: BinaryOp, [a, b]: [Value; 2]) -> Option<Value> {
         (_, Some(_), None) if op.commutes() => Some(ed.binary(op, b, a)),
         (BinaryOp::Sub, None, Some(bits)) => Some(ed.binary_imm(BinaryOp::Add, a, bits.wrapping_neg())),
         (BinaryOp::Or, None, None) => rotation(ed, a, b).or_else(|| rotation(ed, b, a)),
+        (BinaryOp::And, None, Some(mask)) if possible_bits(ed.f, a) & !mask == 0 => Some(a),
         _ => ed.decided(op, a, b),
+    }
+}
+
+/// The bits of a value that are not plainly zero.
+fn possible_bits(f: &Function, value: Value) -> u64 {
+    match (f.op(value), f.args(value)) {
+        (Op::Cast(CastOp::ZExt), &[narrow]) => f.ty(narrow).mask(),
+        (Op::Binary(BinaryOp::LShr), &[_, by]) if let Some(by @ ..64) = f.bits_of(by) => f.ty(value).mask() >> by,
+        _ => f.ty(value).mask(),
     }
 }
 
@@ -52,12 +67,28 @@ fn extension_of(f: &Function, value: Value) -> Option<(Value, bool)> {
     Some((f.args(value)[0], op == CastOp::SExt))
 }
 
-/// C compares everything as `int`; a condition that was widened only to be tested is that condition.
+/// C compares everything as `int`. What was widened only for that is compared as it is.
 fn compare(ed: &mut Editor, predicate: IntPredicate, [a, b]: [Value; 2]) -> Option<Value> {
-    let (narrow, _) = extension_of(ed.f, a).filter(|&(narrow, _)| ed.f.ty(narrow) == Type::I1)?;
-    match (predicate, ed.f.bits_of(b)?) {
-        (IntPredicate::Ne, 0) => Some(narrow),
-        (IntPredicate::Eq, 0) => Some(ed.binary_imm(BinaryOp::Xor, narrow, 1)),
+    let (ty, bits) = (ed.f.ty(a), ed.f.bits_of(b)?);
+    if let Some(own) = ed.f.bits_of(a) {
+        let ordering = if predicate.is_signed() { ty.signed(own).cmp(&ty.signed(bits)) } else { own.cmp(&bits) };
+        return Some(ed.constant(Type::I1, predicate.holds(ordering).into()));
+    }
+    if let (Op::Binary(BinaryOp::And), &[masked, mask], 0) = (ed.f.op(a), ed.f.args(a), bits) {
+        let (narrow, _) = extension_of(ed.f, masked).filter(|_| predicate.is_equality())?;
+        let mask = ed.f.bits_of(mask).filter(|mask| mask & !ed.f.ty(narrow).mask() == 0)?;
+        let masked = ed.binary_imm(BinaryOp::And, narrow, mask);
+        return Some(ed.icmp_imm(predicate, masked, 0));
+    }
+    let (narrow, signed) = extension_of(ed.f, a)?;
+    let from = ed.f.ty(narrow);
+    let fits = if signed { from.signed(bits & from.mask()) == ty.signed(bits) } else { bits <= from.mask() };
+    match (from, predicate, bits) {
+        (Type::I1, IntPredicate::Ne, 0) => Some(narrow),
+        (Type::I1, IntPredicate::Eq, 0) => Some(ed.binary_imm(BinaryOp::Xor, narrow, 1)),
+        (Type::I8 | Type::I32, ..) if fits => {
+            Some(ed.icmp_imm(if signed { predicate } else { predicate.unsigned() }, narrow, bits))
+        }
         _ => None,
     }
 }

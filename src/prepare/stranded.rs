@@ -4,11 +4,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::cfg::{Dominators, Predecessors};
+use crate::ir::cfg::{self, Dominators};
 use crate::ir::{Access, Align, Context, Editor, Function, Op, Result, StackSlot, Table, Type, Value};
 
 pub fn rescue(f: &mut Function, cx: &Context) -> Result<()> {
-    let dominators = Dominators::new(f, &Predecessors::new(f, cx.arena), cx.arena);
+    let dominators = Dominators::new(f, &cfg::predecessors(f, cx.arena), cx.arena);
     let homes = f.locate_values(cx.arena);
     let mut stranded = Vec::new();
     for &block in &f.order {

@@ -1,53 +1,144 @@
-//! Sends jumps straight past a block that only branches on its parameter.
+//! Sends edges straight past a block that only decides, from its parameters, where to go on.
 //!
 //! Front ends compute `a && b` as a phi of `false` and `b`, and then branch on that. An edge that
 //! brings a constant knows where it will end up, and a jump that brings `b` can branch on `b` itself,
 //! which leaves the compare beside its consumer.
 
-use crate::config::Optimizations;
-use crate::ir::cfg::{self, Incoming, Predecessors};
-use crate::ir::{Block, Context, Edge, Function, Op, Result};
+use smallvec::SmallVec;
 
-fn only_branches(f: &Function, block: Block) -> bool {
-    matches!((f.params(block), f.body(block)), (&[param], &[branch]) if matches!(f.op(branch), Op::Branch(_)) && f.args(branch) == [param])
-}
+use super::simplify;
+use crate::config::Optimizations;
+use crate::ir::{Block, Context, Edge, Editor, Function, Op, Result, Table, Type, Value};
+
+/// The most parameters and instructions that a passage has, and the most passages that one edge skips.
+const SHORT: usize = 5;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !cx.config.optimizes(Optimizations::THREAD_JUMPS) || !f.order.iter().any(|&block| only_branches(f, block)) {
+    if !cx.config.optimizes(Optimizations::THREAD_JUMPS) {
         return Ok(());
     }
-    let (uses, predecessors) = (f.count_uses(cx.arena), Predecessors::new(f, cx.arena));
-    // Backwards, so that an inner condition, once it branches, is threaded in its turn.
-    for position in (1..f.order.len()).rev() {
-        let block = f.order[position];
-        if only_branches(f, block) && uses[f.params(block)[0]] == 1 {
-            predecessors.of(block).iter().for_each(|&incoming| bypass(f, block, incoming));
-        }
-    }
-    cfg::reorder(f, cx.arena);
-    Ok(())
+    let Some(passages) = find_passages(f, cx) else { return Ok(()) };
+    let enters_passage = |f: &Function, value| {
+        matches!(f.op(value), Op::Jump(edges) | Op::Branch(edges) if f.edges[edges].iter().any(|it| passages[it.target]))
+    };
+    Editor::new(f, cx.arena).rewrite_where(enters_passage, |ed, terminator| {
+        let (condition, edges) = (ed.f.args(terminator).first().copied(), &ed.f.edges[ed.f.op(terminator).edges()]);
+        let exit = match condition {
+            Some(condition) => Exit::Branch(condition, [edges[0], edges[1]]),
+            None => Exit::Jump(edges[0]),
+        };
+        leave(ed, &passages, exit);
+        Ok(())
+    })
 }
 
-/// The arguments of the block's own edges dominate it, and so they dominate its predecessors too.
-fn bypass(f: &mut Function, block: Block, Incoming { from, edge }: Incoming) {
-    let (terminator, condition) = (f.terminator(from), f.lists[f.edges[edge].args][0]);
-    if from == block || !f.op(terminator).edges().indices().contains(&edge) {
-        return;
+/// Whether a block is short, and does nothing but integer arithmetic on its parameters and constants.
+fn only_computes(f: &Function, block: Block) -> bool {
+    let (params, body) = (f.params(block), f.body(block));
+    let is_own = |value| params.contains(value) || body.contains(value);
+    let is_simple = |&value: &Value| match (f.op(value), f.args(value)) {
+        (Op::Jump(_), _) => true,
+        (Op::Branch(_), [condition]) => is_own(condition),
+        (Op::Icmp(_) | Op::Cast(_), [first, rest @ ..]) if f.ty(value).is_int() && f.ty(*first).is_word() => {
+            is_own(first) && rest.iter().all(|&other| f.bits_of(other).is_some())
+        }
+        (Op::Binary(op), [first, other]) => !op.divides() && !op.is_float() && is_own(first) && f.bits_of(*other).is_some(),
+        _ => false,
+    };
+    !params.is_empty() && params.len() + body.len() <= SHORT && body.iter().all(is_simple)
+}
+
+/// A passage only computes, for nothing but its own edges, and leads to a branch that some edge may decide.
+fn find_passages<'a>(f: &Function, cx: &Context<'a>) -> Option<Table<'a, Block, bool>> {
+    let branches = |block| matches!(f.op(f.terminator(block)), Op::Branch(_));
+    f.order[1..].iter().find(|&&block| only_computes(f, block) && branches(block))?;
+
+    let mut is_passed = Table::new(cx.arena, f.blocks.len(), false);
+    let mut passages = Table::new(cx.arena, f.blocks.len(), false);
+    let mut is_header = Table::new(cx.arena, f.blocks.len(), false);
+    for &block in &f.order {
+        is_passed[block] = true;
+        for edge in f.successors(block) {
+            let decides = |&arg: &Value| f.ty(arg) == Type::I1 || f.bits_of(arg).is_some();
+            is_header[edge.target] |= is_passed[edge.target];
+            passages[edge.target] |= f.lists[edge.args].iter().any(decides) || passages[block] && !branches(block);
+        }
     }
-    let onward = [f.successors(block)[0], f.successors(block)[1]];
-    match (f.op(terminator), f.bits_of(condition)) {
-        (Op::Jump(_) | Op::Branch(_), Some(bit)) => {
-            let Edge { target, args, .. } = onward[usize::from(bit == 0)];
-            // Two edges to one block would have to agree in their arguments.
-            if f.successors(from).iter().all(|other| other.target != target) {
-                f.edges[edge] = Edge { target, args: f.lists.duplicate(args), ..f.edges[edge] };
+    let uses = std::cell::LazyCell::new(|| f.count_uses(cx.arena));
+    let is_private = |block| {
+        let mut inside = 0;
+        let own = || f.params(block).iter().chain(f.body(block));
+        f.body(block).iter().for_each(|&user| f.for_each_use(user, |used| inside += u32::from(own().any(|&it| it == used))));
+        inside == own().map(|&value| uses[value]).sum()
+    };
+    for &block in f.order.iter().rev() {
+        passages[block] = passages[block]
+            && !is_header[block]
+            && only_computes(f, block)
+            && (branches(block) || passages[f.successors(block)[0].target] && !is_header[f.successors(block)[0].target])
+            && is_private(block);
+    }
+    f.order.iter().any(|&block| passages[block]).then_some(passages)
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Jump(Edge),
+    Branch(Value, [Edge; 2]),
+}
+
+/// Ends the current block.
+fn leave(ed: &mut Editor, passages: &Table<Block, bool>, mut exit: Exit) {
+    for _ in 0..SHORT {
+        match exit {
+            Exit::Jump(edge) if passages[edge.target] => exit = pass(ed, edge),
+            _ => break,
+        }
+    }
+    match exit {
+        Exit::Jump(edge) => ed.jump(edge),
+        Exit::Branch(condition, mut edges) => {
+            for side in 0..2 {
+                for _ in 0..SHORT {
+                    let Edge { target, args, weight } = edges[side];
+                    let is_known = passages[target] && ed.f.lists[args].iter().any(|&arg| ed.f.bits_of(arg).is_some());
+                    // Two edges to one block would have to agree in their arguments.
+                    match is_known.then(|| pass(ed, edges[side])) {
+                        Some(Exit::Jump(onward)) if onward.target != edges[1 - side].target => {
+                            edges[side] = Edge { weight, ..onward };
+                        }
+                        _ => break,
+                    }
+                }
             }
+            ed.branch(condition, edges[0], edges[1]);
         }
-        (Op::Jump(_), None) => {
-            let copies = onward.map(|edge| Edge { args: f.lists.duplicate(edge.args), ..edge });
-            let edges = f.edges.add(&copies);
-            f.redefine(terminator, Op::Branch(edges), &[condition]);
-        }
-        _ => {}
     }
+}
+
+/// Does a passage's work here, and gives its exit. Whatever else it names dominates it, and so this block too.
+fn pass(ed: &mut Editor, Edge { target, args, .. }: Edge) -> Exit {
+    let mut copies: SmallVec<[(Value, Value); SHORT]> =
+        ed.f.params(target).iter().copied().zip(ed.f.lists[args].iter().copied()).collect();
+    for at in ed.f.blocks[target].insts.indices() {
+        let original = ed.f.lists[at];
+        let copy = ed.f.duplicate(original);
+        ed.f.map_uses(copy, |_, used| copies.iter().find(|pair| pair.0 == used).map_or(used, |pair| pair.1));
+        let edges = &ed.f.edges[ed.f.op(copy).edges()];
+        match (edges, ed.f.args(copy)) {
+            ([], _) => {
+                let simpler = simplify::simpler(ed, copy);
+                if simpler.is_none() {
+                    ed.keep(copy);
+                }
+                copies.push((original, simpler.unwrap_or(copy)));
+            }
+            (&[yes, no], &[condition]) => {
+                let decided = |bit| Exit::Jump(if bit == 0 { no } else { yes });
+                return ed.f.bits_of(condition).map_or(Exit::Branch(condition, [yes, no]), decided);
+            }
+            _ => return Exit::Jump(edges[0]),
+        }
+    }
+    unreachable!("a block ends in a terminator")
 }

@@ -41,6 +41,9 @@ impl Adapter {
         for (&at, &allocation) in self.problem.sources.iter().zip(&output.allocs) {
             m.operands[at as usize].location = locate(m, allocation, m.operands[at as usize].vreg.class());
         }
+        for &(at, source) in &self.problem.packet.echoes {
+            m.operands[at as usize].location = m.operands[source as usize].location;
+        }
         let mut moves = BumpVec::with_capacity_in(output.edits.len(), cx.arena);
         for &(point, ra::Edit::Move { from, to }) in &output.edits {
             let register = from.as_reg().or(to.as_reg()).expect("no move is from stack to stack");

@@ -6,6 +6,7 @@
 mod adapter;
 mod check;
 mod local;
+mod packet;
 mod problem;
 mod spill;
 

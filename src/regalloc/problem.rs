@@ -5,9 +5,11 @@ use cranelift_entity::EntityRef;
 use regalloc2 as ra;
 
 use super::local::Values;
+use super::packet::Packet;
+use crate::config::Optimizations;
 use crate::ir::{Context, Table};
 use crate::x86::{
-    BlockId, Class, Constraint, Exit, Form, InstId, Location, MachFunction, Operand, PReg, RegSet, Timing, VReg,
+    BlockId, Class, Constraint, Exit, Form, InstId, Location, MachBlock, MachFunction, Operand, PReg, RegSet, Timing, VReg,
 };
 
 /// Blocks are numbered by their place in the order.
@@ -20,6 +22,9 @@ pub struct Problem {
     operands: Vec<ra::Operand>,
     /// The index of each operand among the machine function's.
     pub sources: Vec<u32>,
+    pub packet: Packet,
+    /// The positions of the instructions in that packet.
+    packed: Range,
     vreg_count: usize,
     xmm_words: usize,
 }
@@ -76,6 +81,24 @@ pub fn preg(register: PReg) -> ra::PReg {
     ra::PReg::new(register.number().into(), class(register.class()))
 }
 
+#[inline]
+fn operand(register: VReg, timing: Timing, constraint: Constraint) -> ra::Operand {
+    let (kind, position) = match timing {
+        Timing::Use => (ra::OperandKind::Use, ra::OperandPos::Early),
+        Timing::LateUse => (ra::OperandKind::Use, ra::OperandPos::Late),
+        Timing::Def => (ra::OperandKind::Def, ra::OperandPos::Late),
+        Timing::EarlyDef => (ra::OperandKind::Def, ra::OperandPos::Early),
+    };
+    let constraint = match constraint {
+        Constraint::Reg => ra::OperandConstraint::Reg,
+        Constraint::Any => ra::OperandConstraint::Any,
+        Constraint::Byte | Constraint::AnyByte => ra::OperandConstraint::Limit(RegSet::BYTES.len()),
+        Constraint::Fixed(register) => ra::OperandConstraint::FixedReg(preg(register)),
+        Constraint::Reuse(input) => ra::OperandConstraint::Reuse(input.into()),
+    };
+    ra::Operand::new(vreg(register), constraint, kind, position)
+}
+
 /// Ion asks for each instruction's clobbers several times, so every set of one class is made in advance.
 static SETS: [[ra::PRegSet; 256]; 2] = {
     let (mut sets, mut bits) = ([[ra::PRegSet::empty(); 256]; 2], 1);
@@ -111,29 +134,61 @@ pub fn environment(allocatable: RegSet) -> ra::MachineEnv {
 impl Problem {
     /// The whole function, less the operands that have their location already.
     pub fn describe_all(&mut self, m: &MachFunction, cx: &Context, detail: Detail) {
-        let is_open = |operand: &Operand| operand.location == Location::Unassigned;
+        let packs = detail == Detail::Spilled && cx.config.allows(Optimizations::PACKETS);
         self.describe(m, cx, m.order.iter().map(|&block| (block, m.successors(block))), |this, block| {
-            for (&inst, position) in m.body(block).iter().zip(m.blocks[block].code.clone()) {
-                let operands = m.operands_of(inst);
-                let constraint = |operand: &Operand| match operand.constraint {
-                    Constraint::Reg => ra::OperandConstraint::Reg,
-                    Constraint::Any => ra::OperandConstraint::Any,
-                    Constraint::Byte | Constraint::AnyByte => ra::OperandConstraint::Limit(RegSet::BYTES.len()),
-                    Constraint::Fixed(register) => ra::OperandConstraint::FixedReg(preg(register)),
-                    Constraint::Reuse(index) => {
-                        ra::OperandConstraint::Reuse(operands[..index.into()].iter().filter(|it| is_open(it)).count())
-                    }
-                };
-                let start = this.operands.len() as u32;
-                this.add_operands(m, inst, |operand| is_open(operand).then(|| constraint(operand)));
-                let (clobbers, is_last) = (m.insts[inst].clobbers, position + 1 == m.blocks[block].code.end);
-                if detail == Detail::All || is_last || this.operands.len() as u32 > start || !clobbers.is_empty() {
-                    let is_spared = detail == Detail::Spilled && matches!(m.insts[inst].form, Form::Call(_));
-                    let clobbers = if is_spared { clobbers.of_class(Class::Int) } else { clobbers };
-                    this.add_inst(start, clobbers, [position, position + 1]);
+            let MachBlock { ref code, exit, .. } = m.blocks[block];
+            for (&id, position) in m.body(block).iter().zip(code.clone()) {
+                let (inst, operands, is_last) = (&m.insts[id], m.operands_of(id), position + 1 == code.end);
+                if detail != Detail::All && !is_last && inst.clobbers.is_empty() && !operands.iter().any(Operand::is_open) {
+                    continue;
+                }
+                // A jump may have no operands.
+                if packs && inst.clobbers.is_empty() && !(is_last && exit == Exit::Jump) && Packet::is_simple(operands) {
+                    this.pack(m, id, position);
+                } else {
+                    this.close_packet();
+                    let is_spared = detail == Detail::Spilled && matches!(inst.form, Form::Call(_));
+                    let clobbers = if is_spared { inst.clobbers.of_class(Class::Int) } else { inst.clobbers };
+                    this.add_alone(m, id, clobbers, position);
                 }
             }
+            this.close_packet();
         });
+    }
+
+    #[inline]
+    fn add_alone(&mut self, m: &MachFunction, inst: InstId, clobbers: RegSet, position: u32) {
+        let start = self.operands.len() as u32;
+        let open_before = |index: u8| m.operands_of(inst)[..index.into()].iter().filter(|it| it.is_open()).count();
+        self.add_operands(m, inst, |operand| match operand.constraint {
+            _ if !operand.is_open() => None,
+            Constraint::Reuse(input) => Some(Constraint::Reuse(open_before(input) as u8)),
+            other => Some(other),
+        });
+        self.add_inst(start, clobbers, [position, position + 1]);
+    }
+
+    #[inline]
+    fn pack(&mut self, m: &MachFunction, inst: InstId, position: u32) {
+        if self.packed.is_empty() || !self.packet.has_room_for(m.operands_of(inst)) {
+            self.close_packet();
+            self.packed.start = position;
+        }
+        self.packed.end = position + 1;
+        self.packet.add(m, m.insts[inst].operands.indices());
+    }
+
+    #[inline]
+    fn close_packet(&mut self) {
+        let (packed, start) = (std::mem::take(&mut self.packed), self.operands.len() as u32);
+        if !packed.is_empty() {
+            for member in &self.packet.members {
+                self.operands.push(operand(member.vreg, member.timing, member.constraint));
+                self.sources.push(member.source);
+            }
+            self.packet.clear();
+            self.add_inst(start, RegSet::default(), [packed.start, packed.end]);
+        }
     }
 
     /// Only the values that are shared between blocks, each in the register that it has been lent.
@@ -154,7 +209,7 @@ impl Problem {
             }
         }
         let lent = |operand: &Operand| match operand.location {
-            Location::Reg(register) if is_shared(operand.vreg) => Some(ra::OperandConstraint::FixedReg(preg(register))),
+            Location::Reg(register) if is_shared(operand.vreg) => Some(Constraint::Fixed(register)),
             _ => None,
         };
         self.describe(m, cx, shown.iter().copied(), |this, block| {
@@ -181,19 +236,13 @@ impl Problem {
         &mut self,
         m: &MachFunction,
         inst: InstId,
-        constraint: impl Fn(&Operand) -> Option<ra::OperandConstraint>,
+        constraint: impl Fn(&Operand) -> Option<Constraint>,
     ) {
         for at in m.insts[inst].operands.indices() {
-            let operand = &m.operands[at];
-            let Some(constraint) = constraint(operand) else { continue };
-            let (kind, position) = match operand.timing {
-                Timing::Use => (ra::OperandKind::Use, ra::OperandPos::Early),
-                Timing::LateUse => (ra::OperandKind::Use, ra::OperandPos::Late),
-                Timing::Def => (ra::OperandKind::Def, ra::OperandPos::Late),
-                Timing::EarlyDef => (ra::OperandKind::Def, ra::OperandPos::Early),
-            };
-            self.operands.push(ra::Operand::new(vreg(operand.vreg), constraint, kind, position));
-            self.sources.push(at as u32);
+            if let Some(constraint) = constraint(&m.operands[at]) {
+                self.operands.push(operand(m.operands[at].vreg, m.operands[at].timing, constraint));
+                self.sources.push(at as u32);
+            }
         }
     }
 
@@ -216,6 +265,7 @@ impl Problem {
         self.insts.clear();
         self.operands.clear();
         self.sources.clear();
+        self.packet.echoes.clear();
         (self.vreg_count, self.xmm_words) = (m.vreg_count as usize, m.xmm_bytes as usize / 4);
 
         let mut numbers: Table<BlockId, _> = Table::new(cx.arena, m.blocks.len(), (ra::Block::invalid(), 0));

@@ -216,6 +216,8 @@ pub struct Operand {
     pub timing: Timing,
     pub constraint: Constraint,
     pub role: Role,
+    /// The value is known to be dead after this instruction. Only spilling finds that out.
+    pub is_last: bool,
     /// Filled in by register allocation.
     pub location: Location,
 }
@@ -224,6 +226,12 @@ impl Operand {
     #[inline]
     pub fn is_def(&self) -> bool {
         matches!(self.timing, Timing::Def | Timing::EarlyDef)
+    }
+
+    /// Whether it has yet to get a location.
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        matches!(self.location, Location::Unassigned)
     }
 
     /// Its register, once allocated.

@@ -8,7 +8,7 @@ use super::attributes::{self, flag_names, name_in, when, words};
 use super::constants::{Labels, address, constant};
 use super::names::Names;
 use super::spelling::{full_type, identifier, mnemonic, quoted};
-use crate::ir::cfg::Predecessors;
+use crate::ir::cfg;
 use crate::ir::{
     Access, Align, Block, CallFlags, Clause, Edge, Flags, FloatPredicate, Function, GlobalId, InlineAsm, LandingPad,
     Module, Op, Ordering, RmwOp, Signature, Type, Value,
@@ -37,7 +37,7 @@ const FLAGS: [(Flags, &str); 10] = [
 impl Printer<'_> {
     pub fn definition(&self) -> String {
         let (f, arena) = (self.f, Bump::new());
-        let predecessors = Predecessors::new(f, &arena);
+        let predecessors = cfg::predecessors(f, &arena);
         let mut out = self.header() + " {\n";
         for &block in &f.order {
             _ = writeln!(out, "{}:", &self.names.block(block)[1..]);

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use bumpalo::Bump;
 
-use crate::ir::cfg::{Dominators, Predecessors};
+use crate::ir::cfg::{self, Dominators};
 use crate::ir::{Block, CallFlags, Edge, Fault, FirstFault, Function, Module, Op, Pos, Result, Table, Value, print};
 
 /// Where a value is defined, as far as the walk has come.
@@ -24,7 +24,7 @@ struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     fn new(f: &Function, arena: &'a Bump) -> Self {
-        let dominators = Dominators::new(f, &Predecessors::new(f, arena), arena);
+        let dominators = Dominators::new(f, &cfg::predecessors(f, arena), arena);
         let mut entrances = Table::new(arena, f.blocks.len(), 0);
         for &block in f.order.iter().filter(|_| !f.pads.is_empty()) {
             for edge in f.successors(block) {
@@ -37,7 +37,7 @@ impl<'a> Flow<'a> {
 
 /// Whether the first block of each pair dominates the second.
 pub fn all_dominate(f: &Function, pairs: &[(Block, Block)], arena: &Bump) -> bool {
-    let dominators = LazyCell::new(|| Dominators::new(f, &Predecessors::new(f, arena), arena));
+    let dominators = LazyCell::new(|| Dominators::new(f, &cfg::predecessors(f, arena), arena));
     pairs.iter().all(|&(above, below)| above == below || dominators.dominates(above, below))
 }
 

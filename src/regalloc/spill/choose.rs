@@ -85,6 +85,10 @@ pub struct Plan<'a> {
     /// The virtual register that each operand becomes; `None` if it is read from its home.
     pub names: &'a mut [Option<VReg>],
     pub vreg_count: u32,
+    /// Each result that overwrites an input at its last use, with that input's name.
+    pub updates: BumpVec<'a, (VReg, VReg)>,
+    /// Each name that is held while these registers are clobbered.
+    pub survivors: BumpVec<'a, (VReg, RegSet)>,
 }
 
 impl Plan<'_> {
@@ -104,7 +108,7 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
             blocks: Table::new(arena, m.blocks.len(), BlockPlan::default()),
             steps: &[],
             names: arena.alloc_slice_fill_copy(m.operands.mark(), None),
-            vreg_count: m.vreg_count,
+            vreg_count: m.vreg_count, updates: BumpVec::new_in(arena), survivors: BumpVec::new_in(arena),
         },
         steps: BumpVec::with_capacity_in(m.code.len() * 5 / 4, arena),
         held: [SmallVec::new(), SmallVec::new()],
@@ -117,11 +121,11 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
         knows_back_edges: false,
     };
     for &(blocks, is_loop) in live.regions {
-        let before = (chooser.steps.len(), chooser.plan.vreg_count);
+        let before = (chooser.steps.len(), chooser.plan.vreg_count, chooser.plan.updates.len(), chooser.plan.survivors.len());
         (chooser.has_evicted, chooser.knows_back_edges) = (false, false);
         chooser.walk(blocks);
         if is_loop && chooser.has_evicted && !live.is_coarse {
-            chooser.steps.truncate(before.0);
+            chooser.steps.truncate(before.0); chooser.plan.updates.truncate(before.2); chooser.plan.survivors.truncate(before.3);
             (chooser.plan.vreg_count, chooser.knows_back_edges) = (before.1, true);
             chooser.walk(blocks);
         }
@@ -264,6 +268,10 @@ impl<'a> Chooser<'a, '_> {
                 if !held.is_passed {
                     held.is_stored = unstored < MAJORITY * total;
                     if agreeing < predecessors.len() {
+                        // A parameter joins its names in one web, which costs Ion more than the reload saves.
+                        if held.is_stored && !is_loop {
+                            continue;
+                        }
                         (held.name, held.is_passed) = (self.new_name(class), true);
                     }
                 }
@@ -351,10 +359,17 @@ impl<'a> Chooser<'a, '_> {
         if is_tight || !inst.clobbers.is_empty() {
             self.make_room_for_results(operands, inst.clobbers, defs, position);
         }
+        let taken = operands.iter().fold(inst.clobbers, |set, it| match it.constraint { Constraint::Fixed(r) if it.is_def() => set.with(r), _ => set });
+        if !taken.is_empty() {
+            self.plan.survivors.extend(self.held[Class::Int as usize].iter().map(|held| (held.name, taken)));
+        }
         self.steps.push(Step::Inst(id));
         for (operand, &next_use) in operands.iter().zip(after) {
             if operand.is_def() && next_use != NEVER {
                 self.held[operand.vreg.class() as usize].push(Held::new(operand.vreg, next_use));
+                if let Constraint::Reuse(input) = operand.constraint && after[usize::from(input)] == NEVER {
+                    self.plan.updates.extend(self.plan.names[first + usize::from(input)].map(|old| (operand.vreg, old)));
+                }
             }
         }
     }

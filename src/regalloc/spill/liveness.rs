@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
 
-use crate::ir::Table;
+use crate::ir::{Lists, Table};
 use crate::x86::{BlockId, Code, Form, FrameObject, FrameSlot, InstId, MachFunction, VReg};
 
 /// Live values, summed over blocks, that are tracked for each instruction. Past that, the count would
@@ -32,38 +32,6 @@ pub struct Origin {
     is_passed: bool,
 }
 
-/// A list for each key, in one array.
-pub struct Lists<'a, K, T> {
-    ranges: Table<'a, K, (u32, u32)>,
-    pub items: &'a [T],
-}
-
-impl<'a, K: EntityRef, T: Copy> Lists<'a, K, T> {
-    /// Keeps the order of each key's items.
-    fn new(keys: usize, pairs: &[(K, T)], arena: &'a Bump) -> Self {
-        let mut ranges = Table::new(arena, keys, (0, 0));
-        pairs.iter().for_each(|&(key, _)| ranges[key].1 += 1);
-        let mut total = 0;
-        for key in (0..keys).map(K::new) {
-            total += std::mem::replace(&mut ranges[key], (total, total)).1;
-        }
-        let items = arena.alloc_slice_fill_iter(pairs.iter().map(|&(_, item)| item));
-        for &(key, item) in pairs {
-            items[ranges[key].1 as usize] = item;
-            ranges[key].1 += 1;
-        }
-        Self { ranges, items }
-    }
-
-    pub fn range(&self, key: K) -> std::ops::Range<usize> {
-        self.ranges[key].0 as usize..self.ranges[key].1 as usize
-    }
-
-    pub fn of(&self, key: K) -> &'a [T] {
-        &self.items[self.range(key)]
-    }
-}
-
 type ByBlock<'a, T> = Lists<'a, BlockId, T>;
 
 pub struct Liveness<'a> {
@@ -84,15 +52,12 @@ pub fn is_back_edge(m: &MachFunction, from: BlockId, to: BlockId) -> bool {
 
 impl<'a> Liveness<'a> {
     pub fn new(m: &MachFunction, arena: &'a Bump) -> Self {
-        let mut edges = BumpVec::with_capacity_in(2 * m.order.len(), arena);
-        for &block in &m.order {
-            edges.extend(m.successors(block).iter().map(|&successor| (successor, block)));
-        }
-        let predecessors = Lists::new(m.blocks.len(), &edges, arena);
+        let leaving = |&block: &BlockId| m.successors(block).iter().map(move |&successor| (successor, block));
+        let predecessors = Lists::new(m.blocks.len(), m.order.iter().flat_map(leaving), arena);
         let (origins, far_uses) = survey(m, arena);
-        let by_value = Lists::new(m.vreg_count as usize, &far_uses, arena);
+        let by_value = Lists::new(m.vreg_count as usize, far_uses.iter().map(|&far_use| (far_use.0, far_use)), arena);
         let pairs = explore(m, &origins, &predecessors, by_value.items, arena);
-        let live_in = Lists::new(m.blocks.len(), pairs.as_deref().unwrap_or_default(), arena);
+        let live_in = Lists::new(m.blocks.len(), pairs.as_deref().unwrap_or_default().iter().copied(), arena);
         Self { regions: regions(m, &predecessors, arena), origins, predecessors, live_in, is_coarse: pairs.is_none() }
     }
 }
@@ -130,7 +95,7 @@ fn recipe(m: &MachFunction, id: InstId) -> Recipe {
 type Use = (VReg, BlockId);
 
 /// Also lists each value's uses outside its own block.
-fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, BumpVec<'a, (VReg, Use)>) {
+fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, BumpVec<'a, Use>) {
     let blank = Origin {
         block: BlockId::new(0),
         recipe: Recipe::None,
@@ -145,7 +110,7 @@ fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, Bu
         let mut note_use = |origin: &mut Origin, vreg| {
             if origin.block != block && origin.latest_user.replace(block) != Some(block) {
                 origin.leaves_block = true;
-                far_uses.push((vreg, (vreg, block)));
+                far_uses.push((vreg, block));
             }
         };
         m.vreg_lists[m.blocks[block].params].iter().for_each(|&param| origins[param].block = block);

@@ -12,6 +12,7 @@ mod distance;
 mod homes;
 mod liveness;
 mod rewrite;
+mod webs;
 
 use crate::ir::Context;
 use crate::x86::MachFunction;
@@ -21,5 +22,6 @@ pub fn run(m: &mut MachFunction, cx: &Context) {
     let distances = distance::Distances::new(m, &live, cx.arena);
     let plan = choose::plan(m, &live, &distances, cx.arena);
     let homes = homes::Homes::new(m, &live, &distances, &plan, cx.arena);
-    rewrite::apply(m, &live, &plan, &homes, cx.arena);
+    let webs = webs::Webs::new(m, &live, &plan, cx.arena);
+    rewrite::apply(m, &live, &plan, &homes, webs, &distances, cx.arena);
 }

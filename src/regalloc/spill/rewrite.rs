@@ -5,29 +5,33 @@ use bumpalo::collections::Vec as BumpVec;
 use smallvec::SmallVec;
 
 use super::choose::{Plan, Step, can_turn_round, find};
+use super::distance::{Distances, NEVER};
 use super::homes::{Homes, Stored, passed};
 use super::liveness::{Liveness, Recipe};
+use super::webs::Webs;
 use crate::ir::Span;
 use crate::x86::{
-    Address, Base, BlockId, Class, Code, Exit, Form, FrameSlot, InstId, Location, MachFunction, Operand, Role, VReg,
+    Address, Base, BlockId, Class, Code, Constraint, PReg, Source, Exit, Form, FrameSlot, InstId, Location, MachFunction, Operand, Role, VReg,
     alu,
 };
 
-pub fn apply(m: &mut MachFunction, live: &Liveness, plan: &Plan, homes: &Homes, arena: &Bump) {
+pub fn apply(m: &mut MachFunction, live: &Liveness, plan: &Plan, homes: &Homes, webs: Webs, distances: &Distances, arena: &Bump) {
     m.vreg_count = plan.vreg_count;
     m.code.clear();
-    let mut rewriter = Rewriter { m, live, plan, homes, arena };
+    let mut rewriter = Rewriter { m, live, plan, homes, webs, distances, arena };
     for position in 0..rewriter.m.order.len() {
         rewriter.block(rewriter.m.order[position]);
     }
     // Every jump has read the old parameters by now.
+    let mut webs = rewriter.webs;
     for &block in &m.order {
         m.blocks[block].params =
-            m.vreg_lists.collect(plan.blocks[block].entry.iter().filter(|it| it.is_passed).map(|it| it.name));
+            m.vreg_lists.collect(plan.blocks[block].entry.iter().filter(|it| it.is_passed && webs.is_needed(it.name)).map(|it| it.name));
     }
 }
 
-struct Rewriter<'a, 'p> {
+struct Rewriter<'a, 'p, 'w> {
+ webs: Webs<'w>, distances: &'a Distances<'a>,
     m: &'a mut MachFunction,
     live: &'a Liveness<'a>,
     plan: &'a Plan<'p>,
@@ -39,7 +43,7 @@ fn at(slot: FrameSlot) -> Address {
     Address::at(Base::Frame(slot), 0)
 }
 
-impl Rewriter<'_, '_> {
+impl Rewriter<'_, '_, '_> {
     fn home(&self, value: VReg) -> FrameSlot {
         match self.live.origins[value].recipe {
             Recipe::Incoming(slot, _) => slot,
@@ -63,6 +67,7 @@ impl Rewriter<'_, '_> {
 
     fn store(&mut self, value: VReg, name: VReg) {
         let (code, slot) = (self.m.spill_codes(name.class()).1, self.home(value));
+        let name = self.webs.resolve(name);
         self.add(Form::Plain, code).mem(at(slot)).reg(name);
     }
 
@@ -94,7 +99,6 @@ impl Rewriter<'_, '_> {
     }
 
     fn instruction(&mut self, inst: InstId) {
-        self.m.code.push(inst);
         let first = self.m.insts[inst].operands.indices().start;
         if can_turn_round(self.m, inst) && self.plan.names[first].is_none() {
             let Operand { constraint, role: Role::Arg(_, width), .. } = self.m.operands[first] else {
@@ -103,14 +107,47 @@ impl Rewriter<'_, '_> {
             (self.m.insts[inst].template.code, self.m.operands[first + 1].constraint) =
                 (alu::CMP.to_rm[width as usize], constraint);
         }
-        for at in self.m.insts[inst].operands.indices() {
-            let operand = self.m.operands[at];
+        let (operands, clobbers) = (self.m.insts[inst].operands.indices(), self.m.insts[inst].clobbers);
+        for at in operands.clone() {
+            let Operand { vreg: value, constraint, .. } = self.m.operands[at];
+            let is_last = self.distances.after[at] == NEVER;
+            self.m.operands[at].is_last = is_last;
             match self.plan.names[at] {
-                Some(name) if operand.is_def() => self.store_if(Stored::AtDefinition, name, name),
-                Some(name) => self.m.operands[at].vreg = name,
-                None => self.m.operands[at].location = Location::Frame(self.home(operand.vreg)),
+                _ if self.m.operands[at].is_def() => {}
+                Some(name) => {
+                    let name = self.webs.resolve(name);
+                    // Ion itself copies what lives on out of a register that a call destroys.
+                    let is_copied = !is_last && !clobbers.is_empty() && constraint != Constraint::Fixed(PReg::EBX);
+                    self.m.operands[at].vreg = if is_copied || self.webs.accepts(name, constraint) {
+                        name
+                    } else {
+                        let copy = self.m.new_vreg(Class::Int);
+                        self.copy(copy, name);
+                        copy
+                    };
+                }
+                None => self.m.operands[at].location = Location::Frame(self.home(value)),
             }
         }
+        self.m.code.push(inst);
+        for at in operands {
+            if self.m.operands[at].is_def() {
+                self.define(at);
+            }
+        }
+    }
+
+    fn define(&mut self, at: usize) {
+        let Operand { vreg: value, constraint, .. } = self.m.operands[at];
+        if !self.webs.accepts(value, constraint) && !self.live.origins[value].ends_block {
+            self.m.operands[at].vreg = self.m.new_vreg(Class::Int);
+            self.copy(value, self.m.operands[at].vreg);
+        }
+        self.store_if(Stored::AtDefinition, value, value);
+    }
+
+    fn copy(&mut self, to: VReg, from: VReg) {
+        self.add(Form::Plain, Code::Mov_r32_rm32).def(to).source(Source::Reg(from));
     }
 
     /// Returns the jump's new arguments. Homes are written as if all at once: one that is also read
@@ -149,8 +186,13 @@ impl Rewriter<'_, '_> {
             }
         }
         let mut names: SmallVec<[VReg; 16]> = SmallVec::new();
-        for (&value, _) in wanted.iter().zip(entry).filter(|(_, held)| held.is_passed) {
-            names.push(find(exit, value).map_or_else(|| self.produce(value), |held| held.name));
+        for (&value, held) in wanted.iter().zip(entry) {
+            if held.is_passed && self.webs.is_needed(held.name) {
+                names.push(match find(exit, value) {
+                    Some(held) => self.webs.resolve(held.name),
+                    None => self.produce(value),
+                });
+            }
         }
         waiting.into_iter().rev().for_each(|transfer| self.fill_home(from, transfer));
         self.m.vreg_lists.add(&names)
