@@ -81,7 +81,12 @@ impl<'a> Worker<'a> {
         buffers.id = id;
 
         let passes = if global.is_defined() { PASSES } else { &PASSES[..1] };
+        let is_watched = inspection.times || lineage.is_some() || config.verify_each;
         for pass in passes {
+            if !is_watched {
+                guarded(pass.name, Some(global), || buffers.run(pass, cx))?;
+                continue;
+            }
             report.time(inspection, pass.name, || guarded(pass.name, Some(global), || buffers.run(pass, cx)))?;
             if inspection.wants(pass.name, &global.name) {
                 report.snapshots.push(guarded("print", Some(global), || Snapshot::take(pass, buffers, job, cx))?);

@@ -81,18 +81,17 @@ impl<'a> Frame<'a> {
 fn survey<'a>(m: &MachFunction, cx: &Context<'a>) -> (RegSet, Table<'a, FrameSlot, u32>) {
     let mut written = RegSet::default();
     let mut references = Table::new(cx.arena, m.frame.len(), 0);
-    for &id in &m.code {
-        let inst = &m.insts[id];
+    for inst in m.insts.values() {
         written = written.union(inst.clobbers);
         if let Some(slot) = inst.frame {
             references[slot] += 1;
         }
-        for operand in &m.operands[inst.operands] {
-            match operand.location {
-                Location::Reg(register) => written = written.with(register),
-                Location::Frame(slot) => references[slot] += 1,
-                Location::Unassigned => {}
-            }
+    }
+    for operand in m.operands.all() {
+        match operand.location {
+            Location::Reg(register) => written = written.with(register),
+            Location::Frame(slot) => references[slot] += 1,
+            Location::Unassigned => {}
         }
     }
     (written.intersection(m.allocatable()), references)

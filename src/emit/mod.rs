@@ -14,7 +14,7 @@ use self::layout::Layout;
 use crate::ir::{Context, Result};
 use crate::x86::listing::{Arg, CallSite, Cfi, Inst, Item, Label, Listing, Mem, Reloc, Target, Word};
 use crate::x86::{
-    BlockId, Cc, Class, Code, Exit, Form, InstId, Location, MachFunction, MachInst, PReg, Register, Role, Test,
+    BlockId, Cc, Class, Code, Exit, Form, InstId, Location, MachFunction, MachInst, Operand, PReg, Register, Role, Test,
 };
 
 struct Emitter<'a> {
@@ -84,6 +84,30 @@ fn inst(code: Code, args: &[Arg]) -> Inst {
 
 fn memory(base: Register, displacement: i32) -> Mem {
     Mem { base, displacement: displacement.into(), ..Mem::default() }
+}
+
+/// Gives a template its operands' registers and its frame address.
+#[inline(always)]
+fn place_operands(inst: &mut Inst, machine: &MachInst, operands: &[Operand], frame: &Frame, depth: u32) {
+        let mut slot = machine.frame;
+        for operand in operands {
+            match (operand.role, operand.location) {
+                (Role::Implicit, _) => {}
+                (Role::Arg(position, _), Location::Frame(home)) => {
+                    (inst.args[usize::from(position)], slot) = (Arg::Mem, Some(home))
+                }
+                (Role::Arg(position, width), _) => {
+                    inst.args[usize::from(position)] = Arg::Reg(operand.register().part(width))
+                }
+                (Role::Base, _) => inst.mem.base = operand.register().register(),
+                (Role::Index, _) => inst.mem.index = operand.register().register(),
+            }
+        }
+        if let Some(slot) = slot {
+            let (base, offset) = frame.address(slot, depth);
+            inst.mem.base = base;
+            inst.mem.displacement.number = inst.mem.displacement.number.wrapping_add(offset);
+        }
 }
 
 impl Emitter<'_> {
@@ -180,29 +204,9 @@ impl Emitter<'_> {
         self.jump(no, next);
     }
 
-    /// The template, with its operands' registers and its frame address.
-    #[inline(always)]
     fn fill(&self, machine: &MachInst) -> Inst {
         let mut inst = machine.template;
-        let mut slot = machine.frame;
-        for operand in &self.m.operands[machine.operands] {
-            match (operand.role, operand.location) {
-                (Role::Implicit, _) => {}
-                (Role::Arg(position, _), Location::Frame(home)) => {
-                    (inst.args[usize::from(position)], slot) = (Arg::Mem, Some(home))
-                }
-                (Role::Arg(position, width), _) => {
-                    inst.args[usize::from(position)] = Arg::Reg(operand.register().part(width))
-                }
-                (Role::Base, _) => inst.mem.base = operand.register().register(),
-                (Role::Index, _) => inst.mem.index = operand.register().register(),
-            }
-        }
-        if let Some(slot) = slot {
-            let (base, offset) = self.frame.address(slot, self.depth);
-            inst.mem.base = base;
-            inst.mem.displacement.number = inst.mem.displacement.number.wrapping_add(offset);
-        }
+        place_operands(&mut inst, machine, &self.m.operands[machine.operands], &self.frame, self.depth);
         inst
     }
 
@@ -222,10 +226,13 @@ impl Emitter<'_> {
         self.mark_line(machine);
         match machine.form {
             Form::Plain | Form::Argument | Form::Push => {
-                let mut inst = self.fill(machine);
-                shorten::shorten(&mut inst);
-                if inst.code == Code::Mov_r32_rm32 && inst.args[0] == inst.args[1] { return; }
-                self.push(inst);
+                // It is finished where it lies: reading it back just after its bytes were written would stall.
+                let Item::Inst(inst) = self.out.items.push_mut(Item::Inst(machine.template)) else { unreachable!() };
+                place_operands(inst, machine, operands, &self.frame, self.depth);
+                shorten::shorten(inst);
+                if (inst.code == Code::Mov_r32_rm32) & (inst.args[0] == inst.args[1]) {
+                    self.out.items.pop();
+                }
                 if machine.form == Form::Push {
                     self.set_depth(self.depth + 4);
                 }

@@ -88,8 +88,8 @@ fn find_producers<'a>(f: &Function, cx: &Context<'a>) -> BumpVec<'a, (Value, Pro
     let mut indices = Table::new(cx.arena, f.insts.len(), u32::MAX);
     for &block in &f.order {
         for &value in f.body(block) {
-            if matches!(f.op(value), Op::Load(_) | Op::Gep { .. }) {
-                // Half of all instructions, and none takes or makes a condition that could fold.
+            // Most instructions neither take nor make a condition.
+            if f.typing_operand(value).is_some_and(|operand| (f.ty(operand) != Type::I1) & (f.ty(value) != Type::I1)) {
                 continue;
             }
             let mut is_condition = consumer(f.op(value)).is_some();

@@ -318,6 +318,16 @@ impl Function {
         *self.args(value).first_chunk().expect("the instruction has that many operands")
     }
 
+    /// For the commonest instructions, the first operand. Every other has its type, the result's, or is an
+    /// address or an index. A pass that looks for some type can then pass them by, without a branch for each kind.
+    #[inline(always)]
+    pub fn typing_operand(&self, value: Value) -> Option<Value> {
+        use Op::*;
+        let inst = &self[value];
+        matches!(inst.op, Load(_) | Store(_) | Gep { .. } | Binary(_) | Icmp(_) | Cast(_))
+            .then(|| self.lists[inst.args.indices().start])
+    }
+
     /// The bits of an [`Op::Const`].
     #[inline]
     pub fn bits_of(&self, value: Value) -> Option<u64> {

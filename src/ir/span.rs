@@ -99,6 +99,12 @@ impl<T: Copy> Pool<T> {
         Span { start: mark as u32, len: (self.0.len() - mark) as u32, of: PhantomData }
     }
 
+    /// The items of every list, forgotten ones too.
+    #[inline]
+    pub fn all(&self) -> &[T] {
+        &self.0
+    }
+
     /// Shortens a list in place.
     pub fn retain(&mut self, span: Span<T>, mut keep: impl FnMut(T) -> bool) -> Span<T> {
         let items = &mut self[span];

@@ -14,6 +14,11 @@ impl<'a, K: EntityRef, V: Copy> Table<'a, K, V> {
         Self(arena.alloc_slice_fill_copy(len, fill), PhantomData)
     }
 
+    #[inline]
+    pub fn from_fn(arena: &'a Bump, len: usize, fill: impl Fn(K) -> V) -> Self {
+        Self(arena.alloc_slice_fill_with(len, |index| fill(K::new(index))), PhantomData)
+    }
+
     /// `None` for an entity that is younger than the table.
     #[inline]
     pub fn get(&self, key: K) -> Option<V> {

@@ -34,7 +34,7 @@ pub trait Scheme: Sized {
 
     /// Whether [`Self::expand`] should see a load or store although none of its values split.
     #[inline]
-    fn wants(&self, _f: &Function, _value: Value) -> bool {
+    fn wants(&self, _f: &Function, _value: Value, _first_operand: Value) -> bool {
         false
     }
 
@@ -67,19 +67,14 @@ pub fn run<S: Scheme>(f: &mut Function, cx: &Context, mut scheme: S) -> Result<(
 fn is_affected(f: &Function, scheme: &impl Scheme, value: Value) -> bool {
     let Inst { op, ty, args, .. } = f[value];
     let splits = |&value: &Value| scheme.splits(f.ty(value));
+    if let Some(operand) = f.typing_operand(value) {
+        return scheme.splits(ty) | splits(&operand) | scheme.wants(f, value, operand);
+    }
     scheme.splits(ty)
-        || match op {
-            // Most instructions show in their result or first operand whether anything of theirs splits.
-            Op::Load(_) | Op::Gep { .. } => scheme.wants(f, value),
-            Op::Store(_) | Op::Icmp(_) | Op::Cast(_) => splits(&f.lists[args][0]) || scheme.wants(f, value),
-            Op::Binary(_) | Op::Select => false,
-            Op::Alias => true,
-            _ => {
-                f.lists[args].iter().any(splits)
-                    || f.edges[op.edges()].iter().any(|edge| f.lists[edge.args].iter().any(splits))
-                    || ty == Type::VOID && f.results(value).any(|result| splits(&result))
-            }
-        }
+        || op == Op::Alias
+        || f.lists[args].iter().any(splits)
+        || f.edges[op.edges()].iter().any(|edge| f.lists[edge.args].iter().any(splits))
+        || ty == Type::VOID && f.results(value).any(|result| splits(&result))
 }
 
 impl<S: Scheme> Splitter<'_, '_, S> {

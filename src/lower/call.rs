@@ -51,7 +51,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn call(&mut self, value: Value, signature: &Signature) -> Result<()> {
-        self.call_only(value, signature, false)?;
+        let results = self.result_registers(value, signature);
+        self.call_only(value, signature, &results)?;
         if !std::mem::replace(&mut self.call_follows, true) {
             self.pseudo(Form::StackTo(0));
         }
@@ -59,31 +60,31 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    /// Emits a call as far as the `call` itself. One that unwinds to a pad also defines eax and edx, and returns them.
-    pub(super) fn call_only(&mut self, value: Value, signature: &Signature, unwinds: bool) -> Result<Fixed> {
+    /// Where a call leaves those of its results that are wanted, and are not on the x87 stack.
+    #[inline]
+    pub(super) fn result_registers(&mut self, call: Value, signature: &Signature) -> Fixed {
+        let (mut results, mut registers) = (Results::new(signature), Fixed::new());
+        for result in self.f.results(call) {
+            if let Some(register) = results.place(self.f.ty(result)).filter(|_| self.has_register(result)) {
+                registers.push((self.result(result), register));
+            }
+        }
+        registers
+    }
+
+    /// Emits a call as far as the `call` itself.
+    pub(super) fn call_only(&mut self, value: Value, signature: &Signature, defs: &[(VReg, PReg)]) -> Result<()> {
         let plan = self.plan(value, signature)?;
         let align = self.out.rules.realign.unwrap_or(self.out.rules.stack_align);
         self.push_arguments(&plan, plan.stack_bytes.next_multiple_of(align.bytes()));
         let mut uses = self.register_arguments(&plan);
         let target = self.call_target(plan.callee, &mut uses);
-
-        let (mut results, mut defs) = (Results::new(signature), Fixed::new());
-        for result in self.f.results(value) {
-            if let Some(register) = results.place(self.f.ty(result)).filter(|_| self.has_register(result)) {
-                defs.push((self.result(result), register));
-            }
-        }
-        for register in [PReg::EAX, PReg::EDX] {
-            if unwinds && defs.iter().all(|&(_, taken)| taken != register) {
-                defs.push((self.temp(), register));
-            }
-        }
         self.out.rules.makes_calls = true;
         let code = if matches!(target, Source::Imm(_)) { Code::Call_rel32_32 } else { Code::Call_rm32 };
         let mut inst = self.form(Form::Call(plan.popped_bytes), code);
         transfer(inst.clobbers(RegSet::CALLER_SAVED), target, &uses, signature);
         defs.iter().for_each(|&(vreg, register)| _ = inst.fixed_def(vreg, register));
-        Ok(defs)
+        Ok(())
     }
 
     /// Empties the x87 stack of a call's results, wanted or not.
@@ -222,7 +223,7 @@ impl<'a> Lowerer<'a> {
         let ArgPlace::Stack(offset) = argument.place else { return true };
         let info = &self.values[argument.value];
         let extends = argument.attrs.flags.intersects(ParamFlags::ZEROEXT | ParamFlags::SIGNEXT);
-        info.incoming.is_some_and(|slot| self.out.frame[slot] == crate::x86::FrameObject::Incoming(offset as i32))
+        info.incoming.expand().is_some_and(|slot| self.out.frame[slot] == crate::x86::FrameObject::Incoming(offset as i32))
             && info.byval == argument.attrs.flags.contains(ParamFlags::BYVAL)
             && !extends
     }

@@ -64,18 +64,32 @@ impl Lowerer<'_> {
         self.chunk(|this| {
             let first = this.out.vreg_lists.mark();
             for (&arg, &param) in this.f.lists[edge.args].iter().zip(this.f.params(edge.target)) {
-                let vreg = this.edge_argument(arg);
-                match this.param_slot(param) {
-                    Some((ty, address)) => this.store_reg(ty, address, vreg),
-                    None => this.out.vreg_lists.push(vreg),
-                }
+                let source = match this.immediate(arg) {
+                    Some(word) if !this.cx.config.optimize && this.f.ty(arg).is_word() => Source::Imm(word),
+                    _ => Source::Reg(this.edge_argument(arg)),
+                };
+                this.pass(source, param);
             }
-            this.out.vreg_lists.add(exception);
+            if !exception.is_empty() {
+                let results = this.f.results(this.f.body(edge.target)[0]);
+                exception.iter().zip(results).for_each(|(&vreg, result)| this.pass(Source::Reg(vreg), result));
+            }
             this.pseudo(Form::Nop);
             let block = &mut this.out.blocks[this.filling.0];
             block.args = this.out.vreg_lists.since(first);
             block.successors = this.out.block_lists.add(&[machine_block(edge.target)]);
         });
+    }
+
+    fn pass(&mut self, source: Source, param: Value) {
+        match (self.param_slot(param), source) {
+            (Some((ty, address)), Source::Reg(vreg)) => self.store_reg(ty, address, vreg),
+            (Some((ty, address)), _) => self.update_memory(&alu::MOV, ty, address, source),
+            (None, _) => {
+                let vreg = self.source_reg(source);
+                self.out.vreg_lists.push(vreg);
+            }
+        }
     }
 
     /// Unless optimising, a block's parameter is a variable in the frame: each edge stores it, and the
@@ -86,7 +100,8 @@ impl Lowerer<'_> {
         }
         let ty = if self.f.ty(param).is_word() { Type::I32 } else { self.f.ty(param) };
         let object = FrameObject::Local { size: ty.store_size().next_multiple_of(4), align: Align::of(4) };
-        let slot = *self.values[param].variable.get_or_insert_with(|| self.out.frame.push(object));
+        let slot = self.values[param].variable.expand().unwrap_or_else(|| self.out.frame.push(object));
+        self.values[param].variable = slot.into();
         Some((ty, Address::at(Base::Frame(slot), 0)))
     }
 
@@ -101,21 +116,22 @@ impl Lowerer<'_> {
 
     pub(super) fn receive_parameters(&mut self) {
         let (first, opening) = (self.out.vreg_lists.mark(), self.f.body(self.block)[0]);
-        let receive = |this: &mut Self, param| {
-            let vreg = this.result(param);
-            this.out.vreg_lists.push(vreg);
-        };
-        for &param in self.f.params(self.block) {
-            match (self.param_slot(param), self.values[param].vreg) {
-                (Some((ty, address)), Some(vreg)) => self.chunk(|this| this.load_into(vreg, ty, address)),
-                (Some(_), None) => {}
-                (None, _) => receive(self, param),
-            }
-        }
+        self.f.params(self.block).iter().for_each(|&param| self.receive(param));
         if matches!(self.f.op(opening), Op::LandingPad(_)) {
-            self.f.results(opening).for_each(|result| receive(self, result));
+            self.f.results(opening).for_each(|result| self.receive(result));
         }
         self.out.blocks[self.filling.0].params = self.out.vreg_lists.since(first);
+    }
+
+    fn receive(&mut self, param: Value) {
+        match (self.param_slot(param), self.values[param].vreg) {
+            (Some((ty, address)), Some(vreg)) => self.chunk(|this| this.load_into(vreg, ty, address)),
+            (Some(_), None) => {}
+            (None, _) => {
+                let vreg = self.result(param);
+                self.out.vreg_lists.push(vreg);
+            }
+        }
     }
 
     fn new_block(&mut self, share: f32, loop_depth: u32) -> BlockId {
@@ -125,14 +141,11 @@ impl Lowerer<'_> {
         block
     }
 
-    fn stub(&mut self, edge: Edge, exception: &[VReg]) -> BlockId {
+    fn start_stub(&mut self, edge: Edge) -> BlockId {
         // Blocks are lowered last to first, so a target that has its code lies ahead.
         let (target, is_ahead) =
             (self.f.heat[edge.target], !self.out.blocks[machine_block(edge.target)].code.is_empty());
-        let stub = self.new_block(edge.probability(), target.loop_depth - u32::from(target.is_header && is_ahead));
-        self.jump(edge, exception);
-        self.finish_block();
-        stub
+        self.new_block(edge.probability(), target.loop_depth - u32::from(target.is_header && is_ahead))
     }
 
     /// Where one of several edges leads. Those to the same target share a stub.
@@ -146,7 +159,9 @@ impl Lowerer<'_> {
             self.out.blocks[stub].frequency += self.f.heat[from].frequency * edge.probability();
             return stub;
         }
-        let stub = self.stub(edge, &[]);
+        let stub = self.start_stub(edge);
+        self.jump(edge, &[]);
+        self.finish_block();
         self.stubs[edge.target] = Some((self.block, stub));
         stub
     }
@@ -252,20 +267,34 @@ impl Lowerer<'_> {
         };
         self.visit(call);
         self.chunk(|this| this.pop_results(call, signature));
+        let mut results = self.result_registers(call, signature);
+        self.take_from_call(&results);
         self.finish_block();
 
-        // The stub passes on two registers that the call has yet to name.
-        let placeholder = self.temp();
-        let landing = self.stub(edges[1], &[placeholder; 2]);
+        let exception = [PReg::EAX, PReg::EDX].map(|register| {
+            let result = results.iter().find(|&&(_, taken)| taken == register && self.cx.config.optimize);
+            result.copied().unwrap_or_else(|| (self.temp(), register))
+        });
+        let landing = self.start_stub(edges[1]);
+        self.jump(edges[1], &exception.map(|(vreg, _)| vreg));
+        self.take_from_call(&exception);
+        self.finish_block();
+
         let Op::LandingPad(pad) = self.f.op(self.f.body(edges[1].target)[0]) else { unreachable!("verified") };
         let successors = self.out.block_lists.add(&[normal, landing]);
         self.end_block(Exit::Invoke(pad), successors);
-        let defs = self.chunk(|this| this.call_only(call, signature, true))?;
-        let args = &mut self.out.vreg_lists[self.out.blocks[landing].args];
-        for (arg, register) in args.iter_mut().rev().zip([PReg::EDX, PReg::EAX]) {
-            *arg = defs.iter().find(|&&(_, it)| it == register).expect("the call defines it").0;
-        }
+        results.retain(|result| !exception.contains(result));
+        results.extend(exception);
         self.call_follows = true;
-        Ok(())
+        self.chunk(|this| this.call_only(call, signature, if this.cx.config.optimize { &results } else { &[] }))
+    }
+
+    /// Unless optimising, the blocks after an `invoke` define its results themselves, so that those cross no
+    /// edge. Only Ion puts moves at the start of a block, where they could overwrite the registers first.
+    fn take_from_call(&mut self, results: &[(VReg, PReg)]) {
+        if !self.cx.config.optimize && !results.is_empty() {
+            let mut inst = self.pseudo(Form::Nop);
+            results.iter().for_each(|&(vreg, register)| _ = inst.fixed_def(vreg, register));
+        }
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Entry<'a> {
         let mut result_pointer = None;
         for ((&param, &place), attrs) in params.iter().zip(&*places).zip(attrs) {
             if let ArgPlace::Stack(offset) = place {
-                values[param].incoming = Some(out.frame.push(FrameObject::Incoming(offset as i32)));
+                values[param].incoming = out.frame.push(FrameObject::Incoming(offset as i32)).into();
                 values[param].byval = attrs.flags.contains(ParamFlags::BYVAL);
             }
             if attrs.flags.contains(ParamFlags::SRET) {
@@ -102,7 +102,7 @@ impl Lowerer<'_> {
     #[inline]
     pub(super) fn byval_address(&self, param: Value) -> Option<Address> {
         let info = &self.values[param];
-        info.incoming.filter(|_| info.byval).map(|slot| Address::at(Base::Frame(slot), 0))
+        info.incoming.expand().filter(|_| info.byval).map(|slot| Address::at(Base::Frame(slot), 0))
     }
 
     pub(super) fn incoming_address(&mut self, offset: i32) -> Address {
@@ -122,14 +122,14 @@ impl Lowerer<'_> {
             let (Info { incoming, uses, byval, .. }, wanted) = (self.values[stored], self.f.slots[slot]);
             let fits = wanted.size == 4 && self.f.ty(stored).total_bits() == 32 && wanted.align <= Align::of(4);
             if !std::mem::replace(&mut is_stored[slot], true) && fits && uses == 1 && !byval {
-                self.slots[slot] = incoming;
+                self.slots[slot] = incoming.expand();
             }
         }
     }
 
     /// Whether a store would only copy an argument onto itself.
     pub(super) fn is_adopted(&self, stored: Value, address: Value) -> bool {
-        let incoming = self.values[stored].incoming;
+        let incoming = self.values[stored].incoming.expand();
         incoming.is_some() && matches!(self.f.op(address), Op::Slot(slot) if self.slots[slot] == incoming)
     }
 
@@ -158,7 +158,7 @@ impl Lowerer<'_> {
             self.update_memory(&alu::MOV, Type::I32, Address::at(Base::Frame(guard), 0), secret);
         }
         for &param in params {
-            if let Info { vreg: Some(vreg), incoming: Some(slot), .. } = self.values[param] {
+            if let (Some(vreg), Some(slot)) = (self.values[param].vreg, self.values[param].incoming.expand()) {
                 // A narrow integer has a whole word to itself.
                 let ty = if self.f.ty(param).is_word() { Type::I32 } else { self.f.ty(param) };
                 self.load_into(vreg, ty, Address::at(Base::Frame(slot), 0));

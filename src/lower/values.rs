@@ -1,5 +1,7 @@
 //! Getting at an operand: in a register, in memory, or as an immediate.
 
+use cranelift_entity::packed_option::PackedOption;
+
 use super::Lowerer;
 use crate::config::Optimizations;
 use crate::ir::{BinaryOp, CastOp, Context, Flags, Function, Op, Sse, Table, Type, Value};
@@ -10,61 +12,68 @@ use crate::x86::{Address, Base, Class, Code, Form, FrameSlot, Source, VReg, Widt
 pub(super) struct Info {
     /// Set once a user has asked for it.
     pub vreg: Option<VReg>,
-    /// The value whose register this one shares, as a `trunc` shares its operand's.
-    pub origin: Option<Value>,
+    /// The value whose register this one shares, as a `trunc` shares its operand's; else this one.
+    pub origin: Value,
     /// Including those of the values that share its register.
     pub uses: u32,
     /// Grows at each block and after each write to memory. A load may move within its epoch.
     pub epoch: u32,
     pub block: u32,
     /// Where an argument lies on the stack.
-    pub incoming: Option<FrameSlot>,
+    pub incoming: PackedOption<FrameSlot>,
     /// Where a block's parameter is passed, if in the frame.
-    pub variable: Option<FrameSlot>,
+    pub variable: PackedOption<FrameSlot>,
     pub byval: bool,
     /// It is an argument on some edge.
     pub is_passed: bool,
+    /// It is emitted whether or not its register is asked for.
+    pub has_effect: bool,
 }
 
 pub(super) fn survey<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, Info> {
-    let blank = Info {
+    let mut values = Table::from_fn(cx.arena, f.insts.len(), |origin| Info {
         vreg: None,
-        origin: None,
+        origin,
         uses: 0,
         epoch: 0,
         block: u32::MAX,
-        incoming: None,
-        variable: None,
+        incoming: None.into(),
+        variable: None.into(),
         byval: false,
         is_passed: false,
-    };
-    let mut values = Table::new(cx.arena, f.insts.len(), blank);
+        has_effect: false,
+    });
     let mut epoch = 0;
     for &block in &f.order {
         for &value in f.body(block) {
-            (values[value].epoch, values[value].block) = (epoch, block.as_u32());
-            if shares_register(f, value) {
-                let operand = f.args(value)[0];
-                values[value].origin = Some(values[operand].origin.unwrap_or(operand));
-                continue;
+            let has_effect = f.op(value).has_effect();
+            let info = &mut values[value];
+            (info.epoch, info.block, info.has_effect) = (epoch, block.as_u32(), has_effect);
+            epoch += u32::from(has_effect);
+            match f.args(value) {
+                args if shares_register(f, value) => values[value].origin = values[args[0]].origin,
+                // Whether there is one operand or two, no branch predictor can tell.
+                args if matches!(args.len(), 1 | 2) => {
+                    count_uses(&mut values, args[0], 1);
+                    count_uses(&mut values, args[args.len() - 1], args.len() as u32 - 1);
+                }
+                args => args.iter().for_each(|&arg| count_uses(&mut values, arg, 1)),
             }
-            f.args(value).iter().for_each(|&arg| count_use(&mut values, arg));
-            epoch += u32::from(f.op(value).has_effect());
         }
-        for &arg in f.successors(block).iter().flat_map(|edge| &f.lists[edge.args]) {
-            count_use(&mut values, arg);
-            values[arg].is_passed = true;
+        for edge in f.successors(block) {
+            for &arg in &f.lists[edge.args] {
+                count_uses(&mut values, arg, 1);
+                values[arg].is_passed = true;
+            }
         }
     }
     values
 }
 
 #[inline]
-fn count_use(values: &mut Table<Value, Info>, used: Value) {
-    match values[used].origin {
-        None => values[used].uses += 1,
-        Some(origin) => values[origin].uses += 1,
-    }
+fn count_uses(values: &mut Table<Value, Info>, used: Value, count: u32) {
+    let origin = values[used].origin;
+    values[origin].uses += count;
 }
 
 #[inline]
@@ -82,7 +91,7 @@ fn shares_register(f: &Function, value: Value) -> bool {
 impl Lowerer<'_> {
     #[inline]
     pub(super) fn origin(&self, value: Value) -> Value {
-        self.values[value].origin.unwrap_or(value)
+        self.values[value].origin
     }
 
     #[inline]
@@ -92,10 +101,8 @@ impl Lowerer<'_> {
 
     #[inline(always)]
     pub(super) fn is_wanted(&self, value: Value) -> bool {
-        let inst = &self.f[value];
-        self.has_register(value)
-            || inst.op.has_effect()
-            || inst.ty == Type::VOID && self.f.results(value).any(|result| self.has_register(result))
+        (self.has_register(value) | self.values[value].has_effect)
+            || self.f.ty(value) == Type::VOID && self.f.results(value).any(|result| self.has_register(result))
     }
 
     #[inline]
@@ -248,7 +255,7 @@ impl Lowerer<'_> {
     /// A stack argument with one use is read where it lies. In a loop, the allocator decides.
     fn stack_argument(&self, value: Value) -> Option<Address> {
         let info = &self.values[value];
-        let slot = info.incoming.filter(|_| info.uses == 1 && !self.entry.overwrites_arguments)?;
+        let slot = info.incoming.expand().filter(|_| info.uses == 1 && !self.entry.overwrites_arguments)?;
         (self.f.heat[self.block].loop_depth == 0).then(|| Address::at(Base::Frame(slot), 0))
     }
 

@@ -55,7 +55,7 @@ impl<'a> Parser<'a, '_> {
         };
         self.f.reset(id, *attrs);
         self.locals.reset(text.end - text.start);
-        self.phis.reset();
+        self.phis.reset(text.end - text.start);
         self.list.clear();
         self.body = BodyState { reads_weights: self.body.reads_weights, ..BodyState::default() };
         self.block = Function::ENTRY;

@@ -54,11 +54,13 @@ struct Source {
 }
 
 impl Phis {
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, text_len: u32) {
         self.phis.clear();
         self.inputs.clear();
         self.links.edges.clear();
         self.links.last_into.clear();
+        // Room for most blocks at once is cheaper than growing for each.
+        self.links.last_into.resize(text_len as usize / 256);
         self.sources.clear();
         self.hoisted.clear();
     }

@@ -3,6 +3,8 @@
 //! One forward walk; a value that loses its register goes to a frame slot. A value that is shared
 //! between blocks borrows a register for each instruction that names it, and Fastalloc brings it there.
 
+use std::hint::select_unpredictable;
+
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
@@ -41,13 +43,11 @@ impl<'a> Values<'a> {
             m.vreg_lists[block.params].iter().for_each(|&param| values.table[param].block = position);
             values.most_params = values.most_params.max(block.params.len());
             for &inst in m.body(id) {
-                for operand in m.operands_of(inst).iter().filter(|operand| operand.location == Location::Unassigned) {
+                for operand in m.operands_of(inst).iter().filter(|operand| operand.is_open()) {
                     let value = &mut values.table[operand.vreg];
-                    if operand.is_def() {
-                        value.block = position;
-                    } else if value.block == position {
-                        value.uses_left += 1;
-                    } else {
+                    value.block = select_unpredictable(operand.is_def(), position, value.block);
+                    value.uses_left += u32::from(!operand.is_def());
+                    if value.block != position {
                         values.share(operand.vreg, position);
                     }
                 }
@@ -178,35 +178,34 @@ impl Walk<'_, '_> {
     #[inline]
     fn try_plainly(&mut self, operands: Span<Operand>) -> bool {
         let operands = &mut self.m.operands[operands];
-        let mut result = None;
+        let (mut result, mut occupied) = (None, self.occupied);
         for (index, operand) in operands.iter().enumerate() {
             let value = &self.values[operand.vreg];
-            match (operand.timing, operand.constraint) {
-                _ if operand.location != Location::Unassigned => return false,
-                (Timing::Use, Constraint::Reg | Constraint::Any)
-                    if value.register.is_some() && value.uses_left == 1 && value.slot.is_none() => {}
-                (Timing::Def, Constraint::Reg | Constraint::Reuse(_))
-                    if result.replace(index).is_none() && !value.is_shared => {}
+            match (operand.timing, operand.constraint, value.register) {
+                (Timing::Use, Constraint::Reg | Constraint::Any, Some(register))
+                    if value.uses_left == 1 && value.slot.is_none() && operand.is_open() =>
+                {
+                    occupied = occupied.without(register);
+                }
+                (Timing::Def, Constraint::Reg | Constraint::Reuse(_), _) if result.is_none() && !value.is_shared => {
+                    result = Some(index);
+                }
                 _ => return false,
             }
         }
-        if result.is_some_and(|index| {
-            self.allocatable.of_class(operands[index].vreg.class()).minus(self.occupied).is_empty()
-        }) {
-            return false;
-        }
-        for operand in operands.iter_mut().filter(|operand| !operand.is_def()) {
-            let register = self.values[operand.vreg].register.expect("it was checked");
-            (operand.location, self.occupied) = (Location::Reg(register), self.occupied.without(register));
-        }
-        if let Some(index) = result {
-            let Operand { vreg, constraint, .. } = operands[index];
+        if let Some(Operand { vreg, constraint, .. }) = result.map(|index| operands[index]) {
             let register = match constraint {
-                Constraint::Reuse(input) => operands[usize::from(input)].register(),
-                _ => self.allocatable.of_class(vreg.class()).minus(self.occupied).first().expect("it was checked"),
+                Constraint::Reuse(input) => self.values[operands[usize::from(input)].vreg].register,
+                _ => self.allocatable.of_class(vreg.class()).minus(occupied).first(),
             };
-            operands[index].location = Location::Reg(register);
-            self.hold(vreg, register);
+            let Some(register) = register else { return false };
+            let value = &mut self.values[vreg];
+            (value.register, self.owners[usize::from(register.0 & 15)]) = (Some(register), vreg);
+            occupied = if value.uses_left > 0 { occupied.with(register) } else { occupied };
+        }
+        self.occupied = occupied;
+        for operand in operands {
+            operand.location = self.values[operand.vreg].register.map_or(Location::Unassigned, Location::Reg);
         }
         true
     }

@@ -1,5 +1,7 @@
 //! Registers, and what an instruction asks of each one that it uses.
 
+use std::num::NonZeroU32;
+
 use cranelift_entity::EntityRef;
 
 use super::{FrameSlot, Register};
@@ -19,18 +21,19 @@ impl Class {
     }
 }
 
-/// A virtual register, defined once. The lowest bit is its class.
+/// A virtual register, defined once. The lowest bit is set, which makes an `Option` free; the next is its class.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
-pub struct VReg(u32);
+pub struct VReg(NonZeroU32);
 
 impl VReg {
+    #[inline]
     pub fn with_class(index: u32, class: Class) -> Self {
-        Self(index << 1 | class as u32)
+        Self(NonZeroU32::MIN | (index << 2 | (class as u32) << 1))
     }
 
     #[inline]
     pub fn class(self) -> Class {
-        if self.0 & 1 == 0 { Class::Int } else { Class::Xmm }
+        if self.0.get() & 2 == 0 { Class::Int } else { Class::Xmm }
     }
 }
 
@@ -41,7 +44,7 @@ impl EntityRef for VReg {
 
     #[inline]
     fn index(self) -> usize {
-        self.0 as usize >> 1
+        self.0.get() as usize >> 2
     }
 }
 

@@ -60,13 +60,9 @@ impl Scheme for Words<'_> {
     }
 
     #[inline]
-    fn wants(&self, f: &Function, value: Value) -> bool {
-        let has_three_bytes = |value| f.ty(value).store_size() == 3;
-        match f.op(value) {
-            Op::Load(_) => has_three_bytes(value),
-            Op::Store(_) => has_three_bytes(f.args(value)[0]),
-            _ => false,
-        }
+    fn wants(&self, f: &Function, value: Value, first_operand: Value) -> bool {
+        let has_three_bytes = |value| matches!(f.ty(value).bits(), 17..=24);
+        (has_three_bytes(value) | has_three_bytes(first_operand)) && matches!(f.op(value), Op::Load(_) | Op::Store(_))
     }
 
     fn expand(s: &mut Splitter<Self>, value: Value) -> Result<()> {
