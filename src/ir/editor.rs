@@ -45,7 +45,7 @@ impl<'a> Editor<'a> {
             let (insts, mut is_changed) = (self.f.blocks[self.block].insts, false);
             for (passed, at) in insts.indices().enumerate() {
                 let value = self.f.lists[at];
-                if self.f.contents.contains(Contents::ALIASES) {
+                if self.f.contents.contains(Contents::ALIASES) && self.f.may_use_alias(value) {
                     self.f.map_uses(value, |f, used| f.resolve(used));
                 }
                 if wanted(self.f, value) {

@@ -312,6 +312,16 @@ impl Function {
         if self.op(value) == Op::Alias { self.args(value)[0] } else { value }
     }
 
+    /// False for most instructions, and quicker than resolving each of their operands.
+    #[inline]
+    pub fn may_use_alias(&self, value: Value) -> bool {
+        let is_alias = |&used: &Value| matches!(self.op(used), Op::Alias);
+        match self.args(value) {
+            _ if self.typing_operand(value).is_none() => true,
+            operands => is_alias(&operands[0]) | is_alias(&operands[operands.len() - 1]),
+        }
+    }
+
     /// The first `N` operands.
     #[inline]
     pub fn operands<const N: usize>(&self, value: Value) -> [Value; N] {

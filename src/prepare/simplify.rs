@@ -5,15 +5,29 @@ use crate::ir::{BinaryOp, CastOp, Context, Editor, Function, IntPredicate, Intri
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if cx.config.optimizes(Optimizations::SIMPLIFY) {
-        Editor::new(f, cx.arena).edit(|ed, value| match (ed.f.op(value), simpler(ed, value)) {
-            (_, Some(simpler)) => ed.replace(value, simpler),
-            (Op::Branch(edges), _) if let Some(bit) = ed.f.bits_of(ed.f.args(value)[0]) => {
-                ed.jump(ed.f.edges[edges][usize::from(bit == 0)]);
+        Editor::new(f, cx.arena).rewrite_where(may_simplify, |ed, value| {
+            match (ed.f.op(value), simpler(ed, value)) {
+                (_, Some(simpler)) => ed.replace(value, simpler),
+                (Op::Branch(edges), _) if let Some(bit) = ed.f.bits_of(ed.f.args(value)[0]) => {
+                    ed.jump(ed.f.edges[edges][usize::from(bit == 0)]);
+                }
+                _ => ed.keep(value),
             }
-            _ => ed.keep(value),
-        });
+            Ok(())
+        })?;
     }
     Ok(())
+}
+
+/// Spares most blocks a new list.
+#[inline]
+fn may_simplify(f: &Function, value: Value) -> bool {
+    match f.op(value) {
+        Op::Icmp(_) | Op::Branch(_) => {
+            matches!(f.op(f.args(value)[0]), Op::Const(_) | Op::Cast(_) | Op::Binary(BinaryOp::And))
+        }
+        op => matches!(op, Op::Binary(_) | Op::Cast(_) | Op::Select | Op::Gep { offset: 0, .. }),
+    }
 }
 
 /// A value that can take an instruction's place.

@@ -5,13 +5,13 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
-use smallvec::SmallVec;
 
 use super::distance::{AFTER_LOOP, Distances, NEVER, length};
+use super::held::{Held, Holdings, find};
 use super::liveness::{Liveness, Recipe, is_back_edge};
 use crate::ir::Table;
 use crate::x86::listing::Arg;
-use crate::x86::{BlockId, Class, Constraint, InstId, MachFunction, Operand, PReg, RegSet, Timing, VReg, alu};
+use crate::x86::{BlockId, Class, Constraint, Exit, InstId, MachFunction, Operand, PReg, RegSet, Timing, VReg, alu};
 
 /// A value that an instruction could read from memory is loaded instead if a register is free and
 /// the value is used again this soon.
@@ -26,31 +26,6 @@ const EDGE_SIZE: f32 = 0.03;
 
 /// Stands for the next use of a value that the current instruction reads, which cannot be given up.
 const IN_USE: f32 = -1.0;
-
-/// A value that is in a register.
-#[derive(Clone, Copy)]
-pub struct Held {
-    pub value: VReg,
-    /// The virtual register that holds it here.
-    pub name: VReg,
-    pub next_use: f32,
-    /// Its home holds it too.
-    pub is_stored: bool,
-    /// On entry to a block: `name` is one of the block's parameters, old or new.
-    pub is_passed: bool,
-    /// It was voted in at the start of this block, and has not been used since.
-    is_untouched: bool,
-}
-
-impl Held {
-    fn new(value: VReg, next_use: f32) -> Self {
-        Self { value, name: value, next_use, is_stored: false, is_passed: false, is_untouched: false }
-    }
-}
-
-pub fn find(held: &[Held], value: VReg) -> Option<&Held> {
-    held.iter().find(|it| it.value == value)
-}
 
 /// Whether this is a compare of two registers, of which the first could be in memory instead of the second.
 pub fn can_turn_round(m: &MachFunction, id: InstId) -> bool {
@@ -74,6 +49,7 @@ pub enum Step {
 
 #[derive(Clone, Copy, Default)]
 pub struct BlockPlan<'a> {
+    /// Empty for a block that a branch leads to, which starts with what the branch has.
     pub entry: &'a [Held],
     pub exit: &'a [Held],
     pub steps: (u32, u32),
@@ -82,7 +58,7 @@ pub struct BlockPlan<'a> {
 pub struct Plan<'a> {
     pub blocks: Table<'a, BlockId, BlockPlan<'a>>,
     pub steps: &'a [Step],
-    /// The virtual register that each operand becomes; `None` if it is read from its home.
+    /// The virtual register that each input becomes; `None` if it is read from its home.
     pub names: &'a mut [Option<VReg>],
     pub vreg_count: u32,
     /// Each result that overwrites an input at its last use, with that input's name.
@@ -111,7 +87,7 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
             vreg_count: m.vreg_count, updates: BumpVec::new_in(arena), survivors: BumpVec::new_in(arena),
         },
         steps: BumpVec::with_capacity_in(m.code.len() * 5 / 4, arena),
-        held: [SmallVec::new(), SmallVec::new()],
+        held: Holdings::new(m.vreg_count as usize, arena),
         registers,
         capacities: registers.map(RegSet::len),
         entry: BumpVec::new_in(arena),
@@ -150,9 +126,8 @@ struct Chooser<'a, 'b> {
     arena: &'a Bump,
     plan: Plan<'a>,
     steps: BumpVec<'a, Step>,
-    /// By class.
-    held: [SmallVec<[Held; 10]>; 2],
-    /// What the current block starts with.
+    held: Holdings<'a>,
+    /// What the current block starts with, if a jump leads to it.
     entry: BumpVec<'a, Held>,
     registers: [RegSet; 2],
     /// How many those are.
@@ -166,31 +141,26 @@ struct Chooser<'a, 'b> {
 impl<'a> Chooser<'a, '_> {
     fn walk(&mut self, blocks: &[BlockId]) {
         for &block in blocks {
-            self.held.iter_mut().for_each(SmallVec::clear);
-            match *self.live.predecessors.of(block) {
+            self.held.clear();
+            self.entry.clear();
+            let predecessors = self.live.predecessors.of(block);
+            match *predecessors {
                 [only] if self.m.blocks[block].params.is_empty() => self.inherit(block, only),
                 _ if self.live.is_coarse => {}
                 _ => self.merge(block),
             }
-            self.entry.clear();
-            self.entry.extend(self.held.iter().flatten().copied());
+            if predecessors.first().is_some_and(|&from| self.m.blocks[from].exit == Exit::Jump) {
+                self.entry.extend_from_slice_copy(self.held.all());
+            }
             let start = self.steps.len() as u32;
             let mut position = 0.0;
             for &inst in self.m.body(block) {
                 self.step(inst, position);
                 position += length(&self.m.insts[inst]);
             }
-            let entry = self.arena.alloc_slice_copy(&self.entry);
-            self.plan.blocks[block] =
-                BlockPlan { entry, exit: self.snapshot(), steps: (start, self.steps.len() as u32) };
+            let (entry, exit) = (self.arena.alloc_slice_copy(&self.entry), self.arena.alloc_slice_copy(self.held.all()));
+            self.plan.blocks[block] = BlockPlan { entry, exit, steps: (start, self.steps.len() as u32) };
         }
-    }
-
-    fn snapshot(&self) -> &'a [Held] {
-        let [ints, xmms] = &self.held;
-        self.arena.alloc_slice_fill_with(ints.len() + xmms.len(), |at| {
-            *ints.get(at).unwrap_or_else(|| &xmms[at - ints.len()])
-        })
     }
 
     fn new_name(&mut self, class: Class) -> VReg {
@@ -202,7 +172,7 @@ impl<'a> Chooser<'a, '_> {
         for held in self.plan.blocks[from].exit {
             let next_use = self.distances.on_entry(block, held.value);
             if next_use != NEVER {
-                self.held[held.value.class() as usize].push(Held {
+                self.held.add(Held {
                     next_use,
                     is_passed: false,
                     is_untouched: false,
@@ -264,7 +234,7 @@ impl<'a> Chooser<'a, '_> {
         for index in 0..self.ballots.len() {
             let Ballot { mut held, unstored, agreeing, .. } = self.ballots[index];
             let class = held.value.class();
-            if self.held[class as usize].len() < self.capacities[class as usize] {
+            if self.held.count(class as usize) < self.capacities[class as usize] {
                 if !held.is_passed {
                     held.is_stored = unstored < MAJORITY * total;
                     if agreeing < predecessors.len() {
@@ -275,7 +245,7 @@ impl<'a> Chooser<'a, '_> {
                         (held.name, held.is_passed) = (self.new_name(class), true);
                     }
                 }
-                self.held[class as usize].push(Held { is_untouched: true, ..held });
+                self.held.add(Held { is_untouched: true, ..held });
             }
         }
     }
@@ -294,18 +264,18 @@ impl<'a> Chooser<'a, '_> {
     /// Gives up values of a class, furthest use first, until at most `room` are held.
     #[inline(always)]
     fn make_room(&mut self, class: usize, room: usize) {
-        if self.held[class].len() > room {
+        if self.held.count(class) > room {
             self.evict(class, room);
         }
     }
 
     fn evict(&mut self, class: usize, room: usize) {
-        while self.held[class].len() > room {
+        while self.held.count(class) > room {
             // What is stored already is a little cheaper to give up.
-            let reach = |held: &Held| if held.is_stored { 1.5 * held.next_use } else { held.next_use };
-            let candidates = self.held[class].iter().enumerate().filter(|(_, held)| held.next_use >= 0.0);
-            let Some((index, _)) = candidates.max_by_key(|(_, held)| reach(held).to_bits()) else { return };
-            let Held { value, name, is_stored, is_untouched, .. } = self.held[class].swap_remove(index);
+            let reach = |held: &&Held| if held.is_stored { 1.5 * held.next_use } else { held.next_use }.to_bits();
+            let candidates = self.held.all().iter().filter(|it| it.value.class() as usize == class && it.next_use >= 0.0);
+            let Some(&Held { value, name, is_stored, is_untouched, .. }) = candidates.max_by_key(reach) else { return };
+            self.held.remove(value);
             self.has_evicted = true;
             if is_untouched {
                 // It was held for nothing, so the block does better to start without it.
@@ -327,47 +297,48 @@ impl<'a> Chooser<'a, '_> {
         let after = &self.distances.after[inst.operands.indices()];
 
         // What is held stays for this instruction.
-        let (mut is_missing, mut defs) = (false, [0; 2]);
+        let (mut is_missing, mut defs, mut written) = (false, [0; 2], inst.clobbers);
         for (operand, name) in operands.iter().zip(&mut self.plan.names[first..]) {
-            let class = operand.vreg.class() as usize;
-            *name = if operand.is_def() {
-                defs[class] += 1;
-                Some(operand.vreg)
+            if operand.is_def() {
+                defs[operand.vreg.class() as usize] += 1;
+                if let Constraint::Fixed(register) = operand.constraint {
+                    written = written.with(register);
+                }
             } else {
-                self.held[class].iter_mut().find(|held| held.value == operand.vreg).map(|held| {
+                *name = self.held.get(operand.vreg).map(|held| {
                     (held.next_use, held.is_untouched) = (IN_USE, false);
                     held.name
-                })
-            };
-            is_missing |= name.is_none();
+                });
+                is_missing |= name.is_none();
+            }
         }
         if is_missing {
             self.fetch_missing(id, position);
         }
-        let is_tight = (0..2).any(|class| self.held[class].len() + defs[class] > self.capacities[class]);
+        let is_tight = (0..2).any(|class| self.held.count(class) + defs[class] > self.capacities[class]);
         if is_tight {
             self.make_room_beside_inputs(operands, after);
         }
-        for (operand, &next_use) in operands.iter().zip(after).filter(|(operand, _)| !operand.is_def()) {
-            let held = &mut self.held[operand.vreg.class() as usize];
-            match held.iter().position(|held| held.value == operand.vreg) {
-                Some(index) if next_use == NEVER => _ = held.swap_remove(index),
-                Some(index) => held[index].next_use = next_use,
+        for (operand, &next_use) in operands.iter().zip(after) {
+            match self.held.get(operand.vreg) {
+                Some(_) if next_use == NEVER => self.held.remove(operand.vreg),
+                Some(held) => held.next_use = next_use,
                 None => {}
             }
         }
         if is_tight || !inst.clobbers.is_empty() {
             self.make_room_for_results(operands, inst.clobbers, defs, position);
         }
-        let taken = operands.iter().fold(inst.clobbers, |set, it| match it.constraint { Constraint::Fixed(r) if it.is_def() => set.with(r), _ => set });
-        if !taken.is_empty() {
-            self.plan.survivors.extend(self.held[Class::Int as usize].iter().map(|held| (held.name, taken)));
+        if !written.is_empty() {
+            self.plan.survivors.extend(self.held.all().iter().map(|held| (held.name, written)));
         }
         self.steps.push(Step::Inst(id));
-        for (operand, &next_use) in operands.iter().zip(after) {
+        for (operand, &next_use) in operands.iter().zip(after).filter(|_| defs != [0; 2]) {
             if operand.is_def() && next_use != NEVER {
-                self.held[operand.vreg.class() as usize].push(Held::new(operand.vreg, next_use));
-                if let Constraint::Reuse(input) = operand.constraint && after[usize::from(input)] == NEVER {
+                self.held.add(Held::new(operand.vreg, next_use));
+                if let Constraint::Reuse(input) = operand.constraint
+                    && after[usize::from(input)] == NEVER
+                {
                     self.plan.updates.extend(self.plan.names[first + usize::from(input)].map(|old| (operand.vreg, old)));
                 }
             }
@@ -380,16 +351,16 @@ impl<'a> Chooser<'a, '_> {
         for at in operands.clone().filter(|&at| !m.operands[at].is_def()) {
             let Operand { vreg: value, constraint, .. } = m.operands[at];
             let class = value.class() as usize;
-            self.plan.names[at] = find(&self.held[class], value).map(|held| held.name);
+            self.plan.names[at] = self.held.get(value).map(|held| held.name);
             let is_flexible = matches!(constraint, Constraint::Any | Constraint::AnyByte)
                 || at == operands.start && can_turn_round(m, id) && self.plan.names[at + 1].is_some();
             let is_worth_loading =
-                self.held[class].len() + 1 < self.capacities[class] && self.distances.after[at] - position < SOON;
+                self.held.count(class) + 1 < self.capacities[class] && self.distances.after[at] - position < SOON;
             if self.plan.names[at].is_none() && (!is_flexible || is_worth_loading) {
                 self.make_room(class, self.capacities[class] - 1);
                 let name = self.new_name(value.class());
                 self.steps.push(Step::Reload { value, name });
-                self.held[class].push(Held { name, is_stored: true, ..Held::new(value, IN_USE) });
+                self.held.add(Held { name, is_stored: true, ..Held::new(value, IN_USE) });
                 self.plan.names[at] = Some(name);
             }
         }
@@ -410,7 +381,7 @@ impl<'a> Chooser<'a, '_> {
     fn make_room_for_results(&mut self, operands: &[Operand], mut taken: RegSet, results: [usize; 2], position: f32) {
         // A call through the PLT takes up ebx for the GOT's address, whether or not that lives on.
         for operand in operands.iter().filter(|it| it.constraint == Constraint::Fixed(PReg::EBX) && !it.is_def()) {
-            match self.held[Class::Int as usize].iter_mut().find(|held| held.value == operand.vreg) {
+            match self.held.get(operand.vreg) {
                 Some(held) => held.next_use = held.next_use.min(position + 1.0),
                 None => taken = taken.with(PReg::EBX),
             }

@@ -3,8 +3,9 @@
 //! Where paths part, nearness is averaged by their probability, so a use on a rare path counts for
 //! little. Leaving a loop adds [`AFTER_LOOP`], so that whatever the loop uses comes first.
 
+use std::hint::select_unpredictable;
+
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 
 use super::liveness::Liveness;
 use crate::ir::Table;
@@ -23,11 +24,37 @@ pub fn length(inst: &MachInst) -> f32 {
 
 pub struct Distances<'a> {
     live: &'a Liveness<'a>,
-    /// For each operand, from the start of its block to the value's next use after this instruction.
+    /// For each operand, from the start of its block to the value's next use. That may be a later
+    /// operand of the same instruction.
     pub after: &'a mut [f32],
     /// Parallel to [`Liveness::live_in`].
     pub of_live_in: &'a mut [f32],
     pub of_param: Table<'a, VReg, f32>,
+}
+
+/// What the backward walk knows of a value. Between blocks it knows nothing.
+#[derive(Clone, Copy)]
+struct NextUse {
+    /// How far it is from the end of the block, if it is in the block.
+    before_end: f32,
+    /// Summed over the successors.
+    nearness: f32,
+}
+
+impl NextUse {
+    const NONE: Self = Self { before_end: -NEVER, nearness: 0.0 };
+
+    /// From the end of the block.
+    #[inline]
+    fn distance(self) -> f32 {
+        nearer(-self.before_end, (1.0 / self.nearness - SOFTNESS).abs())
+    }
+}
+
+/// `min`, for numbers that are never NaN.
+#[inline]
+fn nearer(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }
 
 impl<'a> Distances<'a> {
@@ -38,15 +65,11 @@ impl<'a> Distances<'a> {
             of_live_in: arena.alloc_slice_fill_copy(live.live_in.items.len(), FAR),
             of_param: Table::new(arena, m.vreg_count as usize, FAR),
         };
-        let mut walk = Walk {
-            next: Table::new(arena, m.vreg_count as usize, (0, 0.0)),
-            stamp: 0,
-            leaving: BumpVec::new_in(arena),
-        };
+        let mut next = Table::new(arena, m.vreg_count as usize, NextUse::NONE);
         for &(blocks, is_loop) in live.regions.iter().rev() {
             // The second round carries distances over back edges.
             for _ in 0..1 + usize::from(is_loop) {
-                blocks.iter().rev().for_each(|&block| distances.measure(m, block, &mut walk));
+                blocks.iter().rev().for_each(|&block| distances.measure(m, block, &mut next));
             }
         }
         distances
@@ -62,58 +85,47 @@ impl<'a> Distances<'a> {
         found.map_or(NEVER, |index| self.of_live_in[self.live.live_in.range(block).start + index])
     }
 
-    fn measure(&mut self, m: &MachFunction, id: BlockId, walk: &mut Walk) {
+    fn measure(&mut self, m: &MachFunction, id: BlockId, next: &mut Table<VReg, NextUse>) {
         let (block, live) = (&m.blocks[id], self.live);
-        walk.stamp += 1;
-        let successors = m.successors(id);
+        let (successors, is_transparent) = (m.successors(id), live.is_transparent[id]);
         let total: f32 = successors.iter().map(|&successor| m.blocks[successor].frequency).sum();
         for &successor in successors {
             let probability = (m.blocks[successor].frequency / total).max(1e-6);
             let detour = if m.blocks[successor].loop_depth < block.loop_depth { AFTER_LOOP } else { 0.0 };
-            let nearness = |distance: f32| probability / (distance + detour + SOFTNESS);
-            for at in live.live_in.range(successor) {
-                walk.leave(live.live_in.items[at], nearness(self.of_live_in[at]));
+            let mut leave = |value, distance: f32| next[value].nearness += probability / (distance + (detour + SOFTNESS));
+            if !is_transparent {
+                let distances = &self.of_live_in[live.live_in.range(successor)];
+                live.live_in.of(successor).iter().zip(distances).for_each(|(&value, &distance)| leave(value, distance));
             }
             for (&arg, &param) in m.vreg_lists[block.args].iter().zip(&m.vreg_lists[m.blocks[successor].params]) {
-                walk.leave(arg, nearness(self.of_param[param]));
+                leave(arg, self.of_param[param]);
             }
         }
-        let mut position: f32 = m.body(id).iter().map(|&inst| length(&m.insts[inst])).sum();
-        for vreg in walk.leaving.drain(..) {
-            walk.next[vreg].1 = (position + (1.0 / walk.next[vreg].1 - SOFTNESS).max(0.0)).min(FAR);
+
+        if live.is_coarse {
+            // No list of what is alive will clear these, so each block starts them afresh.
+            for operand in m.body(id).iter().flat_map(|&inst| m.operands_of(inst)) {
+                if live.origins[operand.vreg].leaves_block {
+                    next[operand.vreg] = NextUse { nearness: 1.0 / FAR, ..NextUse::NONE };
+                }
+            }
         }
 
-        let next = |walk: &Walk, vreg: VReg| match walk.next[vreg] {
-            (stamp, distance) if stamp == walk.stamp => distance,
-            _ if live.is_coarse && live.origins[vreg].leaves_block => FAR,
-            _ => NEVER,
-        };
+        let (length, mut before_end) = (live.lengths[id], 0.0);
         for &inst in m.body(id).iter().rev() {
             let inst = &m.insts[inst];
-            position -= length(inst);
-            inst.operands.indices().for_each(|at| self.after[at] = next(walk, m.operands[at].vreg));
-            m.operands[inst.operands].iter().for_each(|operand| walk.next[operand.vreg] = (walk.stamp, position));
+            before_end += self::length(inst);
+            for (operand, after) in m.operands[inst.operands].iter().zip(&mut self.after[inst.operands.indices()]).rev() {
+                let next = &mut next[operand.vreg];
+                *after = length + next.distance();
+                *next = NextUse { before_end: select_unpredictable(operand.is_def(), -NEVER, before_end), nearness: 0.0 };
+            }
         }
-        live.live_in.range(id).for_each(|at| self.of_live_in[at] = next(walk, live.live_in.items[at]));
-        m.vreg_lists[block.params].iter().for_each(|&param| self.of_param[param] = next(walk, param).min(FAR));
-    }
-}
-
-struct Walk<'a> {
-    /// Each value's next use, if stamped for the current block.
-    next: Table<'a, VReg, (u32, f32)>,
-    stamp: u32,
-    /// The values that are alive at the block's end. Until they are drained, `next` sums their nearness.
-    leaving: BumpVec<'a, VReg>,
-}
-
-impl Walk<'_> {
-    #[inline]
-    fn leave(&mut self, vreg: VReg, nearness: f32) {
-        if self.next[vreg].0 != self.stamp {
-            self.next[vreg] = (self.stamp, 0.0);
-            self.leaving.push(vreg);
+        let mut take = |value| nearer(length + std::mem::replace(&mut next[value], NextUse::NONE).distance(), FAR);
+        m.vreg_lists[block.params].iter().for_each(|&param| self.of_param[param] = take(param));
+        if !is_transparent {
+            let distances = &mut self.of_live_in[live.live_in.range(id)];
+            live.live_in.of(id).iter().zip(distances).for_each(|(&value, distance)| *distance = take(value));
         }
-        self.next[vreg].1 += nearness;
     }
 }

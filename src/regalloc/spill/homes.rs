@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
-use super::choose::{Held, Plan, Step, find};
+use super::choose::{Plan, Step};
+use super::held::{Held, find};
 use super::distance::{Distances, NEVER};
 use super::liveness::{Liveness, Recipe};
 use crate::ir::Table;

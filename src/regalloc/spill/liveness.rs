@@ -4,8 +4,9 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
 
+use super::distance::length;
 use crate::ir::{Lists, Table};
-use crate::x86::{BlockId, Code, Form, FrameObject, FrameSlot, InstId, MachFunction, VReg};
+use crate::x86::{BlockId, Code, Exit, Form, FrameObject, FrameSlot, InstId, MachFunction, VReg};
 
 /// Live values, summed over blocks, that are tracked for each instruction. Past that, the count would
 /// be quadratic, and so would regalloc2's own.
@@ -39,6 +40,10 @@ pub struct Liveness<'a> {
     pub predecessors: ByBlock<'a, BlockId>,
     /// Sorted, and without the block's own parameters.
     pub live_in: ByBlock<'a, VReg>,
+    /// A stub that names no other block's value. It shares its target's part of `live_in`.
+    pub is_transparent: Table<'a, BlockId, bool>,
+    /// In instructions, as distances count them.
+    pub lengths: Table<'a, BlockId, f32>,
     /// The budget ran out. `live_in` is empty, and whatever leaves its block counts as alive everywhere.
     pub is_coarse: bool,
     /// The order, cut so that each outermost loop is one piece. Each says whether it is a loop.
@@ -54,11 +59,20 @@ impl<'a> Liveness<'a> {
     pub fn new(m: &MachFunction, arena: &'a Bump) -> Self {
         let leaving = |&block: &BlockId| m.successors(block).iter().map(move |&successor| (successor, block));
         let predecessors = Lists::new(m.blocks.len(), m.order.iter().flat_map(leaving), arena);
-        let (origins, far_uses) = survey(m, arena);
-        let by_value = Lists::new(m.vreg_count as usize, far_uses.iter().map(|&far_use| (far_use.0, far_use)), arena);
-        let pairs = explore(m, &origins, &predecessors, by_value.items, arena);
-        let live_in = Lists::new(m.blocks.len(), pairs.as_deref().unwrap_or_default().iter().copied(), arena);
-        Self { regions: regions(m, &predecessors, arena), origins, predecessors, live_in, is_coarse: pairs.is_none() }
+        let Survey { origins, far_uses, lengths, is_closed: mut is_transparent } = survey(m, arena);
+        for &block in &m.order {
+            let follows_branch = matches!(predecessors.of(block), &[only] if m.blocks[only].exit != Exit::Jump);
+            is_transparent[block] &= follows_branch && m.blocks[block].exit == Exit::Jump;
+        }
+        let by_value = Lists::new(m.vreg_count as usize, far_uses.iter().map(|&it| (it.0, it)), arena);
+        let source = |from| if is_transparent[from] { predecessors.of(from)[0] } else { from };
+        let pairs = explore(m, &origins, &predecessors.map(source, arena), by_value.items, arena);
+        let mut live_in = Lists::new(m.blocks.len(), pairs.as_deref().unwrap_or_default().iter().copied(), arena);
+        for &stub in m.order.iter().filter(|&&block| is_transparent[block]) {
+            live_in.share(stub, m.successors(stub)[0]);
+        }
+        let (regions, is_coarse) = (regions(m, &predecessors, arena), pairs.is_none());
+        Self { origins, predecessors, live_in, is_transparent, lengths, is_coarse, regions }
     }
 }
 
@@ -94,8 +108,16 @@ fn recipe(m: &MachFunction, id: InstId) -> Recipe {
 
 type Use = (VReg, BlockId);
 
-/// Also lists each value's uses outside its own block.
-fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, BumpVec<'a, Use>) {
+struct Survey<'a> {
+    origins: Table<'a, VReg, Origin>,
+    /// Each value's uses outside its own block.
+    far_uses: BumpVec<'a, Use>,
+    lengths: Table<'a, BlockId, f32>,
+    /// A block that shares no value with another, but by passing it.
+    is_closed: Table<'a, BlockId, bool>,
+}
+
+fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> Survey<'a> {
     let blank = Origin {
         block: BlockId::new(0),
         recipe: Recipe::None,
@@ -106,16 +128,19 @@ fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, Bu
     };
     let mut origins = Table::new(arena, m.vreg_count as usize, blank);
     let mut far_uses = BumpVec::with_capacity_in(m.code.len(), arena);
+    let mut lengths = Table::new(arena, m.blocks.len(), 0.0);
+    let mut is_closed = Table::new(arena, m.blocks.len(), true);
     for &block in &m.order {
         let mut note_use = |origin: &mut Origin, vreg| {
             if origin.block != block && origin.latest_user.replace(block) != Some(block) {
-                origin.leaves_block = true;
+                (origin.leaves_block, is_closed[block], is_closed[origin.block]) = (true, false, false);
                 far_uses.push((vreg, block));
             }
         };
         m.vreg_lists[m.blocks[block].params].iter().for_each(|&param| origins[param].block = block);
         let body = m.body(block);
         for (index, &inst) in body.iter().enumerate() {
+            lengths[block] += length(&m.insts[inst]);
             for operand in m.operands_of(inst) {
                 let origin = &mut origins[operand.vreg];
                 if operand.is_def() {
@@ -138,7 +163,7 @@ fn survey<'a>(m: &MachFunction, arena: &'a Bump) -> (Table<'a, VReg, Origin>, Bu
             }
         }
     }
-    (origins, far_uses)
+    Survey { origins, far_uses, lengths, is_closed }
 }
 
 /// Walks up from each use to its definition.
@@ -150,17 +175,20 @@ fn explore<'a>(
     arena: &'a Bump,
 ) -> Option<BumpVec<'a, (BlockId, VReg)>> {
     let mut latest = Table::new(arena, m.blocks.len(), None);
-    let mut pending = BumpVec::with_capacity_in(m.blocks.len(), arena);
-    let mut pairs = BumpVec::with_capacity_in(m.code.len(), arena);
-    let mut budget = BUDGET * m.code.len();
-    for &(vreg, block) in far_uses {
-        pending.push(block);
-        while let Some(block) = pending.pop() {
-            budget = budget.checked_sub(1)?;
-            if block != origins[vreg].block && latest[block].replace(vreg) != Some(vreg) {
-                pairs.push((block, vreg));
-                pending.extend(predecessors.of(block).iter().copied());
+    let mut pairs = BumpVec::with_capacity_in(2 * m.code.len(), arena);
+    let (mut budget, mut explored) = (BUDGET * m.code.len(), 0);
+    for &(vreg, user) in far_uses {
+        latest[origins[vreg].block] = Some(vreg);
+        let mut reached = std::slice::from_ref(&user);
+        loop {
+            budget = budget.checked_sub(reached.len())?;
+            for &block in reached {
+                if latest[block].replace(vreg) != Some(vreg) {
+                    pairs.push((block, vreg));
+                }
             }
+            let Some(&(block, _)) = pairs.get(explored) else { break };
+            (reached, explored) = (predecessors.of(block), explored + 1);
         }
     }
     Some(pairs)

@@ -9,6 +9,7 @@
 
 mod choose;
 mod distance;
+mod held;
 mod homes;
 mod liveness;
 mod rewrite;

@@ -4,7 +4,8 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use smallvec::SmallVec;
 
-use super::choose::{Plan, Step, can_turn_round, find};
+use super::choose::{Plan, Step, can_turn_round};
+use super::held::find;
 use super::distance::{Distances, NEVER};
 use super::homes::{Homes, Stored, passed};
 use super::liveness::{Liveness, Recipe};

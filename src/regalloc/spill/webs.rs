@@ -8,7 +8,8 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
 
-use super::choose::{Plan, find};
+use super::choose::Plan;
+use super::held::find;
 use super::liveness::Liveness;
 use crate::ir::{Sets, Table};
 use crate::x86::{Class, Constraint, MachFunction, RegSet, VReg};
