@@ -5,8 +5,11 @@
 ; RUN: echo 'define' | exits 1 icefold -o out/kept
 ; RUN: sleep 1 | exits 124 timeout 0.2 icefold -o out/kept
 ; RUN: (ulimit -f 1; exits 1 icefold -filetype=obj %s -o out/kept) 2>&1 | FileCheck %s --check-prefix=LIMIT
+; RUN: (echo 'define void @f(ptr %p) {'; yes 'store <4096 x i32> splat (i32 1), ptr %p' | head -9999; echo 'ret void }') > vast.ll || true
+; RUN: (ulimit -v 100000; exits 1 icefold vast.ll -o out/kept) 2>&1 | FileCheck %s --check-prefix=MEMORY
 ; RUN: test "$(cat out/kept)" = old && test "$(ls -A out)" = kept
 ; LIMIT: error: cannot write 'out/kept': File too large
+; MEMORY: icefold: error: out of memory
 
 ; RUN: exits 1 icefold %s -o - 2>&1 > /dev/full | FileCheck %s --check-prefix=FULL
 ; RUN: exits 1 icefold %s -o missing/a.s 2>&1 | FileCheck %s --check-prefix=MISSING

@@ -15,12 +15,12 @@ const GROWTH: c_int = 1 << 20;
 const PROBE: usize = 256 << 10;
 
 /// Changes only how fast memory comes: if any step fails, the heap works as before.
-pub fn prepare(text_size: usize) {
+pub fn prepare(text_size: usize, optimize: bool) {
     static PREPARED: AtomicBool = AtomicBool::new(false);
     if text_size < WORTHWHILE_TEXT || PREPARED.swap(true, Relaxed) {
         return;
     }
-    let reserve = (3 * HUGE_PAGE + text_size).min(LARGEST_RESERVE);
+    let reserve = (if optimize { 6 } else { 3 } * HUGE_PAGE + text_size).min(LARGEST_RESERVE);
     // SAFETY: these calls tune the allocator, take blocks that are never used, and give the kernel
     // advice that does not change what any memory holds.
     unsafe {

@@ -56,7 +56,7 @@ pub fn main() -> ExitCode {
 /// Compiles, and shows what the flags ask to see, also of a compilation that fails.
 pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image, Diagnostic> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    heap::prepare(text.len());
+    heap::prepare(text.len(), args.settings.config.optimize);
     let mut inspection = args.inspection.clone();
     inspection.passes = if args.html.is_some() { driver::pass_names().collect() } else { args.print_after.clone() };
     let mut report = Report::default();

@@ -38,6 +38,16 @@ fn grains(size: usize, align: usize) -> Option<usize> {
     (size <= LARGEST && align <= GRAIN).then(|| size.div_ceil(GRAIN))
 }
 
+/// Running out of memory is an ordinary error, where Rust would abort.
+#[inline]
+fn granted(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        super::diagnostic::note("icefold: error: out of memory\n");
+        std::process::exit(1);
+    }
+    block
+}
+
 impl Stock {
     #[inline]
     fn take(&self, grains: usize) -> *mut u8 {
@@ -49,11 +59,7 @@ impl Stock {
         }
         if self.unused.get() < grains * GRAIN {
             // SAFETY: a chunk is not empty.
-            let chunk = unsafe { System.alloc(CHUNK) };
-            if chunk.is_null() {
-                return chunk;
-            }
-            self.chunk.set(chunk);
+            self.chunk.set(granted(unsafe { System.alloc(CHUNK) }));
             self.unused.set(CHUNK.size());
         }
         self.unused.set(self.unused.get() - grains * GRAIN);
@@ -69,7 +75,7 @@ unsafe impl GlobalAlloc for SmallBlocks {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match grains(layout.size(), layout.align()) {
             Some(grains) => STOCK.with(|stock| stock.take(grains)),
-            None => unsafe { System.alloc(layout) },
+            None => granted(unsafe { System.alloc(layout) }),
         }
     }
 
@@ -85,25 +91,21 @@ unsafe impl GlobalAlloc for SmallBlocks {
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if grains(layout.size(), layout.align()).is_none() {
-            return unsafe { System.alloc_zeroed(layout) };
+            return granted(unsafe { System.alloc_zeroed(layout) });
         }
         let block = unsafe { self.alloc(layout) };
-        if !block.is_null() {
-            unsafe { block.write_bytes(0, layout.size()) };
-        }
+        unsafe { block.write_bytes(0, layout.size()) };
         block
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match (grains(layout.size(), layout.align()), grains(size, layout.align())) {
-            (None, None) => unsafe { System.realloc(block, layout, size) },
+            (None, None) => granted(unsafe { System.realloc(block, layout, size) }),
             (old, new) if old == new => block,
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
-                if !moved.is_null() {
-                    moved.copy_from_nonoverlapping(block, size.min(layout.size()));
-                    self.dealloc(block, layout);
-                }
+                moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+                self.dealloc(block, layout);
                 moved
             },
         }

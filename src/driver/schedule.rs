@@ -23,10 +23,11 @@ pub fn thread_count(sizes: &[usize], limit: usize) -> usize {
     }
 }
 
-/// Big jobs go first, so that none is left to run alone at the end. The rest keep their order,
-/// so that few results have to wait for an earlier one.
+/// Big jobs go first, so that none is left to run alone at the end, and a worker's buffers grow just once.
+/// The rest keep their order, so that few results have to wait for an earlier one.
 fn starting_order(sizes: &[usize], threads: usize) -> Vec<usize> {
-    let big = sizes.iter().sum::<usize>() / threads / BIG_JOB_DIVISOR;
+    let largest = sizes.iter().copied().max().unwrap_or(0);
+    let big = (sizes.iter().sum::<usize>() / threads / BIG_JOB_DIVISOR).min(largest.saturating_sub(1));
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.sort_by_key(|&job| Reverse(if sizes[job] > big { sizes[job] } else { 0 }));
     order
@@ -43,9 +44,6 @@ pub fn run<W, T: Send, E: Send>(
 where
     W: FnMut(usize) -> Result<T, E>,
 {
-    if threads == 1 {
-        return (0..sizes.len()).map(new_worker()).try_for_each(|result| result.map(&mut merge));
-    }
     let order = starting_order(sizes, threads);
     let (started, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
     let work = |deliver: &mut dyn FnMut(usize, Result<T, E>)| {

@@ -146,11 +146,10 @@ impl Emitter<'_> {
         if self.layout.is_entered_indirectly(id) && self.m.rules.mark_targets {
             self.push(inst(Code::Endbr32, &[]));
         }
-        let mut last = id;
+        let last = self.layout.copied_after(id).unwrap_or(id);
         self.body(id);
-        if let Some(copied) = self.layout.copied_after(id) {
-            self.body(copied);
-            last = copied;
+        if last != id {
+            self.body(last);
         }
 
         let successor = |index: usize| self.layout.destination(self.m.successors(last)[index]);
@@ -161,24 +160,22 @@ impl Emitter<'_> {
         }
     }
 
-    #[inline]
     fn body(&mut self, block: BlockId) {
-        let (&last, earlier) = self.m.body(block).split_last().expect("a block is never empty");
-        let start = self.out.items.len();
-        earlier.iter().for_each(|&inst| self.instruction(inst));
-        match self.m.blocks[block].exit {
+        let (body, exit, start) = (self.m.body(block), self.m.blocks[block].exit, self.out.items.len());
+        let (ordinary, invoked) = body.split_at(body.len() - usize::from(matches!(exit, Exit::Invoke(_))));
+        ordinary.iter().for_each(|&inst| self.instruction(inst));
+        match exit {
             Exit::Invoke(pad) => {
                 let start = self.label_here();
-                self.call(last, true);
+                self.call(invoked[0], true);
                 let (end, landing) = (self.label_here(), label(self.layout.destination(self.m.successors(block)[1])));
                 self.out.call_sites.push(CallSite { start, end, landing, pad });
                 self.move_stack_to(0);
             }
             Exit::Branch(Test::Is(cc)) if self.cx.config.optimize => {
-                self.instruction(last);
                 shorten::drop_needless_test(&mut self.out.items, start, cc);
             }
-            _ => self.instruction(last),
+            _ => {}
         }
     }
 
@@ -219,24 +216,28 @@ impl Emitter<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, id: InstId) {
         let machine = &self.m.insts[id];
-        let operands = self.m.operands_of(id);
         self.mark_line(machine);
+        if !matches!(machine.form, Form::Plain | Form::Argument | Form::Push) {
+            return self.special(id);
+        }
+        // It is finished where it lies: reading it back just after its bytes were written would stall.
+        let Item::Inst(inst) = self.out.items.push_mut(Item::Inst(machine.template)) else { unreachable!() };
+        place_operands(inst, machine, &self.m.operands[machine.operands], &self.frame, self.depth);
+        shorten::shorten(inst);
+        if self.cx.config.optimize && inst.code == Code::Mov_r32_rm32 && inst.args[0] == inst.args[1] {
+            self.out.items.pop();
+        } else if matches!(machine.form, Form::Push) {
+            self.set_depth(self.depth + 4);
+        }
+    }
+
+    fn special(&mut self, id: InstId) {
+        let (machine, operands) = (&self.m.insts[id], self.m.operands_of(id));
         match machine.form {
-            Form::Plain | Form::Argument | Form::Push => {
-                // It is finished where it lies: reading it back just after its bytes were written would stall.
-                let Item::Inst(inst) = self.out.items.push_mut(Item::Inst(machine.template)) else { unreachable!() };
-                place_operands(inst, machine, operands, &self.frame, self.depth);
-                shorten::shorten(inst);
-                if (inst.code == Code::Mov_r32_rm32) & (inst.args[0] == inst.args[1]) {
-                    self.out.items.pop();
-                }
-                if machine.form == Form::Push {
-                    self.set_depth(self.depth + 4);
-                }
-            }
+            Form::Plain | Form::Argument | Form::Push => unreachable!("these are plain"),
             Form::Nop | Form::Undefined => {}
             Form::Move => self.copy(operands[0].vreg.class(), operands[0].location, operands[1].location),
             Form::Zero => {

@@ -309,11 +309,11 @@ impl Function {
     /// What an alias stands for; any other value itself.
     #[inline]
     pub fn resolve(&self, value: Value) -> Value {
-        if self.op(value) == Op::Alias { self.args(value)[0] } else { value }
+        if matches!(self.op(value), Op::Alias) { self.args(value)[0] } else { value }
     }
 
     /// False for most instructions, and quicker than resolving each of their operands.
-    #[inline]
+    #[inline(always)]
     pub fn may_use_alias(&self, value: Value) -> bool {
         let is_alias = |&used: &Value| matches!(self.op(used), Op::Alias);
         match self.args(value) {
@@ -361,7 +361,7 @@ impl Function {
             return (first..first + 1).map(Value::new);
         }
         let following = self.insts.values().skip(first + 1);
-        let count = following.enumerate().take_while(|&(index, inst)| inst.op == Op::Result(index as u32)).count();
+        let count = following.enumerate().take_while(|&(index, inst)| matches!(inst.op, Op::Result(own) if own as usize == index)).count();
         (first + 1..first + 1 + count).map(Value::new)
     }
 

@@ -118,6 +118,10 @@ impl<T: Copy> Pool<T> {
         span.slice(0..kept)
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.0.reserve(more);
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }

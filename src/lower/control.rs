@@ -254,22 +254,32 @@ impl Lowerer<'_> {
     }
 
     /// The call must be the branch, so that no move of the allocator's is skipped by unwinding. What
-    /// follows it in the IR block goes to a block of its own.
+    /// follows it in the IR block, if anything, goes to a block of its own.
     fn invoke(&mut self, edges: &[Edge]) -> Result<()> {
-        let normal = self.new_block(1.0, self.f.heat[self.block].loop_depth);
-        self.jump(edges[0], &[]);
-        let (call, signature) = loop {
-            let value = *self.earlier.split_off_last().expect("an invoke has its call");
-            match self.f.op(value) {
-                Op::Call(id) if self.f.calls[id].flags.contains(CallFlags::INVOKE) => break (value, &self.f.calls[id]),
-                _ => self.lower_if_wanted(value)?,
+        let invokes = |&it: &Value| matches!(self.f.op(it), Op::Call(id) if self.f.calls[id].flags.contains(CallFlags::INVOKE));
+        let at = self.earlier.iter().rposition(invokes).expect("an invoke has its call");
+        let call = self.earlier[at];
+        let Op::Call(id) = self.f.op(call) else { unreachable!("it was found as one") };
+        let signature = &self.f.calls[id];
+        let is_bare = self.f.results(call).all(|it| self.f.ty(it).is_word() && self.cx.config.optimize);
+        let (normal, mut results) = if is_bare && self.earlier.len() == at + 1 {
+            (self.way(Edge { weight: Edge::CERTAIN, ..edges[0] }), self.result_registers(call, signature))
+        } else {
+            let normal = self.new_block(1.0, self.f.heat[self.block].loop_depth);
+            self.jump(edges[0], &[]);
+            while self.earlier.len() > at + 1 {
+                let value = *self.earlier.split_off_last().expect("it is longer");
+                self.lower_if_wanted(value)?;
             }
+            self.visit(call);
+            self.chunk(|this| this.pop_results(call, signature));
+            let results = self.result_registers(call, signature);
+            self.take_from_call(&results);
+            self.finish_block();
+            (normal, results)
         };
+        self.earlier = &self.earlier[..at];
         self.visit(call);
-        self.chunk(|this| this.pop_results(call, signature));
-        let mut results = self.result_registers(call, signature);
-        self.take_from_call(&results);
-        self.finish_block();
 
         let exception = [PReg::EAX, PReg::EDX].map(|register| {
             let result = results.iter().find(|&&(_, taken)| taken == register && self.cx.config.optimize);

@@ -68,6 +68,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
     out.clear();
     // Growing by doubling would copy a large function's instructions, and touch twice the pages.
     out.insts.reserve(f.insts.len());
+    out.operands.reserve(f.insts.len());
     (out.pos, out.personality, out.subprogram) = (cx.module[f.id].pos, f.personality, f.subprogram);
     out.optimize_size = f.attrs.flags.intersects(FunctionFlags::OPT_SIZE | FunctionFlags::COLD);
     let mut entrances = Table::new(cx.arena, f.blocks.len(), 0);

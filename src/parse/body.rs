@@ -69,10 +69,12 @@ impl<'a> Parser<'a, '_> {
             faults.note(self.resolve_labels());
         }
         faults.note(self.check_all_defined());
-        if faults.pos().is_none() {
-            faults.note(verify::landing_pads(&self.f));
+        let is_whole = faults.pos().is_none();
+        faults.note(verify::landing_pads(&self.f));
+        if is_whole {
             faults.note(self.connect_phis());
         } else {
+            faults.note(self.check_phis_so_far());
             self.close_unfinished();
         }
         self.f.blocks[Function::ENTRY].params = arguments;
@@ -180,7 +182,7 @@ impl<'a> Parser<'a, '_> {
                 }
                 None => self.statement()?,
             };
-            if self.text.peek() == b',' && self.printed_location().is_none() {
+            if self.text.peek() == b',' && self.printed_attachment().is_none() {
                 self.attachments(edges)?;
             }
             if ends_block {
@@ -189,14 +191,17 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    /// Reads `, !dbg !1`, if it is the only attachment.
+    /// Reads `, !dbg !1` or `, !tbaa !1`, if it is the only attachment.
     #[inline(always)]
-    fn printed_location(&mut self) -> Option<()> {
+    fn printed_attachment(&mut self) -> Option<()> {
         let mut line = Line::at(&self.text)?;
-        line.expect(b", !dbg !")?;
+        let is_location = line.eat(b", !dbg !");
+        if !is_location {
+            line.expect(b", !tbaa !")?;
+        }
         let node = line.digits().filter(|&node| line.peek() == b'\n' && self.index.metadata.start(node).is_some())?;
         self.text.step(line.end()?);
-        self.f.locations.push((self.start, node));
+        self.f.locations.extend(is_location.then_some((self.start, node)));
         Some(())
     }
 

@@ -146,6 +146,28 @@ pub fn opcode(word: &[u8]) -> Option<Opcode> {
     })
 }
 
+/// The flags that an operation may have.
+#[inline]
+pub fn binary_flags(op: BinaryOp) -> Flags {
+    match op {
+        BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => Flags::NSW | Flags::NUW,
+        BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::LShr | BinaryOp::AShr => Flags::EXACT,
+        BinaryOp::Or => Flags::DISJOINT,
+        _ if op.is_float() => FAST_MATH,
+        _ => Flags::empty(),
+    }
+}
+
+#[inline]
+pub fn cast_flags(op: CastOp) -> Flags {
+    match op {
+        CastOp::Trunc => Flags::NSW | Flags::NUW,
+        CastOp::ZExt | CastOp::UiToFp => Flags::NNEG,
+        CastOp::FpTrunc | CastOp::FpExt => FAST_MATH,
+        _ => Flags::empty(),
+    }
+}
+
 impl Parser<'_, '_> {
     /// Reads what follows the opcode. The value, if there is one, is new, and was the last to be made.
     #[inline(always)]
@@ -309,24 +331,13 @@ impl Parser<'_, '_> {
     }
 
     fn binary(&mut self, op: BinaryOp) -> Result<Value> {
-        let flags = self.flags(match op {
-            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => Flags::NSW | Flags::NUW,
-            BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::LShr | BinaryOp::AShr => Flags::EXACT,
-            BinaryOp::Or => Flags::DISJOINT,
-            _ if op.is_float() => FAST_MATH,
-            _ => Flags::empty(),
-        });
+        let flags = self.flags(binary_flags(op));
         let (ty, operands) = self.operand_pair()?;
         self.emit_flagged(Op::Binary(op), ty, &operands, flags)
     }
 
     fn cast(&mut self, op: CastOp) -> Result<Value> {
-        let flags = self.flags(match op {
-            CastOp::Trunc => Flags::NSW | Flags::NUW,
-            CastOp::ZExt | CastOp::UiToFp => Flags::NNEG,
-            CastOp::FpTrunc | CastOp::FpExt => FAST_MATH,
-            _ => Flags::empty(),
-        });
+        let flags = self.flags(cast_flags(op));
         let operand = self.operand()?;
         self.text.expect_word("to")?;
         let to = self.value_type()?;

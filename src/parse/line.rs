@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 use super::lexer::{Lexer, is_name_byte, trivia_end};
 use super::locals::LocalName;
 use super::scan;
-use crate::ir::{Align, Type};
+use crate::ir::{Align, Flags, Type};
 
 /// Past this the cursor wraps round, and [`Line::len`] disowns what it has read.
 const REACH: usize = 256;
@@ -150,6 +150,20 @@ impl<'a> Line<'a> {
         };
         self.at += len;
         Some(ty)
+    }
+
+    /// The flags of integer operations, each after a space, unless one is not `allowed`.
+    #[inline(always)]
+    pub fn flags(&mut self, allowed: Flags) -> Option<Flags> {
+        let mut flags = Flags::empty();
+        if self.next::<2>()[1] != b'i' {
+            flags.set(Flags::NUW, self.eat(b" nuw"));
+            flags.set(Flags::NSW, self.eat(b" nsw"));
+            flags.set(Flags::NNEG, self.eat(b" nneg"));
+            flags.set(Flags::EXACT, self.eat(b" exact"));
+            flags.set(Flags::DISJOINT, self.eat(b" disjoint"));
+        }
+        allowed.contains(flags).then_some(flags)
     }
 
     /// `, align 4` and the like.

@@ -147,6 +147,11 @@ impl<'a> Parser<'a, '_> {
     #[inline(always)]
     pub(super) fn local_value(&mut self, ty: Type) -> Result<Value> {
         let (pos, name) = (self.text.pos(), LocalName::read(&mut self.text)?);
+        self.value_named(name, ty, pos)
+    }
+
+    #[inline(always)]
+    pub(super) fn value_named(&mut self, name: LocalName<'a>, ty: Type, pos: Pos) -> Result<Value> {
         self.defined_value(name, ty).map_or_else(|| self.other_value(name, ty, pos), Ok)
     }
 

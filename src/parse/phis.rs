@@ -3,10 +3,13 @@
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 
 use super::Parser;
 use super::locals::LocalName;
-use crate::ir::{Block, Edge, Fault, Flags, Function, Op, Pos, Result, Span, Value};
+use crate::ir::{Block, Edge, Fault, Flags, Function, Op, Pos, Result, Span, Type, Value};
+
+const NO_PREDECESSOR: &str = "is not a predecessor of this phi's block";
 
 #[derive(Default)]
 pub struct Phis {
@@ -34,12 +37,12 @@ struct Phi {
 }
 
 #[derive(Clone, Copy)]
-struct Input {
-    value: Value,
-    from: Block,
+pub struct Input {
+    pub value: Value,
+    pub from: Block,
     /// Where the two are written.
-    value_pos: Pos,
-    from_pos: Pos,
+    pub value_pos: Pos,
+    pub from_pos: Pos,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -113,13 +116,9 @@ impl<'a> Parser<'a, '_> {
         let first = self.phis.inputs.len();
         let mut more = self.text.peek() == b'[';
         while more {
-            self.text.expect(b'[')?;
             let crossings = self.locals.crossings.len();
-            let (value_pos, value) = (self.text.pos(), self.value(ty)?);
-            self.text.expect(b',')?;
-            let (from_pos, from) = (self.text.pos(), self.local_block()?);
-            self.text.expect(b']')?;
-            self.phis.inputs.push(Input { value, from, value_pos, from_pos });
+            let input @ Input { value, from, .. } = self.printed_input(ty).unwrap_or_else(|| self.input(ty))?;
+            self.phis.inputs.push(input);
             // An input is used at the end of the block that it comes from.
             match self.locals.crossings.get_mut(crossings) {
                 Some((_, user)) => *user = from,
@@ -132,6 +131,15 @@ impl<'a> Parser<'a, '_> {
         let value = self.define_value(name, value)?;
         self.phis.phis.push(Phi { block: self.block, value, inputs: first..self.phis.inputs.len() });
         Ok(())
+    }
+
+    fn input(&mut self, ty: Type) -> Result<Input> {
+        self.text.expect(b'[')?;
+        let (value_pos, value) = (self.text.pos(), self.value(ty)?);
+        self.text.expect(b',')?;
+        let (from_pos, from) = (self.text.pos(), self.local_block()?);
+        self.text.expect(b']')?;
+        Ok(Input { value, from, value_pos, from_pos })
     }
 
     /// Gives each edge its arguments. After a fault, the edges into that block and later ones have none.
@@ -160,9 +168,7 @@ impl<'a> Parser<'a, '_> {
                 self.take_input(block, column, input)?;
             }
             if column == complete {
-                let inputs = phi.inputs.len();
-                let message = format!("this phi has {inputs} inputs, but {edges} edges lead to its block");
-                return Err(Fault::at(self.f[phi.value].pos, message + "; it needs one for each predecessor"));
+                return Err(self.miscounted(phi, edges));
             }
         }
         for (edge, from) in self.phis.links.ending_in(block) {
@@ -172,11 +178,38 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
+    fn miscounted(&self, phi: &Phi, edges: usize) -> Fault {
+        let message = format!("this phi has {} inputs, but {edges} edges lead to its block", phi.inputs.len());
+        Fault::at(self.f[phi.value].pos, message + "; it needs one for each predecessor")
+    }
+
+    fn misnamed(&self, input: Input, complaint: &str) -> Fault {
+        Fault::at(input.from_pos, format!("'{}' {complaint}", self.text.at(input.from_pos).token()))
+    }
+
+    /// After a fault, finds the first phi that is wrong whatever edges the rest of the text would add.
+    #[cold]
+    pub(super) fn check_phis_so_far(&self) -> Result<()> {
+        for phis in self.phis.phis.chunk_by(|a, b| a.block == b.block) {
+            let edges: Vec<Block> = self.phis.links.ending_in(phis[0].block).map(|(_, from)| from).collect();
+            let sources: FxHashSet<Block> = edges.iter().copied().collect();
+            let is_stranger = |input: &&Input| !self.f.body(input.from).is_empty() && !sources.contains(&input.from);
+            for phi in phis {
+                if let Some(&input) = self.phis.inputs[phi.inputs.clone()].iter().find(is_stranger) {
+                    return Err(self.misnamed(input, NO_PREDECESSOR));
+                } else if phi.inputs.len() < edges.len() {
+                    return Err(self.miscounted(phi, edges.len()));
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn take_input(&mut self, block: Block, column: usize, index: usize) -> Result<()> {
         let input = self.phis.inputs[index];
         let source = &mut self.phis.sources[input.from];
         let complaint = if source.target != Some(block) {
-            "is not a predecessor of this phi's block"
+            NO_PREDECESSOR
         } else if source.named == source.edges * column {
             (source.named, source.input) = (source.named + 1, index);
             if let Some(arg) = self.f.lists[source.args].get_mut(column) {
@@ -193,7 +226,7 @@ impl<'a> Parser<'a, '_> {
             }
             "is given two different values by this phi"
         };
-        Err(Fault::at(input.from_pos, format!("'{}' {complaint}", self.text.at(input.from_pos).token())))
+        Err(self.misnamed(input, complaint))
     }
 
     /// Each mention of a constant is a value of its own, so constants are compared by their text.

@@ -8,11 +8,12 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::Parser;
-use super::instruction::{Opcode, int_predicate, opcode};
+use super::instruction::{Opcode, binary_flags, cast_flags, int_predicate, opcode};
 use super::line::Line;
 use super::locals::LocalName;
+use super::phis::Input;
 use super::scan;
-use crate::ir::{Access, BinaryOp, Bits, CastOp, Flags, Function, Op, Ordering, Pos, Result, Shape, Type, Value};
+use crate::ir::{Access, Bits, CastOp, Function, Op, Ordering, Pos, Result, Shape, Type, Value};
 
 /// A constant becomes a value only once its whole instruction has been recognised.
 #[derive(Clone, Copy)]
@@ -132,12 +133,12 @@ impl<'a> Parser<'a, '_> {
         }
         match opcode(line.word())? {
             Opcode::Binary(op) => {
-                let wraps = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl);
-                let flags = if wraps && line.eat(b" nsw") { Flags::NSW } else { Flags::empty() };
+                let flags = line.flags(binary_flags(op))?;
                 let (ty, operands) = self.printed_pair(line)?;
                 Some(self.emit_flagged(Op::Binary(op), ty, &operands, flags))
             }
             Opcode::Cast(op) if op != CastOp::Bitcast => {
+                let flags = line.flags(cast_flags(op))?;
                 line.expect(b" ")?;
                 let from = line.scalar_type()?;
                 line.expect(b" %")?;
@@ -145,7 +146,7 @@ impl<'a> Parser<'a, '_> {
                 line.expect(b" to ")?;
                 let to = line.scalar_type()?;
                 self.text.step(line.end()?);
-                Some(self.emit(Op::Cast(op), to, &[operand]))
+                Some(self.emit_flagged(Op::Cast(op), to, &[operand], flags))
             }
             _ => None,
         }
@@ -188,6 +189,20 @@ impl<'a> Parser<'a, '_> {
         let pos = self.start + line.len()? as Pos;
         line.expect(b"%")?;
         line.local_name().filter(|_| line.is_between_tokens()).map(|name| (name, pos))
+    }
+
+    /// Reads `[ %value, %block ]` of a phi. Either may be defined later.
+    #[inline(always)]
+    pub(super) fn printed_input(&mut self, ty: Type) -> Option<Result<Input>> {
+        let (start, mut line) = (self.text.pos(), Line::at(&self.text)?);
+        line.expect(b"[ %")?;
+        let (value_pos, name) = (start + 2, line.local_name()?);
+        line.expect(b", %")?;
+        let (from_pos, from) = (start + line.len()? as Pos - 1, line.local_name()?);
+        line.expect(b" ]")?;
+        self.text.advance(line.len()?);
+        let value = self.value_named(name, ty, value_pos);
+        Some(value.and_then(|value| Ok(Input { value, from: self.block_named(from, from_pos)?, value_pos, from_pos })))
     }
 
     /// Reads a space, and then a value that is already defined, an integer or `null`.

@@ -58,28 +58,37 @@ fn forward_settled_params(f: &mut Function, predecessors: &Predecessors) -> bool
     found
 }
 
+/// One backward sweep meets most users before what they use. Only a back edge sends it to what it has passed.
 fn mark<'a>(f: &Function, predecessors: &Predecessors, cx: &Context<'a>) -> Table<'a, Value, bool> {
     let mut live = Table::new(cx.arena, f.insts.len(), false);
     let mut owners: Table<Value, (Block, u32)> = Table::new(cx.arena, f.insts.len(), (Function::ENTRY, 0));
-    let mut pending = BumpVec::with_capacity_in(f.insts.len(), cx.arena);
-    for &block in &f.order {
-        f.params(block).iter().zip(0..).for_each(|(&param, index)| owners[param] = (block, index));
-        pending.extend(f.body(block).iter().filter(|&&value| f.op(value).has_effect()));
-    }
-    pending.iter().for_each(|&value| live[value] = true);
-    while let Some(value) = pending.pop() {
-        let mut reach = |used: Value| {
-            if !std::mem::replace(&mut live[used], true) {
-                pending.push(used);
+    let mut is_passed = Table::new(cx.arena, f.insts.len(), false);
+    let mut pending = BumpVec::new_in(cx.arena);
+    for &block in f.order.iter().rev() {
+        for &value in f.body(block).iter().rev() {
+            is_passed[value] = true;
+            if live[value] | f.op(value).has_effect() {
+                live[value] = true;
+                f.args(value).iter().for_each(|&used| live[used] = true);
             }
-        };
-        f.args(value).iter().copied().for_each(&mut reach);
-        if f.op(value) == Op::Param {
-            let (block, index) = owners[value];
-            predecessors
-                .of(block)
-                .iter()
-                .for_each(|incoming| reach(f.lists[f.edges[incoming.edge].args][index as usize]));
+        }
+        for (&param, index) in f.params(block).iter().zip(0..) {
+            (owners[param], is_passed[param]) = ((block, index), true);
+            pending.extend(Some(param).filter(|_| live[param]));
+        }
+        while let Some(value) = pending.pop() {
+            let mut reach = |used: Value| {
+                if !std::mem::replace(&mut live[used], true) && is_passed[used] {
+                    pending.push(used);
+                }
+            };
+            f.args(value).iter().copied().for_each(&mut reach);
+            if matches!(f.op(value), Op::Param) {
+                let (block, index) = owners[value];
+                for incoming in predecessors.of(block) {
+                    reach(f.lists[f.edges[incoming.edge].args][index as usize]);
+                }
+            }
         }
     }
     live

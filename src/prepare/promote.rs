@@ -9,11 +9,11 @@ pub const BUDGET: usize = 64;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     // After a `longjmp`, a variable in memory has its latest value, and much C code counts on that.
-    let returns_twice = || {
+    let returns_twice = |f: &Function| {
         f.calls.values().any(|call| call.flags.contains(CallFlags::RETURNS_TWICE))
-            || f.insts.values().any(|inst| inst.op == Op::Intrinsic(Intrinsic::SjljSetjmp))
+            || f.insts.values().any(|inst| matches!(inst.op, Op::Intrinsic(Intrinsic::SjljSetjmp)))
     };
-    if !cx.config.optimizes(Optimizations::PROMOTE) || f.slots.is_empty() || returns_twice() {
+    if !cx.config.optimizes(Optimizations::PROMOTE) || f.slots.is_empty() {
         return Ok(());
     }
     let mut variables: ssa::Variables = Table::new(cx.arena, f.slots.len(), None);
@@ -34,7 +34,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         });
     }
     let count = f.slots.keys().filter(|&slot| variables[slot].is_some()).count();
-    if count == 0 {
+    if count == 0 || returns_twice(f) {
         return Ok(());
     }
     // A block is hard to bypass once it has parameters for variables that later blocks read.

@@ -11,8 +11,8 @@ use crate::ir::{BinaryOp, Context, Flags, Function, Op, Result, Table, Value};
 
 fn is_step(f: &Function, value: Value) -> bool {
     match (f.op(value), f.args(value)) {
-        (Op::Gep { .. }, &[from]) => f.op(from) == Op::Param,
-        (Op::Binary(BinaryOp::Add), &[from, by]) => f.op(from) == Op::Param && f.bits_of(by).is_some(),
+        (Op::Gep { .. }, &[from]) => matches!(f.op(from), Op::Param),
+        (Op::Binary(BinaryOp::Add), &[from, by]) => matches!(f.op(from), Op::Param) && f.bits_of(by).is_some(),
         _ => false,
     }
 }

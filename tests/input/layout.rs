@@ -18,10 +18,13 @@ define i32 @f(ptr %0, i32 %n) {
   br i1 %7, label %8, label %end
 
 8:                    ; preds = %1
-  %9 = load i16, ptr %6, align 2
+  %9 = load i16, ptr %6, align 2, !tbaa !2
 ; a comment
   %12345 = sext i16 %9 to i32
-  %sum = add nsw i32 %12345, 100000000
+  %wide = zext nneg i16 %9 to i32
+  %half = lshr exact i32 %wide, 1
+  %odd = or disjoint i32 %half, %12345
+  %sum = add nuw nsw i32 %odd, 100000000
   call void @use(ptr nonnull align 4 dereferenceable(4) %3)
   br label %end
 

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use bumpalo::Bump;
 
 use crate::ir::cfg::{self, Dominators};
-use crate::ir::{Block, CallFlags, Edge, Fault, FirstFault, Function, Module, Op, Pos, Result, Table, Value, print};
+use crate::ir::{Block, CallFlags, Edge, Fault, FirstFault, Function, Inst, Module, Op, Pos, Result, Table, Value, print};
 
 /// Where a value is defined, as far as the walk has come.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,14 +95,14 @@ pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
 /// Unwinding edges, and no others, lead to blocks that begin with a landing pad.
 pub fn landing_pads(f: &Function) -> Result<()> {
     let mut faults = FirstFault::default();
-    let is_pad = |block| matches!(f.op(f.body(block)[0]), Op::LandingPad(_));
-    for block in f.blocks.keys().filter(|_| f.personality.is_some()) {
-        let terminator = f[f.terminator(block)];
-        let invokes = matches!(terminator.op, Op::Invoked(_));
-        for (index, edge) in f.successors(block).iter().enumerate() {
-            match (invokes && index == 1, is_pad(edge.target)) {
-                (true, false) => faults.add(Fault::at(terminator.pos, "an invoke must unwind to a landingpad")),
-                (false, true) => faults.add(Fault::at(terminator.pos, "only unwinding can reach a landingpad")),
+    // The parser asks also of a function that it could not finish, some of whose blocks are empty.
+    let is_pad = |block| f.body(block).first().map(|&first| matches!(f.op(first), Op::LandingPad(_)));
+    for &terminator in f.blocks.keys().filter(|_| f.personality.is_some()).filter_map(|block| f.body(block).last()) {
+        let Inst { op, pos, .. } = f[terminator];
+        for (index, edge) in f.edges[op.edges()].iter().enumerate() {
+            match (matches!(op, Op::Invoked(_)) && index == 1, is_pad(edge.target)) {
+                (true, Some(false)) => faults.add(Fault::at(pos, "an invoke must unwind to a landingpad")),
+                (false, Some(true)) => faults.add(Fault::at(pos, "only unwinding can reach a landingpad")),
                 _ => {}
             }
         }

@@ -144,7 +144,14 @@ impl<'a> Chooser<'a, '_> {
             self.held.clear();
             self.entry.clear();
             let predecessors = self.live.predecessors.of(block);
+            let start = self.steps.len() as u32;
             match *predecessors {
+                [only] if self.is_idle_stub(block, only) => {
+                    self.steps.extend(self.m.body(block).last().copied().map(Step::Inst));
+                    let steps = (start, self.steps.len() as u32);
+                    self.plan.blocks[block] = BlockPlan { entry: &[], steps, ..self.plan.blocks[only] };
+                    continue;
+                }
                 [only] if self.m.blocks[block].params.is_empty() => self.inherit(block, only),
                 _ if self.live.is_coarse => {}
                 _ => self.merge(block),
@@ -152,7 +159,6 @@ impl<'a> Chooser<'a, '_> {
             if predecessors.first().is_some_and(|&from| self.m.blocks[from].exit == Exit::Jump) {
                 self.entry.extend_from_slice_copy(self.held.all());
             }
-            let start = self.steps.len() as u32;
             let mut position = 0.0;
             for &inst in self.m.body(block) {
                 self.step(inst, position);
@@ -161,6 +167,19 @@ impl<'a> Chooser<'a, '_> {
             let (entry, exit) = (self.arena.alloc_slice_copy(&self.entry), self.arena.alloc_slice_copy(self.held.all()));
             self.plan.blocks[block] = BlockPlan { entry, exit, steps: (start, self.steps.len() as u32) };
         }
+    }
+
+    /// Such a block can end as its branch does. The target asks of each value whether it is still alive.
+    fn is_idle_stub(&self, block: BlockId, from: BlockId) -> bool {
+        let (_, work) = self.m.body(block).split_last().expect("a block is never empty");
+        self.m.blocks[block].exit == Exit::Jump
+            && self.m.blocks[from].exit != Exit::Jump
+            && work.iter().all(|&inst| self.is_made_on_demand(self.m.operands_of(inst)))
+    }
+
+    #[inline]
+    fn is_made_on_demand(&self, operands: &[Operand]) -> bool {
+        matches!(operands, [only] if only.is_def() && self.live.origins[only.vreg].recipe != Recipe::None)
     }
 
     fn new_name(&mut self, class: Class) -> VReg {
@@ -291,7 +310,7 @@ impl<'a> Chooser<'a, '_> {
         let (operands, first) = (&self.m.operands[inst.operands], inst.operands.indices().start);
         match operands {
             [] if inst.clobbers.is_empty() => return self.steps.push(Step::Inst(id)),
-            [only] if only.is_def() && self.live.origins[only.vreg].recipe != Recipe::None => return,
+            _ if self.is_made_on_demand(operands) => return,
             _ => {}
         }
         let after = &self.distances.after[inst.operands.indices()];
