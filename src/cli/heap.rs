@@ -20,7 +20,8 @@ pub fn prepare(text_size: usize, optimize: bool) {
     if text_size < WORTHWHILE_TEXT || PREPARED.swap(true, Relaxed) {
         return;
     }
-    let reserve = (if optimize { 6 } else { 3 } * HUGE_PAGE + text_size).min(LARGEST_RESERVE);
+    // Ion wants several megabytes for one large function, however small the module.
+    let reserve = (3 * HUGE_PAGE + text_size).clamp(if optimize { 7 * HUGE_PAGE } else { 0 }, LARGEST_RESERVE);
     // SAFETY: these calls tune the allocator, take blocks that are never used, and give the kernel
     // advice that does not change what any memory holds.
     unsafe {

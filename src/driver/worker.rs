@@ -74,15 +74,16 @@ impl<'a> Worker<'a> {
         let (module, global) = (job.module, &job.module[id]);
         let optimize = job.config.optimize && !global.function_flags().contains(FunctionFlags::OPT_NONE);
         let config = &Config { optimize, ..*job.config };
-        arena.reset();
         let lineage = (!inspection.passes.is_empty()).then(Lineage::default);
-        let cx =
-            &Context { module, config, arena, stats: inspection.stats.then_some(stats), lineage: lineage.as_ref() };
+        let (stats, lineage) = (inspection.stats.then_some(stats), lineage.as_ref());
         buffers.id = id;
 
         let passes = if global.is_defined() { PASSES } else { &PASSES[..1] };
         let is_watched = inspection.times || lineage.is_some() || config.verify_each;
         for pass in passes {
+            // Each pass works in the memory that the last one left in the cache.
+            arena.reset();
+            let cx = &Context { module, config, arena, stats, lineage };
             if !is_watched {
                 guarded(pass.name, Some(global), || buffers.run(pass, cx))?;
                 continue;

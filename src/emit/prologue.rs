@@ -20,6 +20,7 @@ impl Emitter<'_> {
     }
 
     /// Notes that esp is this far below the frame address.
+    #[inline(always)]
     fn stack_is_at(&mut self, distance: u32) {
         if self.m.rules.frame_pointer { self.set_cfa(Register::EBP, 8) } else { self.set_cfa(Register::ESP, distance) }
     }

@@ -13,7 +13,7 @@ pub struct Context<'a> {
     pub module: &'a Module<'a>,
     /// As it applies to this function: `optimize` is off for an `optnone` one.
     pub config: &'a Config,
-    /// Scratch memory, which is reset between functions.
+    /// Scratch memory, which is reset between passes.
     pub arena: &'a Bump,
     /// Present if the user asked for statistics.
     pub stats: Option<&'a Stats>,

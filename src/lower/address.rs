@@ -34,6 +34,7 @@ impl Lowerer<'_> {
     }
 
     /// Reads one instruction as an addition.
+    #[inline(always)]
     fn terms(&self, value: Value) -> Option<Terms> {
         let inst = &self.f[value];
         let (scale, offset) = match inst.op {
@@ -70,6 +71,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether an address should repeat the addition `value`, and not read its register.
+    #[inline(always)]
     fn absorbs(&self, value: Value, inner: Terms) -> bool {
         let base_is_free = self.f.op(inner.base).is_constant();
         match inner.index {

@@ -9,7 +9,7 @@ use crate::x86::listing::Prefix;
 use crate::x86::{Address, Base, Class, Code, PReg, Register, Source, VReg, Width};
 
 impl Lowerer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn load(&mut self, value: Value) {
         let (result, address) = (self.result(value), self.address(self.f.args(value)[0]));
         self.load_into(result, self.f.ty(value), address);

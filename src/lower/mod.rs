@@ -140,7 +140,7 @@ impl Lowerer<'_> {
             return Ok(());
         }
         self.visit(value);
-        self.chunk(|this| this.instruction(value))
+        self.chunk(#[inline(always)] |this| this.instruction(value))
     }
 
     #[inline(always)]
@@ -161,7 +161,7 @@ impl Lowerer<'_> {
     }
 
     /// Runs `emit`, which writes forwards, and leaves its instructions in the reversed code.
-    #[inline]
+    #[inline(always)]
     fn chunk<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
         let start = self.out.code.len();
         let result = emit(self);
@@ -190,12 +190,21 @@ impl Lowerer<'_> {
         }
     }
 
-    #[inline]
+    /// Loads and stores are most of unoptimised code, so they take no call.
+    #[inline(always)]
     fn instruction(&mut self, value: Value) -> Result<()> {
-        let ty = self.f.ty(value);
         match self.f.op(value) {
             Op::Load(_) => self.load(value),
             Op::Store(access) => self.store(value, access),
+            _ => return self.operation(value),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn operation(&mut self, value: Value) -> Result<()> {
+        let ty = self.f.ty(value);
+        match self.f.op(value) {
             Op::Gep { .. } => self.compute_address(value),
             Op::Call(call) => self.call(value, &self.f.calls[call])?,
             Op::Binary(op) if ty.is_word() => self.integer_binary(value, op),

@@ -161,16 +161,20 @@ impl Lowerer<'_> {
     }
 
     /// A register that holds the value. Constants are made anew for each use, which may change the flags.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reg(&mut self, value: Value) -> VReg {
         let value = self.origin(value);
-        match self.values[value].block {
-            u32::MAX => self.unplaced_reg(value),
-            block if block != self.block.as_u32() && self.is_field_address(value) => {
-                let address = self.address(value);
-                self.address_reg(address)
-            }
-            _ => self.result(value),
+        if self.is_local(value) { self.result(value) } else { self.outside_reg(value) }
+    }
+
+    fn outside_reg(&mut self, value: Value) -> VReg {
+        if self.values[value].block == u32::MAX {
+            self.unplaced_reg(value)
+        } else if self.is_field_address(value) {
+            let address = self.address(value);
+            self.address_reg(address)
+        } else {
+            self.result(value)
         }
     }
 
@@ -269,7 +273,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether [`Self::in_memory`] would find it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_in_memory(&self, value: Value, bytes: u32) -> bool {
         let value = self.origin(value);
         let found = match self.f.op(value) {
@@ -280,13 +284,16 @@ impl Lowerer<'_> {
     }
 
     /// Where the current instruction can read the value's low `bytes` itself, saving a load.
-    #[inline]
+    #[inline(always)]
     pub(super) fn in_memory(&mut self, value: Value, bytes: u32) -> Option<Address> {
         if !self.is_in_memory(value, bytes) {
             return None;
         }
         let value = self.origin(value);
-        self.stack_argument(value).or_else(|| Some(self.address(self.f.args(value)[0])))
+        match self.f.args(value) {
+            &[pointer] => Some(self.address(pointer)),
+            _ => self.stack_argument(value),
+        }
     }
 
     /// A 32-bit `r/m` operand.
@@ -313,7 +320,7 @@ impl Lowerer<'_> {
     }
 
     /// A 32-bit immediate or register, for an instruction whose other operand is in memory.
-    #[inline]
+    #[inline(always)]
     pub(super) fn imm_or_reg(&mut self, value: Value) -> Source {
         match self.immediate(value) {
             Some(word) => Source::Imm(word),

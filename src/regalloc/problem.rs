@@ -41,6 +41,7 @@ pub enum Detail {
 
 type Range = std::ops::Range<u32>;
 
+#[inline]
 fn slice<'a, T>(items: &'a [T], range: &Range) -> &'a [T] {
     &items[range.start as usize..range.end as usize]
 }

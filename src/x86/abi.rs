@@ -48,7 +48,7 @@ impl Arguments {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn place(&mut self, ty: Type, attrs: ParamAttrs) -> ArgPlace {
         if let Some(register) = self.register(ty, attrs.flags) {
             return ArgPlace::Reg(register);

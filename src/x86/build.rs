@@ -137,7 +137,7 @@ impl Build<'_> {
         self.source_part(source, Width::Full)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn source_part(&mut self, source: Source, width: Width) -> &mut Self {
         match source {
             Source::Reg(vreg) if width == Width::Byte => self.explicit(vreg, Timing::Use, Constraint::AnyByte, width),
