@@ -89,6 +89,17 @@ impl<'a> Editor<'a> {
         self.f.redefine(old, Op::Alias, &[new]);
     }
 
+    pub fn last(&self) -> Option<Value> {
+        self.list.last().copied()
+    }
+
+    /// Makes `old` the instruction that was just emitted, which nothing uses yet. Unlike [`Self::replace`],
+    /// it leaves later instructions nothing to update.
+    pub fn rename_last(&mut self, old: Value) {
+        let last = self.list.last_mut().expect("something was emitted");
+        self.f[old] = self.f[std::mem::replace(last, old)];
+    }
+
     #[inline]
     pub fn emit(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let value = self.f.add(op, ty, args, self.pos);

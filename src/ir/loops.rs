@@ -22,38 +22,44 @@ struct Member {
 pub struct Loops<'a> {
     members: Table<'a, Block, Member>,
     pub predecessors: Predecessors<'a>,
-    pub dominators: Dominators<'a>,
 }
 
 impl<'a> Loops<'a> {
     /// Also rearranges [`Function::order`], so that each loop is a range that starts with its header.
     pub fn new(f: &mut Function, arena: &'a Bump) -> Self {
         let predecessors = cfg::predecessors(f, arena);
-        let dominators = Dominators::new(f, &predecessors, arena);
-        let mut loops =
-            Self { members: Table::new(arena, f.blocks.len(), Member::default()), predecessors, dominators };
-        loops.discover(f, arena);
+        let mut loops = Self { members: Table::new(arena, f.blocks.len(), Member::default()), predecessors };
+        // Nearly always, each edge that goes back closes a loop, and no dominators are needed to tell.
+        if loops.discover(f, |_, _| true, arena).is_none() {
+            let dominators = Dominators::new(f, &loops.predecessors, arena);
+            loops.discover(f, |header, from| dominators.dominates(header, from), arena);
+        }
         loops.arrange(f, arena);
         loops
     }
 
-    /// Walks back from each back edge, inner loops first. A finished loop is crossed in one step.
-    fn discover(&mut self, f: &Function, arena: &Bump) {
+    /// Walks back from each back edge that `closes` a loop, inner loops first. A finished loop is crossed in
+    /// one step. Gives up on a walk that gets past its header, which is then no header.
+    fn discover(&mut self, f: &Function, closes: impl Fn(Block, Block) -> bool, arena: &Bump) -> Option<()> {
         let mut finished = Sets::new(arena, f.blocks.len());
         let mut pending = BumpVec::new_in(arena);
-        for &header in f.order.iter().rev() {
+        f.order.iter().zip(0..).for_each(|(&block, position)| self.members[block] = Member { position, ..Member::default() });
+        for (position, &header) in f.order.iter().enumerate().rev() {
             let sources = self.predecessors.of(header).iter().map(|incoming| incoming.from);
-            pending.extend(sources.filter(|&from| self.dominators.dominates(header, from)));
+            pending.extend(sources.filter(|&from| self.position(from) >= position && closes(header, from)));
             self.members[header].size = u32::from(!pending.is_empty());
             while let Some(block) = pending.pop().map(|block| finished.leader(block)) {
-                if block != header {
+                if self.position(block) < position {
+                    return None;
+                } else if block != header {
                     finished.join(block, header);
-self.members[block].outer = Some(header);
+                    self.members[block].outer = Some(header);
                     self.members[header].size += self.members[block].size.max(1);
                     pending.extend(self.predecessors.of(block).iter().map(|incoming| incoming.from));
                 }
             }
         }
+        Some(())
     }
 
     fn arrange(&mut self, f: &mut Function, arena: &Bump) {

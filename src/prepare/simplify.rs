@@ -6,7 +6,9 @@ use crate::ir::{BinaryOp, CastOp, Context, Editor, Function, IntPredicate, Intri
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if cx.config.optimizes(Optimizations::SIMPLIFY) {
         Editor::new(f, cx.arena).rewrite_where(may_simplify, |ed, value| {
+            let first_new = ed.f.insts.next_key();
             match (ed.f.op(value), simpler(ed, value)) {
+                (_, Some(simpler)) if simpler >= first_new && ed.last() == Some(simpler) => ed.rename_last(value),
                 (_, Some(simpler)) => ed.replace(value, simpler),
                 (Op::Branch(edges), _) if let Some(bit) = ed.f.bits_of(ed.f.args(value)[0]) => {
                     ed.jump(ed.f.edges[edges][usize::from(bit == 0)]);

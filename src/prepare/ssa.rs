@@ -9,6 +9,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
 use super::environment::{Environment, Environments};
+use crate::ir::cfg::Dominators;
 use crate::ir::loops::Loops;
 use crate::ir::{Block, Editor, Function, Op, Slot, Table, Type, Value};
 
@@ -19,8 +20,9 @@ pub type Variables<'a> = Table<'a, Slot, Option<Type>>;
 /// than that; then it changes nothing, and returns false.
 pub fn build(f: &mut Function, variables: &Variables, budget: usize, arena: &Bump) -> bool {
     let loops = Loops::new(f, arena);
+    let dominators = Dominators::new(f, &loops.predecessors, arena);
     let mut builder = Builder {
-        scopes: scopes(f, variables, &loops, arena),
+        scopes: scopes(f, variables, &dominators, arena),
         environments: Environments::new(f.slots.len(), arena),
         exits: Table::new(arena, f.blocks.len(), Environment::default()),
         loaded: Table::new(arena, f.insts.len(), None),
@@ -29,6 +31,7 @@ pub fn build(f: &mut Function, variables: &Variables, budget: usize, arena: &Bum
         f,
         variables,
         loops,
+        dominators,
         budget,
     };
     let is_built = (0..builder.f.order.len()).try_for_each(|position| builder.visit(position)).is_some();
@@ -47,14 +50,14 @@ fn accessed(f: &Function, variables: &Variables, value: Value) -> Option<Slot> {
 
 /// For each variable, a block outside whose dominance it is dead: the block of its first store, if that
 /// comes before every other access. Most of a large function's variables belong to a small part of it.
-fn scopes<'a>(f: &Function, variables: &Variables, loops: &Loops, arena: &'a Bump) -> Table<'a, Slot, Option<Block>> {
+fn scopes<'a>(f: &Function, variables: &Variables, dominators: &Dominators, arena: &'a Bump) -> Table<'a, Slot, Option<Block>> {
     let mut scopes = Table::new(arena, f.slots.len(), None);
     for &block in &f.order {
         for &value in f.body(block) {
             if let Some(slot) = accessed(f, variables, value) {
                 scopes[slot] = Some(match scopes[slot] {
                     None if matches!(f.op(value), Op::Store(_)) => block,
-                    Some(scope) if loops.dominators.dominates(scope, block) => scope,
+                    Some(scope) if dominators.dominates(scope, block) => scope,
                     _ => Function::ENTRY,
                 });
             }
@@ -67,6 +70,7 @@ struct Builder<'a, 'f> {
     f: &'f mut Function,
     variables: &'f Variables<'f>,
     loops: Loops<'a>,
+    dominators: Dominators<'a>,
     scopes: Table<'a, Slot, Option<Block>>,
     environments: Environments<'a>,
     exits: Table<'a, Block, Environment>,
@@ -107,12 +111,12 @@ impl<'a> Builder<'a, '_> {
 
     /// Merges what the predecessors know.
     fn enter(&mut self, block: Block) -> Option<Environment> {
-        let Self { f, loops, scopes, asked, params, .. } = self;
+        let Self { f, loops, dominators, scopes, asked, params, .. } = self;
         let (first_param, mut steps) = (params.len(), 0);
         let mut ask = |slot: Slot| {
             steps += 1;
             let is_in_scope =
-                scopes[slot].is_some_and(|scope| scope != block && loops.dominators.dominates(scope, block));
+                scopes[slot].is_some_and(|scope| scope != block && dominators.dominates(scope, block));
             if is_in_scope && asked[slot].replace(block) != Some(block) {
                 params.push((block, slot, Value::from_u32(0)));
             }

@@ -25,7 +25,7 @@ pub struct Problem {
     pub packet: Packet,
     /// The positions of the instructions in that packet.
     packed: Range,
-    vreg_count: usize,
+    numbers: Numbers,
     xmm_words: usize,
 }
 
@@ -74,8 +74,27 @@ fn class(class: Class) -> ra::RegClass {
     if class == Class::Int { ra::RegClass::Int } else { ra::RegClass::Float }
 }
 
-fn vreg(vreg: VReg) -> ra::VReg {
-    ra::VReg::new(vreg.index(), class(vreg.class()))
+/// regalloc2 pays for every number below the highest, so it gets them without gaps, as they are met.
+#[derive(Default)]
+struct Numbers {
+    of: Vec<Option<ra::VReg>>,
+    count: usize,
+}
+
+impl Numbers {
+    fn reset(&mut self, vregs: u32) {
+        self.of.clear();
+        self.of.resize(vregs as usize, None);
+        self.count = 0;
+    }
+
+    #[inline]
+    fn vreg(&mut self, vreg: VReg) -> ra::VReg {
+        let known = &mut self.of[vreg.index()];
+        let number = known.unwrap_or(ra::VReg::new(self.count, class(vreg.class())));
+        self.count += usize::from(known.replace(number).is_none());
+        number
+    }
 }
 
 pub fn preg(register: PReg) -> ra::PReg {
@@ -83,7 +102,7 @@ pub fn preg(register: PReg) -> ra::PReg {
 }
 
 #[inline]
-fn operand(register: VReg, timing: Timing, constraint: Constraint) -> ra::Operand {
+fn operand(vreg: ra::VReg, timing: Timing, constraint: Constraint) -> ra::Operand {
     let (kind, position) = match timing {
         Timing::Use => (ra::OperandKind::Use, ra::OperandPos::Early),
         Timing::LateUse => (ra::OperandKind::Use, ra::OperandPos::Late),
@@ -97,7 +116,7 @@ fn operand(register: VReg, timing: Timing, constraint: Constraint) -> ra::Operan
         Constraint::Fixed(register) => ra::OperandConstraint::FixedReg(preg(register)),
         Constraint::Reuse(input) => ra::OperandConstraint::Reuse(input.into()),
     };
-    ra::Operand::new(vreg(register), constraint, kind, position)
+    ra::Operand::new(vreg, constraint, kind, position)
 }
 
 /// Ion asks for each instruction's clobbers several times, so every set of one class is made in advance.
@@ -184,7 +203,7 @@ impl Problem {
         let (packed, start) = (std::mem::take(&mut self.packed), self.operands.len() as u32);
         if !packed.is_empty() {
             for member in &self.packet.members {
-                self.operands.push(operand(member.vreg, member.timing, member.constraint));
+                self.operands.push(operand(self.numbers.vreg(member.vreg), member.timing, member.constraint));
                 self.sources.push(member.source);
             }
             self.packet.clear();
@@ -241,7 +260,7 @@ impl Problem {
     ) {
         for at in m.insts[inst].operands.indices() {
             if let Some(constraint) = constraint(&m.operands[at]) {
-                self.operands.push(operand(m.operands[at].vreg, m.operands[at].timing, constraint));
+                self.operands.push(operand(self.numbers.vreg(m.operands[at].vreg), m.operands[at].timing, constraint));
                 self.sources.push(at as u32);
             }
         }
@@ -267,25 +286,26 @@ impl Problem {
         self.operands.clear();
         self.sources.clear();
         self.packet.echoes.clear();
-        (self.vreg_count, self.xmm_words) = (m.vreg_count as usize, m.xmm_bytes as usize / 4);
+        self.numbers.reset(m.vreg_count);
+        self.xmm_words = m.xmm_bytes as usize / 4;
 
-        let mut numbers: Table<BlockId, _> = Table::new(cx.arena, m.blocks.len(), (ra::Block::invalid(), 0));
+        let mut shown: Table<BlockId, _> = Table::new(cx.arena, m.blocks.len(), (ra::Block::invalid(), 0));
         for (number, (id, successors)) in graph.clone().enumerate() {
-            numbers[id].0 = ra::Block::new(number);
-            successors.iter().for_each(|&successor| numbers[successor].1 += 1);
+            shown[id].0 = ra::Block::new(number);
+            successors.iter().for_each(|&successor| shown[successor].1 += 1);
         }
         for (id, successors) in graph {
             let (block, first) = (&m.blocks[id], self.insts.len() as u32);
             describe_block(self, id);
             let last = self.insts.last_mut().expect("a block is never empty");
             (last.is_branch, last.is_return) = (!successors.is_empty(), successors.is_empty());
-            let room = append(&mut self.edges, std::iter::repeat_n(ra::Block::invalid(), numbers[id].1));
+            let room = append(&mut self.edges, std::iter::repeat_n(ra::Block::invalid(), shown[id].1));
             self.blocks.push(BlockShape {
                 insts: first..self.insts.len() as u32,
-                successors: append(&mut self.edges, successors.iter().map(|&successor| numbers[successor].0)),
+                successors: append(&mut self.edges, successors.iter().map(|&successor| shown[successor].0)),
                 predecessors: room.start..room.start,
-                params: append(&mut self.vregs, m.vreg_lists[block.params].iter().copied().map(vreg)),
-                args: append(&mut self.vregs, m.vreg_lists[block.args].iter().copied().map(vreg)),
+                params: append(&mut self.vregs, m.vreg_lists[block.params].iter().map(|&it| self.numbers.vreg(it))),
+                args: append(&mut self.vregs, m.vreg_lists[block.args].iter().map(|&it| self.numbers.vreg(it))),
                 is_cold: cx.config.optimize && block.is_cold(),
             });
         }
@@ -350,7 +370,7 @@ impl ra::Function for Problem {
     }
 
     fn num_vregs(&self) -> usize {
-        self.vreg_count
+        self.numbers.count
     }
 
     fn spillslot_size(&self, class: ra::RegClass) -> usize {
