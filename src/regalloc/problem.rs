@@ -164,7 +164,7 @@ impl Problem {
                 }
                 // A jump may have no operands.
                 if packs && inst.clobbers.is_empty() && !(is_last && exit == Exit::Jump) && Packet::is_simple(operands) {
-                    this.pack(m, id, position);
+                    this.pack(m, cx, id, position);
                 } else {
                     this.close_packet();
                     let is_spared = detail == Detail::Spilled && matches!(inst.form, Form::Call(_));
@@ -189,10 +189,12 @@ impl Problem {
     }
 
     #[inline]
-    fn pack(&mut self, m: &MachFunction, inst: InstId, position: u32) {
+    fn pack(&mut self, m: &MachFunction, cx: &Context, inst: InstId, position: u32) {
         if self.packed.is_empty() || !self.packet.has_room_for(m.operands_of(inst)) {
             self.close_packet();
             self.packed.start = position;
+        } else {
+            cx.count(|| "packets: instructions that joined one".into());
         }
         self.packed.end = position + 1;
         self.packet.add(m, m.insts[inst].operands.indices());

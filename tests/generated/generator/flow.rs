@@ -146,12 +146,45 @@ impl Generator {
 
     pub fn open_branch(&mut self) {
         if self.may_open(1) {
-            let condition = self.operand(&I1);
+            let condition = if self.choices.one_in(3) { self.short_circuit() } else { self.operand(&I1) };
             let exit = self.new_exit();
             let arms: Vec<_> = (0..self.choices.between(1, 2)).map(|_| self.new_block(&[])).collect();
             self.branch_either_way(&condition, arms[0], arms.get(1).copied().unwrap_or(exit));
             self.open(Kind::Choice, arms, exit);
         }
+    }
+
+    /// A condition as front ends compute `a && b` or `a ? 1 : b`: through phis that nothing else uses.
+    fn short_circuit(&mut self) -> Value {
+        let ty = self.choices.pick(&[I1, I32, I8]);
+        let joins: Vec<_> = (0..self.choices.between(1, 2)).map(|_| self.new_block(std::slice::from_ref(&ty))).collect();
+        for &join in &joins {
+            let (condition, rest, known) = (self.variable(&I1), self.new_block(&[]), ty.int(self.choices.below(2)));
+            let edges = [self.edge(join, vec![known]), self.edge_to(rest)];
+            self.branch(&condition, &edges[0], &edges[1]);
+            self.place_block(rest);
+        }
+        let mut flag = self.operand(&ty);
+        for &join in joins.iter().rev() {
+            let edge = self.edge(join, vec![flag]);
+            self.line(format_args!("br {edge}"));
+            self.body.placed.push(join);
+            flag = self.body.blocks[join].phis[0].clone();
+        }
+        if ty == I1 && self.choices.one_in(2) { flag } else { self.widened_test(&flag) }
+    }
+
+    /// Compares with a constant, after widening as C does.
+    fn widened_test(&mut self, value: &Value) -> Value {
+        let extension = self.choices.pick(&["zext", "sext"]);
+        let mut wide = self.cast(extension, value, if value.ty == I32 { &I64 } else { &I32 });
+        let limits = [0, 1, -1, 127, 128, 255, 256, -128, -129, 1 << 31, (1_i64 << 32) - 1];
+        if self.choices.one_in(4) {
+            wide = self.binary("and", &wide, &wide.ty.int(self.choices.pick(&limits)));
+        }
+        let predicate = self.choices.pick(&["ne", "eq", "slt", "ult", "sge", "ugt", "sle", "uge"]);
+        let limit = if self.choices.one_in(2) { 0 } else { self.choices.pick(&limits) };
+        self.binary(&format!("icmp {predicate}"), &wide, &wide.ty.int(limit))
     }
 
     /// A branch whose arms hold at most one cheap or unsafe thing, to tempt a conversion to `cmov`.

@@ -200,6 +200,26 @@ impl Generator {
         }
     }
 
+    /// Loads and stores around one address, so that a load may repeat one of them, or only overlap it.
+    pub fn access_fields(&mut self) {
+        let base = self.address(16).pointer;
+        for _ in 0..self.choices.between(2, 5) {
+            let (ty, offset) = (self.choices.pick(&[I32, I32, I8, Type::Int(16)]), self.choices.pick(&[0, 4, 4, 3, 1]));
+            let field = self.emit(&Type::Ptr, format_args!("getelementptr i8, {base}, i32 {offset}"));
+            match self.choices.below(6) {
+                0..3 => {
+                    let value = self.emit(&ty, format_args!("load {ty}, {field}, align 1"));
+                    self.define(value);
+                }
+                3..5 => {
+                    let value = self.operand(&ty);
+                    self.line(format_args!("store {value}, {field}, align 1"));
+                }
+                _ => self.store(),
+            }
+        }
+    }
+
     pub fn use_variable(&mut self) {
         let known = self.stored_in_scope(|storage| matches!(storage, Storage::Variable { .. }));
         match (self.choices.below(5), known) {

@@ -71,6 +71,7 @@ const STATEMENTS: &[(u32, Features, Statement)] = &[
     (12, Features::empty(), Generator::load),
     (10, Features::empty(), Generator::store),
     (4, Features::empty(), Generator::update),
+    (5, Features::empty(), Generator::access_fields),
     (3, Features::empty(), Generator::make_pointer),
     (10, Features::empty(), Generator::use_variable),
     (2, Features::empty(), Generator::declare_buffer),
