@@ -126,10 +126,10 @@ impl Writer {
     fn inst(&mut self, inst: &Inst) {
         let start = self.fixed.len();
         let template = self.encoder.encode(inst, &mut self.fixed);
-        if !matches!(inst.mem.displacement.target, Target::None) {
+        if !inst.mem.displacement.is_number() {
             self.word(start + usize::from(template.displacement_at), inst.code, &inst.mem.displacement, false);
         }
-        if !matches!(inst.imm.target, Target::None) {
+        if !inst.imm.is_number() {
             self.word(start + usize::from(template.immediate_at), inst.code, &inst.imm, template.branches);
         }
     }
@@ -139,8 +139,8 @@ impl Writer {
             // The processor counts from the end of the field, and the linker from its start.
             self.fixed[at..].copy_from_slice(&word.number.wrapping_sub(4).to_le_bytes());
         }
-        let kind = relocation(word.reloc, code, branches);
-        self.uses.push(Use { place: self.layout.place(at), kind, referent: Referent::Target(word.target) });
+        let kind = relocation(word.reloc(), code, branches);
+        self.uses.push(Use { place: self.layout.place(at), kind, referent: Referent::Target(word.target()) });
     }
 
     fn load_got(&mut self, register: Register, frame_offset: Option<i32>) {

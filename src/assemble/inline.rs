@@ -72,7 +72,7 @@ impl Source {
             let name = names::name(module, Symbol::Global(id));
             !names::can_spell(&module[id]) || asm.intel_dialect && names::is_reserved_in_intel_syntax(&name)
         };
-        if !this.is_blank && words(asm).any(|word| matches!(word.target, Target::Global(id) if is_misread(id))) {
+        if !this.is_blank && words(asm).any(|word| matches!(word.target(), Target::Global(id) if is_misread(id))) {
             return Err(Fault::at(asm.pos, "the assembler cannot spell the name of a symbol in this inline assembly"));
         }
         Ok(this)

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use iced_x86::{IcedError, Instruction, MemoryOperand, RepPrefixKind};
 
-use crate::x86::listing::{Arg, Inst, Mem, Prefix, Reloc, Target};
+use crate::x86::listing::{Arg, Inst, Mem, Prefix, Reloc};
 use crate::x86::{Code, Register};
 
 /// Instructions of one shape differ only in the numbers that they hold.
@@ -25,8 +25,8 @@ impl Displacement {
     #[inline(always)]
     fn of(mem: &Mem) -> Self {
         let word = &mem.displacement;
-        if !matches!(word.target, Target::None) {
-            return if word.reloc == Reloc::Got { Self::GotEntry } else { Self::Word };
+        if !word.is_number() {
+            return if word.reloc() == Reloc::Got { Self::GotEntry } else { Self::Word };
         }
         let short = select_unpredictable(word.number == 0, Self::None, Self::Byte);
         select_unpredictable(i8::try_from(word.number).is_ok(), short, Self::Word)

@@ -108,14 +108,14 @@ impl Lines<'_> {
     }
 
     pub fn word(&mut self, word: Word) {
-        self.target(word.target);
-        if word.target == Target::None {
+        self.target(word.target());
+        if word.is_number() {
             if word.number < 0 && self.text.ends_with(b"+") {
                 self.text.pop();
             }
             return self.format(format_args!("{}", word.number));
         }
-        self.raw(suffix(word.reloc).as_bytes());
+        self.raw(suffix(word.reloc()).as_bytes());
         if word.number != 0 {
             self.format(format_args!("{:+}", word.number));
         }
@@ -194,7 +194,7 @@ impl Body<'_> {
             Item::Inst(ref inst) => self.inst(inst),
             Item::Jump(condition, label) => {
                 let code = condition.map_or(Code::Jmp_rel32_32, |condition| condition.near_jump());
-                let imm = Word { target: Target::Label(label), ..Word::default() };
+                let imm = Word::address(Target::Label(label), Reloc::Direct);
                 self.inst(&Inst { imm, ..plain(code, &[Arg::Imm], 0) });
             }
             Item::Bind(label) => self.lines.define(Target::Label(label)),
@@ -207,7 +207,7 @@ impl Body<'_> {
     }
 
     fn inst(&mut self, inst: &Inst) {
-        let is_reserved = |word: &Word| match word.target {
+        let is_reserved = |word: &Word| match word.target() {
             Target::Global(id) => {
                 names::is_reserved_in_intel_syntax(&names::name(self.lines.module, Symbol::Global(id)))
             }
@@ -218,7 +218,7 @@ impl Body<'_> {
         for &byte in self.printer.template(inst, self.in_intel) {
             match byte {
                 DISPLACEMENT => self.lines.word(inst.mem.displacement),
-                IMMEDIATE if self.in_intel && inst.imm.target != Target::None => {
+                IMMEDIATE if self.in_intel && !inst.imm.is_number() => {
                     self.lines.raw(b"offset ");
                     self.lines.word(inst.imm);
                 }

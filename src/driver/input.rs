@@ -21,7 +21,7 @@ pub enum Bodies<'a> {
 impl<'a> Input<'a> {
     pub fn bodies(self, optimize: bool) -> Bodies<'a> {
         match self {
-            Self::Text(index) => Bodies::Parsed(Box::new(BodyParser::new(index).with_weights(optimize))),
+            Self::Text(index) => Bodies::Parsed(Box::new(BodyParser::new(index).optimizing(optimize))),
             Self::Built(_, functions) => Bodies::Built(functions.iter().map(|f| (f.id, f)).collect()),
         }
     }

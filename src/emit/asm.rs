@@ -59,11 +59,7 @@ impl Emitter<'_> {
             match *piece {
                 TemplatePiece::Text(ref plain) => text.push(plain.clone()),
                 TemplatePiece::Symbol(global, number) => {
-                    text.pieces.push(AsmPiece::Word(Word {
-                        number,
-                        target: Target::Global(global),
-                        reloc: Reloc::Direct,
-                    }));
+                    text.pieces.push(AsmPiece::Word(Word::address(Target::Global(global), Reloc::Direct).plus(number)));
                 }
                 TemplatePiece::Unique => text.pieces.push(AsmPiece::Unique(self.out.asms.len() as u32)),
                 TemplatePiece::Operand(operand, modifier) => {

@@ -89,25 +89,25 @@ fn memory(base: Register, displacement: i32) -> Mem {
 /// Gives a template its operands' registers and its frame address.
 #[inline(always)]
 fn place_operands(inst: &mut Inst, machine: &MachInst, operands: &[Operand], frame: &Frame, depth: u32) {
-        let mut slot = machine.frame;
-        for operand in operands {
-            match (operand.role, operand.location) {
-                (Role::Implicit, _) => {}
-                (Role::Arg(position, _), Location::Frame(home)) => {
-                    (inst.args[usize::from(position)], slot) = (Arg::Mem, Some(home))
-                }
-                (Role::Arg(position, width), _) => {
-                    inst.args[usize::from(position)] = Arg::Reg(operand.register().part(width))
-                }
-                (Role::Base, _) => inst.mem.base = operand.register().register(),
-                (Role::Index, _) => inst.mem.index = operand.register().register(),
+    let mut slot = machine.frame;
+    for operand in operands {
+        match (operand.role, operand.location) {
+            (Role::Implicit, _) => {}
+            (Role::Arg(position, _), Location::Frame(home)) => {
+                (inst.args[usize::from(position)], slot) = (Arg::Mem, Some(home))
             }
+            (Role::Arg(position, width), _) => {
+                inst.args[usize::from(position)] = Arg::Reg(operand.register().part(width))
+            }
+            (Role::Base, _) => inst.mem.base = operand.register().register(),
+            (Role::Index, _) => inst.mem.index = operand.register().register(),
         }
-        if let Some(slot) = slot {
-            let (base, offset) = frame.address(slot, depth);
-            inst.mem.base = base;
-            inst.mem.displacement.number = inst.mem.displacement.number.wrapping_add(offset);
-        }
+    }
+    if let Some(slot) = slot {
+        let (base, offset) = frame.address(slot, depth);
+        inst.mem.base = base;
+        inst.mem.displacement.number = inst.mem.displacement.number.wrapping_add(offset);
+    }
 }
 
 impl Emitter<'_> {
@@ -287,7 +287,7 @@ impl Emitter<'_> {
     /// The buffer holds ebp, the address to come back to, and esp. A call gives that address in any code model.
     fn set_jump(&mut self, buffer: PReg, result: PReg) {
         let (note, done, result) = (self.new_label(), self.new_label(), Arg::Reg(result.register()));
-        let imm = Word { target: Target::Label(note), ..Word::default() };
+        let imm = Word::address(Target::Label(note), Reloc::Direct);
         self.push(Inst { imm, ..inst(Code::Call_rel32_32, &[Arg::Imm]) });
         self.push(Inst { imm: 1.into(), ..inst(Code::Mov_r32_imm32, &[result, Arg::Imm]) });
         self.out.items.extend([Item::Jump(None, done), Item::Bind(note)]);
@@ -305,7 +305,7 @@ impl Emitter<'_> {
     }
 
     fn call_routine(&mut self, routine: crate::ir::GlobalId, reloc: Reloc) {
-        let imm = Word { number: 0, target: Target::Global(routine), reloc };
+        let imm = Word::address(Target::Global(routine), reloc);
         self.push(Inst { imm, ..inst(Code::Call_rel32_32, &[Arg::Imm]) });
     }
 

@@ -1,6 +1,6 @@
 //! Shorter spellings, which depend on the registers that an instruction got.
 
-use crate::x86::listing::{Arg, Inst, Item, Mem, Target};
+use crate::x86::listing::{Arg, Inst, Item, Mem};
 use crate::x86::{Cc, Code, PReg, Register, Width, alu};
 
 const EAX: Arg = Arg::Reg(Register::EAX);
@@ -9,7 +9,7 @@ const EAX: Arg = Arg::Reg(Register::EAX);
 #[inline(always)]
 pub fn shorten(inst: &mut Inst) {
     let [first @ Arg::Reg(register), ..] = inst.args else { return };
-    let is_number = inst.imm.target == Target::None;
+    let is_number = inst.imm.is_number();
     inst.code = match inst.code {
         Code::Push_rm32 => Code::Push_r32,
         Code::Inc_rm32 => Code::Inc_r32,
@@ -46,7 +46,7 @@ fn low_byte(register: Register) -> Option<Register> {
 
 fn shorten_lea(inst: &mut Inst, result: Register) {
     let Mem { base, index, shift, displacement } = inst.mem;
-    if displacement.target != Target::None || base == Register::None {
+    if !displacement.is_number() || base == Register::None {
         return;
     }
     let (code, second) = match (index, displacement.number) {

@@ -62,11 +62,34 @@ impl<'a> Editor<'a> {
                 self.switch_to(Function::ENTRY);
             }
         }
+        self.finish();
+        Ok(())
+    }
+
+    /// [`Self::rewrite_where`] for a pass that wants only terminators, and replaces no value.
+    pub fn rewrite_terminators(
+        &mut self,
+        wanted: impl Fn(&Function, Value) -> bool,
+        mut visit: impl FnMut(&mut Self, Value),
+    ) {
+        for index in 0..self.f.order.len() {
+            self.block = self.f.order[index];
+            let (&terminator, earlier) = self.f.body(self.block).split_last().expect("a block ends in a terminator");
+            if wanted(self.f, terminator) {
+                self.list.extend_from_slice_copy(earlier);
+                self.pos = self.f[terminator].pos;
+                visit(self, terminator);
+                self.switch_to(Function::ENTRY);
+            }
+        }
+        self.finish();
+    }
+
+    fn finish(&mut self) {
         self.f.contents.remove(Contents::ALIASES);
         if std::mem::take(&mut self.changed_flow) {
             cfg::reorder(self.f, self.arena);
         }
-        Ok(())
     }
 
     /// [`Self::rewrite`], for a pass that refuses nothing.

@@ -361,7 +361,10 @@ impl Function {
             return (first..first + 1).map(Value::new);
         }
         let following = self.insts.values().skip(first + 1);
-        let count = following.enumerate().take_while(|&(index, inst)| matches!(inst.op, Op::Result(own) if own as usize == index)).count();
+        let count = following
+            .enumerate()
+            .take_while(|&(index, inst)| matches!(inst.op, Op::Result(own) if own as usize == index))
+            .count();
         (first + 1..first + 1 + count).map(Value::new)
     }
 

@@ -43,7 +43,10 @@ impl<'a> Loops<'a> {
     fn discover(&mut self, f: &Function, closes: impl Fn(Block, Block) -> bool, arena: &Bump) -> Option<()> {
         let mut finished = Sets::new(arena, f.blocks.len());
         let mut pending = BumpVec::new_in(arena);
-        f.order.iter().zip(0..).for_each(|(&block, position)| self.members[block] = Member { position, ..Member::default() });
+        f.order
+            .iter()
+            .zip(0..)
+            .for_each(|(&block, position)| self.members[block] = Member { position, ..Member::default() });
         for (position, &header) in f.order.iter().enumerate().rev() {
             let sources = self.predecessors.of(header).iter().map(|incoming| incoming.from);
             pending.extend(sources.filter(|&from| self.position(from) >= position && closes(header, from)));

@@ -223,7 +223,9 @@ impl<'a> Lowerer<'a> {
         let ArgPlace::Stack(offset) = argument.place else { return true };
         let info = &self.values[argument.value];
         let extends = argument.attrs.flags.intersects(ParamFlags::ZEROEXT | ParamFlags::SIGNEXT);
-        info.incoming.expand().is_some_and(|slot| self.out.frame[slot] == crate::x86::FrameObject::Incoming(offset as i32))
+        info.incoming
+            .expand()
+            .is_some_and(|slot| self.out.frame[slot] == crate::x86::FrameObject::Incoming(offset as i32))
             && info.byval == argument.attrs.flags.contains(ParamFlags::BYVAL)
             && !extends
     }

@@ -256,7 +256,8 @@ impl Lowerer<'_> {
     /// The call must be the branch, so that no move of the allocator's is skipped by unwinding. What
     /// follows it in the IR block, if anything, goes to a block of its own.
     fn invoke(&mut self, edges: &[Edge]) -> Result<()> {
-        let invokes = |&it: &Value| matches!(self.f.op(it), Op::Call(id) if self.f.calls[id].flags.contains(CallFlags::INVOKE));
+        let invokes =
+            |&it: &Value| matches!(self.f.op(it), Op::Call(id) if self.f.calls[id].flags.contains(CallFlags::INVOKE));
         let at = self.earlier.iter().rposition(invokes).expect("an invoke has its call");
         let call = self.earlier[at];
         let Op::Call(id) = self.f.op(call) else { unreachable!("it was found as one") };

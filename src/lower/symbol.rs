@@ -7,7 +7,7 @@ use crate::x86::listing::{Constant, Reloc, Target, Word};
 use crate::x86::{Address, Base, Code, Constraint, Form, PReg, RegSet, Register, Role, Source, Timing, VReg};
 
 pub(super) fn global_word(global: GlobalId, reloc: Reloc) -> Word {
-    Word { number: 0, target: Target::Global(global), reloc }
+    Word::address(Target::Global(global), reloc)
 }
 
 impl Lowerer<'_> {
@@ -23,7 +23,7 @@ impl Lowerer<'_> {
 
     pub(super) fn absolute_symbol(&self, global: GlobalId, offset: i32) -> Option<Word> {
         let is_absolute = !self.cx.config.pic && self.cx.module[global].tls.is_none();
-        is_absolute.then(|| Word { number: offset, ..global_word(global, Reloc::Direct) })
+        is_absolute.then(|| global_word(global, Reloc::Direct).plus(offset))
     }
 
     /// Whether the static linker settles the symbol's distance from this code.
@@ -37,9 +37,9 @@ impl Lowerer<'_> {
     /// The address of something in this executable or library.
     pub(super) fn near_address(&mut self, target: Target) -> Address {
         if self.cx.config.pic {
-            Address::at(Base::Reg(self.got()), Word { number: 0, target, reloc: Reloc::GotOff })
+            Address::at(Base::Reg(self.got()), Word::address(target, Reloc::GotOff))
         } else {
-            Address::at(Base::None, Word { number: 0, target, reloc: Reloc::Direct })
+            Address::at(Base::None, Word::address(target, Reloc::Direct))
         }
     }
 
@@ -105,7 +105,7 @@ impl Lowerer<'_> {
     fn resolve_tls(&mut self, argument: Word) -> VReg {
         let (got, result) = (self.got(), self.temp());
         let resolver = self.cx.module.runtime_symbol("___tls_get_addr");
-        let role = if argument.reloc == Reloc::TlsGd { Role::Index } else { Role::Base };
+        let role = if argument.reloc() == Reloc::TlsGd { Role::Index } else { Role::Base };
         self.out.rules.makes_calls = true;
         self.form(Form::TlsCall(resolver), Code::Lea_r32_m)
             .named(Register::EAX)

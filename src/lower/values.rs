@@ -119,7 +119,8 @@ impl Lowerer<'_> {
 
     /// The operands of a private `op`, which the caller may fold into its own instruction.
     pub(super) fn private_binary(&self, value: Value, op: BinaryOp) -> Option<[Value; 2]> {
-        (matches!(self.f.op(value), Op::Binary(own) if own == op) && self.is_private(value)).then(|| self.f.operands(value))
+        (matches!(self.f.op(value), Op::Binary(own) if own == op) && self.is_private(value))
+            .then(|| self.f.operands(value))
     }
 
     /// The instruction just before the current one, if the current one would like to emit it too.

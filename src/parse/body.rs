@@ -19,7 +19,7 @@ pub struct BodyParser<'a, 'i>(Parser<'a, 'i>);
 
 #[derive(Default)]
 pub struct BodyState {
-    reads_weights: bool,
+    optimizes: bool,
     /// The size of the slots so far.
     pub frame_bytes: u64,
     /// Whether the blocks hold an [`Op::Alias`]: an instruction that only gives its operand.
@@ -31,9 +31,9 @@ impl<'a, 'i> BodyParser<'a, 'i> {
         Self(Parser::new(index))
     }
 
-    /// Whether `!prof` branch weights are read; at first they are not.
-    pub fn with_weights(mut self, wanted: bool) -> Self {
-        self.0.body.reads_weights = wanted;
+    /// For the optimiser, `!prof` weights are read and the order is a reverse postorder. At first they are not.
+    pub fn optimizing(mut self, wanted: bool) -> Self {
+        self.0.body.optimizes = wanted;
         self
     }
 
@@ -55,9 +55,10 @@ impl<'a> Parser<'a, '_> {
         };
         self.f.reset(id, *attrs);
         self.locals.reset(text.end - text.start);
-        self.phis.reset(text.end - text.start);
+        self.links.reset(text.end - text.start);
+        self.phis.reset();
         self.list.clear();
-        self.body = BodyState { reads_weights: self.body.reads_weights, ..BodyState::default() };
+        self.body = BodyState { optimizes: self.body.optimizes, ..BodyState::default() };
         self.block = Function::ENTRY;
 
         let mut faults = FirstFault::default();
@@ -82,10 +83,14 @@ impl<'a> Parser<'a, '_> {
             self.phis.hoisted.extend(self.f.body(Function::ENTRY));
             self.f.blocks[Function::ENTRY].insts = self.f.lists.add(&self.phis.hoisted);
         }
-        cfg::reorder(&mut self.f, arena);
-        if self.locals.needs_dominance
+        if self.body.optimizes || self.links.is_tangled || !is_whole {
+            cfg::reorder(&mut self.f, arena);
+        }
+        let Self { locals, links, .. } = self;
+        let is_plain = || locals.crossings.iter().all(|&(above, below)| links.plainly_dominates(above, below));
+        if locals.needs_dominance
             || self.f.personality.is_some()
-            || !verify::all_dominate(&self.f, &self.locals.crossings, arena)
+            || !is_plain() && !verify::all_dominate(&self.f, &locals.crossings, arena)
         {
             faults.note(verify::dominance(&self.index.module, &self.f, arena));
         }
@@ -129,6 +134,7 @@ impl<'a> Parser<'a, '_> {
             let label = LocalName::read_label(&mut self.text);
             let is_named = label.is_some();
             self.block = self.define_block(label, pos)?;
+            self.f.order.extend(self.links.enter(self.block).then_some(self.block));
             self.f.block_names.extend(is_named.then_some((self.block, pos)));
             let ended = self.statements();
             self.f.blocks[self.block].params = self.f.lists.collect(self.phis.of_block(self.block));
@@ -173,6 +179,7 @@ impl<'a> Parser<'a, '_> {
     fn statements(&mut self) -> Result<()> {
         loop {
             self.start = self.text.pos();
+            self.text.prefetch();
             let edges = self.f.edges.mark();
             let ends_block = match self.printed_instruction() {
                 Some(read) => read?,
@@ -238,7 +245,7 @@ impl<'a> Parser<'a, '_> {
         while self.text.eat(b',') {
             match self.attachment()? {
                 (b"dbg", Some(node)) => self.f.locations.push((self.start, node)),
-                (b"prof", Some(node)) if self.body.reads_weights => self.read_weights(node, edges),
+                (b"prof", Some(node)) if self.body.optimizes => self.read_weights(node, edges),
                 _ => {}
             }
         }

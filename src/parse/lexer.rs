@@ -108,6 +108,11 @@ impl<'a> Lexer<'a> {
         found
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        scan::prefetch(self.source, self.at);
+    }
+
     /// Moves on by bytes that are known to end where a token starts.
     #[inline(always)]
     pub fn step(&mut self, len: usize) {

@@ -51,7 +51,7 @@ impl<'a> LocalName<'a> {
 enum Local {
     #[default]
     Unseen,
-    Value(Value, Block),
+    Value(Value, Type, Block),
     Block(Block),
     /// A stand-in, which the definition will overwrite.
     AwaitedValue(Value),
@@ -162,8 +162,8 @@ impl<'a> Parser<'a, '_> {
             LocalName::Number(number) => self.locals.numbered.get(number as usize),
             LocalName::Text(_) => self.locals.named_local(name),
         };
-        let Local::Value(value, home) = *local? else { return None };
-        (self.f.ty(value) == ty).then(|| self.use_from(home, value))
+        let Local::Value(value, own_type, home) = *local? else { return None };
+        (own_type == ty).then(|| self.use_from(home, value))
     }
 
     #[inline(always)]
@@ -178,7 +178,7 @@ impl<'a> Parser<'a, '_> {
     fn other_value(&mut self, name: LocalName<'a>, ty: Type, pos: Pos) -> Result<Value> {
         let entry = self.locals.entry(name);
         let value = match *entry {
-            Local::Value(value, home) => self.use_from(home, value),
+            Local::Value(value, _, home) => self.use_from(home, value),
             Local::AwaitedValue(value) => value,
             Local::Unseen => {
                 let value = self.f.add(Op::Alias, ty, &[], pos);
@@ -225,7 +225,7 @@ impl<'a> Parser<'a, '_> {
             && number < self.locals.number_limit
             && let Some(entry @ Local::Unseen) = self.locals.numbered.get_mut(number as usize)
         {
-            (*entry, self.locals.next_number) = (Local::Value(value, self.block), number + 1);
+            (*entry, self.locals.next_number) = (Local::Value(value, self.f.ty(value), self.block), number + 1);
             return Ok(value);
         }
         self.define_any_value(name, value)
@@ -236,11 +236,11 @@ impl<'a> Parser<'a, '_> {
         let entry = self.locals.defined_entry(name, self.start)?;
         match *entry {
             Local::Unseen => {
-                *entry = Local::Value(value, self.block);
+                *entry = Local::Value(value, self.f.ty(value), self.block);
                 Ok(value)
             }
             Local::AwaitedValue(awaited) => {
-                *entry = Local::Value(awaited, self.block);
+                *entry = Local::Value(awaited, self.f.ty(awaited), self.block);
                 self.fulfil(awaited, value)
             }
             Local::AwaitedBlock(_, pos) => Err(self.name_fault(pos, "is a value, not a block")),

@@ -18,6 +18,7 @@ mod instruction;
 mod intrinsics;
 mod lexer;
 mod line;
+mod links;
 mod literal;
 mod locals;
 mod memory;
@@ -49,6 +50,7 @@ struct Parser<'a, 'i> {
     type_reader: types::TypeReader<'a>,
     recent_types: printed::RecentTypes<'a>,
     locals: locals::Locals<'a>,
+    links: links::Links,
     phis: phis::Phis,
     body: body::BodyState,
 }
@@ -66,6 +68,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             type_reader: types::TypeReader::default(),
             recent_types: printed::RecentTypes::default(),
             locals: locals::Locals::default(),
+            links: links::Links::default(),
             phis: phis::Phis::default(),
             body: body::BodyState::default(),
         }

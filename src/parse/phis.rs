@@ -15,19 +15,10 @@ const NO_PREDECESSOR: &str = "is not a predecessor of this phi's block";
 pub struct Phis {
     phis: Vec<Phi>,
     inputs: Vec<Input>,
-    links: Links,
     /// What is known of each predecessor of the block that is being connected.
     sources: SecondaryMap<Block, Source>,
     /// The code of constant expressions among the inputs, which goes to the entry block.
     pub hoisted: Vec<Value>,
-}
-
-/// The edges into each block, reachable or not, as a linked list.
-#[derive(Default)]
-struct Links {
-    /// For each edge, the block that it leaves and the previous edge with its target.
-    edges: Vec<(Block, Option<u32>)>,
-    last_into: SecondaryMap<Block, Option<u32>>,
 }
 
 struct Phi {
@@ -57,13 +48,9 @@ struct Source {
 }
 
 impl Phis {
-    pub fn reset(&mut self, text_len: u32) {
+    pub fn reset(&mut self) {
         self.phis.clear();
         self.inputs.clear();
-        self.links.edges.clear();
-        self.links.last_into.clear();
-        // Room for most blocks at once is cheaper than growing for each.
-        self.links.last_into.resize(text_len as usize / 256);
         self.sources.clear();
         self.hoisted.clear();
     }
@@ -72,14 +59,6 @@ impl Phis {
     pub fn of_block(&self, block: Block) -> impl Iterator<Item = Value> {
         let first = self.phis.iter().rposition(|phi| phi.block != block).map_or(0, |other| other + 1);
         self.phis[first..].iter().map(|phi| phi.value)
-    }
-}
-
-impl Links {
-    /// Each edge into a block, with the block that it leaves.
-    fn ending_in(&self, block: Block) -> impl Iterator<Item = (usize, Block)> {
-        let edges = std::iter::successors(self.last_into[block], |&edge| self.edges[edge as usize].1);
-        edges.map(|edge| (edge as usize, self.edges[edge as usize].0))
     }
 }
 
@@ -101,8 +80,7 @@ impl<'a> Parser<'a, '_> {
         if target == Function::ENTRY {
             return Err(Fault::at(pos, "the entry block cannot be branched to"));
         }
-        let previous = self.phis.links.last_into[target].replace(self.phis.links.edges.len() as u32);
-        self.phis.links.edges.push((self.block, previous));
+        self.links.add(self.block, target);
         self.f.edges.push(Edge { target, args: Span::EMPTY, weight: 0 });
         Ok(())
     }
@@ -152,11 +130,11 @@ impl<'a> Parser<'a, '_> {
 
     fn connect_block(&mut self, phis: &[Phi]) -> Result<()> {
         let block = phis[0].block;
-        let edges = self.phis.links.ending_in(block).count();
+        let edges = self.links.ending_in(block).count();
         // Only these get arguments, so that there is an input in the text for each that is made.
         let complete = phis.iter().take_while(|phi| phi.inputs.len() == edges).count();
         let params = self.f.blocks[block].params.slice(0..complete);
-        for (_, from) in self.phis.links.ending_in(block) {
+        for (_, from) in self.links.ending_in(block) {
             let source = &mut self.phis.sources[from];
             if source.target != Some(block) {
                 *source = Source { target: Some(block), args: self.f.lists.duplicate(params), ..Source::default() };
@@ -171,7 +149,7 @@ impl<'a> Parser<'a, '_> {
                 return Err(self.miscounted(phi, edges));
             }
         }
-        for (edge, from) in self.phis.links.ending_in(block) {
+        for (edge, from) in self.links.ending_in(block) {
             let Source { args, edges, .. } = self.phis.sources[from];
             self.f.edges[edge].args = if edges == 1 { args } else { self.f.lists.duplicate(args) };
         }
@@ -191,7 +169,7 @@ impl<'a> Parser<'a, '_> {
     #[cold]
     pub(super) fn check_phis_so_far(&self) -> Result<()> {
         for phis in self.phis.phis.chunk_by(|a, b| a.block == b.block) {
-            let edges: Vec<Block> = self.phis.links.ending_in(phis[0].block).map(|(_, from)| from).collect();
+            let edges: Vec<Block> = self.links.ending_in(phis[0].block).map(|(_, from)| from).collect();
             let sources: FxHashSet<Block> = edges.iter().copied().collect();
             let is_stranger = |input: &&Input| !self.f.body(input.from).is_empty() && !sources.contains(&input.from);
             for phi in phis {

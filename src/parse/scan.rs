@@ -80,6 +80,7 @@ fn find_far<const N: usize>(source: &[u8], at: usize, wanted: [u8; N]) -> usize 
 fn find_with_avx2<const N: usize>(source: &[u8], mut at: usize, wanted: [u8; N]) -> usize {
     use std::arch::x86_64::*;
     for chunk in source.get(at..).unwrap_or_default().as_chunks::<32>().0 {
+        prefetch(source, at);
         // SAFETY: the load reads the 32 bytes of `chunk`.
         let bytes = unsafe { _mm256_loadu_si256(chunk.as_ptr().cast()) };
         let mut found = _mm256_setzero_si256();
@@ -92,6 +93,19 @@ fn find_with_avx2<const N: usize>(source: &[u8], mut at: usize, wanted: [u8; N])
         }
     }
     find_in_tail(source, at, true, &wanted.map(one))
+}
+
+/// Asks for text that will be read soon. The processor's own guess stops at the end of each page.
+#[inline(always)]
+pub fn prefetch(source: &[u8], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, which is only a hint and accepts any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(source.as_ptr().wrapping_add(at + 2048).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (source, at);
 }
 
 /// Just past the parenthesis that closes an open one, if no other, no string and no comment comes first.

@@ -128,7 +128,8 @@ impl Search<'_> {
     }
 
     fn recall_contents(&self, place: Place, block: Block) -> Option<Value> {
-        let before = |&memory: &u32| Some(self.history[memory as usize].filter(|store| store.1.is_apart_from(place))?.0);
+        let before =
+            |&memory: &u32| Some(self.history[memory as usize].filter(|store| store.1.is_apart_from(place))?.0);
         let mut states = std::iter::successors(Some(self.state.memory), before).take(STORES);
         states.find_map(|memory| self.recall(Key::Contents { place, memory }, block))
     }

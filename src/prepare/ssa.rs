@@ -50,7 +50,12 @@ fn accessed(f: &Function, variables: &Variables, value: Value) -> Option<Slot> {
 
 /// For each variable, a block outside whose dominance it is dead: the block of its first store, if that
 /// comes before every other access. Most of a large function's variables belong to a small part of it.
-fn scopes<'a>(f: &Function, variables: &Variables, dominators: &Dominators, arena: &'a Bump) -> Table<'a, Slot, Option<Block>> {
+fn scopes<'a>(
+    f: &Function,
+    variables: &Variables,
+    dominators: &Dominators,
+    arena: &'a Bump,
+) -> Table<'a, Slot, Option<Block>> {
     let mut scopes = Table::new(arena, f.slots.len(), None);
     for &block in &f.order {
         for &value in f.body(block) {
@@ -115,8 +120,7 @@ impl<'a> Builder<'a, '_> {
         let (first_param, mut steps) = (params.len(), 0);
         let mut ask = |slot: Slot| {
             steps += 1;
-            let is_in_scope =
-                scopes[slot].is_some_and(|scope| scope != block && dominators.dominates(scope, block));
+            let is_in_scope = scopes[slot].is_some_and(|scope| scope != block && dominators.dominates(scope, block));
             if is_in_scope && asked[slot].replace(block) != Some(block) {
                 params.push((block, slot, Value::from_u32(0)));
             }

@@ -58,7 +58,7 @@ pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
     let tables = cx.config.allows(Optimizations::JUMP_TABLES) && !f.attrs.flags.contains(FunctionFlags::NO_JUMP_TABLES);
     let bit_tests = cx.config.optimizes(Optimizations::BIT_TESTS);
     let is_switch = |f: &Function, value| matches!(f.op(value), Op::Switch(_));
-    Editor::new(f, cx.arena).rewrite_where(is_switch, |ed, value| {
+    Editor::new(f, cx.arena).rewrite_terminators(is_switch, |ed, value| {
         let edges = ed.f.op(value).edges();
         let (key, cases) = (ed.f.args(value)[0], ed.f.args(value)[1..].to_vec());
         let (default, mut edges) = (ed.f.edges[edges][0], ed.f.edges[edges][1..].to_vec());
@@ -68,8 +68,7 @@ pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
         let is_total = ed.f.op(ed.f.body(default.target)[0]) == Op::Unreachable;
         let mut search = Search { key, default: Edge { weight: default.weight.max(1), ..default }, is_total };
         if ed.f.ty(key).bits() > 64 {
-            search.by_wide_compares(ed, &cases, &edges);
-            return Ok(());
+            return search.by_wide_compares(ed, &cases, &edges);
         }
         // Narrow keys are searched as unsigned words, which saves extending them at each compare.
         let ty = ed.f.ty(key);
@@ -84,8 +83,8 @@ pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
             search.key = ed.cast(CastOp::ZExt, key, Type::I32);
         }
         search.by_tree(ed, &clusters(&ranges, tables, bit_tests), limits);
-        Ok(())
-    })
+    });
+    Ok(())
 }
 
 fn ranges(cases: impl Iterator<Item = (i64, Edge)>, default: Block) -> Vec<Range> {

@@ -18,18 +18,16 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         return Ok(());
     }
     let Some(passages) = find_passages(f, cx) else { return Ok(()) };
-    let enters_passage = |f: &Function, value| {
-        matches!(f.op(value), Op::Jump(edges) | Op::Branch(edges) if f.edges[edges].iter().any(|it| passages[it.target]))
-    };
-    Editor::new(f, cx.arena).rewrite_where(enters_passage, |ed, terminator| {
+    let enters_passage = |f: &Function, value| matches!(f.op(value), Op::Jump(edges) | Op::Branch(edges) if f.edges[edges].iter().any(|it| passages[it.target]));
+    Editor::new(f, cx.arena).rewrite_terminators(enters_passage, |ed, terminator| {
         let (condition, edges) = (ed.f.args(terminator).first().copied(), &ed.f.edges[ed.f.op(terminator).edges()]);
         let exit = match condition {
             Some(condition) => Exit::Branch(condition, [edges[0], edges[1]]),
             None => Exit::Jump(edges[0]),
         };
         leave(ed, &passages, exit);
-        Ok(())
-    })
+    });
+    Ok(())
 }
 
 /// Whether a block is short, and does nothing but integer arithmetic on its parameters and constants.
@@ -42,7 +40,9 @@ fn only_computes(f: &Function, block: Block) -> bool {
         (Op::Icmp(_) | Op::Cast(_), [first, rest @ ..]) if f.ty(value).is_int() && f.ty(*first).is_word() => {
             is_own(first) && rest.iter().all(|&other| f.bits_of(other).is_some())
         }
-        (Op::Binary(op), [first, other]) => !op.divides() && !op.is_float() && is_own(first) && f.bits_of(*other).is_some(),
+        (Op::Binary(op), [first, other]) => {
+            !op.divides() && !op.is_float() && is_own(first) && f.bits_of(*other).is_some()
+        }
         _ => false,
     };
     !params.is_empty() && params.len() + body.len() <= SHORT && body.iter().all(is_simple)
@@ -68,14 +68,17 @@ fn find_passages<'a>(f: &Function, cx: &Context<'a>) -> Option<Table<'a, Block, 
     let is_private = |block| {
         let mut inside = 0;
         let own = || f.params(block).iter().chain(f.body(block));
-        f.body(block).iter().for_each(|&user| f.for_each_use(user, |used| inside += u32::from(own().any(|&it| it == used))));
+        f.body(block)
+            .iter()
+            .for_each(|&user| f.for_each_use(user, |used| inside += u32::from(own().any(|&it| it == used))));
         inside == own().map(|&value| uses[value]).sum()
     };
     for &block in f.order.iter().rev() {
         passages[block] = passages[block]
             && !is_header[block]
             && only_computes(f, block)
-            && (branches(block) || passages[f.successors(block)[0].target] && !is_header[f.successors(block)[0].target])
+            && (branches(block)
+                || passages[f.successors(block)[0].target] && !is_header[f.successors(block)[0].target])
             && is_private(block);
     }
     f.order.iter().any(|&block| passages[block]).then_some(passages)

@@ -3,8 +3,6 @@
 //! One forward walk; a value that loses its register goes to a frame slot. A value that is shared
 //! between blocks borrows a register for each instruction that names it, and Fastalloc brings it there.
 
-use std::hint::select_unpredictable;
-
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
@@ -14,7 +12,7 @@ use crate::x86::{Class, Constraint, FrameSlot, InstId, Location, MachFunction, O
 
 #[derive(Clone, Copy, Default)]
 struct Value {
-    /// The position of its block in the order.
+    /// The position in the order of the last block that named it.
     block: u32,
     uses_left: u32,
     is_shared: bool,
@@ -33,36 +31,34 @@ pub struct Values<'a> {
 impl<'a> Values<'a> {
     pub fn survey(m: &MachFunction, arena: &'a Bump) -> Self {
         let mut values = Self {
-            table: Table::new(arena, m.vreg_count as usize, Value::default()),
+            table: Table::new(arena, m.vreg_count as usize, Value { block: u32::MAX, ..Value::default() }),
             sharing: arena.alloc_slice_fill_copy(m.order.len(), false),
             shared: 0,
             most_params: 0,
         };
         for (&id, position) in m.order.iter().zip(0..) {
             let block = &m.blocks[id];
-            m.vreg_lists[block.params].iter().for_each(|&param| values.table[param].block = position);
             values.most_params = values.most_params.max(block.params.len());
-            for &inst in m.body(id) {
-                for operand in m.operands_of(inst).iter().filter(|operand| operand.is_open()) {
-                    let value = &mut values.table[operand.vreg];
-                    value.block = select_unpredictable(operand.is_def(), position, value.block);
-                    value.uses_left += u32::from(!operand.is_def());
-                    if value.block != position {
-                        values.share(operand.vreg, position);
-                    }
+            for operand in m.operands[block.operands].iter().filter(|operand| operand.is_open()) {
+                values.table[operand.vreg].uses_left += u32::from(!operand.is_def());
+                // It is new, or it was last met here; or else it crosses blocks.
+                if values.table[operand.vreg].block.min(position) != position {
+                    values.share(operand.vreg, position);
                 }
+                values.table[operand.vreg].block = position;
             }
-            m.vreg_lists[block.params]
-                .iter()
-                .chain(&m.vreg_lists[block.args])
-                .for_each(|&vreg| values.share(vreg, position));
+            for &vreg in [block.params, block.args].iter().flat_map(|&list| &m.vreg_lists[list]) {
+                values.share(vreg, position);
+            }
         }
         values
     }
 
     fn share(&mut self, vreg: VReg, user: u32) {
-        (self.sharing[self.table[vreg].block as usize], self.sharing[user as usize]) = (true, true);
-        self.shared += usize::from(!std::mem::replace(&mut self.table[vreg].is_shared, true));
+        let value = &mut self.table[vreg];
+        (self.sharing[value.block.min(user) as usize], self.sharing[user as usize]) = (true, true);
+        self.shared += usize::from(!std::mem::replace(&mut value.is_shared, true));
+        value.block = user;
     }
 
     pub fn is_shared(&self, vreg: VReg) -> bool {

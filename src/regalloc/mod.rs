@@ -44,6 +44,7 @@ impl Allocator {
         let mut values = local::Values::survey(m, cx.arena);
         if values.shared * (m.order.len() + values.most_params) > CROSSINGS * m.code.len() {
             spill::run(m, cx);
+            m.gather_operands();
             values = local::Values::survey(m, cx.arena);
         }
         check::around(m, cx, |m| {

@@ -79,7 +79,10 @@ impl Packet {
                     Some(alive) => dying.next().is_some_and(|only| only.vreg == alive) && dying.next().is_none(),
                     None => dying.next().is_none(),
                 };
-                takes_over && !self.has_freed && result.constraint == Constraint::Reg && result.vreg.class() == new.vreg.class()
+                takes_over
+                    && !self.has_freed
+                    && result.constraint == Constraint::Reg
+                    && result.vreg.class() == new.vreg.class()
             }
         }
     }

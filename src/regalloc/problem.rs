@@ -9,7 +9,8 @@ use super::packet::Packet;
 use crate::config::Optimizations;
 use crate::ir::{Context, Table};
 use crate::x86::{
-    BlockId, Class, Constraint, Exit, Form, InstId, Location, MachBlock, MachFunction, Operand, PReg, RegSet, Timing, VReg,
+    BlockId, Class, Constraint, Exit, Form, InstId, Location, MachBlock, MachFunction, Operand, PReg, RegSet, Timing,
+    VReg,
 };
 
 /// Blocks are numbered by their place in the order.
@@ -159,11 +160,16 @@ impl Problem {
             let MachBlock { ref code, exit, .. } = m.blocks[block];
             for (&id, position) in m.body(block).iter().zip(code.clone()) {
                 let (inst, operands, is_last) = (&m.insts[id], m.operands_of(id), position + 1 == code.end);
-                if detail != Detail::All && !is_last && inst.clobbers.is_empty() && !operands.iter().any(Operand::is_open) {
+                if detail != Detail::All
+                    && !is_last
+                    && inst.clobbers.is_empty()
+                    && !operands.iter().any(Operand::is_open)
+                {
                     continue;
                 }
                 // A jump may have no operands.
-                if packs && inst.clobbers.is_empty() && !(is_last && exit == Exit::Jump) && Packet::is_simple(operands) {
+                if packs && inst.clobbers.is_empty() && !(is_last && exit == Exit::Jump) && Packet::is_simple(operands)
+                {
                     this.pack(m, cx, id, position);
                 } else {
                     this.close_packet();
@@ -254,12 +260,7 @@ impl Problem {
     }
 
     #[inline]
-    fn add_operands(
-        &mut self,
-        m: &MachFunction,
-        inst: InstId,
-        constraint: impl Fn(&Operand) -> Option<Constraint>,
-    ) {
+    fn add_operands(&mut self, m: &MachFunction, inst: InstId, constraint: impl Fn(&Operand) -> Option<Constraint>) {
         for at in m.insts[inst].operands.indices() {
             if let Some(constraint) = constraint(&m.operands[at]) {
                 self.operands.push(operand(self.numbers.vreg(m.operands[at].vreg), m.operands[at].timing, constraint));

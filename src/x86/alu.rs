@@ -1,6 +1,6 @@
 //! The encodings of each arithmetic operation, and the choice of the shortest.
 
-use super::listing::{Target, Word};
+use super::listing::Word;
 use super::{Code, Source, Width};
 use crate::ir::BinaryOp;
 
@@ -69,7 +69,7 @@ impl Alu {
 /// Whether an immediate fits a sign-extended byte.
 #[inline]
 pub fn is_short(word: Word) -> bool {
-    word.target == Target::None && i8::try_from(word.number).is_ok()
+    word.is_number() && i8::try_from(word.number).is_ok()
 }
 
 pub fn of(op: BinaryOp) -> Option<&'static Alu> {

@@ -33,7 +33,7 @@ impl Address {
     }
 
     pub fn plus(mut self, offset: i32) -> Self {
-        self.displacement.number = self.displacement.number.wrapping_add(offset);
+        self.displacement = self.displacement.plus(offset);
         self
     }
 }
@@ -70,8 +70,14 @@ impl MachFunction {
     pub fn build_move(&mut self, class: Class, to: Location, from: Location) -> InstId {
         let vreg = VReg::with_class(0, class);
         let id = self.build(Form::Move, Code::INVALID, None).id;
-        let operand =
-            |timing, location| Operand { vreg, timing, constraint: Constraint::Any, role: Role::Implicit, is_last: false, location };
+        let operand = |timing, location| Operand {
+            vreg,
+            timing,
+            constraint: Constraint::Any,
+            role: Role::Implicit,
+            is_last: false,
+            location,
+        };
         self.insts[id].operands = self.operands.add(&[operand(Timing::Def, to), operand(Timing::Use, from)]);
         id
     }

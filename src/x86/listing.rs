@@ -2,6 +2,7 @@
 
 use cranelift_entity::entity_impl;
 
+pub use super::word::{Reloc, Target, Word};
 use super::{Cc, Code, Register};
 use crate::ir::{GlobalId, LandingPad, PadId, Pos};
 
@@ -9,50 +10,6 @@ use crate::ir::{GlobalId, LandingPad, PadId, Pos};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Label(u32);
 entity_impl!(Label, "L");
-
-/// Something whose address only the assembler or the linker knows.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
-pub enum Target {
-    #[default]
-    None,
-    Global(GlobalId),
-    Label(Label),
-    /// An index into [`Listing::constants`].
-    Constant(u32),
-    /// An index into [`Listing::tables`].
-    Table(u32),
-}
-
-/// What is wanted of a [`Target`], named after the assembler's suffixes.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
-pub enum Reloc {
-    /// Its address; for a direct call or jump, its distance.
-    #[default]
-    Direct,
-    Plt,
-    Got,
-    GotOff,
-    TlsGd,
-    TlsLdm,
-    DtpOff,
-    GotNtpOff,
-    IndNtpOff,
-    NtpOff,
-}
-
-/// A displacement or an immediate: a number, perhaps added to an address.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
-pub struct Word {
-    pub number: i32,
-    pub target: Target,
-    pub reloc: Reloc,
-}
-
-impl From<i32> for Word {
-    fn from(number: i32) -> Self {
-        Self { number, ..Self::default() }
-    }
-}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub enum Arg {

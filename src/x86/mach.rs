@@ -117,6 +117,8 @@ pub enum Exit {
 pub struct MachBlock {
     /// A range of [`MachFunction::code`], never empty.
     pub code: Range<u32>,
+    /// Those of all its instructions, as lowering made them. Spilling does not keep it up.
+    pub operands: Span<Operand>,
     pub params: Span<VReg>,
     pub args: Span<VReg>,
     /// Distinct. Unless the exit is a jump, each has no other predecessor and no parameters.
@@ -269,6 +271,17 @@ impl MachFunction {
             let position = position as usize;
             self.code.copy_within(position..end, position + index + 1);
             (self.code[position + index], end) = (inst, position);
+        }
+    }
+
+    /// Puts [`MachBlock::operands`] right again.
+    pub fn gather_operands(&mut self) {
+        for &block in &self.order {
+            let (first, code) = (self.operands.mark(), self.blocks[block].code.clone());
+            for &inst in &self.code[code.start as usize..code.end as usize] {
+                self.insts[inst].operands = self.operands.duplicate(self.insts[inst].operands);
+            }
+            self.blocks[block].operands = self.operands.since(first);
         }
     }
 

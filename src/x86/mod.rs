@@ -8,6 +8,7 @@ pub mod listing;
 mod mach;
 mod operand;
 mod print;
+mod word;
 
 pub use build::{Address, Base, Build, Source};
 pub use condition::{Cc, Test};

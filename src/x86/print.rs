@@ -92,12 +92,13 @@ fn operand_name(operand: &Operand) -> String {
 }
 
 fn word_name(word: Word, module: &Module) -> String {
-    let target = match word.target {
+    let target = match word.target() {
         Target::None => return word.number.to_string(),
         Target::Global(global) => format!("@{}", String::from_utf8_lossy(&module[global].name)),
         other => format!("{other:?}"),
     };
-    let reloc = if word.reloc == Reloc::Direct { String::new() } else { format!("@{:?}", word.reloc).to_uppercase() };
+    let reloc =
+        if word.reloc() == Reloc::Direct { String::new() } else { format!("@{:?}", word.reloc()).to_uppercase() };
     let addend = if word.number == 0 { String::new() } else { format!("{:+}", word.number) };
     format!("{target}{reloc}{addend}")
 }

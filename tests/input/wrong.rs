@@ -322,7 +322,10 @@ fn the_first_fault_in_the_file_wins() {
             "predecessor",
         ),
         ("br label %a\na:\nbr label %b\nb:\n%q = phi i32 [1, ▶%entry]\noops", "not a predecessor"),
-        ("br i1 true, label %a, label %b\na:\nbr label %b\nb:\n▶%q = phi i32 [1, %a]\nbr label %nowhere\nn:", "2 edges"),
+        (
+            "br i1 true, label %a, label %b\na:\nbr label %b\nb:\n▶%q = phi i32 [1, %a]\nbr label %nowhere\nn:",
+            "2 edges",
+        ),
         // The block that would make this phi right lies past the fault.
         ("br label %a\na:\n%q = phi i32 [1, %entry], [2, %b]\n▶oops\nb:\nbr label %a\nn:", "found 'oops'"),
     ]);

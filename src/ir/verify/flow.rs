@@ -5,7 +5,9 @@ use std::cell::LazyCell;
 use bumpalo::Bump;
 
 use crate::ir::cfg::{self, Dominators};
-use crate::ir::{Block, CallFlags, Edge, Fault, FirstFault, Function, Inst, Module, Op, Pos, Result, Table, Value, print};
+use crate::ir::{
+    Block, CallFlags, Edge, Fault, FirstFault, Function, Inst, Module, Op, Pos, Result, Table, Value, print,
+};
 
 /// Where a value is defined, as far as the walk has come.
 #[derive(Clone, Copy, PartialEq, Eq)]

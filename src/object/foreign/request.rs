@@ -108,7 +108,7 @@ impl<'a> Writer<'a> {
                     if source.is_blank {
                         continue;
                     }
-                    for symbol in inline::words(asm).filter_map(|word| Symbol::of(word.target, id)) {
+                    for symbol in inline::words(asm).filter_map(|word| Symbol::of(word.target(), id)) {
                         self.request.operands.insert(names::name(self.module, symbol).into_owned(), symbol);
                     }
                     let role = Role::Statement { function, asm: index as usize, pos: asm.pos };

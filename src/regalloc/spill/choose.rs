@@ -84,7 +84,9 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
             blocks: Table::new(arena, m.blocks.len(), BlockPlan::default()),
             steps: &[],
             names: arena.alloc_slice_fill_copy(m.operands.mark(), None),
-            vreg_count: m.vreg_count, updates: BumpVec::new_in(arena), survivors: BumpVec::new_in(arena),
+            vreg_count: m.vreg_count,
+            updates: BumpVec::new_in(arena),
+            survivors: BumpVec::new_in(arena),
         },
         steps: BumpVec::with_capacity_in(m.code.len() * 5 / 4, arena),
         held: Holdings::new(m.vreg_count as usize, arena),
@@ -97,11 +99,14 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
         knows_back_edges: false,
     };
     for &(blocks, is_loop) in live.regions {
-        let before = (chooser.steps.len(), chooser.plan.vreg_count, chooser.plan.updates.len(), chooser.plan.survivors.len());
+        let before =
+            (chooser.steps.len(), chooser.plan.vreg_count, chooser.plan.updates.len(), chooser.plan.survivors.len());
         (chooser.has_evicted, chooser.knows_back_edges) = (false, false);
         chooser.walk(blocks);
         if is_loop && chooser.has_evicted && !live.is_coarse {
-            chooser.steps.truncate(before.0); chooser.plan.updates.truncate(before.2); chooser.plan.survivors.truncate(before.3);
+            chooser.steps.truncate(before.0);
+            chooser.plan.updates.truncate(before.2);
+            chooser.plan.survivors.truncate(before.3);
             (chooser.plan.vreg_count, chooser.knows_back_edges) = (before.1, true);
             chooser.walk(blocks);
         }
@@ -164,7 +169,8 @@ impl<'a> Chooser<'a, '_> {
                 self.step(inst, position);
                 position += length(&self.m.insts[inst]);
             }
-            let (entry, exit) = (self.arena.alloc_slice_copy(&self.entry), self.arena.alloc_slice_copy(self.held.all()));
+            let (entry, exit) =
+                (self.arena.alloc_slice_copy(&self.entry), self.arena.alloc_slice_copy(self.held.all()));
             self.plan.blocks[block] = BlockPlan { entry, exit, steps: (start, self.steps.len() as u32) };
         }
     }
@@ -191,12 +197,7 @@ impl<'a> Chooser<'a, '_> {
         for held in self.plan.blocks[from].exit {
             let next_use = self.distances.on_entry(block, held.value);
             if next_use != NEVER {
-                self.held.add(Held {
-                    next_use,
-                    is_passed: false,
-                    is_untouched: false,
-                    ..*held
-                });
+                self.held.add(Held { next_use, is_passed: false, is_untouched: false, ..*held });
             }
         }
     }
@@ -292,7 +293,8 @@ impl<'a> Chooser<'a, '_> {
         while self.held.count(class) > room {
             // What is stored already is a little cheaper to give up.
             let reach = |held: &&Held| if held.is_stored { 1.5 * held.next_use } else { held.next_use }.to_bits();
-            let candidates = self.held.all().iter().filter(|it| it.value.class() as usize == class && it.next_use >= 0.0);
+            let candidates =
+                self.held.all().iter().filter(|it| it.value.class() as usize == class && it.next_use >= 0.0);
             let Some(&Held { value, name, is_stored, is_untouched, .. }) = candidates.max_by_key(reach) else { return };
             self.held.remove(value);
             self.has_evicted = true;
@@ -358,7 +360,9 @@ impl<'a> Chooser<'a, '_> {
                 if let Constraint::Reuse(input) = operand.constraint
                     && after[usize::from(input)] == NEVER
                 {
-                    self.plan.updates.extend(self.plan.names[first + usize::from(input)].map(|old| (operand.vreg, old)));
+                    self.plan
+                        .updates
+                        .extend(self.plan.names[first + usize::from(input)].map(|old| (operand.vreg, old)));
                 }
             }
         }

@@ -92,7 +92,8 @@ impl<'a> Distances<'a> {
         for &successor in successors {
             let probability = (m.blocks[successor].frequency / total).max(1e-6);
             let detour = if m.blocks[successor].loop_depth < block.loop_depth { AFTER_LOOP } else { 0.0 };
-            let mut leave = |value, distance: f32| next[value].nearness += probability / (distance + (detour + SOFTNESS));
+            let mut leave =
+                |value, distance: f32| next[value].nearness += probability / (distance + (detour + SOFTNESS));
             if !is_transparent {
                 let distances = &self.of_live_in[live.live_in.range(successor)];
                 live.live_in.of(successor).iter().zip(distances).for_each(|(&value, &distance)| leave(value, distance));
@@ -115,10 +116,12 @@ impl<'a> Distances<'a> {
         for &inst in m.body(id).iter().rev() {
             let inst = &m.insts[inst];
             before_end += self::length(inst);
-            for (operand, after) in m.operands[inst.operands].iter().zip(&mut self.after[inst.operands.indices()]).rev() {
+            for (operand, after) in m.operands[inst.operands].iter().zip(&mut self.after[inst.operands.indices()]).rev()
+            {
                 let next = &mut next[operand.vreg];
                 *after = length + next.distance();
-                *next = NextUse { before_end: select_unpredictable(operand.is_def(), -NEVER, before_end), nearness: 0.0 };
+                *next =
+                    NextUse { before_end: select_unpredictable(operand.is_def(), -NEVER, before_end), nearness: 0.0 };
             }
         }
         let mut take = |value| nearer(length + std::mem::replace(&mut next[value], NextUse::NONE).distance(), FAR);

@@ -9,8 +9,8 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
 use super::choose::{Plan, Step};
-use super::held::{Held, find};
 use super::distance::{Distances, NEVER};
+use super::held::{Held, find};
 use super::liveness::{Liveness, Recipe};
 use crate::ir::Table;
 use crate::x86::{BlockId, Exit, FrameSlot, MachFunction, VReg};

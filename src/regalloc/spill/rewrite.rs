@@ -5,18 +5,26 @@ use bumpalo::collections::Vec as BumpVec;
 use smallvec::SmallVec;
 
 use super::choose::{Plan, Step, can_turn_round};
-use super::held::find;
 use super::distance::{Distances, NEVER};
+use super::held::find;
 use super::homes::{Homes, Stored, passed};
 use super::liveness::{Liveness, Recipe};
 use super::webs::Webs;
 use crate::ir::Span;
 use crate::x86::{
-    Address, Base, BlockId, Class, Code, Constraint, PReg, Source, Exit, Form, FrameSlot, InstId, Location, MachFunction, Operand, Role, VReg,
-    alu,
+    Address, Base, BlockId, Class, Code, Constraint, Exit, Form, FrameSlot, InstId, Location, MachFunction, Operand,
+    PReg, Role, Source, VReg, alu,
 };
 
-pub fn apply(m: &mut MachFunction, live: &Liveness, plan: &Plan, homes: &Homes, webs: Webs, distances: &Distances, arena: &Bump) {
+pub fn apply(
+    m: &mut MachFunction,
+    live: &Liveness,
+    plan: &Plan,
+    homes: &Homes,
+    webs: Webs,
+    distances: &Distances,
+    arena: &Bump,
+) {
     m.vreg_count = plan.vreg_count;
     m.code.clear();
     let mut rewriter = Rewriter { m, live, plan, homes, webs, distances, arena };
@@ -26,13 +34,15 @@ pub fn apply(m: &mut MachFunction, live: &Liveness, plan: &Plan, homes: &Homes, 
     // Every jump has read the old parameters by now.
     let mut webs = rewriter.webs;
     for &block in &m.order {
-        m.blocks[block].params =
-            m.vreg_lists.collect(plan.blocks[block].entry.iter().filter(|it| it.is_passed && webs.is_needed(it.name)).map(|it| it.name));
+        m.blocks[block].params = m.vreg_lists.collect(
+            plan.blocks[block].entry.iter().filter(|it| it.is_passed && webs.is_needed(it.name)).map(|it| it.name),
+        );
     }
 }
 
 struct Rewriter<'a, 'p, 'w> {
- webs: Webs<'w>, distances: &'a Distances<'a>,
+    webs: Webs<'w>,
+    distances: &'a Distances<'a>,
     m: &'a mut MachFunction,
     live: &'a Liveness<'a>,
     plan: &'a Plan<'p>,

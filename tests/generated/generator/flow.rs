@@ -157,7 +157,8 @@ impl Generator {
     /// A condition as front ends compute `a && b` or `a ? 1 : b`: through phis that nothing else uses.
     fn short_circuit(&mut self) -> Value {
         let ty = self.choices.pick(&[I1, I32, I8]);
-        let joins: Vec<_> = (0..self.choices.between(1, 2)).map(|_| self.new_block(std::slice::from_ref(&ty))).collect();
+        let joins: Vec<_> =
+            (0..self.choices.between(1, 2)).map(|_| self.new_block(std::slice::from_ref(&ty))).collect();
         for &join in &joins {
             let (condition, rest, known) = (self.variable(&I1), self.new_block(&[]), ty.int(self.choices.below(2)));
             let edges = [self.edge(join, vec![known]), self.edge_to(rest)];
@@ -180,7 +181,8 @@ impl Generator {
         let mut wide = self.cast(extension, value, if value.ty == I32 { &I64 } else { &I32 });
         let limits = [0, 1, -1, 127, 128, 255, 256, -128, -129, 1 << 31, (1_i64 << 32) - 1];
         if self.choices.one_in(4) {
-            wide = self.binary("and", &wide, &wide.ty.int(self.choices.pick(&limits)));
+            let mask = wide.ty.int(self.choices.pick(&limits));
+            wide = self.binary("and", &wide, &mask);
         }
         let predicate = self.choices.pick(&["ne", "eq", "slt", "ult", "sge", "ugt", "sle", "uge"]);
         let limit = if self.choices.one_in(2) { 0 } else { self.choices.pick(&limits) };
