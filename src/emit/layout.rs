@@ -3,7 +3,7 @@
 //! When optimising, blocks are joined into chains along their heaviest edges, as Pettis and Hansen do.
 
 use bumpalo::collections::Vec as BumpVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::twins;
 use crate::config::Optimizations;
@@ -78,7 +78,8 @@ impl<'a> Layout<'a> {
     /// Bypasses each block that is empty, or has a twin. Going backwards settles a run of them in one step
     /// each. A block that has become a destination stays, which also keeps an empty endless loop.
     fn bypass_blocks(&mut self, m: &MachFunction, merges: bool) {
-        let mut originals = FxHashMap::default();
+        let mut originals =
+            FxHashMap::with_capacity_and_hasher(if merges { m.order.len() / 2 } else { 0 }, FxBuildHasher);
         for &block in m.order[1..].iter().rev() {
             let onward = match (m.blocks[block].exit, m.successors(block)) {
                 (Exit::Jump, &[onward]) => Some(self.destination(onward)),

@@ -41,10 +41,13 @@ pub struct Incoming {
 pub type Predecessors<'a> = Lists<'a, Block, Incoming>;
 
 pub fn predecessors<'a>(f: &Function, arena: &'a Bump) -> Predecessors<'a> {
-    let leaving = |&from: &Block| {
-        f.op(f.terminator(from)).edges().indices().map(move |edge| (f.edges[edge].target, Incoming { from, edge }))
-    };
-    Lists::new(f.blocks.len(), f.order.iter().flat_map(leaving), arena)
+    let mut pairs = BumpVec::with_capacity_in(2 * f.order.len(), arena);
+    for &from in &f.order {
+        for edge in f.op(f.terminator(from)).edges().indices() {
+            pairs.push((f.edges[edge].target, Incoming { from, edge }));
+        }
+    }
+    Lists::new(f.blocks.len(), pairs.iter().copied(), arena)
 }
 
 /// The dominator tree of the reachable blocks, by Lengauer and Tarjan's semidominators.

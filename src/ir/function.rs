@@ -317,7 +317,10 @@ impl Function {
     pub fn may_use_alias(&self, value: Value) -> bool {
         let is_alias = |&used: &Value| matches!(self.op(used), Op::Alias);
         match self.args(value) {
-            _ if self.typing_operand(value).is_none() => true,
+            operands if self.typing_operand(value).is_none() => {
+                let passes_any = |edge: &Edge| !edge.args.is_empty();
+                operands.iter().any(is_alias) || self.edges[self.op(value).edges()].iter().any(passes_any)
+            }
             operands => is_alias(&operands[0]) | is_alias(&operands[operands.len() - 1]),
         }
     }

@@ -62,23 +62,23 @@ fn forward_settled_params(f: &mut Function, predecessors: &Predecessors) -> bool
 fn mark<'a>(f: &Function, predecessors: &Predecessors, cx: &Context<'a>) -> Table<'a, Value, bool> {
     let mut live = Table::new(cx.arena, f.insts.len(), false);
     let mut owners: Table<Value, (Block, u32)> = Table::new(cx.arena, f.insts.len(), (Function::ENTRY, 0));
-    let mut is_passed = Table::new(cx.arena, f.insts.len(), false);
+    let mut is_swept = Table::new(cx.arena, f.insts.len(), false);
     let mut pending = BumpVec::new_in(cx.arena);
     for &block in f.order.iter().rev() {
         for &value in f.body(block).iter().rev() {
-            is_passed[value] = true;
+            is_swept[value] = true;
             if live[value] | f.op(value).has_effect() {
                 live[value] = true;
                 f.args(value).iter().for_each(|&used| live[used] = true);
             }
         }
         for (&param, index) in f.params(block).iter().zip(0..) {
-            (owners[param], is_passed[param]) = ((block, index), true);
+            (owners[param], is_swept[param]) = ((block, index), true);
             pending.extend(Some(param).filter(|_| live[param]));
         }
         while let Some(value) = pending.pop() {
             let mut reach = |used: Value| {
-                if !std::mem::replace(&mut live[used], true) && is_passed[used] {
+                if !std::mem::replace(&mut live[used], true) && is_swept[used] {
                     pending.push(used);
                 }
             };

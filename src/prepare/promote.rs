@@ -18,7 +18,11 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     }
     let mut variables: ssa::Variables = Table::new(cx.arena, f.slots.len(), None);
     let mut escapes = Table::new(cx.arena, f.slots.len(), false);
+    let mut hopeful = f.slots.len();
     for &value in f.order.iter().flat_map(|&block| f.body(block)) {
+        if hopeful == 0 {
+            return Ok(());
+        }
         let access = match (f.op(value), f.args(value)) {
             (Op::Load(access), &[address]) if access.is_plain() => Some((address, f.ty(value))),
             (Op::Store(access), &[stored, address]) if access.is_plain() && stored != address => {
@@ -29,7 +33,9 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         f.for_each_use(value, |used| {
             let Op::Slot(slot) = f.op(used) else { return };
             let whole = access.filter(|&(address, ty)| address == used && !ty.is_aggregate()).map(|(_, ty)| ty);
-            escapes[slot] |= whole.is_none() || variables[slot].is_some_and(|ty| Some(ty) != whole);
+            if whole.is_none() || variables[slot].is_some_and(|ty| Some(ty) != whole) {
+                hopeful -= usize::from(!std::mem::replace(&mut escapes[slot], true));
+            }
             variables[slot] = whole.filter(|_| !escapes[slot]);
         });
     }

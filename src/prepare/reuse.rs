@@ -4,7 +4,7 @@
 //! reused across a call or round a loop, where keeping it would cost more than computing it again.
 
 use bumpalo::collections::Vec as BumpVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::config::Optimizations;
 use crate::ir::cfg::{self, Dominators};
@@ -80,7 +80,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let mut exits: Table<Block, Option<State>> = Table::new(cx.arena, f.blocks.len(), None);
     let mut search = Search {
         dominators: Dominators::new(f, &predecessors, cx.arena),
-        known: FxHashMap::with_capacity_and_hasher(f.insts.len() / 4, Default::default()),
+        known: FxHashMap::with_capacity_and_hasher(f.insts.len() / 4, FxBuildHasher),
         history: bumpalo::vec![in cx.arena; None],
         state: State { era: 0, memory: 0 },
     };

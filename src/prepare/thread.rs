@@ -4,6 +4,8 @@
 //! brings a constant knows where it will end up, and a jump that brings `b` can branch on `b` itself,
 //! which leaves the compare beside its consumer.
 
+use std::cell::LazyCell;
+
 use smallvec::SmallVec;
 
 use super::simplify;
@@ -12,13 +14,18 @@ use crate::ir::{Block, Context, Edge, Editor, Function, Op, Result, Table, Type,
 
 /// The most parameters and instructions that a passage has, and the most passages that one edge skips.
 const SHORT: usize = 5;
+/// The most arguments on a passage's edge, which each edge that skips it must copy.
+const ARGUMENTS: usize = 16;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if !cx.config.optimizes(Optimizations::THREAD_JUMPS) {
         return Ok(());
     }
     let Some(passages) = find_passages(f, cx) else { return Ok(()) };
-    let enters_passage = |f: &Function, value| matches!(f.op(value), Op::Jump(edges) | Op::Branch(edges) if f.edges[edges].iter().any(|it| passages[it.target]));
+    let enters_passage = |f: &Function, terminator| match f.op(terminator) {
+        Op::Jump(edges) | Op::Branch(edges) => f.edges[edges].iter().any(|edge| passages[edge.target]),
+        _ => false,
+    };
     Editor::new(f, cx.arena).rewrite_terminators(enters_passage, |ed, terminator| {
         let (condition, edges) = (ed.f.args(terminator).first().copied(), &ed.f.edges[ed.f.op(terminator).edges()]);
         let exit = match condition {
@@ -45,7 +52,8 @@ fn only_computes(f: &Function, block: Block) -> bool {
         }
         _ => false,
     };
-    !params.is_empty() && params.len() + body.len() <= SHORT && body.iter().all(is_simple)
+    let is_short = !params.is_empty() && params.len() + body.len() <= SHORT;
+    is_short && body.iter().all(is_simple) && f.successors(block).iter().all(|edge| edge.args.len() <= ARGUMENTS)
 }
 
 /// A passage only computes, for nothing but its own edges, and leads to a branch that some edge may decide.
@@ -53,32 +61,32 @@ fn find_passages<'a>(f: &Function, cx: &Context<'a>) -> Option<Table<'a, Block, 
     let branches = |block| matches!(f.op(f.terminator(block)), Op::Branch(_));
     f.order[1..].iter().find(|&&block| only_computes(f, block) && branches(block))?;
 
-    let mut is_passed = Table::new(cx.arena, f.blocks.len(), false);
+    let mut is_earlier = Table::new(cx.arena, f.blocks.len(), false);
     let mut passages = Table::new(cx.arena, f.blocks.len(), false);
     let mut is_header = Table::new(cx.arena, f.blocks.len(), false);
     for &block in &f.order {
-        is_passed[block] = true;
+        is_earlier[block] = true;
         for edge in f.successors(block) {
             let decides = |&arg: &Value| f.ty(arg) == Type::I1 || f.bits_of(arg).is_some();
-            is_header[edge.target] |= is_passed[edge.target];
+            is_header[edge.target] |= is_earlier[edge.target];
             passages[edge.target] |= f.lists[edge.args].iter().any(decides) || passages[block] && !branches(block);
         }
     }
-    let uses = std::cell::LazyCell::new(|| f.count_uses(cx.arena));
+    let uses = LazyCell::new(|| f.count_uses(cx.arena));
     let is_private = |block| {
-        let mut inside = 0;
-        let own = || f.params(block).iter().chain(f.body(block));
-        f.body(block)
-            .iter()
-            .for_each(|&user| f.for_each_use(user, |used| inside += u32::from(own().any(|&it| it == used))));
-        inside == own().map(|&value| uses[value]).sum()
+        let own = f.params(block).iter().chain(f.body(block));
+        let mut outside: u32 = own.clone().map(|&value| uses[value]).sum();
+        for &user in f.body(block) {
+            f.for_each_use(user, |used| outside -= u32::from(own.clone().any(|&it| it == used)));
+        }
+        outside == 0
     };
     for &block in f.order.iter().rev() {
+        let leads_on = |target: Block| passages[target] && !is_header[target];
         passages[block] = passages[block]
             && !is_header[block]
             && only_computes(f, block)
-            && (branches(block)
-                || passages[f.successors(block)[0].target] && !is_header[f.successors(block)[0].target])
+            && (branches(block) || leads_on(f.successors(block)[0].target))
             && is_private(block);
     }
     f.order.iter().any(|&block| passages[block]).then_some(passages)

@@ -4,7 +4,8 @@ use bumpalo::collections::Vec as BumpVec;
 use regalloc2 as ra;
 
 use super::local::Values;
-use super::problem::{Detail, Problem, environment};
+use super::problem::{Detail, Problem};
+use super::translate::environment;
 use crate::ir::Context;
 use crate::x86::{Class, Location, MachFunction, PReg};
 

@@ -3,7 +3,8 @@
 use cranelift_entity::EntityRef;
 use regalloc2::{self as ra, Function as _};
 
-use super::problem::{Detail, Problem, environment, preg};
+use super::problem::{Detail, Problem};
+use super::translate::{environment, preg};
 use crate::ir::Context;
 use crate::x86::{Form, Location, MachFunction};
 

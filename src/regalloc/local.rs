@@ -25,6 +25,7 @@ pub struct Values<'a> {
     /// By position in the order: whether a block names a shared value.
     pub sharing: &'a mut [bool],
     pub shared: usize,
+    pub shares_xmm: bool,
     pub most_params: usize,
 }
 
@@ -34,6 +35,7 @@ impl<'a> Values<'a> {
             table: Table::new(arena, m.vreg_count as usize, Value { block: u32::MAX, ..Value::default() }),
             sharing: arena.alloc_slice_fill_copy(m.order.len(), false),
             shared: 0,
+            shares_xmm: false,
             most_params: 0,
         };
         for (&id, position) in m.order.iter().zip(0..) {
@@ -58,6 +60,7 @@ impl<'a> Values<'a> {
         let value = &mut self.table[vreg];
         (self.sharing[value.block.min(user) as usize], self.sharing[user as usize]) = (true, true);
         self.shared += usize::from(!std::mem::replace(&mut value.is_shared, true));
+        self.shares_xmm |= vreg.class() == Class::Xmm;
         value.block = user;
     }
 

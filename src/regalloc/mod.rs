@@ -9,6 +9,7 @@ mod local;
 mod packet;
 mod problem;
 mod spill;
+mod translate;
 
 use self::problem::Detail;
 use crate::config::Optimizations;

@@ -1,17 +1,14 @@
 //! A machine function as regalloc2 sees it.
 
 use bumpalo::collections::Vec as BumpVec;
-use cranelift_entity::EntityRef;
 use regalloc2 as ra;
 
 use super::local::Values;
 use super::packet::Packet;
+use super::translate::{Numbers, operand, preg_set};
 use crate::config::Optimizations;
 use crate::ir::{Context, Table};
-use crate::x86::{
-    BlockId, Class, Constraint, Exit, Form, InstId, Location, MachBlock, MachFunction, Operand, PReg, RegSet, Timing,
-    VReg,
-};
+use crate::x86::{BlockId, Class, Constraint, Exit, Form, InstId, Location, MachBlock, MachFunction, Operand, RegSet};
 
 /// Blocks are numbered by their place in the order.
 #[derive(Default)]
@@ -37,6 +34,7 @@ pub enum Detail {
     /// Not the instructions that have nothing to do with registers.
     Relevant,
     /// Nor that calls clobber the XMM registers, since after spilling no value is in one across a call.
+    /// Simple instructions go in packets.
     Spilled,
 }
 
@@ -69,87 +67,6 @@ pub struct InstShape {
     is_return: bool,
     /// Where in the code the moves before it go, and those after it.
     pub move_positions: [u32; 2],
-}
-
-fn class(class: Class) -> ra::RegClass {
-    if class == Class::Int { ra::RegClass::Int } else { ra::RegClass::Float }
-}
-
-/// regalloc2 pays for every number below the highest, so it gets them without gaps, as they are met.
-#[derive(Default)]
-struct Numbers {
-    of: Vec<Option<ra::VReg>>,
-    count: usize,
-}
-
-impl Numbers {
-    fn reset(&mut self, vregs: u32) {
-        self.of.clear();
-        self.of.resize(vregs as usize, None);
-        self.count = 0;
-    }
-
-    #[inline]
-    fn vreg(&mut self, vreg: VReg) -> ra::VReg {
-        let known = &mut self.of[vreg.index()];
-        let number = known.unwrap_or(ra::VReg::new(self.count, class(vreg.class())));
-        self.count += usize::from(known.replace(number).is_none());
-        number
-    }
-}
-
-pub fn preg(register: PReg) -> ra::PReg {
-    ra::PReg::new(register.number().into(), class(register.class()))
-}
-
-#[inline]
-fn operand(vreg: ra::VReg, timing: Timing, constraint: Constraint) -> ra::Operand {
-    let (kind, position) = match timing {
-        Timing::Use => (ra::OperandKind::Use, ra::OperandPos::Early),
-        Timing::LateUse => (ra::OperandKind::Use, ra::OperandPos::Late),
-        Timing::Def => (ra::OperandKind::Def, ra::OperandPos::Late),
-        Timing::EarlyDef => (ra::OperandKind::Def, ra::OperandPos::Early),
-    };
-    let constraint = match constraint {
-        Constraint::Reg => ra::OperandConstraint::Reg,
-        Constraint::Any => ra::OperandConstraint::Any,
-        Constraint::Byte | Constraint::AnyByte => ra::OperandConstraint::Limit(RegSet::BYTES.len()),
-        Constraint::Fixed(register) => ra::OperandConstraint::FixedReg(preg(register)),
-        Constraint::Reuse(input) => ra::OperandConstraint::Reuse(input.into()),
-    };
-    ra::Operand::new(vreg, constraint, kind, position)
-}
-
-/// Ion asks for each instruction's clobbers several times, so every set of one class is made in advance.
-static SETS: [[ra::PRegSet; 256]; 2] = {
-    let (mut sets, mut bits) = ([[ra::PRegSet::empty(); 256]; 2], 1);
-    while bits < 256 {
-        let (lowest, rest) = (usize::trailing_zeros(bits) as usize, bits & (bits - 1));
-        sets[0][bits] = sets[0][rest].with(ra::PReg::new(lowest, ra::RegClass::Int));
-        sets[1][bits] = sets[1][rest].with(ra::PReg::new(lowest, ra::RegClass::Float));
-        bits += 1;
-    }
-    sets
-};
-
-#[inline]
-fn preg_set(registers: RegSet) -> ra::PRegSet {
-    let [ints, xmms] = registers.0.to_le_bytes().map(usize::from);
-    SETS[0][ints] | SETS[1][xmms]
-}
-
-/// Registers that need no saving are tried first.
-pub fn environment(allocatable: RegSet) -> ra::MachineEnv {
-    let by_class = |registers: RegSet| {
-        let registers = registers.intersection(allocatable);
-        [preg_set(registers.of_class(Class::Int)), preg_set(registers.of_class(Class::Xmm)), ra::PRegSet::empty()]
-    };
-    ra::MachineEnv {
-        preferred_regs_by_class: by_class(RegSet::CALLER_SAVED),
-        non_preferred_regs_by_class: by_class(RegSet::CALLEE_SAVED),
-        scratch_by_class: [None; 3],
-        fixed_stack_slots: Vec::new(),
-    }
 }
 
 impl Problem {
@@ -236,6 +153,7 @@ impl Problem {
                 shown.push((block, if has_edges { m.successors(block) } else { &[] }));
             }
         }
+        let everything = if values.shares_xmm { m.allocatable() } else { m.allocatable().of_class(Class::Int) };
         let lent = |operand: &Operand| match operand.location {
             Location::Reg(register) if is_shared(operand.vreg) => Some(Constraint::Fixed(register)),
             _ => None,
@@ -248,7 +166,7 @@ impl Problem {
                 let names_shared =
                     m.insts[inst].form != Form::Move && m.operands_of(inst).iter().any(|it| lent(it).is_some());
                 if names_shared || is_last && !m.blocks[block].args.is_empty() {
-                    this.add_inst(start, m.allocatable(), [hidden_from, position]);
+                    this.add_inst(start, everything, [hidden_from, position]);
                     this.add_operands(m, inst, lent);
                     this.add_inst(start, RegSet::default(), [position, position + 1]);
                     hidden_from = position + 1;

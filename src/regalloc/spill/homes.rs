@@ -7,12 +7,13 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
+use cranelift_entity::{EntityRef, entity_impl};
 
-use super::choose::{Plan, Step};
 use super::distance::{Distances, NEVER};
 use super::held::{Held, find};
 use super::liveness::{Liveness, Recipe};
-use crate::ir::Table;
+use super::plan::{Plan, Step};
+use crate::ir::{Sets, Table};
 use crate::x86::{BlockId, Exit, FrameSlot, MachFunction, VReg};
 
 /// What a store costs by taking space, in runs of the function.
@@ -131,8 +132,8 @@ impl<'a> Homes<'a> {
         for (from, to) in jumps(m) {
             let start = self.edge_stores.len() as u32;
             for held in plan.blocks[from].exit.iter().filter(|held| !held.is_stored) {
-                let is_alive = distances.on_entry(to, held.value) != NEVER;
-                if is_alive && find(plan.blocks[to].entry, held.value).is_none_or(|entry| entry.is_stored) {
+                let is_expected = find(plan.blocks[to].entry, held.value).is_none_or(|entry| entry.is_stored);
+                if is_expected && distances.on_entry(to, held.value) != NEVER {
                     self.edge_stores.push(*held);
                     charge(held.value, m.blocks[from].frequency);
                 }
@@ -153,10 +154,14 @@ impl<'a> Homes<'a> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Member(u32);
+entity_impl!(Member);
+
 /// Sets of values that share a slot, by their index among the spilled ones.
 struct Groups<'a> {
     index: Table<'a, VReg, usize>,
-    joined_to: &'a mut [usize],
+    sets: Sets<'a, Member>,
     /// For each set's leader, where its members are alive: the start of each stretch, and its end.
     lives: Vec<BTreeMap<u32, u32>>,
 }
@@ -167,19 +172,11 @@ impl<'a> Groups<'a> {
     fn new(m: &MachFunction, spilled: &[VReg], arena: &'a Bump) -> Self {
         let mut index = Table::new(arena, m.vreg_count as usize, NOT_SPILLED);
         spilled.iter().enumerate().for_each(|(at, &value)| index[value] = at);
-        Self {
-            index,
-            joined_to: arena.alloc_slice_fill_with(spilled.len(), |at| at),
-            lives: vec![BTreeMap::new(); spilled.len()],
-        }
+        Self { index, sets: Sets::new(arena, spilled.len()), lives: vec![BTreeMap::new(); spilled.len()] }
     }
 
-    fn leader(&mut self, mut member: usize) -> usize {
-        while self.joined_to[member] != member {
-            self.joined_to[member] = self.joined_to[self.joined_to[member]];
-            member = self.joined_to[member];
-        }
-        member
+    fn leader(&mut self, member: usize) -> usize {
+        self.sets.leader(Member::new(member)).index()
     }
 
     /// A life starts just after its defining instruction, and ends with its last reader.
@@ -226,7 +223,7 @@ impl<'a> Groups<'a> {
         }
         let life = std::mem::take(&mut self.lives[small]);
         self.lives[large].extend(life);
-        self.joined_to[small] = large;
+        self.sets.join(Member::new(small), Member::new(large));
         true
     }
 
@@ -243,7 +240,7 @@ impl<'a> Groups<'a> {
 
     fn pack(&mut self, spilled: &[VReg]) {
         let mut slots = [Vec::new(), Vec::new()];
-        let leaders: Vec<usize> = (0..spilled.len()).filter(|&member| self.joined_to[member] == member).collect();
+        let leaders: Vec<usize> = (0..spilled.len()).filter(|&member| self.leader(member) == member).collect();
         for leader in leaders {
             let slots = &mut slots[spilled[leader].class() as usize];
             if !slots.iter().rev().take(TRIES).any(|&slot| self.join(slot, leader)) {

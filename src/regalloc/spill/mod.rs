@@ -12,6 +12,7 @@ mod distance;
 mod held;
 mod homes;
 mod liveness;
+mod plan;
 mod rewrite;
 mod webs;
 

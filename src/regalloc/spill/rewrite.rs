@@ -4,11 +4,11 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use smallvec::SmallVec;
 
-use super::choose::{Plan, Step, can_turn_round};
 use super::distance::{Distances, NEVER};
 use super::held::find;
 use super::homes::{Homes, Stored, passed};
 use super::liveness::{Liveness, Recipe};
+use super::plan::{Plan, Step, can_turn_round};
 use super::webs::Webs;
 use crate::ir::Span;
 use crate::x86::{
@@ -119,12 +119,13 @@ impl Rewriter<'_, '_, '_> {
                 (alu::CMP.to_rm[width as usize], constraint);
         }
         let (operands, clobbers) = (self.m.insts[inst].operands.indices(), self.m.insts[inst].clobbers);
+        let mut first_result = operands.end;
         for at in operands.clone() {
             let Operand { vreg: value, constraint, .. } = self.m.operands[at];
             let is_last = self.distances.after[at] == NEVER;
             self.m.operands[at].is_last = is_last;
             match self.plan.names[at] {
-                _ if self.m.operands[at].is_def() => {}
+                _ if self.m.operands[at].is_def() => first_result = first_result.min(at),
                 Some(name) => {
                     let name = self.webs.resolve(name);
                     // Ion itself copies what lives on out of a register that a call destroys.
@@ -141,7 +142,7 @@ impl Rewriter<'_, '_, '_> {
             }
         }
         self.m.code.push(inst);
-        for at in operands {
+        for at in first_result..operands.end {
             if self.m.operands[at].is_def() {
                 self.define(at);
             }
@@ -167,6 +168,9 @@ impl Rewriter<'_, '_, '_> {
         let (exit, entry) = (self.plan.blocks[from].exit, self.plan.blocks[to].entry);
         for held in self.homes.stores_before_jump(from) {
             self.store_if(Stored::WhenEvicted, held.value, held.name);
+        }
+        if self.m.blocks[from].args.is_empty() && !entry.iter().any(|held| held.is_passed) {
+            return Span::EMPTY;
         }
         let mut wanted: SmallVec<[VReg; 16]> = entry.iter().map(|held| held.value).collect();
         let (mut to_homes, mut read) = (BumpVec::new_in(self.arena), BumpVec::new_in(self.arena));

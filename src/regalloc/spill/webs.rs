@@ -8,9 +8,9 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
 
-use super::choose::Plan;
 use super::held::find;
 use super::liveness::Liveness;
+use super::plan::Plan;
 use crate::ir::{Sets, Table};
 use crate::x86::{Class, Constraint, MachFunction, RegSet, VReg};
 

@@ -3,75 +3,25 @@
 //! Where paths meet, they vote by frequency. A loop's back edges cannot vote the first time round, so a
 //! loop that runs short of registers is walked twice: then it starts with what it held when it came round.
 
+mod votes;
+
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
-use super::distance::{AFTER_LOOP, Distances, NEVER, length};
-use super::held::{Held, Holdings, find};
-use super::liveness::{Liveness, Recipe, is_back_edge};
+use self::votes::Ballot;
+use super::distance::{Distances, NEVER, length};
+use super::held::{Held, Holdings};
+use super::liveness::{Liveness, Recipe};
+use super::plan::{BlockPlan, Plan, Step, can_turn_round};
 use crate::ir::Table;
-use crate::x86::listing::Arg;
-use crate::x86::{BlockId, Class, Constraint, Exit, InstId, MachFunction, Operand, PReg, RegSet, Timing, VReg, alu};
+use crate::x86::{BlockId, Class, Constraint, Exit, InstId, MachFunction, Operand, PReg, RegSet, Timing, VReg};
 
 /// A value that an instruction could read from memory is loaded instead if a register is free and
 /// the value is used again this soon.
 const SOON: f32 = 12.0;
-/// The share of the votes that keeps a value in a register. One that is not used for a while may
-/// well lose its register again first, so it takes nearly all.
-const MAJORITY: f32 = 0.45;
-const NEARLY_ALL: f32 = 0.93;
-const A_WHILE: f32 = 40.0;
-/// What code on an edge costs by taking space, in runs of the function.
-const EDGE_SIZE: f32 = 0.03;
 
 /// Stands for the next use of a value that the current instruction reads, which cannot be given up.
 const IN_USE: f32 = -1.0;
-
-/// Whether this is a compare of two registers, of which the first could be in memory instead of the second.
-pub fn can_turn_round(m: &MachFunction, id: InstId) -> bool {
-    let inst = &m.insts[id];
-    alu::CMP.from_rm.contains(&inst.template.code) && inst.template.args == [Arg::None; 3]
-}
-
-#[derive(Clone, Copy)]
-pub enum Step {
-    Inst(InstId),
-    Reload {
-        value: VReg,
-        name: VReg,
-    },
-    /// Left out if the value is stored once, where it is defined.
-    Store {
-        value: VReg,
-        name: VReg,
-    },
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct BlockPlan<'a> {
-    /// Empty for a block that a branch leads to, which starts with what the branch has.
-    pub entry: &'a [Held],
-    pub exit: &'a [Held],
-    pub steps: (u32, u32),
-}
-
-pub struct Plan<'a> {
-    pub blocks: Table<'a, BlockId, BlockPlan<'a>>,
-    pub steps: &'a [Step],
-    /// The virtual register that each input becomes; `None` if it is read from its home.
-    pub names: &'a mut [Option<VReg>],
-    pub vreg_count: u32,
-    /// Each result that overwrites an input at its last use, with that input's name.
-    pub updates: BumpVec<'a, (VReg, VReg)>,
-    /// Each name that is held while these registers are clobbered.
-    pub survivors: BumpVec<'a, (VReg, RegSet)>,
-}
-
-impl Plan<'_> {
-    pub fn steps_of(&self, block: BlockId) -> &[Step] {
-        &self.steps[self.blocks[block].steps.0 as usize..self.blocks[block].steps.1 as usize]
-    }
-}
 
 pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena: &'a Bump) -> Plan<'a> {
     let registers = [Class::Int, Class::Xmm].map(|class| m.allocatable().of_class(class));
@@ -99,29 +49,19 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
         knows_back_edges: false,
     };
     for &(blocks, is_loop) in live.regions {
-        let before =
-            (chooser.steps.len(), chooser.plan.vreg_count, chooser.plan.updates.len(), chooser.plan.survivors.len());
+        let Plan { vreg_count, ref updates, ref survivors, .. } = chooser.plan;
+        let (steps, updates, survivors) = (chooser.steps.len(), updates.len(), survivors.len());
         (chooser.has_evicted, chooser.knows_back_edges) = (false, false);
         chooser.walk(blocks);
         if is_loop && chooser.has_evicted && !live.is_coarse {
-            chooser.steps.truncate(before.0);
-            chooser.plan.updates.truncate(before.2);
-            chooser.plan.survivors.truncate(before.3);
-            (chooser.plan.vreg_count, chooser.knows_back_edges) = (before.1, true);
+            chooser.steps.truncate(steps);
+            chooser.plan.updates.truncate(updates);
+            chooser.plan.survivors.truncate(survivors);
+            (chooser.plan.vreg_count, chooser.knows_back_edges) = (vreg_count, true);
             chooser.walk(blocks);
         }
     }
     Plan { steps: chooser.steps.into_bump_slice(), ..chooser.plan }
-}
-
-/// The votes on one value at the entry of a block.
-#[derive(Clone, Copy)]
-struct Ballot {
-    held: Held,
-    in_favour: f32,
-    unstored: f32,
-    /// How many predecessors hold it under the name in `held`.
-    agreeing: usize,
 }
 
 struct Chooser<'a, 'b> {
@@ -199,85 +139,6 @@ impl<'a> Chooser<'a, '_> {
             if next_use != NEVER {
                 self.held.add(Held { next_use, is_passed: false, is_untouched: false, ..*held });
             }
-        }
-    }
-
-    fn ballot(&mut self, held: Held) -> &mut Ballot {
-        let index = &mut self.ballot_of[held.value];
-        if self.ballots.get(*index as usize).is_none_or(|ballot| ballot.held.value != held.value) {
-            *index = self.ballots.len() as u32;
-            self.ballots.push(Ballot { held, in_favour: 0.0, unstored: 0.0, agreeing: 0 });
-        }
-        &mut self.ballots[*index as usize]
-    }
-
-    fn param(&self, param: VReg) -> Held {
-        Held { is_passed: true, ..Held::new(param, self.distances.of_param[param]) }
-    }
-
-    fn merge(&mut self, block: BlockId) {
-        let (m, predecessors) = (self.m, self.live.predecessors.of(block));
-        let params = &m.vreg_lists[m.blocks[block].params];
-        let (mut total, mut is_unexplored_loop) = (0.0, false);
-        self.ballots.clear();
-        for &from in predecessors {
-            let is_back = is_back_edge(m, from, block);
-            if is_back && !self.knows_back_edges {
-                is_unexplored_loop = true;
-                continue;
-            }
-            let (exit, frequency) = (self.plan.blocks[from].exit, m.blocks[from].frequency + EDGE_SIZE);
-            total += frequency;
-            for held in exit {
-                let next_use = self.distances.on_entry(block, held.value);
-                if next_use != NEVER {
-                    let ballot = self.ballot(Held { next_use, is_passed: false, ..*held });
-                    ballot.in_favour += frequency;
-                    ballot.unstored += if held.is_stored { 0.0 } else { frequency };
-                    ballot.agreeing += usize::from(!is_back && held.name == ballot.held.name);
-                }
-            }
-            for (&arg, &param) in m.vreg_lists[m.blocks[from].args].iter().zip(params) {
-                if find(exit, arg).is_some() || matches!(self.live.origins[arg].recipe, Recipe::Constant(_)) {
-                    self.ballot(self.param(param)).in_favour += frequency;
-                }
-            }
-        }
-        if is_unexplored_loop {
-            self.favour_what_loop_uses(block, total);
-        }
-
-        let is_loop = predecessors.iter().any(|&from| is_back_edge(m, from, block));
-        let needed = |held: &Held| if is_loop || held.next_use < A_WHILE { MAJORITY } else { NEARLY_ALL };
-        self.ballots.retain(|ballot| ballot.in_favour >= needed(&ballot.held) * total);
-        self.ballots.sort_unstable_by_key(|ballot| (ballot.held.next_use.to_bits(), ballot.held.value));
-        for index in 0..self.ballots.len() {
-            let Ballot { mut held, unstored, agreeing, .. } = self.ballots[index];
-            let class = held.value.class();
-            if self.held.count(class as usize) < self.capacities[class as usize] {
-                if !held.is_passed {
-                    held.is_stored = unstored < MAJORITY * total;
-                    if agreeing < predecessors.len() {
-                        // A parameter joins its names in one web, which costs Ion more than the reload saves.
-                        if held.is_stored && !is_loop {
-                            continue;
-                        }
-                        (held.name, held.is_passed) = (self.new_name(class), true);
-                    }
-                }
-                self.held.add(Held { is_untouched: true, ..held });
-            }
-        }
-    }
-
-    fn favour_what_loop_uses(&mut self, header: BlockId, votes: f32) {
-        let (live_in, distances) = (&self.live.live_in, self.distances);
-        for at in live_in.range(header).filter(|&at| distances.of_live_in[at] < AFTER_LOOP) {
-            let held = Held { next_use: distances.of_live_in[at], is_passed: false, ..self.param(live_in.items[at]) };
-            self.ballot(held).in_favour = votes;
-        }
-        for &param in &self.m.vreg_lists[self.m.blocks[header].params] {
-            self.ballot(self.param(param)).in_favour = votes;
         }
     }
 

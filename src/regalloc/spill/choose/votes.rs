@@ -1,0 +1,114 @@
+//! Where paths meet, they vote by frequency on what stays in a register.
+
+use super::Chooser;
+use crate::regalloc::spill::distance::{AFTER_LOOP, NEVER};
+use crate::regalloc::spill::held::{Held, find};
+use crate::regalloc::spill::liveness::{Recipe, is_back_edge};
+use crate::x86::{BlockId, Class, VReg};
+
+/// The share of the votes that keeps a value in a register. One that is not used for a while may
+/// well lose its register again first, so it takes nearly all.
+const MAJORITY: f32 = 0.45;
+const NEARLY_ALL: f32 = 0.93;
+const A_WHILE: f32 = 40.0;
+/// What code on an edge costs by taking space, in runs of the function.
+const EDGE_SIZE: f32 = 0.03;
+
+/// The votes on one value at the entry of a block.
+#[derive(Clone, Copy)]
+pub struct Ballot {
+    held: Held,
+    in_favour: f32,
+    unstored: f32,
+    /// How many predecessors hold it under the name in `held`.
+    agreeing: usize,
+}
+
+impl Chooser<'_, '_> {
+    #[inline]
+    fn ballot_on(&self, value: VReg) -> Option<&Ballot> {
+        self.ballots.get(self.ballot_of[value] as usize).filter(|ballot| ballot.held.value == value)
+    }
+
+    #[inline]
+    fn ballot(&mut self, held: Held) -> &mut Ballot {
+        if self.ballot_on(held.value).is_none() {
+            self.ballot_of[held.value] = self.ballots.len() as u32;
+            self.ballots.push(Ballot { held, in_favour: 0.0, unstored: 0.0, agreeing: 0 });
+        }
+        &mut self.ballots[self.ballot_of[held.value] as usize]
+    }
+
+    fn param(&self, param: VReg) -> Held {
+        Held { is_passed: true, ..Held::new(param, self.distances.of_param[param]) }
+    }
+
+    pub(super) fn merge(&mut self, block: BlockId) {
+        let (m, predecessors) = (self.m, self.live.predecessors.of(block));
+        let params = &m.vreg_lists[m.blocks[block].params];
+        let (mut total, mut is_unexplored_loop) = (0.0, false);
+        self.ballots.clear();
+        for &from in predecessors {
+            let is_back = is_back_edge(m, from, block);
+            if is_back && !self.knows_back_edges {
+                is_unexplored_loop = true;
+                continue;
+            }
+            let (exit, frequency) = (self.plan.blocks[from].exit, m.blocks[from].frequency + EDGE_SIZE);
+            total += frequency;
+            for held in exit {
+                let known = self.ballot_on(held.value).filter(|ballot| !ballot.held.is_passed);
+                let next_use = known.map_or_else(|| self.distances.on_entry(block, held.value), |it| it.held.next_use);
+                if next_use != NEVER {
+                    let ballot = self.ballot(Held { next_use, is_passed: false, ..*held });
+                    ballot.in_favour += frequency;
+                    ballot.unstored += if held.is_stored { 0.0 } else { frequency };
+                    ballot.agreeing += usize::from(!is_back && held.name == ballot.held.name);
+                }
+            }
+            for (&arg, &param) in m.vreg_lists[m.blocks[from].args].iter().zip(params) {
+                if find(exit, arg).is_some() || matches!(self.live.origins[arg].recipe, Recipe::Constant(_)) {
+                    self.ballot(self.param(param)).in_favour += frequency;
+                }
+            }
+        }
+        if is_unexplored_loop {
+            self.favour_what_loop_uses(block, total);
+        }
+
+        let is_loop = predecessors.iter().any(|&from| is_back_edge(m, from, block));
+        let needed = |held: &Held| if is_loop || held.next_use < A_WHILE { MAJORITY } else { NEARLY_ALL };
+        self.ballots.retain(|ballot| ballot.in_favour >= needed(&ballot.held) * total);
+        if self.ballots.len() > self.capacities[Class::Int as usize] {
+            self.ballots.sort_unstable_by_key(|ballot| (ballot.held.next_use.to_bits(), ballot.held.value));
+        }
+        for index in 0..self.ballots.len() {
+            let Ballot { mut held, unstored, agreeing, .. } = self.ballots[index];
+            let class = held.value.class();
+            if self.held.count(class as usize) < self.capacities[class as usize] {
+                if !held.is_passed {
+                    held.is_stored = unstored < MAJORITY * total;
+                    if agreeing < predecessors.len() {
+                        // A parameter joins its names in one web, which costs Ion more than the reload saves.
+                        if held.is_stored && !is_loop {
+                            continue;
+                        }
+                        (held.name, held.is_passed) = (self.new_name(class), true);
+                    }
+                }
+                self.held.add(Held { is_untouched: true, ..held });
+            }
+        }
+    }
+
+    fn favour_what_loop_uses(&mut self, header: BlockId, votes: f32) {
+        let (live_in, distances) = (&self.live.live_in, self.distances);
+        for at in live_in.range(header).filter(|&at| distances.of_live_in[at] < AFTER_LOOP) {
+            let held = Held { next_use: distances.of_live_in[at], is_passed: false, ..self.param(live_in.items[at]) };
+            self.ballot(held).in_favour = votes;
+        }
+        for &param in &self.m.vreg_lists[self.m.blocks[header].params] {
+            self.ballot(self.param(param)).in_favour = votes;
+        }
+    }
+}
