@@ -83,15 +83,17 @@ fn consumer(op: Op) -> Option<&'static str> {
     }
 }
 
+/// Most instructions neither take nor make one.
+#[inline]
+fn may_concern_condition(f: &Function, value: Value) -> bool {
+    f.typing_operand(value).is_none_or(|operand| (f.ty(operand) == Type::I1) | (f.ty(value) == Type::I1))
+}
+
 fn find_producers<'a>(f: &Function, cx: &Context<'a>) -> BumpVec<'a, (Value, Producer, Uses)> {
     let mut producers = BumpVec::<(Value, Producer, Uses)>::new_in(cx.arena);
     let mut indices = Table::new(cx.arena, f.insts.len(), u32::MAX);
     for &block in &f.order {
-        for &value in f.body(block) {
-            // Most instructions neither take nor make a condition.
-            if f.typing_operand(value).is_some_and(|operand| (f.ty(operand) != Type::I1) & (f.ty(value) != Type::I1)) {
-                continue;
-            }
+        for &value in f.body(block).iter().filter(|&&value| may_concern_condition(f, value)) {
             let mut is_condition = consumer(f.op(value)).is_some();
             f.for_each_use(value, |used| {
                 match (producers.get_mut(indices[used] as usize), std::mem::take(&mut is_condition)) {

@@ -42,23 +42,26 @@ impl<'a> Editor<'a> {
     ) -> Result<()> {
         for index in 0..self.f.order.len() {
             self.block = self.f.order[index];
-            let (insts, mut is_changed) = (self.f.blocks[self.block].insts, false);
-            for (passed, at) in insts.indices().enumerate() {
-                let value = self.f.lists[at];
-                if self.f.contents.contains(Contents::ALIASES) && self.f.may_use_alias(value) {
+            let insts = self.f.blocks[self.block].insts;
+            let (mut next, mut copied, mut is_changed) = (0, 0, false);
+            loop {
+                // The search changes nothing, which lets it run as a tight loop.
+                let (f, has_aliases) = (&*self.f, self.f.contents.contains(Contents::ALIASES));
+                let needs_look = |&value: &Value| wanted(f, value) || has_aliases && f.may_use_alias(value);
+                let Some(skipped) = f.lists[insts][next..].iter().position(needs_look) else { break };
+                next += skipped + 1;
+                let value = f.lists[insts][next - 1];
+                if has_aliases {
                     self.f.map_uses(value, |f, used| f.resolve(used));
                 }
-                if wanted(self.f, value) {
-                    if !std::mem::replace(&mut is_changed, true) && passed > 0 {
-                        self.list.extend_from_slice_copy(&self.f.lists[insts.slice(0..passed)]);
-                    }
-                    self.pos = self.f[value].pos;
+                if !has_aliases || wanted(self.f, value) {
+                    self.keep_all(insts.slice(copied..next - 1));
+                    (self.pos, copied, is_changed) = (self.f[value].pos, next, true);
                     visit(self, value)?;
-                } else if is_changed {
-                    self.keep(value);
                 }
             }
             if is_changed {
+                self.keep_all(insts.slice(copied..insts.len()));
                 self.switch_to(Function::ENTRY);
             }
         }
@@ -74,9 +77,9 @@ impl<'a> Editor<'a> {
     ) {
         for index in 0..self.f.order.len() {
             self.block = self.f.order[index];
-            let (&terminator, earlier) = self.f.body(self.block).split_last().expect("a block ends in a terminator");
+            let (insts, terminator) = (self.f.blocks[self.block].insts, self.f.terminator(self.block));
             if wanted(self.f, terminator) {
-                self.list.extend_from_slice_copy(earlier);
+                self.keep_all(insts.slice(0..insts.len() - 1));
                 self.pos = self.f[terminator].pos;
                 visit(self, terminator);
                 self.switch_to(Function::ENTRY);
@@ -105,6 +108,13 @@ impl<'a> Editor<'a> {
     #[inline]
     pub fn keep(&mut self, value: Value) {
         self.list.push(value);
+    }
+
+    #[inline]
+    fn keep_all(&mut self, values: Span<Value>) {
+        if !values.is_empty() {
+            self.list.extend_from_slice_copy(&self.f.lists[values]);
+        }
     }
 
     /// Makes every later use of `old` a use of `new`.

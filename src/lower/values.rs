@@ -181,7 +181,8 @@ impl Lowerer<'_> {
 
     /// A constant offset from a pointer is cheaper to compute again than to carry into another block.
     fn is_field_address(&self, value: Value) -> bool {
-        matches!((self.f.op(value), self.f.args(value)), (Op::Gep { .. }, &[base]) if !matches!(self.f.op(self.origin(base)), Op::Gep { .. }))
+        let is_address = |value| matches!(self.f.op(value), Op::Gep { .. });
+        matches!(self.f.args(value), &[base] if is_address(value) && !is_address(self.origin(base)))
             && !self.values[value].is_passed
             && !self.has_register(value)
             && self.cx.config.optimizes(Optimizations::REMATERIALIZE)

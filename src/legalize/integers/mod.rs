@@ -32,7 +32,8 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
 }
 
 struct Words<'a> {
-    /// An i64 that is also at hand as a double, which is stored or converted in one move. Empty if SSE is not to be used.
+    /// An i64 that is also at hand as a double, which is stored or converted in one move.
+    /// Empty if SSE is not to be used.
     doubles: Table<'a, Value, Option<Value>>,
 }
 
