@@ -21,7 +21,7 @@ use smallvec::{SmallVec, smallvec};
 use self::memory::Places;
 use self::simd::{Memo, Simd};
 pub use self::vector::passed_parts;
-use self::vector::{Vector, passed_width};
+use self::vector::{Vector, passed_lane, passed_width};
 use super::split::{self, Layout, Part, Scheme, Splitter, Values};
 use crate::config::Optimizations;
 use crate::ir::{
@@ -37,7 +37,8 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     refuse_avx_registers(f, cx, Some(f.id), types, cx.module[f.id].pos)?;
     let (sse2, mut widths) = (cx.module.has_sse2(cx.config, f.attrs.flags), Table::new(cx.arena, f.insts.len(), None));
     for &param in f.order[1..].iter().flat_map(|&block| f.params(block)) {
-        widths[param] = f.ty(param).is_vector().then(|| passed_width(f.ty(param), sse2) as u8);
+        let ty = f.ty(param);
+        widths[param] = (ty.is_vector() && passed_lane(ty) == ty.lane()).then(|| passed_width(ty, sse2) as u8);
     }
     let overwritten = find_overwritten(f, cx);
     split::run(f, cx, Vectors { sse2, memo: Memo::default(), widths, overwritten })

@@ -48,10 +48,15 @@ pub fn passed_width(ty: Type, sse2: bool) -> u32 {
     }
 }
 
+/// The type of a lane that is passed alone. Unlike a plain integer, a wide one is padded to a power of two.
+pub fn passed_lane(ty: Type) -> Type {
+    if ty.lane().is_int() && ty.bits() > 64 { Type::int(ty.bits().next_power_of_two()) } else { ty.lane() }
+}
+
 /// The type and number of the parts in which a vector is passed and returned.
 pub fn passed_parts(ty: Type, sse2: bool) -> (Type, usize) {
     match passed_width(ty, sse2) {
-        SCALARS => (ty.lane(), ty.lanes() as usize),
+        SCALARS => (passed_lane(ty), ty.lanes() as usize),
         width => (REGISTER, register_count(ty, width)),
     }
 }
@@ -132,12 +137,18 @@ impl Simd<'_, '_> {
 
     /// The parts that cross a call or an edge.
     pub fn pass(&mut self, vector: Vector) -> Values {
-        let width = passed_width(vector.ty, self.sse2);
-        self.at_width(vector, width).parts
+        let (ty, width) = (vector.ty, passed_width(vector.ty, self.sse2));
+        let parts = self.at_width(vector, width).parts;
+        self.resize_lanes(parts, ty.lane(), passed_lane(ty))
+    }
+
+    fn resize_lanes(&mut self, parts: Values, from: Type, to: Type) -> Values {
+        if from == to { parts } else { parts.into_iter().map(|lane| self.e.resize(lane, to, false)).collect() }
     }
 
     /// The reverse of [`Self::pass`]. Of the lanes of a mask, llc sets only the lowest bit.
     pub fn receive(&mut self, ty: Type, parts: Values) -> Vector {
+        let parts = self.resize_lanes(parts, passed_lane(ty), ty.lane());
         let vector = Vector { ty, width: passed_width(ty, self.sse2), parts };
         if vector.is_mask() { self.mask_of_low_bits(vector) } else { vector }
     }
