@@ -2,7 +2,7 @@
 ; RUN: icefold -O2 --verify-each %s -o - | FileCheck %s
 ; RUN: icefold -O2 --disable=reuse,thread-jumps,simplify %s -o - | FileCheck %s --check-prefix=OFF
 ; RUN: icefold -O2 --print-after=join -filetype=null %s 2>&1 | FileCheck %s --check-prefix=JOINED
-; RUN: icefold -O2 --verify-each -filetype=exe %s -o %t && exits 62 %t
+; RUN: icefold -O2 --verify-each -filetype=exe %s -o %t && exits 63 %t
 
 ; JOINED-LABEL: @chain(
 ; JOINED-NOT: br label
@@ -88,9 +88,20 @@ alive:
   ret i32 %r
 }
 
+; The two constants have the same bits, but not the same value.
+define i32 @same_bits() {
+  %v = alloca i32
+  store i32 0, ptr %v
+  %negative = sitofp i8 -56 to float
+  %positive = sitofp i16 200 to float
+  %differ = fcmp olt float %negative, %positive
+  %r = zext i1 %differ to i32
+  ret i32 %r
+}
+
 @data = global [7 x i32] [i32 100, i32 0, i32 0, i32 0, i32 0, i32 1, i32 9]
 
-; 1 + 1 + 7 + 7, then 5 + 40 + 0, and 1.
+; 1 + 1 + 7 + 7, then 5 + 40 + 0, and 1 twice.
 define i32 @main() {
   %a = call i32 @fields(ptr @data, ptr getelementptr (i8, ptr @data, i32 20))
   %b = call i32 @flag(i32 5)
@@ -100,6 +111,8 @@ define i32 @main() {
   %ab = add i32 %a, %b
   %cd = add i32 %c, %d
   %abcd = add i32 %ab, %cd
-  %r = add i32 %abcd, %e
+  %f = call i32 @same_bits()
+  %ef = add i32 %e, %f
+  %r = add i32 %abcd, %ef
   ret i32 %r
 }

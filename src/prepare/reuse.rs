@@ -16,14 +16,14 @@ const STORES: usize = 6;
 /// Each mention of a constant is a value of its own, so constants go by what they are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Operand {
-    Constant(Op),
+    Constant(Op, Type),
     Computed(Value),
 }
 
 impl Operand {
     fn of(f: &Function, value: Value) -> Self {
         match f.op(value) {
-            op @ (Op::Const(_) | Op::Symbol(..) | Op::Slot(_)) => Self::Constant(op),
+            op @ (Op::Const(_) | Op::Symbol(..) | Op::Slot(_)) => Self::Constant(op, f.ty(value)),
             _ => Self::Computed(value),
         }
     }

@@ -68,10 +68,9 @@ impl Arguments {
     fn register(&mut self, ty: Type, flags: ParamFlags) -> Option<PReg> {
         use CallConv::*;
         let asked = flags.contains(ParamFlags::INREG);
+        let is_commonplace = self.conv == C && ty.is_word() && !flags.intersects(ParamFlags::INREG | ParamFlags::NEST);
         // While ecx is free, thiscall passes even a `byval` pointer in it, and copies nothing.
-        if self.conv == C && ty.is_word() && !flags.intersects(ParamFlags::INREG | ParamFlags::NEST)
-            || flags.contains(ParamFlags::BYVAL) && self.conv != ThisCall
-        {
+        if is_commonplace || flags.contains(ParamFlags::BYVAL) && self.conv != ThisCall {
             None
         } else if ty.is_word() {
             let nest = if matches!(self.conv, C | StdCall) { PReg::ECX } else { PReg::EAX };

@@ -80,6 +80,7 @@ impl<'a> Webs<'a> {
         };
         let possible = &mut self.possible[self.webs.leader(name)];
         let left = possible.intersection(allowed);
+        // The one byte register that outlives a call is ebx, which the PLT wants too.
         if left.is_empty() || allowed == RegSet::BYTES && left.len() == 1 {
             return false;
         }
