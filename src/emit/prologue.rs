@@ -137,12 +137,13 @@ impl Emitter<'_> {
         if rules.naked {
             return;
         }
-        let has_locals = rules.dynamic || rules.realign.is_some() || self.frame.size + self.depth > reached;
-        let leaves = rules.frame_pointer && reached == 8 && has_locals;
+        // Taking esp from ebp is shorter, but makes every return wait for the last callee to restore ebp.
+        let is_lost = rules.dynamic || rules.realign.is_some();
+        let leaves = is_lost && reached == 8;
         if leaves {
             self.push(inst(Code::Leaved, &[]));
             self.note_restored(PReg::EBP);
-        } else if rules.dynamic || rules.realign.is_some() {
+        } else if is_lost {
             self.load_address(Register::ESP, Register::EBP, 8 - reached as i32);
         } else {
             self.raise_stack((self.frame.size + self.depth - reached) as i32);

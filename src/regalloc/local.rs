@@ -90,6 +90,12 @@ pub fn assign(m: &mut MachFunction, values: &mut Values, arena: &Bump) {
     walk.m.insert(&walk.moves);
 }
 
+/// Takes back what [`Walk::try_plainly`] had settled, and gives its answer.
+fn reopen(operands: &mut [Operand]) -> bool {
+    operands.iter_mut().for_each(|operand| operand.location = Location::Unassigned);
+    false
+}
+
 struct Walk<'a, 'v> {
     m: &'a mut MachFunction,
     values: &'a mut Table<'v, VReg, Value>,
@@ -178,34 +184,34 @@ impl Walk<'_, '_> {
     fn try_plainly(&mut self, operands: Span<Operand>) -> bool {
         let operands = &mut self.m.operands[operands];
         let (mut result, mut occupied) = (None, self.occupied);
-        for (index, operand) in operands.iter().enumerate() {
+        for index in 0..operands.len() {
+            let operand = &mut operands[index];
             let value = &self.values[operand.vreg];
             match (operand.timing, operand.constraint, value.register) {
                 (Timing::Use, Constraint::Reg | Constraint::Any, Some(register))
                     if value.uses_left == 1 && value.slot.is_none() && operand.is_open() =>
                 {
-                    occupied = occupied.without(register);
+                    (operand.location, occupied) = (Location::Reg(register), occupied.without(register));
                 }
                 (Timing::Def, Constraint::Reg | Constraint::Reuse(_), _) if result.is_none() && !value.is_shared => {
                     result = Some(index);
                 }
-                _ => return false,
+                _ => return reopen(&mut operands[..index]),
             }
         }
-        if let Some(Operand { vreg, constraint, .. }) = result.map(|index| operands[index]) {
+        if let Some(index) = result {
+            let Operand { vreg, constraint, .. } = operands[index];
             let register = match constraint {
-                Constraint::Reuse(input) => self.values[operands[usize::from(input)].vreg].register,
+                Constraint::Reuse(input) => Some(operands[usize::from(input)].register()),
                 _ => self.allocatable.of_class(vreg.class()).minus(occupied).first(),
             };
-            let Some(register) = register else { return false };
+            let Some(register) = register else { return reopen(operands) };
             let value = &mut self.values[vreg];
             (value.register, self.owners[usize::from(register.0 & 15)]) = (Some(register), vreg);
             occupied = if value.uses_left > 0 { occupied.with(register) } else { occupied };
+            operands[index].location = Location::Reg(register);
         }
         self.occupied = occupied;
-        for operand in operands {
-            operand.location = self.values[operand.vreg].register.map_or(Location::Unassigned, Location::Reg);
-        }
         true
     }
 
