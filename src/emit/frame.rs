@@ -53,7 +53,7 @@ impl<'a> Frame<'a> {
         if is_guarded {
             locals.iter_mut().for_each(|local| local.0 = local.2.into());
         }
-        locals.sort_unstable();
+        locals.sort_unstable_by_key(|&(rank, slot, ..)| rank.min(u32::MAX.into()) << 32 | u64::from(slot.as_u32()));
         if is_guarded || !frame_pointer {
             locals.reverse();
         }

@@ -47,8 +47,12 @@ impl<'a> Editor<'a> {
             loop {
                 // The search changes nothing, which lets it run as a tight loop.
                 let (f, has_aliases) = (&*self.f, self.f.contents.contains(Contents::ALIASES));
-                let needs_look = |&value: &Value| wanted(f, value) || has_aliases && f.may_use_alias(value);
-                let Some(skipped) = f.lists[insts][next..].iter().position(needs_look) else { break };
+                let mut rest = f.lists[insts][next..].iter();
+                let found = match has_aliases {
+                    true => rest.position(|&value| wanted(f, value) || f.may_use_alias(value)),
+                    false => rest.position(|&value| wanted(f, value)),
+                };
+                let Some(skipped) = found else { break };
                 next += skipped + 1;
                 let value = f.lists[insts][next - 1];
                 if has_aliases {

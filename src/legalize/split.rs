@@ -58,12 +58,13 @@ pub fn run<S: Scheme>(f: &mut Function, cx: &Context, mut scheme: S) -> Result<(
     Splitter { editor: &mut editor, table: &mut table, scheme: &mut scheme, cx }.split_params();
     let scheme = RefCell::new(scheme);
     editor.rewrite_where(
+        #[inline(always)]
         |f, value| is_affected(f, &*scheme.borrow(), value),
         |editor, value| Splitter { editor, table: &mut table, scheme: &mut *scheme.borrow_mut(), cx }.visit(value),
     )
 }
 
-#[inline]
+#[inline(always)]
 fn is_affected(f: &Function, scheme: &impl Scheme, value: Value) -> bool {
     let Inst { op, ty, args, .. } = f[value];
     let splits = |&value: &Value| scheme.splits(f.ty(value));
