@@ -31,16 +31,6 @@ impl<'a, K: EntityRef, T: Copy> Lists<'a, K, T> {
         Self { ranges, items }
     }
 
-    pub fn map<U: Copy>(&self, map: impl Fn(T) -> U, arena: &'a Bump) -> Lists<'a, K, U> {
-        let ranges = Table::from_fn(arena, self.ranges.len(), |key| self.ranges[key]);
-        Lists { ranges, items: arena.alloc_slice_fill_iter(self.items.iter().copied().map(map)) }
-    }
-
-    /// Gives one key the very list of another.
-    pub fn share(&mut self, key: K, with: K) {
-        self.ranges[key] = self.ranges[with];
-    }
-
     #[inline]
     pub fn range(&self, key: K) -> Range<usize> {
         self.ranges[key].0 as usize..self.ranges[key].1 as usize

@@ -19,10 +19,6 @@ impl<'a, K: EntityRef, V: Copy> Table<'a, K, V> {
         Self(arena.alloc_slice_fill_with(len, |index| fill(K::new(index))), PhantomData)
     }
 
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
     /// `None` for an entity that is younger than the table.
     #[inline]
     pub fn get(&self, key: K) -> Option<V> {

@@ -7,17 +7,17 @@ use super::local::Values;
 use super::packet::Packet;
 use super::translate::{Numbers, operand, preg_set};
 use crate::config::Optimizations;
-use crate::ir::{Context, Table};
+use crate::ir::{Context, Pool, Span, Table};
 use crate::x86::{BlockId, Class, Constraint, Exit, Form, InstId, Location, MachBlock, MachFunction, Operand, RegSet};
 
 /// Blocks are numbered by their place in the order.
 #[derive(Default)]
 pub struct Problem {
     blocks: Vec<BlockShape>,
-    edges: Vec<ra::Block>,
-    vregs: Vec<ra::VReg>,
+    edges: Pool<ra::Block>,
+    vregs: Pool<ra::VReg>,
     pub insts: Vec<InstShape>,
-    operands: Vec<ra::Operand>,
+    operands: Pool<ra::Operand>,
     /// The index of each operand among the machine function's.
     pub sources: Vec<u32>,
     pub packet: Packet,
@@ -40,28 +40,17 @@ pub enum Detail {
 
 type Range = std::ops::Range<u32>;
 
-#[inline]
-fn slice<'a, T>(items: &'a [T], range: &Range) -> &'a [T] {
-    &items[range.start as usize..range.end as usize]
-}
-
-fn append<T>(items: &mut Vec<T>, more: impl Iterator<Item = T>) -> Range {
-    let start = items.len() as u32;
-    items.extend(more);
-    start..items.len() as u32
-}
-
 struct BlockShape {
     insts: Range,
-    successors: Range,
-    predecessors: Range,
-    params: Range,
-    args: Range,
+    successors: Span<ra::Block>,
+    predecessors: Span<ra::Block>,
+    params: Span<ra::VReg>,
+    args: Span<ra::VReg>,
     is_cold: bool,
 }
 
 pub struct InstShape {
-    operands: Range,
+    operands: Span<ra::Operand>,
     clobbers: RegSet,
     is_branch: bool,
     is_return: bool,
@@ -101,7 +90,7 @@ impl Problem {
 
     #[inline]
     fn add_alone(&mut self, m: &MachFunction, inst: InstId, clobbers: RegSet, position: u32) {
-        let start = self.operands.len() as u32;
+        let start = self.operands.mark();
         let open_before = |index: u8| m.operands_of(inst)[..index.into()].iter().filter(|it| it.is_open()).count();
         self.add_operands(m, inst, |operand| match operand.constraint {
             _ if !operand.is_open() => None,
@@ -125,7 +114,7 @@ impl Problem {
 
     #[inline]
     fn close_packet(&mut self) {
-        let (packed, start) = (std::mem::take(&mut self.packed), self.operands.len() as u32);
+        let (packed, start) = (std::mem::take(&mut self.packed), self.operands.mark());
         if !packed.is_empty() {
             for member in &self.packet.members {
                 self.operands.push(operand(self.numbers.vreg(member.vreg), member.timing, member.constraint));
@@ -162,7 +151,7 @@ impl Problem {
             let code = m.blocks[block].code.clone();
             let mut hidden_from = code.start;
             for (&inst, position) in m.body(block).iter().zip(code.clone()) {
-                let (start, is_last) = (this.operands.len() as u32, position + 1 == code.end);
+                let (start, is_last) = (this.operands.mark(), position + 1 == code.end);
                 let names_shared =
                     m.insts[inst].form != Form::Move && m.operands_of(inst).iter().any(|it| lent(it).is_some());
                 if names_shared || is_last && !m.blocks[block].args.is_empty() {
@@ -188,8 +177,8 @@ impl Problem {
     }
 
     #[inline]
-    fn add_inst(&mut self, first_operand: u32, clobbers: RegSet, move_positions: [u32; 2]) {
-        let operands = first_operand..self.operands.len() as u32;
+    fn add_inst(&mut self, first_operand: usize, clobbers: RegSet, move_positions: [u32; 2]) {
+        let operands = self.operands.since(first_operand);
         self.insts.push(InstShape { operands, clobbers, is_branch: false, is_return: false, move_positions });
     }
 
@@ -220,21 +209,22 @@ impl Problem {
             describe_block(self, id);
             let last = self.insts.last_mut().expect("a block is never empty");
             (last.is_branch, last.is_return) = (!successors.is_empty(), successors.is_empty());
-            let room = append(&mut self.edges, std::iter::repeat_n(ra::Block::invalid(), shown[id].1));
+            let room = self.edges.collect(std::iter::repeat_n(ra::Block::invalid(), shown[id].1));
             self.blocks.push(BlockShape {
                 insts: first..self.insts.len() as u32,
-                successors: append(&mut self.edges, successors.iter().map(|&successor| shown[successor].0)),
-                predecessors: room.start..room.start,
-                params: append(&mut self.vregs, m.vreg_lists[block.params].iter().map(|&it| self.numbers.vreg(it))),
-                args: append(&mut self.vregs, m.vreg_lists[block.args].iter().map(|&it| self.numbers.vreg(it))),
+                successors: self.edges.collect(successors.iter().map(|&successor| shown[successor].0)),
+                predecessors: room,
+                params: self.vregs.collect(m.vreg_lists[block.params].iter().map(|&it| self.numbers.vreg(it))),
+                args: self.vregs.collect(m.vreg_lists[block.args].iter().map(|&it| self.numbers.vreg(it))),
                 is_cold: cx.config.optimize && block.is_cold(),
             });
         }
+        let filled = cx.arena.alloc_slice_fill_copy(self.blocks.len(), 0);
         for number in 0..self.blocks.len() {
-            for edge in self.blocks[number].successors.clone() {
-                let predecessors = &mut self.blocks[self.edges[edge as usize].index()].predecessors;
-                self.edges[predecessors.end as usize] = ra::Block::new(number);
-                predecessors.end += 1;
+            for edge in self.blocks[number].successors.indices() {
+                let target = self.edges[edge].index();
+                self.edges[self.blocks[target].predecessors][filled[target]] = ra::Block::new(number);
+                filled[target] += 1;
             }
         }
     }
@@ -259,15 +249,15 @@ impl ra::Function for Problem {
     }
 
     fn block_succs(&self, block: ra::Block) -> &[ra::Block] {
-        slice(&self.edges, &self.blocks[block.index()].successors)
+        &self.edges[self.blocks[block.index()].successors]
     }
 
     fn block_preds(&self, block: ra::Block) -> &[ra::Block] {
-        slice(&self.edges, &self.blocks[block.index()].predecessors)
+        &self.edges[self.blocks[block.index()].predecessors]
     }
 
     fn block_params(&self, block: ra::Block) -> &[ra::VReg] {
-        slice(&self.vregs, &self.blocks[block.index()].params)
+        &self.vregs[self.blocks[block.index()].params]
     }
 
     fn is_ret(&self, inst: ra::Inst) -> bool {
@@ -279,11 +269,11 @@ impl ra::Function for Problem {
     }
 
     fn branch_blockparams(&self, block: ra::Block, _: ra::Inst, _: usize) -> &[ra::VReg] {
-        slice(&self.vregs, &self.blocks[block.index()].args)
+        &self.vregs[self.blocks[block.index()].args]
     }
 
     fn inst_operands(&self, inst: ra::Inst) -> &[ra::Operand] {
-        slice(&self.operands, &self.insts[inst.index()].operands)
+        &self.operands[self.insts[inst.index()].operands]
     }
 
     fn inst_clobbers(&self, inst: ra::Inst) -> ra::PRegSet {

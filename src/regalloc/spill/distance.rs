@@ -1,54 +1,41 @@
-//! How far away each value's next use is, in instructions.
+//! How far away each value's next use is, in instructions. A dead value's is [`NEVER`].
 //!
 //! Where paths part, nearness is averaged by their probability, so a use on a rare path counts for
 //! little. Leaving a loop adds [`AFTER_LOOP`], so that whatever the loop uses comes first.
 
-use std::hint::select_unpredictable;
+use std::array;
 
 use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
 
-use super::liveness::Liveness;
-use crate::ir::Table;
-use crate::x86::{BlockId, MachFunction, MachInst, VReg};
+use super::columns::{Columns, PIECE};
+use super::cycles::Cycles;
+use super::survey::{NEVER, Survey};
+use crate::x86::{BlockId, MachFunction, VReg};
 
-pub const NEVER: f32 = f32::INFINITY;
 pub const AFTER_LOOP: f32 = 2000.0;
 const FAR: f32 = 1e7;
 /// Added before averaging, or an immediate use on a rare path would outweigh everything.
 const SOFTNESS: f32 = 8.0;
-const CALL_LENGTH: f32 = 20.0;
+/// A nest of loops may take a round for each level. One that takes more than this is given up.
+const ROUNDS: usize = 24;
 
-pub fn length(inst: &MachInst) -> f32 {
-    if inst.clobbers.is_empty() { 1.0 } else { CALL_LENGTH }
-}
+type Piece = [f32; PIECE];
 
 pub struct Distances<'a> {
-    live: &'a Liveness<'a>,
-    /// For each operand, from the start of its block to the value's next use. That may be a later
-    /// operand of the same instruction.
+    /// For each operand, from the start of its block to the value's next use. That may be a later operand
+    /// of the same instruction. The same for parameters follows, by their place in the lists.
     pub after: &'a mut [f32],
-    /// Parallel to [`Liveness::live_in`].
-    pub of_live_in: &'a mut [f32],
-    pub of_param: Table<'a, VReg, f32>,
+    first_param: usize,
+    /// `None` if they would cost too much. Whatever leaves its block then counts as alive everywhere.
+    table: Option<Table<'a>>,
+    survey: &'a Survey<'a>,
 }
 
-/// What the backward walk knows of a value. Between blocks it knows nothing.
-#[derive(Clone, Copy)]
-struct NextUse {
-    /// How far it is from the end of the block, if it is in the block.
-    before_end: f32,
-    /// Summed over the successors.
-    nearness: f32,
-}
-
-impl NextUse {
-    const NONE: Self = Self { before_end: -NEVER, nearness: 0.0 };
-
-    /// From the end of the block.
-    #[inline]
-    fn distance(self) -> f32 {
-        nearer(-self.before_end, (1.0 / self.nearness - SOFTNESS).abs())
-    }
+/// The distances at the start of each block.
+struct Table<'a> {
+    columns: Columns<'a>,
+    pieces: &'a mut [Piece],
 }
 
 /// `min`, for numbers that are never NaN.
@@ -58,77 +45,126 @@ fn nearer(a: f32, b: f32) -> f32 {
 }
 
 impl<'a> Distances<'a> {
-    pub fn new(m: &MachFunction, live: &'a Liveness<'a>, arena: &'a Bump) -> Self {
-        let mut distances = Self {
-            live,
-            after: arena.alloc_slice_fill_copy(m.operands.mark(), NEVER),
-            of_live_in: arena.alloc_slice_fill_copy(live.live_in.items.len(), FAR),
-            of_param: Table::new(arena, m.vreg_count as usize, FAR),
-        };
-        let mut next = Table::new(arena, m.vreg_count as usize, NextUse::NONE);
-        for &(blocks, is_loop) in live.regions.iter().rev() {
-            // The second round carries distances over back edges.
-            for _ in 0..1 + usize::from(is_loop) {
-                blocks.iter().rev().for_each(|&block| distances.measure(m, block, &mut next));
+    pub fn new(m: &MachFunction, cycles: &Cycles, survey: &'a Survey, after: &'a mut [f32], arena: &'a Bump) -> Self {
+        let table = Table::new(m, cycles, survey, after, arena);
+        for &block in m.order.iter().filter(|_| table.is_none()) {
+            for mention in survey.mentions_in(block).iter().filter(|it| survey.origins[it.value].end != 0) {
+                after[mention.last as usize] = FAR;
             }
         }
-        distances
+        Self { after, first_param: m.operands.mark(), table, survey }
     }
 
-    /// For a value that is no parameter of the block.
+    pub fn is_coarse(&self) -> bool {
+        self.table.is_none()
+    }
+
+    /// For a value that is alive at the end of a predecessor, or may be alive here by its origin.
     #[inline]
-    pub fn on_entry(&self, block: BlockId, vreg: VReg) -> f32 {
-        if self.live.is_coarse {
-            return if self.live.origins[vreg].leaves_block { FAR } else { NEVER };
+    pub fn on_entry(&self, block: BlockId, value: VReg) -> f32 {
+        match &self.table {
+            Some(table) => table.row(block).get(table.columns.of[value] as usize).copied().unwrap_or(NEVER),
+            None if self.survey.origins[value].leaves_block => FAR,
+            None => NEVER,
         }
-        let found = self.live.live_in.of(block).binary_search(&vreg);
-        found.map_or(NEVER, |index| self.of_live_in[self.live.live_in.range(block).start + index])
     }
 
-    fn measure(&mut self, m: &MachFunction, id: BlockId, next: &mut Table<VReg, NextUse>) {
-        let (block, live) = (&m.blocks[id], self.live);
-        let (successors, is_transparent) = (m.successors(id), live.is_transparent[id]);
-        let total: f32 = successors.iter().map(|&successor| m.blocks[successor].frequency).sum();
-        for &successor in successors {
-            let probability = (m.blocks[successor].frequency / total).max(1e-6);
-            let detour = if m.blocks[successor].loop_depth < block.loop_depth { AFTER_LOOP } else { 0.0 };
-            let mut leave =
-                |value, distance: f32| next[value].nearness += probability / (distance + (detour + SOFTNESS));
-            if !is_transparent {
-                let distances = &self.of_live_in[live.live_in.range(successor)];
-                live.live_in.of(successor).iter().zip(distances).for_each(|(&value, &distance)| leave(value, distance));
-            }
-            for (&arg, &param) in m.vreg_lists[block.args].iter().zip(&m.vreg_lists[m.blocks[successor].params]) {
-                leave(arg, self.of_param[param]);
-            }
-        }
+    /// The values that a header is entered with, and soon uses.
+    pub fn used_in_loop(&self, header: BlockId) -> impl Iterator<Item = (VReg, f32)> {
+        let rows = self.table.iter().map(move |table| (table.columns.owners_at(header), table.row(header)));
+        let cells = rows.flat_map(|(owners, row)| owners.iter().copied().zip(row.iter().copied()));
+        cells.filter(|&(_, distance)| distance < AFTER_LOOP)
+    }
 
-        if live.is_coarse {
-            // No list of what is alive will clear these, so each block starts them afresh.
-            for operand in m.body(id).iter().flat_map(|&inst| m.operands_of(inst)) {
-                if live.origins[operand.vreg].leaves_block {
-                    next[operand.vreg] = NextUse { nearness: 1.0 / FAR, ..NextUse::NONE };
+    /// For the parameter at this place in [`MachFunction::vreg_lists`]. One that is never used is passed all the same.
+    #[inline]
+    pub fn of_param(&self, at: usize) -> f32 {
+        nearer(self.after[self.first_param + at], FAR)
+    }
+}
+
+impl<'a> Table<'a> {
+    fn new(m: &MachFunction, cycles: &Cycles, survey: &Survey, after: &mut [f32], arena: &'a Bump) -> Option<Self> {
+        let columns = Columns::new(m, cycles, survey, arena)?;
+        let mut table = Self { pieces: arena.alloc_slice_fill_copy(columns.pieces, [NEVER; PIECE]), columns };
+        let mut exit = BumpVec::new_in(arena);
+        for &blocks in BumpVec::from_iter_in(cycles.regions(m), arena).iter().rev() {
+            // Each further round carries distances over back edges, until no header learns of a new value.
+            let mut known = if cycles.is_header(blocks[0]) { usize::MAX } else { 0 };
+            (0..ROUNDS).find(|_| {
+                let mut alive = 0;
+                for &block in blocks.iter().rev() {
+                    table.measure(m, survey, block, after, &mut exit);
+                    if cycles.is_header(block) {
+                        alive += table.row(block).iter().filter(|&&distance| distance != NEVER).count();
+                    }
                 }
-            }
+                std::mem::replace(&mut known, alive) == alive
+            })?;
         }
+        Some(table)
+    }
 
-        let (length, mut before_end) = (live.lengths[id], 0.0);
-        for &inst in m.body(id).iter().rev() {
-            let inst = &m.insts[inst];
-            before_end += self::length(inst);
-            for (operand, after) in m.operands[inst.operands].iter().zip(&mut self.after[inst.operands.indices()]).rev()
-            {
-                let next = &mut next[operand.vreg];
-                *after = length + next.distance();
-                *next =
-                    NextUse { before_end: select_unpredictable(operand.is_def(), -NEVER, before_end), nearness: 0.0 };
+    #[inline]
+    fn row(&self, block: BlockId) -> &[f32] {
+        self.pieces[self.columns.pieces_of(block)].as_flattened()
+    }
+
+    #[inline]
+    fn measure(
+        &mut self,
+        m: &MachFunction,
+        survey: &Survey,
+        id: BlockId,
+        after: &mut [f32],
+        exit: &mut BumpVec<Piece>,
+    ) {
+        let (length, mentions, own) =
+            (survey.blocks[id].length, self.columns.mentions_in(id), self.columns.pieces_of(id));
+        if self.columns.rows[id].is_borrowed {
+            return mentions.iter().for_each(|mention| after[mention.last as usize] = length);
+        }
+        if exit.len() < own.len() {
+            exit.resize(own.len(), [0.0; PIECE]);
+        }
+        let exit = &mut exit[..own.len()];
+        self.leave(m, id, length, after, exit);
+        let row = &mut self.pieces[own];
+        row.copy_from_slice(exit);
+        let row = row.as_flattened_mut();
+        for mention in mentions {
+            let cell = &mut row[self.columns.of[mention.value] as usize];
+            after[mention.last as usize] = std::mem::replace(cell, mention.first_use);
+        }
+    }
+
+    /// Fills `exit` with the distances from the start of a block, as if it used nothing itself.
+    #[inline]
+    fn leave(&self, m: &MachFunction, id: BlockId, length: f32, after: &[f32], exit: &mut [Piece]) {
+        let (block, successors) = (&m.blocks[id], m.successors(id));
+        let detour = |to: BlockId| if m.blocks[to].loop_depth < block.loop_depth { AFTER_LOOP } else { 0.0 };
+        if let [to] = *successors {
+            let (there, way) = (&self.pieces[self.columns.pieces_of(to)], length + detour(to));
+            for (index, piece) in exit.iter_mut().enumerate() {
+                *piece = there.get(index).unwrap_or(&[NEVER; PIECE]).map(|distance| distance + way);
+            }
+            for (&arg, at) in m.vreg_lists[block.args].iter().zip(m.blocks[to].params.indices()) {
+                let cell = &mut exit.as_flattened_mut()[self.columns.of[arg] as usize];
+                *cell = nearer(*cell, way + nearer(after[m.operands.mark() + at], FAR));
+            }
+            return;
+        }
+        exit.fill([0.0; PIECE]);
+        let total: f32 = successors.iter().map(|&to| m.blocks[to].frequency).sum();
+        for &to in successors {
+            let (probability, way) = ((m.blocks[to].frequency / total).max(1e-6), detour(to) + SOFTNESS);
+            for (nearness, there) in exit.iter_mut().zip(&self.pieces[self.columns.pieces_of(to)]) {
+                *nearness = array::from_fn(|lane| nearness[lane] + probability / (there[lane] + way));
             }
         }
-        let mut take = |value| nearer(length + std::mem::replace(&mut next[value], NextUse::NONE).distance(), FAR);
-        m.vreg_lists[block.params].iter().for_each(|&param| self.of_param[param] = take(param));
-        if !is_transparent {
-            let distances = &mut self.of_live_in[live.live_in.range(id)];
-            live.live_in.of(id).iter().zip(distances).for_each(|(&value, distance)| *distance = take(value));
-        }
+        let distance = |nearness: f32| {
+            length + nearer((1.0 / nearness - SOFTNESS).abs(), if nearness > 0.0 { FAR } else { NEVER })
+        };
+        exit.iter_mut().for_each(|piece| *piece = piece.map(distance));
     }
 }

@@ -9,10 +9,10 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::{EntityRef, entity_impl};
 
-use super::distance::{Distances, NEVER};
+use super::distance::Distances;
 use super::held::{Held, find};
-use super::liveness::{Liveness, Recipe};
 use super::plan::{Plan, Step};
+use super::survey::{NEVER, Recipe, Survey};
 use crate::ir::{Sets, Table};
 use crate::x86::{BlockId, Exit, FrameSlot, MachFunction, VReg};
 
@@ -56,19 +56,19 @@ pub fn passed(m: &MachFunction, from: BlockId, to: BlockId) -> impl Iterator<Ite
 }
 
 impl<'a> Homes<'a> {
-    pub fn new(m: &mut MachFunction, live: &Liveness, distances: &Distances, plan: &Plan, arena: &'a Bump) -> Self {
+    pub fn new(m: &mut MachFunction, survey: &Survey, distances: &Distances, plan: &Plan, arena: &'a Bump) -> Self {
         let mut homes = Self {
             of: Table::new(arena, m.vreg_count as usize, Home { slot: None, stored: Stored::Never }),
             edge_ranges: Table::new(arena, m.blocks.len(), (0, 0)),
             edge_stores: BumpVec::new_in(arena),
         };
-        let spilled = homes.time_stores(m, live, distances, plan, arena);
+        let spilled = homes.time_stores(m, survey, distances, plan, arena);
         if spilled.is_empty() {
             return homes;
         }
         let mut groups = Groups::new(m, &spilled, arena);
-        if !live.is_coarse && !m.returns_twice {
-            groups.measure_lives(m, live, distances);
+        if !distances.is_coarse() && !m.returns_twice {
+            groups.measure_lives(m, survey, distances);
             groups.join_params(m, arena);
             groups.pack(&spilled);
         }
@@ -103,7 +103,7 @@ impl<'a> Homes<'a> {
     fn time_stores(
         &mut self,
         m: &MachFunction,
-        live: &Liveness,
+        survey: &Survey,
         distances: &Distances,
         plan: &Plan,
         arena: &'a Bump,
@@ -141,9 +141,9 @@ impl<'a> Homes<'a> {
             self.edge_ranges[from] = (start, self.edge_stores.len() as u32);
         }
 
-        spilled.retain(|&value| !matches!(live.origins[value].recipe, Recipe::Incoming(..)));
+        spilled.retain(|&value| !matches!(survey.origins[value].recipe, Recipe::Incoming(..)));
         for &value in &spilled {
-            let origin = live.origins[value];
+            let origin = survey.origins[value];
             let is_cheaper_at_once =
                 !origin.ends_block && m.blocks[origin.block].frequency + STORE_SIZE <= costs[value];
             if self.of[value].stored == Stored::Never {
@@ -180,8 +180,9 @@ impl<'a> Groups<'a> {
     }
 
     /// A life starts just after its defining instruction, and ends with its last reader.
-    fn measure_lives(&mut self, m: &MachFunction, live: &Liveness, distances: &Distances) {
+    fn measure_lives(&mut self, m: &MachFunction, survey: &Survey, distances: &Distances) {
         let mut latest = vec![0..0; self.lives.len()];
+        let mut travelling: Vec<(VReg, usize, u32)> = Vec::new();
         let Self { index, lives, .. } = self;
         for &id in &m.order {
             let code = m.blocks[id].code.clone();
@@ -192,12 +193,23 @@ impl<'a> Groups<'a> {
                 }
                 latest.end = 2 * code.end;
             };
-            for &value in live.live_in.of(id).iter().chain(&m.vreg_lists[m.blocks[id].params]) {
-                if let Some(latest) = latest.get_mut(index[value]) {
-                    extend(latest, index[value], 2 * code.start);
+            travelling.retain(|&(value, member, end)| {
+                if end > code.start && distances.on_entry(id, value) != NEVER {
+                    extend(&mut latest[member], member, 2 * code.start);
+                }
+                end > code.end
+            });
+            let mut is_named = false;
+            for mention in survey.mentions_in(id).iter().filter(|it| index[it.value] != NOT_SPILLED) {
+                is_named = true;
+                if mention.first_use == NEVER && survey.origins[mention.value].leaves_block {
+                    travelling.push((mention.value, index[mention.value], survey.origins[mention.value].end));
                 }
             }
-            for position in code.clone() {
+            for &param in m.vreg_lists[m.blocks[id].params].iter().filter(|&&it| index[it] != NOT_SPILLED) {
+                extend(&mut latest[index[param]], index[param], 2 * code.start);
+            }
+            for position in code.clone().filter(|_| is_named) {
                 for at in m.insts[m.code[position as usize]].operands.indices() {
                     let member = index[m.operands[at].vreg];
                     match latest.get_mut(member) {

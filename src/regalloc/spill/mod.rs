@@ -8,22 +8,25 @@
 //! needed, give up the value whose next use is furthest away.
 
 mod choose;
+mod columns;
+mod cycles;
 mod distance;
 mod held;
 mod homes;
-mod liveness;
 mod plan;
 mod rewrite;
+mod survey;
 mod webs;
 
 use crate::ir::Context;
 use crate::x86::MachFunction;
 
 pub fn run(m: &mut MachFunction, cx: &Context) {
-    let live = liveness::Liveness::new(m, cx.arena);
-    let distances = distance::Distances::new(m, &live, cx.arena);
-    let plan = choose::plan(m, &live, &distances, cx.arena);
-    let homes = homes::Homes::new(m, &live, &distances, &plan, cx.arena);
-    let webs = webs::Webs::new(m, &live, &plan, cx.arena);
-    rewrite::apply(m, &live, &plan, &homes, webs, &distances, cx.arena);
+    let cycles = cycles::Cycles::new(m, cx.arena);
+    let (survey, after) = survey::Survey::new(m, &cycles, cx.arena);
+    let distances = distance::Distances::new(m, &cycles, &survey, after, cx.arena);
+    let plan = choose::plan(m, &cycles, &survey, &distances, cx.arena);
+    let homes = homes::Homes::new(m, &survey, &distances, &plan, cx.arena);
+    let webs = webs::Webs::new(m, &cycles, &plan, cx.arena);
+    rewrite::apply(m, &survey, &plan, &homes, webs, &distances, cx.arena);
 }

@@ -4,11 +4,11 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use smallvec::SmallVec;
 
-use super::distance::{Distances, NEVER};
+use super::distance::Distances;
 use super::held::find;
 use super::homes::{Homes, Stored, passed};
-use super::liveness::{Liveness, Recipe};
 use super::plan::{Plan, Step, can_turn_round};
+use super::survey::{NEVER, Recipe, Survey};
 use super::webs::Webs;
 use crate::ir::Span;
 use crate::x86::{
@@ -18,7 +18,7 @@ use crate::x86::{
 
 pub fn apply(
     m: &mut MachFunction,
-    live: &Liveness,
+    survey: &Survey,
     plan: &Plan,
     homes: &Homes,
     webs: Webs,
@@ -27,7 +27,7 @@ pub fn apply(
 ) {
     m.vreg_count = plan.vreg_count;
     m.code.clear();
-    let mut rewriter = Rewriter { m, live, plan, homes, webs, distances, arena };
+    let mut rewriter = Rewriter { m, survey, plan, homes, webs, distances, arena };
     for position in 0..rewriter.m.order.len() {
         rewriter.block(rewriter.m.order[position]);
     }
@@ -44,7 +44,7 @@ struct Rewriter<'a, 'p, 'w> {
     webs: Webs<'w>,
     distances: &'a Distances<'a>,
     m: &'a mut MachFunction,
-    live: &'a Liveness<'a>,
+    survey: &'a Survey<'a>,
     plan: &'a Plan<'p>,
     homes: &'a Homes<'a>,
     arena: &'a Bump,
@@ -56,7 +56,7 @@ fn at(slot: FrameSlot) -> Address {
 
 impl Rewriter<'_, '_, '_> {
     fn home(&self, value: VReg) -> FrameSlot {
-        match self.live.origins[value].recipe {
+        match self.survey.origins[value].recipe {
             Recipe::Incoming(slot, _) => slot,
             _ => self.homes.of[value].slot.expect("a value that is not held has a home"),
         }
@@ -69,7 +69,7 @@ impl Rewriter<'_, '_, '_> {
 
     fn load(&mut self, name: VReg, value: VReg) {
         // A wider load than the caller's store would stall.
-        let (code, slot) = match self.live.origins[value].recipe {
+        let (code, slot) = match self.survey.origins[value].recipe {
             Recipe::Incoming(slot, code) => (code, slot),
             _ => (self.m.spill_codes(name.class()).0, self.home(value)),
         };
@@ -151,7 +151,7 @@ impl Rewriter<'_, '_, '_> {
 
     fn define(&mut self, at: usize) {
         let Operand { vreg: value, constraint, .. } = self.m.operands[at];
-        if !self.webs.accepts(value, constraint) && !self.live.origins[value].ends_block {
+        if !self.webs.accepts(value, constraint) && !self.survey.origins[value].ends_block {
             self.m.operands[at].vreg = self.m.new_vreg(Class::Int);
             self.copy(value, self.m.operands[at].vreg);
         }
@@ -183,7 +183,7 @@ impl Rewriter<'_, '_, '_> {
             }
         }
         let is_in_memory =
-            |value| find(exit, value).is_none() && !matches!(self.live.origins[value].recipe, Recipe::Constant(_));
+            |value| find(exit, value).is_none() && !matches!(self.survey.origins[value].recipe, Recipe::Constant(_));
         let sources = wanted.iter().copied().chain(to_homes.iter().map(|&(arg, _)| arg));
         read.extend(sources.filter(|&value| !to_homes.is_empty() && is_in_memory(value)).map(|value| self.home(value)));
         read.sort_unstable();
@@ -214,7 +214,7 @@ impl Rewriter<'_, '_, '_> {
     }
 
     fn produce(&mut self, value: VReg) -> VReg {
-        if let Recipe::Constant(inst) = self.live.origins[value].recipe {
+        if let Recipe::Constant(inst) = self.survey.origins[value].recipe {
             self.m.code.push(inst);
             return value;
         }
@@ -233,7 +233,7 @@ impl Rewriter<'_, '_, '_> {
     }
 
     fn fill_home(&mut self, from: BlockId, (arg, param, is_pushed): (VReg, VReg, bool)) {
-        match (find(self.plan.blocks[from].exit, arg), self.live.origins[arg].recipe) {
+        match (find(self.plan.blocks[from].exit, arg), self.survey.origins[arg].recipe) {
             _ if is_pushed => self.move_words(Form::Pop, Code::Pop_rm32, param),
             (Some(held), _) => self.store(param, held.name),
             (None, Recipe::Constant(inst)) if self.m.insts[inst].form != Form::Undefined => {

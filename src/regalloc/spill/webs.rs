@@ -8,8 +8,8 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::EntityRef;
 
+use super::cycles::Cycles;
 use super::held::find;
-use super::liveness::Liveness;
 use super::plan::Plan;
 use crate::ir::{Sets, Table};
 use crate::x86::{Class, Constraint, MachFunction, RegSet, VReg};
@@ -29,11 +29,11 @@ struct Junction<'a> {
 }
 
 impl<'a> Webs<'a> {
-    pub fn new(m: &MachFunction, live: &Liveness, plan: &Plan, arena: &'a Bump) -> Self {
+    pub fn new(m: &MachFunction, cycles: &Cycles, plan: &Plan, arena: &'a Bump) -> Self {
         let names = plan.vreg_count as usize;
         let (synonyms, webs) = (Sets::new(arena, names), Sets::new(arena, names));
         let mut this = Self { synonyms, webs, possible: Table::new(arena, names, m.allocatable()) };
-        let junctions = junctions(m, live, plan, arena);
+        let junctions = junctions(m, cycles, plan, arena);
         // Backwards settles nested loops from the inside, and forwards what follows them.
         let added = junctions.iter().filter(|junction| junction.name.index() >= m.vreg_count as usize);
         added.clone().rev().chain(added).for_each(|junction| this.settle(junction));
@@ -89,12 +89,12 @@ impl<'a> Webs<'a> {
     }
 }
 
-fn junctions<'a>(m: &MachFunction, live: &Liveness, plan: &Plan, arena: &'a Bump) -> BumpVec<'a, Junction<'a>> {
+fn junctions<'a>(m: &MachFunction, cycles: &Cycles, plan: &Plan, arena: &'a Bump) -> BumpVec<'a, Junction<'a>> {
     let mut junctions = BumpVec::new_in(arena);
     for &block in &m.order {
         for held in plan.blocks[block].entry.iter().filter(|held| held.is_passed) {
             let position = m.vreg_lists[m.blocks[block].params].iter().position(|&param| param == held.value);
-            let inputs = live.predecessors.of(block).iter().map(|&from| {
+            let inputs = cycles.predecessors.of(block).iter().map(|&from| {
                 let value = position.map_or(held.value, |position| m.vreg_lists[m.blocks[from].args][position]);
                 find(plan.blocks[from].exit, value).map(|held| held.name)
             });

@@ -9,10 +9,11 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
 use self::votes::Ballot;
-use super::distance::{Distances, NEVER, length};
+use super::cycles::Cycles;
+use super::distance::Distances;
 use super::held::{Held, Holdings};
-use super::liveness::{Liveness, Recipe};
 use super::plan::{BlockPlan, Plan, Step, can_turn_round};
+use super::survey::{NEVER, Recipe, Survey, length};
 use crate::ir::Table;
 use crate::x86::{BlockId, Class, Constraint, Exit, InstId, MachFunction, Operand, PReg, RegSet, Timing, VReg};
 
@@ -23,11 +24,18 @@ const SOON: f32 = 12.0;
 /// Stands for the next use of a value that the current instruction reads, which cannot be given up.
 const IN_USE: f32 = -1.0;
 
-pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena: &'a Bump) -> Plan<'a> {
+pub fn plan<'a>(
+    m: &MachFunction,
+    cycles: &Cycles,
+    survey: &Survey,
+    distances: &Distances,
+    arena: &'a Bump,
+) -> Plan<'a> {
     let registers = [Class::Int, Class::Xmm].map(|class| m.allocatable().of_class(class));
     let mut chooser = Chooser {
         m,
-        live,
+        cycles,
+        survey,
         distances,
         arena,
         plan: Plan {
@@ -48,12 +56,12 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
         has_evicted: false,
         knows_back_edges: false,
     };
-    for &(blocks, is_loop) in live.regions {
+    for blocks in cycles.regions(m) {
         let Plan { vreg_count, ref updates, ref survivors, .. } = chooser.plan;
         let (steps, updates, survivors) = (chooser.steps.len(), updates.len(), survivors.len());
         (chooser.has_evicted, chooser.knows_back_edges) = (false, false);
         chooser.walk(blocks);
-        if is_loop && chooser.has_evicted && !live.is_coarse {
+        if cycles.is_header(blocks[0]) && chooser.has_evicted && !distances.is_coarse() {
             chooser.steps.truncate(steps);
             chooser.plan.updates.truncate(updates);
             chooser.plan.survivors.truncate(survivors);
@@ -66,7 +74,8 @@ pub fn plan<'a>(m: &MachFunction, live: &Liveness, distances: &Distances, arena:
 
 struct Chooser<'a, 'b> {
     m: &'b MachFunction,
-    live: &'b Liveness<'b>,
+    cycles: &'b Cycles<'b>,
+    survey: &'b Survey<'b>,
     distances: &'b Distances<'b>,
     arena: &'a Bump,
     plan: Plan<'a>,
@@ -88,7 +97,7 @@ impl<'a> Chooser<'a, '_> {
         for &block in blocks {
             self.held.clear();
             self.entry.clear();
-            let predecessors = self.live.predecessors.of(block);
+            let predecessors = self.cycles.predecessors.of(block);
             let start = self.steps.len() as u32;
             match *predecessors {
                 [only] if self.is_idle_stub(block, only) => {
@@ -98,7 +107,7 @@ impl<'a> Chooser<'a, '_> {
                     continue;
                 }
                 [only] if self.m.blocks[block].params.is_empty() => self.inherit(block, only),
-                _ if self.live.is_coarse => {}
+                _ if self.distances.is_coarse() => {}
                 _ => self.merge(block),
             }
             if predecessors.first().is_some_and(|&from| self.m.blocks[from].exit == Exit::Jump) {
@@ -125,7 +134,7 @@ impl<'a> Chooser<'a, '_> {
 
     #[inline]
     fn is_made_on_demand(&self, operands: &[Operand]) -> bool {
-        matches!(operands, [only] if only.is_def() && self.live.origins[only.vreg].recipe != Recipe::None)
+        matches!(operands, [only] if only.is_def() && self.survey.origins[only.vreg].recipe != Recipe::None)
     }
 
     fn new_name(&mut self, class: Class) -> VReg {

@@ -1,9 +1,9 @@
 //! Where paths meet, they vote by frequency on what stays in a register.
 
 use super::Chooser;
-use crate::regalloc::spill::distance::{AFTER_LOOP, NEVER};
+use crate::regalloc::spill::cycles::is_back_edge;
 use crate::regalloc::spill::held::{Held, find};
-use crate::regalloc::spill::liveness::{Recipe, is_back_edge};
+use crate::regalloc::spill::survey::{NEVER, Recipe};
 use crate::x86::{BlockId, Class, VReg};
 
 /// The share of the votes that keeps a value in a register. One that is not used for a while may
@@ -39,13 +39,13 @@ impl Chooser<'_, '_> {
         &mut self.ballots[self.ballot_of[held.value] as usize]
     }
 
-    fn param(&self, param: VReg) -> Held {
-        Held { is_passed: true, ..Held::new(param, self.distances.of_param[param]) }
+    /// `at` is its place in the lists.
+    fn param(&self, at: usize) -> Held {
+        Held { is_passed: true, ..Held::new(self.m.vreg_lists[at], self.distances.of_param(at)) }
     }
 
     pub(super) fn merge(&mut self, block: BlockId) {
-        let (m, predecessors) = (self.m, self.live.predecessors.of(block));
-        let params = &m.vreg_lists[m.blocks[block].params];
+        let (m, predecessors) = (self.m, self.cycles.predecessors.of(block));
         let (mut total, mut is_unexplored_loop) = (0.0, false);
         self.ballots.clear();
         for &from in predecessors {
@@ -66,8 +66,8 @@ impl Chooser<'_, '_> {
                     ballot.agreeing += usize::from(!is_back && held.name == ballot.held.name);
                 }
             }
-            for (&arg, &param) in m.vreg_lists[m.blocks[from].args].iter().zip(params) {
-                if find(exit, arg).is_some() || matches!(self.live.origins[arg].recipe, Recipe::Constant(_)) {
+            for (&arg, param) in m.vreg_lists[m.blocks[from].args].iter().zip(m.blocks[block].params.indices()) {
+                if find(exit, arg).is_some() || matches!(self.survey.origins[arg].recipe, Recipe::Constant(_)) {
                     self.ballot(self.param(param)).in_favour += frequency;
                 }
             }
@@ -76,7 +76,7 @@ impl Chooser<'_, '_> {
             self.favour_what_loop_uses(block, total);
         }
 
-        let is_loop = predecessors.iter().any(|&from| is_back_edge(m, from, block));
+        let is_loop = self.cycles.is_header(block);
         let needed = |held: &Held| if is_loop || held.next_use < A_WHILE { MAJORITY } else { NEARLY_ALL };
         self.ballots.retain(|ballot| ballot.in_favour >= needed(&ballot.held) * total);
         if self.ballots.len() > self.capacities[Class::Int as usize] {
@@ -102,12 +102,10 @@ impl Chooser<'_, '_> {
     }
 
     fn favour_what_loop_uses(&mut self, header: BlockId, votes: f32) {
-        let (live_in, distances) = (&self.live.live_in, self.distances);
-        for at in live_in.range(header).filter(|&at| distances.of_live_in[at] < AFTER_LOOP) {
-            let held = Held { next_use: distances.of_live_in[at], is_passed: false, ..self.param(live_in.items[at]) };
-            self.ballot(held).in_favour = votes;
+        for (value, next_use) in self.distances.used_in_loop(header) {
+            self.ballot(Held::new(value, next_use)).in_favour = votes;
         }
-        for &param in &self.m.vreg_lists[self.m.blocks[header].params] {
+        for param in self.m.blocks[header].params.indices() {
             self.ballot(self.param(param)).in_favour = votes;
         }
     }
