@@ -6,8 +6,8 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Access, BinaryOp, Block, BlockData, CallFlags, CastOp, Contents, Edge, Flags, FloatPredicate, Function, Inst,
-    IntPredicate, Intrinsic, Op, Pos, Result, Span, Type, Value, cfg,
+    Access, BinaryOp, Block, BlockData, CastOp, Contents, Edge, Flags, FloatPredicate, Function, Inst, IntPredicate,
+    Intrinsic, Op, Pos, Result, Span, Type, Value, cfg,
 };
 
 pub struct Editor<'a> {
@@ -289,9 +289,7 @@ impl<'a> Editor<'a> {
     /// of the call, so that the unwinding edge may carry it.
     pub fn hoist_above_invoke(&mut self) {
         let f = &*self.f;
-        let invokes =
-            |&value: &Value| matches!(f.op(value), Op::Call(call) if f.calls[call].flags.contains(CallFlags::INVOKE));
-        let Some(call) = self.list.iter().rposition(invokes) else { return };
+        let Some(call) = self.list.iter().rposition(|&value| f.is_invoke(value)) else { return };
         let mut late = FxHashSet::default();
         for &value in &self.list[call..] {
             let touches_memory = f.op(value).has_effect() || matches!(f.op(value), Op::Load(_));

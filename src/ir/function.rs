@@ -6,8 +6,8 @@ use bumpalo::Bump;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
 use super::{
-    Align, Bits, Flags, FunctionAttrs, GlobalId, InlineAsm, Kind, Op, Ordering, ParamAttrs, Pool, Pos, Signature, Span,
-    Table, Type,
+    Align, Bits, CallFlags, Flags, FunctionAttrs, GlobalId, InlineAsm, Kind, Op, Ordering, ParamAttrs, Pool, Pos,
+    Signature, Span, Table, Type,
 };
 
 /// An instruction, and the value that it gives. Constants and block parameters are values too.
@@ -323,6 +323,12 @@ impl Function {
             }
             operands => is_alias(&operands[0]) | is_alias(&operands[operands.len() - 1]),
         }
+    }
+
+    /// Whether it is the call of an `invoke`.
+    #[inline]
+    pub fn is_invoke(&self, value: Value) -> bool {
+        matches!(self.op(value), Op::Call(call) if self.calls[call].flags.contains(CallFlags::INVOKE))
     }
 
     /// The first `N` operands.

@@ -29,7 +29,7 @@ struct Plan<'a> {
     popped_bytes: u32,
 }
 
-type Fixed = SmallVec<[(VReg, PReg); 4]>;
+pub(super) type Fixed = SmallVec<[(VReg, PReg); 4]>;
 
 fn stack_top() -> Address {
     Address::at(Base::Reserved(Register::ESP), 0)

@@ -4,9 +4,11 @@
 //! no other entrance. Arguments are passed, and the allocator's moves are made, in that stub.
 
 use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
 
 use super::Lowerer;
-use crate::ir::{Align, Block, CallFlags, Clause, Edge, GlobalId, Op, Result, Span, Type, Value};
+use super::call::Fixed;
+use crate::ir::{Align, Block, Clause, Edge, GlobalId, Op, Result, Signature, Span, Type, Value};
 use crate::x86::listing::{Prefix, Target};
 use crate::x86::{Address, Base, BlockId, Class, Code, Exit, Form, FrameObject, MachBlock, PReg, Source, VReg, alu};
 
@@ -60,7 +62,7 @@ impl Lowerer<'_> {
     }
 
     /// Ends the block being filled. A landing pad gets the exception after its ordinary arguments.
-    fn jump(&mut self, edge: Edge, exception: &[VReg]) {
+    fn jump(&mut self, edge: Edge, exception: &[(VReg, Value)]) {
         self.chunk(|this| {
             let first = this.out.vreg_lists.mark();
             for (&arg, &param) in this.f.lists[edge.args].iter().zip(this.f.params(edge.target)) {
@@ -70,10 +72,7 @@ impl Lowerer<'_> {
                 };
                 this.pass(source, param);
             }
-            if !exception.is_empty() {
-                let results = this.f.results(this.f.body(edge.target)[0]);
-                exception.iter().zip(results).for_each(|(&vreg, result)| this.pass(Source::Reg(vreg), result));
-            }
+            exception.iter().for_each(|&(vreg, part)| this.pass(Source::Reg(vreg), part));
             this.pseudo(Form::Nop);
             let block = &mut this.out.blocks[this.filling.0];
             block.args = this.out.vreg_lists.since(first);
@@ -115,10 +114,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn receive_parameters(&mut self) {
-        let (first, opening) = (self.out.vreg_lists.mark(), self.f.body(self.block)[0]);
+        let first = self.out.vreg_lists.mark();
         self.f.params(self.block).iter().for_each(|&param| self.receive(param));
-        if matches!(self.f.op(opening), Op::LandingPad(_)) {
-            self.f.results(opening).for_each(|result| self.receive(result));
+        if !self.f.pads.is_empty() {
+            self.exception(self.block).into_iter().for_each(|(_, part)| self.receive(part));
         }
         self.out.blocks[self.filling.0].params = self.out.vreg_lists.since(first);
     }
@@ -253,59 +252,78 @@ impl Lowerer<'_> {
         })
     }
 
-    /// The call must be the branch, so that no move of the allocator's is skipped by unwinding. What
-    /// follows it in the IR block, if anything, goes to a block of its own.
+    /// The call must be the branch, so that no move of the allocator's is skipped by unwinding.
     fn invoke(&mut self, edges: &[Edge]) -> Result<()> {
-        let invokes =
-            |&it: &Value| matches!(self.f.op(it), Op::Call(id) if self.f.calls[id].flags.contains(CallFlags::INVOKE));
-        let at = self.earlier.iter().rposition(invokes).expect("an invoke has its call");
+        let at = self.earlier.iter().rposition(|&it| self.f.is_invoke(it)).expect("an invoke has its call");
         let call = self.earlier[at];
         let Op::Call(id) = self.f.op(call) else { unreachable!("it was found as one") };
         let signature = &self.f.calls[id];
-        let is_bare = self.f.results(call).all(|it| self.f.ty(it).is_word() && self.cx.config.optimize);
-        let (normal, mut results) = if is_bare && self.earlier.len() == at + 1 {
-            (self.way(Edge { weight: Edge::CERTAIN, ..edges[0] }), self.result_registers(call, signature))
-        } else {
-            let normal = self.new_block(1.0, self.f.heat[self.block].loop_depth);
-            self.jump(edges[0], &[]);
-            while self.earlier.len() > at + 1 {
-                let value = *self.earlier.split_off_last().expect("it is longer");
-                self.lower_if_wanted(value)?;
-            }
-            self.visit(call);
-            self.chunk(|this| this.pop_results(call, signature));
-            let results = self.result_registers(call, signature);
-            self.take_from_call(&results);
-            self.finish_block();
-            (normal, results)
-        };
+        let (normal, mut results) = self.way_after_call(at, signature, edges[0])?;
         self.earlier = &self.earlier[..at];
         self.visit(call);
-
-        let exception = [PReg::EAX, PReg::EDX].map(|register| {
-            let result = results.iter().find(|&&(_, taken)| taken == register && self.cx.config.optimize);
-            result.copied().unwrap_or_else(|| (self.temp(), register))
-        });
-        let landing = self.start_stub(edges[1]);
-        self.jump(edges[1], &exception.map(|(vreg, _)| vreg));
-        self.take_from_call(&exception);
-        self.finish_block();
+        let landing = self.way_to_pad(edges[1], &mut results);
 
         let Op::LandingPad(pad) = self.f.op(self.f.body(edges[1].target)[0]) else { unreachable!("verified") };
         let successors = self.out.block_lists.add(&[normal, landing]);
         self.end_block(Exit::Invoke(pad), successors);
-        results.retain(|result| !exception.contains(result));
-        results.extend(exception);
         self.call_follows = true;
-        self.chunk(|this| this.call_only(call, signature, if this.cx.config.optimize { &results } else { &[] }))
+        self.chunk(|this| this.call_only(call, signature, &results))
+    }
+
+    /// What follows an invoke's call in the IR block, if anything, goes to a block of its own.
+    /// Also gives the results that the call must define.
+    fn way_after_call(&mut self, at: usize, signature: &Signature, edge: Edge) -> Result<(BlockId, Fixed)> {
+        let call = self.earlier[at];
+        let is_bare = self.earlier.len() == at + 1 && self.f.results(call).all(|it| self.f.ty(it).is_word());
+        if is_bare && self.cx.config.optimize {
+            return Ok((self.way(Edge { weight: Edge::CERTAIN, ..edge }), self.result_registers(call, signature)));
+        }
+        let normal = self.new_block(1.0, self.f.heat[self.block].loop_depth);
+        self.jump(edge, &[]);
+        while self.earlier.len() > at + 1 {
+            let value = *self.earlier.split_off_last().expect("it is longer");
+            self.lower_if_wanted(value)?;
+        }
+        self.visit(call);
+        self.chunk(|this| this.pop_results(call, signature));
+        let mut results = self.result_registers(call, signature);
+        self.take_from_call(&mut results);
+        self.finish_block();
+        Ok((normal, results))
+    }
+
+    /// The exception comes in the registers of results, and is added to those.
+    fn way_to_pad(&mut self, edge: Edge, results: &mut Fixed) -> BlockId {
+        let mut exception = SmallVec::<[(VReg, Value); 2]>::new();
+        for (register, part) in self.exception(edge.target) {
+            let shared = results.iter().find(|&&(_, taken)| taken == register).map(|&(vreg, _)| vreg);
+            let vreg = shared.unwrap_or_else(|| self.temp());
+            results.extend(shared.is_none().then_some((vreg, register)));
+            exception.push((vreg, part));
+        }
+        let landing = self.start_stub(edge);
+        self.jump(edge, &exception);
+        self.take_from_call(results);
+        self.finish_block();
+        landing
+    }
+
+    /// The parts of the exception that a block lands with and uses, each with its register.
+    fn exception(&self, block: Block) -> SmallVec<[(PReg, Value); 2]> {
+        let opening = self.f.body(block)[0];
+        if !matches!(self.f.op(opening), Op::LandingPad(_)) {
+            return SmallVec::new();
+        }
+        let parts = [PReg::EAX, PReg::EDX].into_iter().zip(self.f.results(opening));
+        parts.filter(|&(_, part)| self.values[part].uses > 0).collect()
     }
 
     /// Unless optimising, the blocks after an `invoke` define its results themselves, so that those cross no
     /// edge. Only Ion puts moves at the start of a block, where they could overwrite the registers first.
-    fn take_from_call(&mut self, results: &[(VReg, PReg)]) {
+    fn take_from_call(&mut self, results: &mut Fixed) {
         if !self.cx.config.optimize && !results.is_empty() {
             let mut inst = self.pseudo(Form::Nop);
-            results.iter().for_each(|&(vreg, register)| _ = inst.fixed_def(vreg, register));
+            results.drain(..).for_each(|(vreg, register)| _ = inst.fixed_def(vreg, register));
         }
     }
 }

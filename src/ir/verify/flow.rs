@@ -5,9 +5,7 @@ use std::cell::LazyCell;
 use bumpalo::Bump;
 
 use crate::ir::cfg::{self, Dominators};
-use crate::ir::{
-    Block, CallFlags, Edge, Fault, FirstFault, Function, Inst, Module, Op, Pos, Result, Table, Value, print,
-};
+use crate::ir::{Block, Edge, Fault, FirstFault, Function, Inst, Module, Op, Pos, Result, Table, Value, print};
 
 /// Where a value is defined, as far as the walk has come.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,7 +74,7 @@ pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
                     blame(value, used);
                 }
             }
-            if matches!(f.op(value), Op::Call(call) if f.calls[call].flags.contains(CallFlags::INVOKE)) {
+            if f.is_invoke(value) {
                 home = Home::AfterInvoke(block);
             }
             homes[value] = home;
