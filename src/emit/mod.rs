@@ -227,7 +227,8 @@ impl Emitter<'_> {
         let Item::Inst(inst) = self.out.items.push_mut(Item::Inst(machine.template)) else { unreachable!() };
         place_operands(inst, machine, &self.m.operands[machine.operands], &self.frame, self.depth);
         shorten::shorten(inst);
-        if self.cx.config.optimize && inst.code == Code::Mov_r32_rm32 && inst.args[0] == inst.args[1] {
+        let is_copy = matches!(inst.code, Code::Mov_r32_rm32 | Code::Movaps_xmm_xmmm128);
+        if self.cx.config.optimize && is_copy && inst.args[0] == inst.args[1] {
             self.out.items.pop();
         } else if matches!(machine.form, Form::Push) {
             self.set_depth(self.depth + 4);

@@ -34,11 +34,8 @@ impl Allocator {
     pub fn run(&mut self, m: &mut MachFunction, cx: &Context) -> Result<()> {
         // Only the simple way never shares a slot, so that values survive until a `longjmp` comes back.
         if cx.config.optimize && !m.returns_twice && m.code.len() <= ION_INSTRUCTIONS {
-            let mut detail = Detail::Relevant;
-            if cx.config.allows(Optimizations::SPILL) {
-                spill::run(m, cx);
-                detail = Detail::Spilled;
-            }
+            let uses = cx.config.allows(Optimizations::SPILL).then(|| spill::run(m, cx));
+            let detail = uses.as_ref().map_or(Detail::Relevant, Detail::Spilled);
             check::around(m, cx, |m| self.adapter.run_ion(m, cx, detail));
             return Ok(());
         }

@@ -4,14 +4,15 @@
 //! t = load [p];  u = t + x;  store u, [q];  v = load [q + 4]      =>      v = packet p, x, q
 //! ```
 //! Each result dies before the next is made, so they share the register that Ion gives the last. What is
-//! read after the first result is a late use. A packet grows only while that takes no choice from Ion.
+//! read after the first result is a late use.
 
 use smallvec::SmallVec;
 
+use super::spill::Uses;
 use crate::x86::{Constraint, MachFunction, Operand, Timing, VReg};
 
 /// A packet with more operands than this takes no further instruction, so Ion has registers to spare.
-const ROOMY: usize = 3;
+const ROOMY: usize = 4;
 
 /// An operand of the packet, and the index of the machine operand that gets its location.
 #[derive(Clone, Copy)]
@@ -31,14 +32,14 @@ pub struct Packet {
     result: Option<usize>,
     /// The latest result, until its last use.
     alive: Option<VReg>,
-    /// An input has died since the first result, so a new result could have had its register.
-    has_freed: bool,
+    /// How many of its uses are yet to come, here or elsewhere.
+    uses_left: u32,
 }
 
 impl Packet {
     pub fn clear(&mut self) {
         self.members.clear();
-        (self.result, self.alive, self.has_freed) = (None, None, false);
+        (self.result, self.alive) = (None, None);
     }
 
     /// Whether an instruction has at most one result, and any register will do for each operand.
@@ -60,7 +61,7 @@ impl Packet {
             Constraint::Reuse(input) => Some(&operands[usize::from(input)]),
             _ => None,
         });
-        if self.members.len() > ROOMY || overwritten.is_some_and(|input| !input.is_last) {
+        if self.members.len() > ROOMY {
             return false;
         }
         let Some(result) = self.result.map(|index| self.members[index]) else { return true };
@@ -70,26 +71,19 @@ impl Packet {
                 return false;
             }
         }
-        match (new, overwritten) {
-            (None, _) => true,
-            (_, Some(input)) => Some(input.vreg) == self.alive,
-            (Some(new), None) => {
-                let mut dying = operands.iter().filter(|it| it.is_last && !it.is_def() && it.is_open());
-                let takes_over = match self.alive {
-                    Some(alive) => dying.next().is_some_and(|only| only.vreg == alive) && dying.next().is_none(),
-                    None => dying.next().is_none(),
-                };
-                takes_over
-                    && !self.has_freed
-                    && result.constraint == Constraint::Reg
-                    && result.vreg.class() == new.vreg.class()
+        let Some(new) = new else { return true };
+        let own_uses = operands.iter().filter(|it| Some(it.vreg) == self.alive && it.is_open()).count();
+        let is_free = self.alive.is_none() || own_uses == self.uses_left as usize;
+        is_free
+            && match overwritten {
+                Some(input) => Some(input.vreg) == self.alive,
+                None => result.constraint == Constraint::Reg && result.vreg.class() == new.vreg.class(),
             }
-        }
     }
 
     /// `at` is where the operands of a simple instruction are.
     #[inline]
-    pub fn add(&mut self, m: &MachFunction, at: std::ops::Range<usize>) {
+    pub fn add(&mut self, m: &MachFunction, uses: &Uses, at: std::ops::Range<usize>) {
         let (first, alive, mut new) = (at.start, self.alive, None);
         for source in at {
             let operand = &m.operands[source];
@@ -98,13 +92,15 @@ impl Packet {
                 _ if !operand.is_open() => {}
                 Some(result) if Some(operand.vreg) == alive => {
                     self.echoes.push((source as u32, self.members[result].source));
-                    self.alive = self.alive.filter(|_| !operand.is_last);
+                    self.uses_left -= 1;
+                    self.alive = alive.filter(|_| self.uses_left > 0);
                 }
                 _ => self.read(operand, source as u32),
             }
         }
-        let Some((&Operand { vreg, timing, mut constraint, is_last, .. }, source)) = new else { return };
-        self.alive = Some(vreg).filter(|_| !is_last);
+        let Some((&Operand { vreg, timing, mut constraint, .. }, source)) = new else { return };
+        self.uses_left = uses.of(vreg);
+        self.alive = Some(vreg).filter(|_| self.uses_left > 0);
         if let Some(result) = self.result {
             self.members[result].vreg = vreg;
             return self.echoes.push((source, self.members[result].source));
@@ -121,9 +117,8 @@ impl Packet {
     }
 
     #[inline]
-    fn read(&mut self, &Operand { vreg, constraint, is_last, .. }: &Operand, source: u32) {
+    fn read(&mut self, &Operand { vreg, constraint, .. }: &Operand, source: u32) {
         let timing = if self.result.is_some() { Timing::LateUse } else { Timing::Use };
-        self.has_freed |= is_last && self.result.is_some();
         let Some(member) = self.find(vreg).map(|index| &mut self.members[index]) else {
             return self.members.push(Member { vreg, timing, constraint, source });
         };

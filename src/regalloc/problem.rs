@@ -5,6 +5,7 @@ use regalloc2 as ra;
 
 use super::local::Values;
 use super::packet::Packet;
+use super::spill::Uses;
 use super::translate::{Numbers, operand, preg_set};
 use crate::config::Optimizations;
 use crate::ir::{Context, Pool, Span, Table};
@@ -28,14 +29,14 @@ pub struct Problem {
 }
 
 /// How much of a function regalloc2 is shown.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
+#[derive(Clone, Copy)]
+pub enum Detail<'a> {
     All,
     /// Not the instructions that have nothing to do with registers.
     Relevant,
     /// Nor that calls clobber the XMM registers, since after spilling no value is in one across a call.
     /// Simple instructions go in packets.
-    Spilled,
+    Spilled(&'a Uses<'a>),
 }
 
 type Range = std::ops::Range<u32>;
@@ -61,12 +62,13 @@ pub struct InstShape {
 impl Problem {
     /// The whole function, less the operands that have their location already.
     pub fn describe_all(&mut self, m: &MachFunction, cx: &Context, detail: Detail) {
-        let packs = detail == Detail::Spilled && cx.config.allows(Optimizations::PACKETS);
+        let uses = if let Detail::Spilled(uses) = detail { Some(uses) } else { None };
+        let packs = cx.config.allows(Optimizations::PACKETS);
         self.describe(m, cx, m.order.iter().map(|&block| (block, m.successors(block))), |this, block| {
             let MachBlock { ref code, exit, .. } = m.blocks[block];
             for (&id, position) in m.body(block).iter().zip(code.clone()) {
                 let (inst, operands, is_last) = (&m.insts[id], m.operands_of(id), position + 1 == code.end);
-                if detail != Detail::All
+                if !matches!(detail, Detail::All)
                     && !is_last
                     && inst.clobbers.is_empty()
                     && !operands.iter().any(Operand::is_open)
@@ -74,12 +76,16 @@ impl Problem {
                     continue;
                 }
                 // A jump may have no operands.
-                if packs && inst.clobbers.is_empty() && !(is_last && exit == Exit::Jump) && Packet::is_simple(operands)
+                if let Some(uses) = uses
+                    && packs
+                    && inst.clobbers.is_empty()
+                    && !(is_last && exit == Exit::Jump)
+                    && Packet::is_simple(operands)
                 {
-                    this.pack(m, cx, id, position);
+                    this.pack(m, cx, uses, id, position);
                 } else {
                     this.close_packet();
-                    let is_spared = detail == Detail::Spilled && matches!(inst.form, Form::Call(_));
+                    let is_spared = uses.is_some() && matches!(inst.form, Form::Call(_));
                     let clobbers = if is_spared { inst.clobbers.of_class(Class::Int) } else { inst.clobbers };
                     this.add_alone(m, id, clobbers, position);
                 }
@@ -101,7 +107,7 @@ impl Problem {
     }
 
     #[inline]
-    fn pack(&mut self, m: &MachFunction, cx: &Context, inst: InstId, position: u32) {
+    fn pack(&mut self, m: &MachFunction, cx: &Context, uses: &Uses, inst: InstId, position: u32) {
         if self.packed.is_empty() || !self.packet.has_room_for(m.operands_of(inst)) {
             self.close_packet();
             self.packed.start = position;
@@ -109,7 +115,7 @@ impl Problem {
             cx.count(|| "packets: instructions that joined one".into());
         }
         self.packed.end = position + 1;
-        self.packet.add(m, m.insts[inst].operands.indices());
+        self.packet.add(m, uses, m.insts[inst].operands.indices());
     }
 
     #[inline]

@@ -70,14 +70,8 @@ impl MachFunction {
     pub fn build_move(&mut self, class: Class, to: Location, from: Location) -> InstId {
         let vreg = VReg::with_class(0, class);
         let id = self.build(Form::Move, Code::INVALID, None).id;
-        let operand = |timing, location| Operand {
-            vreg,
-            timing,
-            constraint: Constraint::Any,
-            role: Role::Implicit,
-            is_last: false,
-            location,
-        };
+        let operand =
+            |timing, location| Operand { vreg, timing, constraint: Constraint::Any, role: Role::Implicit, location };
         self.insts[id].operands = self.operands.add(&[operand(Timing::Def, to), operand(Timing::Use, from)]);
         id
     }
@@ -86,7 +80,7 @@ impl MachFunction {
 impl Build<'_> {
     #[inline]
     pub fn operand(&mut self, vreg: VReg, timing: Timing, constraint: Constraint, role: Role) -> &mut Self {
-        self.operands.push(Operand { vreg, timing, constraint, role, is_last: false, location: Location::Unassigned });
+        self.operands.push(Operand { vreg, timing, constraint, role, location: Location::Unassigned });
         self.inst.operands = self.operands.since(self.first_operand);
         self
     }

@@ -219,8 +219,6 @@ pub struct Operand {
     pub timing: Timing,
     pub constraint: Constraint,
     pub role: Role,
-    /// The value is known to be dead after this instruction. Only spilling finds that out.
-    pub is_last: bool,
     /// Filled in by register allocation.
     pub location: Location,
 }

@@ -18,15 +18,17 @@ mod rewrite;
 mod survey;
 mod webs;
 
+pub use rewrite::Uses;
+
 use crate::ir::Context;
 use crate::x86::MachFunction;
 
-pub fn run(m: &mut MachFunction, cx: &Context) {
+pub fn run<'a>(m: &mut MachFunction, cx: &Context<'a>) -> Uses<'a> {
     let cycles = cycles::Cycles::new(m, cx.arena);
     let (survey, after) = survey::Survey::new(m, &cycles, cx.arena);
     let distances = distance::Distances::new(m, &cycles, &survey, after, cx.arena);
     let plan = choose::plan(m, &cycles, &survey, &distances, cx.arena);
     let homes = homes::Homes::new(m, &survey, &distances, &plan, cx.arena);
     let webs = webs::Webs::new(m, &cycles, &plan, cx.arena);
-    rewrite::apply(m, &survey, &plan, &homes, webs, &distances, cx.arena);
+    rewrite::apply(m, &survey, &plan, &homes, webs, &distances, cx.arena)
 }

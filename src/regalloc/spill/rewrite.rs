@@ -10,38 +10,52 @@ use super::homes::{Homes, Stored, passed};
 use super::plan::{Plan, Step, can_turn_round};
 use super::survey::{NEVER, Recipe, Survey};
 use super::webs::Webs;
-use crate::ir::Span;
+use crate::ir::{Span, Table};
 use crate::x86::{
     Address, Base, BlockId, Class, Code, Constraint, Exit, Form, FrameSlot, InstId, Location, MachFunction, Operand,
     PReg, Role, Source, VReg, alu,
 };
 
-pub fn apply(
+/// How often the rewritten code uses each virtual register.
+pub struct Uses<'a>(Table<'a, VReg, u32>);
+
+impl Uses<'_> {
+    #[inline]
+    pub fn of(&self, vreg: VReg) -> u32 {
+        // Those that the plan does not know are made for one use.
+        self.0.get(vreg).unwrap_or(1)
+    }
+}
+
+pub fn apply<'a>(
     m: &mut MachFunction,
     survey: &Survey,
     plan: &Plan,
     homes: &Homes,
     webs: Webs,
     distances: &Distances,
-    arena: &Bump,
-) {
+    arena: &'a Bump,
+) -> Uses<'a> {
     m.vreg_count = plan.vreg_count;
     m.code.clear();
-    let mut rewriter = Rewriter { m, survey, plan, homes, webs, distances, arena };
+    let uses = Uses(Table::new(arena, plan.vreg_count as usize, 0));
+    let mut rewriter = Rewriter { uses, m, survey, plan, homes, webs, distances, arena };
     for position in 0..rewriter.m.order.len() {
         rewriter.block(rewriter.m.order[position]);
     }
     // Every jump has read the old parameters by now.
-    let mut webs = rewriter.webs;
+    let Rewriter { mut webs, uses, .. } = rewriter;
     for &block in &m.order {
         m.blocks[block].params = m.vreg_lists.collect(
             plan.blocks[block].entry.iter().filter(|it| it.is_passed && webs.is_needed(it.name)).map(|it| it.name),
         );
     }
+    uses
 }
 
-struct Rewriter<'a, 'p, 'w> {
+struct Rewriter<'a, 'p, 'w, 'u> {
     webs: Webs<'w>,
+    uses: Uses<'u>,
     distances: &'a Distances<'a>,
     m: &'a mut MachFunction,
     survey: &'a Survey<'a>,
@@ -54,12 +68,20 @@ fn at(slot: FrameSlot) -> Address {
     Address::at(Base::Frame(slot), 0)
 }
 
-impl Rewriter<'_, '_, '_> {
+impl Rewriter<'_, '_, '_, '_> {
     fn home(&self, value: VReg) -> FrameSlot {
         match self.survey.origins[value].recipe {
             Recipe::Incoming(slot, _) => slot,
             _ => self.homes.of[value].slot.expect("a value that is not held has a home"),
         }
+    }
+
+    /// The virtual register for one more use of a name.
+    #[inline]
+    fn read(&mut self, name: VReg) -> VReg {
+        let name = self.webs.resolve(name);
+        self.uses.0[name] += 1;
+        name
     }
 
     fn add(&mut self, form: Form, code: Code) -> crate::x86::Build<'_> {
@@ -78,7 +100,7 @@ impl Rewriter<'_, '_, '_> {
 
     fn store(&mut self, value: VReg, name: VReg) {
         let (code, slot) = (self.m.spill_codes(name.class()).1, self.home(value));
-        let name = self.webs.resolve(name);
+        let name = self.read(name);
         self.add(Form::Plain, code).mem(at(slot)).reg(name);
     }
 
@@ -122,14 +144,19 @@ impl Rewriter<'_, '_, '_> {
         let mut first_result = operands.end;
         for at in operands.clone() {
             let Operand { vreg: value, constraint, .. } = self.m.operands[at];
-            let is_last = self.distances.after[at] == NEVER;
-            self.m.operands[at].is_last = is_last;
             match self.plan.names[at] {
-                _ if self.m.operands[at].is_def() => first_result = first_result.min(at),
+                _ if self.m.operands[at].is_def() => {
+                    first_result = first_result.min(at);
+                    if let Constraint::Reuse(input) = constraint {
+                        self.preserve(first + usize::from(input), inst);
+                    }
+                }
                 Some(name) => {
-                    let name = self.webs.resolve(name);
+                    let name = self.read(name);
                     // Ion itself copies what lives on out of a register that a call destroys.
-                    let is_copied = !is_last && !clobbers.is_empty() && constraint != Constraint::Fixed(PReg::EBX);
+                    let is_copied = !clobbers.is_empty()
+                        && self.distances.after[at] != NEVER
+                        && constraint != Constraint::Fixed(PReg::EBX);
                     self.m.operands[at].vreg = if is_copied || self.webs.accepts(name, constraint) {
                         name
                     } else {
@@ -149,6 +176,18 @@ impl Rewriter<'_, '_, '_> {
         }
     }
 
+    /// Copies an input that lives on before it is overwritten. Ion would too, but each move of its own is slow to make.
+    #[inline]
+    fn preserve(&mut self, at: usize, inst: InstId) {
+        let (vreg, names) = (self.m.operands[at].vreg, &self.plan.names);
+        let is_last_use = |other: usize| names[other] == names[at] && self.distances.after[other] == NEVER;
+        if !(at..self.m.insts[inst].operands.indices().end).any(is_last_use) {
+            let copy = self.m.new_vreg(vreg.class());
+            self.copy(copy, vreg);
+            self.m.operands[at].vreg = copy;
+        }
+    }
+
     fn define(&mut self, at: usize) {
         let Operand { vreg: value, constraint, .. } = self.m.operands[at];
         if !self.webs.accepts(value, constraint) && !self.survey.origins[value].ends_block {
@@ -159,7 +198,10 @@ impl Rewriter<'_, '_, '_> {
     }
 
     fn copy(&mut self, to: VReg, from: VReg) {
-        self.add(Form::Plain, Code::Mov_r32_rm32).def(to).source(Source::Reg(from));
+        match to.class() {
+            Class::Int => self.add(Form::Plain, Code::Mov_r32_rm32).def(to).source(Source::Reg(from)),
+            Class::Xmm => self.add(Form::Plain, Code::Movaps_xmm_xmmm128).def(to).reg(from),
+        };
     }
 
     /// Returns the jump's new arguments. Homes are written as if all at once: one that is also read
@@ -204,7 +246,7 @@ impl Rewriter<'_, '_, '_> {
         for (&value, held) in wanted.iter().zip(entry) {
             if held.is_passed && self.webs.is_needed(held.name) {
                 names.push(match find(exit, value) {
-                    Some(held) => self.webs.resolve(held.name),
+                    Some(held) => self.read(held.name),
                     None => self.produce(value),
                 });
             }
@@ -216,7 +258,7 @@ impl Rewriter<'_, '_, '_> {
     fn produce(&mut self, value: VReg) -> VReg {
         if let Recipe::Constant(inst) = self.survey.origins[value].recipe {
             self.m.code.push(inst);
-            return value;
+            return self.read(value);
         }
         let name = self.m.new_vreg(value.class());
         self.load(name, value);

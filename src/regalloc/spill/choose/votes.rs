@@ -6,11 +6,11 @@ use crate::regalloc::spill::held::{Held, find};
 use crate::regalloc::spill::survey::{NEVER, Recipe};
 use crate::x86::{BlockId, Class, VReg};
 
-/// The share of the votes that keeps a value in a register. One that is not used for a while may
-/// well lose its register again first, so it takes nearly all.
-const MAJORITY: f32 = 0.45;
-const NEARLY_ALL: f32 = 0.93;
-const A_WHILE: f32 = 40.0;
+/// The share of the votes that keeps a value in a register, or that finds it stored already. It is high,
+/// because each value that is passed makes a web larger, and Ion sends a web that does not fit to memory.
+const CONSENSUS: f32 = 0.8;
+/// For the same reason, a value that is not used this soon is only passed into a loop.
+const A_WHILE: f32 = 15.0;
 /// What code on an edge costs by taking space, in runs of the function.
 const EDGE_SIZE: f32 = 0.03;
 
@@ -47,6 +47,8 @@ impl Chooser<'_, '_> {
     pub(super) fn merge(&mut self, block: BlockId) {
         let (m, predecessors) = (self.m, self.cycles.predecessors.of(block));
         let (mut total, mut is_unexplored_loop) = (0.0, false);
+        let is_loop = self.cycles.is_header(block);
+        let horizon = if is_loop { NEVER } else { A_WHILE };
         self.ballots.clear();
         for &from in predecessors {
             let is_back = is_back_edge(m, from, block);
@@ -59,7 +61,7 @@ impl Chooser<'_, '_> {
             for held in exit {
                 let known = self.ballot_on(held.value).filter(|ballot| !ballot.held.is_passed);
                 let next_use = known.map_or_else(|| self.distances.on_entry(block, held.value), |it| it.held.next_use);
-                if next_use != NEVER {
+                if next_use < horizon {
                     let ballot = self.ballot(Held { next_use, is_passed: false, ..*held });
                     ballot.in_favour += frequency;
                     ballot.unstored += if held.is_stored { 0.0 } else { frequency };
@@ -67,7 +69,9 @@ impl Chooser<'_, '_> {
                 }
             }
             for (&arg, param) in m.vreg_lists[m.blocks[from].args].iter().zip(m.blocks[block].params.indices()) {
-                if find(exit, arg).is_some() || matches!(self.survey.origins[arg].recipe, Recipe::Constant(_)) {
+                let is_at_hand =
+                    || find(exit, arg).is_some() || matches!(self.survey.origins[arg].recipe, Recipe::Constant(_));
+                if self.distances.of_param(param) < horizon && is_at_hand() {
                     self.ballot(self.param(param)).in_favour += frequency;
                 }
             }
@@ -76,9 +80,7 @@ impl Chooser<'_, '_> {
             self.favour_what_loop_uses(block, total);
         }
 
-        let is_loop = self.cycles.is_header(block);
-        let needed = |held: &Held| if is_loop || held.next_use < A_WHILE { MAJORITY } else { NEARLY_ALL };
-        self.ballots.retain(|ballot| ballot.in_favour >= needed(&ballot.held) * total);
+        self.ballots.retain(|ballot| ballot.in_favour >= CONSENSUS * total);
         if self.ballots.len() > self.capacities[Class::Int as usize] {
             self.ballots.sort_unstable_by_key(|ballot| (ballot.held.next_use.to_bits(), ballot.held.value));
         }
@@ -87,9 +89,9 @@ impl Chooser<'_, '_> {
             let class = held.value.class();
             if self.held.count(class as usize) < self.capacities[class as usize] {
                 if !held.is_passed {
-                    held.is_stored = unstored < MAJORITY * total;
+                    held.is_stored = unstored < CONSENSUS * total;
                     if agreeing < predecessors.len() {
-                        // A parameter joins its names in one web, which costs Ion more than the reload saves.
+                        // A reload is cheaper than a web.
                         if held.is_stored && !is_loop {
                             continue;
                         }
