@@ -256,6 +256,18 @@ impl MachFunction {
         &self.block_lists[self.blocks[block].successors]
     }
 
+    /// The blocks that end in a jump, each with its target.
+    pub fn jumps(&self) -> impl Iterator<Item = (BlockId, BlockId)> {
+        let sources = self.order.iter().filter(|&&block| self.blocks[block].exit == Exit::Jump);
+        sources.map(|&block| (block, self.successors(block)[0]))
+    }
+
+    /// Each argument of a jump, with its parameter.
+    pub fn passed(&self, from: BlockId, to: BlockId) -> impl Iterator<Item = (VReg, VReg)> {
+        let (args, params) = (&self.vreg_lists[self.blocks[from].args], &self.vreg_lists[self.blocks[to].params]);
+        args.iter().copied().zip(params.iter().copied())
+    }
+
     /// Puts each instruction before the one at a position of the code. The positions are in order.
     pub fn insert(&mut self, added: &[(u32, InstId)]) {
         let mut earlier = 0;

@@ -15,6 +15,7 @@ mod held;
 mod homes;
 mod plan;
 mod rewrite;
+mod slots;
 mod survey;
 mod webs;
 

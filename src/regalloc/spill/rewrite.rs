@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::distance::Distances;
 use super::held::find;
-use super::homes::{Homes, Stored, passed};
+use super::homes::{Homes, Stored};
 use super::plan::{Plan, Step, can_turn_round};
 use super::survey::{NEVER, Recipe, Survey};
 use super::webs::Webs;
@@ -216,7 +216,7 @@ impl Rewriter<'_, '_, '_, '_> {
         }
         let mut wanted: SmallVec<[VReg; 16]> = entry.iter().map(|held| held.value).collect();
         let (mut to_homes, mut read) = (BumpVec::new_in(self.arena), BumpVec::new_in(self.arena));
-        for (arg, param) in passed(self.m, from, to) {
+        for (arg, param) in self.m.passed(from, to) {
             if let Some(index) = entry.iter().position(|held| held.value == param) {
                 wanted[index] = arg;
             }

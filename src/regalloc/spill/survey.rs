@@ -33,6 +33,9 @@ pub struct Origin {
     /// Nothing can be put between its definition and the end of the block.
     pub ends_block: bool,
     pub leaves_block: bool,
+    /// The position of its instruction in the code, or of its block for a parameter.
+    pub start: u32,
+    pub is_param: bool,
     /// If it leaves its block or is passed, a position of the code from which on it is never alive. Else zero.
     pub end: u32,
     latest_mention: u32,
@@ -46,6 +49,10 @@ pub struct Mention {
     pub first_use: f32,
     /// The place in [`super::distance::Distances::after`] of the last operand that names it.
     pub last: u32,
+    /// That operand's instruction, by its position in the code.
+    pub position: u32,
+    /// Its mention in an earlier block.
+    previous: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -70,6 +77,8 @@ impl<'a> Survey<'a> {
             recipe: Recipe::None,
             ends_block: false,
             leaves_block: false,
+            start: 0,
+            is_param: false,
             end: 0,
             latest_mention: 0,
         };
@@ -84,7 +93,11 @@ impl<'a> Survey<'a> {
             nest.enter(m, cycles, id);
             let (block, first_mention, mut offset) = (&m.blocks[id], this.mentions.len() as u32, 0.0);
             for at in block.params.indices() {
-                this.define(m.vreg_lists[at], Origin { block: id, ..blank }, m.operands.mark() + at);
+                this.define(
+                    m.vreg_lists[at],
+                    Origin { block: id, start: block.code.start, is_param: true, ..blank },
+                    m.operands.mark() + at,
+                );
             }
             for (&inst, position) in m.body(id).iter().zip(block.code.clone()) {
                 let operands = m.insts[inst].operands;
@@ -92,14 +105,25 @@ impl<'a> Survey<'a> {
                     let origin = &mut this.origins[operand.vreg];
                     if operand.is_def() {
                         let (recipe, ends_block) = (recipe(m, inst), position + 1 == block.code.end);
-                        this.define(operand.vreg, Origin { block: id, recipe, ends_block, ..blank }, at);
+                        this.define(
+                            operand.vreg,
+                            Origin { block: id, recipe, ends_block, start: position, ..blank },
+                            at,
+                        );
                     } else if origin.latest_mention >= first_mention {
-                        let last = &mut this.mentions[origin.latest_mention as usize].last;
-                        after[std::mem::replace(last, at as u32) as usize] = offset;
+                        let mention = &mut this.mentions[origin.latest_mention as usize];
+                        after[mention.last as usize] = offset;
+                        (mention.last, mention.position) = (at as u32, position);
                         origin.forget_constant();
                     } else {
-                        origin.latest_mention = this.mentions.len() as u32;
-                        this.mentions.push(Mention { value: operand.vreg, first_use: offset, last: at as u32 });
+                        let previous = std::mem::replace(&mut origin.latest_mention, this.mentions.len() as u32);
+                        this.mentions.push(Mention {
+                            value: operand.vreg,
+                            first_use: offset,
+                            last: at as u32,
+                            position,
+                            previous,
+                        });
                         this.carry(m, &nest, operand.vreg, id);
                     }
                 }
@@ -125,10 +149,22 @@ impl<'a> Survey<'a> {
         &self.mentions[start as usize..end as usize]
     }
 
+    /// From the last to the first.
+    pub fn mentions_of(&self, value: VReg) -> impl Iterator<Item = &Mention> {
+        let latest = self.mentions.get(self.origins[value].latest_mention as usize);
+        std::iter::successors(latest, |mention| self.mentions.get(mention.previous as usize))
+    }
+
     #[inline]
     fn define(&mut self, value: VReg, origin: Origin, at: usize) {
         self.origins[value] = Origin { latest_mention: self.mentions.len() as u32, ..origin };
-        self.mentions.push(Mention { value, first_use: NEVER, last: at as u32 });
+        self.mentions.push(Mention {
+            value,
+            first_use: NEVER,
+            last: at as u32,
+            position: origin.start,
+            previous: u32::MAX,
+        });
     }
 
     /// Notes that a value has to reach another block.
