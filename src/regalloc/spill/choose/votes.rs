@@ -61,6 +61,7 @@ impl Chooser<'_, '_> {
             for held in exit {
                 let known = self.ballot_on(held.value).filter(|ballot| !ballot.held.is_passed);
                 let next_use = known.map_or_else(|| self.distances.on_entry(block, held.value), |it| it.held.next_use);
+                self.has_evicted |= (horizon..NEVER).contains(&next_use);
                 if next_use < horizon {
                     let ballot = self.ballot(Held { next_use, is_passed: false, ..*held });
                     ballot.in_favour += frequency;
