@@ -17,6 +17,10 @@ use super::survey::{NEVER, Recipe, Survey, length};
 use crate::ir::Table;
 use crate::x86::{BlockId, Class, Constraint, Exit, InstId, MachFunction, Operand, PReg, RegSet, Timing, VReg};
 
+/// A value that an instruction could read from memory is loaded instead if a register is free and
+/// the value is used again this soon.
+const SOON: f32 = 4.0;
+
 /// Stands for the next use of a value that the current instruction reads, which cannot be given up.
 const IN_USE: f32 = -1.0;
 
@@ -200,7 +204,7 @@ impl<'a> Chooser<'a, '_> {
             }
         }
         if is_missing {
-            self.fetch_missing(id);
+            self.fetch_missing(id, position);
         }
         let is_tight = (0..2).any(|class| self.held.count(class) + defs[class] > self.capacities[class]);
         if is_tight {
@@ -235,7 +239,7 @@ impl<'a> Chooser<'a, '_> {
     }
 
     /// Loads each input that is not held, or leaves it to be read where it is.
-    fn fetch_missing(&mut self, id: InstId) {
+    fn fetch_missing(&mut self, id: InstId, position: f32) {
         let (m, operands) = (self.m, self.m.insts[id].operands.indices());
         for at in operands.clone().filter(|&at| !m.operands[at].is_def()) {
             let Operand { vreg: value, constraint, .. } = m.operands[at];
@@ -243,7 +247,9 @@ impl<'a> Chooser<'a, '_> {
             self.plan.names[at] = self.held.get(value).map(|held| held.name);
             let is_flexible = matches!(constraint, Constraint::Any | Constraint::AnyByte)
                 || at == operands.start && can_turn_round(m, id) && self.plan.names[at + 1].is_some();
-            if self.plan.names[at].is_none() && !is_flexible {
+            let is_worth_loading =
+                self.held.count(class) + 1 < self.capacities[class] && self.distances.after[at] - position < SOON;
+            if self.plan.names[at].is_none() && (!is_flexible || is_worth_loading) {
                 self.make_room(class, self.capacities[class] - 1);
                 let name = self.new_name(value.class());
                 self.steps.push(Step::Reload { value, name });
