@@ -106,7 +106,7 @@ fn place_operands(inst: &mut Inst, machine: &MachInst, operands: &[Operand], fra
     if let Some(slot) = slot {
         let (base, offset) = frame.address(slot, depth);
         inst.mem.base = base;
-        inst.mem.displacement.number = inst.mem.displacement.number.wrapping_add(offset);
+        inst.mem.displacement = inst.mem.displacement.plus(offset);
     }
 }
 

@@ -50,6 +50,15 @@ pub fn predecessors<'a>(f: &Function, arena: &'a Bump) -> Predecessors<'a> {
     Lists::new(f.blocks.len(), pairs.iter().copied(), arena)
 }
 
+/// How many edges enter each block from reachable ones.
+pub fn entrances<'a>(f: &Function, arena: &'a Bump) -> Table<'a, Block, u32> {
+    let mut entrances = Table::new(arena, f.blocks.len(), 0);
+    for &block in &f.order {
+        f.successors(block).iter().for_each(|edge| entrances[edge.target] += 1);
+    }
+    entrances
+}
+
 /// The dominator tree of the reachable blocks, by Lengauer and Tarjan's semidominators.
 pub struct Dominators<'a> {
     parent: Table<'a, Block, Block>,

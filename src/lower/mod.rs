@@ -28,7 +28,9 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use self::values::Info;
-use crate::ir::{Block, Context, Fault, Function, FunctionFlags, GlobalId, Op, Pos, Result, Slot, Table, Type, Value};
+use crate::ir::{
+    Block, Context, Fault, Function, FunctionFlags, GlobalId, Op, Pos, Result, Slot, Table, Type, Value, cfg,
+};
 use crate::x86::listing::Constant;
 use crate::x86::{BlockId, Build, Code, Form, FrameSlot, MachBlock, MachFunction, VReg};
 
@@ -71,13 +73,9 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
     out.operands.reserve(f.insts.len());
     (out.pos, out.personality, out.subprogram) = (cx.module[f.id].pos, f.personality, f.subprogram);
     out.optimize_size = f.attrs.flags.intersects(FunctionFlags::OPT_SIZE | FunctionFlags::COLD);
-    let mut entrances = Table::new(cx.arena, f.blocks.len(), 0);
     for block in f.blocks.keys() {
         let heat = f.heat[block];
         out.blocks.push(MachBlock { frequency: heat.frequency, loop_depth: heat.loop_depth, ..MachBlock::default() });
-    }
-    for &block in &f.order {
-        f.successors(block).iter().for_each(|edge| entrances[edge.target] += 1);
     }
     let mut values = values::survey(f, cx);
     let entry = entry::Entry::plan(f, cx, &mut values, out);
@@ -86,7 +84,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         cx,
         out,
         values,
-        entrances,
+        entrances: cfg::entrances(f, cx.arena),
         stubs: Table::new(cx.arena, f.blocks.len(), None),
         slots: Table::new(cx.arena, f.slots.len(), None),
         constants: FxHashMap::default(),

@@ -2,6 +2,7 @@
 
 use bumpalo::collections::Vec as BumpVec;
 
+use super::identity::Identity;
 use crate::config::Optimizations;
 use crate::ir::cfg::{self, Predecessors};
 use crate::ir::{Block, Context, Editor, Function, Op, Result, Table, Value};
@@ -34,10 +35,6 @@ pub fn remove(f: &mut Function, cx: &Context) -> Result<()> {
     Ok(())
 }
 
-fn is_same(f: &Function, a: Value, b: Value) -> bool {
-    a == b || matches!(f.op(a), Op::Const(_) | Op::Symbol(..) | Op::Slot(_)) && f.op(a) == f.op(b)
-}
-
 /// Makes an alias of each parameter that gets only itself and one other value. Returns whether any is.
 fn forward_settled_params(f: &mut Function, predecessors: &Predecessors) -> bool {
     let mut found = false;
@@ -48,7 +45,9 @@ fn forward_settled_params(f: &mut Function, predecessors: &Predecessors) -> bool
             let args =
                 predecessors.of(block).iter().map(|incoming| f.resolve(f.lists[f.edges[incoming.edge].args][index]));
             let mut others = args.filter(|&arg| arg != param);
-            if let Some(only) = others.next().filter(|&first| others.all(|arg| is_same(f, arg, first))) {
+            if let Some(only) =
+                others.next().filter(|&first| others.all(|arg| Identity::of(f, arg) == Identity::of(f, first)))
+            {
                 // The one value dominates this block, so it has been settled already.
                 f.redefine(param, Op::Alias, &[only]);
                 found = true;

@@ -5,15 +5,14 @@
 use bumpalo::collections::Vec as BumpVec;
 
 use crate::config::Optimizations;
-use crate::ir::{Contents, Context, Edge, Function, Op, Result, Table};
+use crate::ir::{Contents, Context, Edge, Function, Op, Result, Table, cfg};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if !f.contents.contains(Contents::VARIABLES) || !cx.config.optimizes(Optimizations::JOIN_BLOCKS) {
         return Ok(());
     }
-    let mut entrances = Table::new(cx.arena, f.blocks.len(), 0);
-    let targets = f.order.iter().flat_map(|&block| f.successors(block)).map(|edge| edge.target);
-    targets.chain(f.labels.iter().map(|&(_, block)| block)).for_each(|block| entrances[block] += 1);
+    let mut entrances = cfg::entrances(f, cx.arena);
+    f.labels.iter().for_each(|&(_, block)| entrances[block] += 1);
 
     let mut is_joined = Table::new(cx.arena, f.blocks.len(), false);
     let mut body = BumpVec::new_in(cx.arena);

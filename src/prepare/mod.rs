@@ -4,6 +4,7 @@ pub mod dead;
 mod environment;
 pub mod frequency;
 pub mod hoist;
+mod identity;
 pub mod indirect;
 pub mod join;
 pub mod promote;

@@ -6,6 +6,7 @@
 use bumpalo::collections::Vec as BumpVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::identity::Identity;
 use crate::config::Optimizations;
 use crate::ir::cfg::{self, Dominators};
 use crate::ir::{Block, Contents, Context, Editor, Flags, Function, Op, Result, Table, Type, Value};
@@ -13,25 +14,9 @@ use crate::ir::{Block, Contents, Context, Editor, Flags, Function, Op, Result, T
 /// How many stores a load looks back past.
 const STORES: usize = 6;
 
-/// Each mention of a constant is a value of its own, so constants go by what they are.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Operand {
-    Constant(Op, Type),
-    Computed(Value),
-}
-
-impl Operand {
-    fn of(f: &Function, value: Value) -> Self {
-        match f.op(value) {
-            op @ (Op::Const(_) | Op::Symbol(..) | Op::Slot(_)) => Self::Constant(op, f.ty(value)),
-            _ => Self::Computed(value),
-        }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Place {
-    base: Operand,
+    base: Identity,
     offset: i32,
     ty: Type,
 }
@@ -39,8 +24,8 @@ struct Place {
 impl Place {
     fn of(f: &Function, address: Value, ty: Type) -> Self {
         match (f.op(address), f.args(address)) {
-            (Op::Gep { offset, .. }, &[base]) => Self { base: Operand::of(f, base), offset, ty },
-            _ => Self { base: Operand::of(f, address), offset: 0, ty },
+            (Op::Gep { offset, .. }, &[base]) => Self { base: Identity::of(f, base), offset, ty },
+            _ => Self { base: Identity::of(f, address), offset: 0, ty },
         }
     }
 
@@ -60,7 +45,7 @@ struct State {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
-    Arithmetic { op: Op, ty: Type, flags: Flags, operands: [Operand; 2], era: u32 },
+    Arithmetic { op: Op, ty: Type, flags: Flags, operands: [Identity; 2], era: u32 },
     Contents { place: Place, memory: u32 },
 }
 
@@ -152,7 +137,7 @@ impl Search<'_> {
             }
             // A condition is best left beside its consumer.
             Op::Binary(_) | Op::Cast(_) | Op::Gep { .. } if ty != Type::I1 && f.ty(args[0]) != Type::I1 => {
-                let operands = [args[0], args[args.len() - 1]].map(|operand| Operand::of(f, operand));
+                let operands = [args[0], args[args.len() - 1]].map(|operand| Identity::of(f, operand));
                 let key = Key::Arithmetic { op, ty, flags: f[value].flags, operands, era: self.state.era };
                 if let earlier @ Some(_) = self.recall(key, block) {
                     return earlier;
