@@ -2,10 +2,11 @@
 //!
 //! The results, and which error comes back, are as if one thread had run the jobs one by one.
 
-use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::thread;
+
+use crate::ir::sort_by_rank;
 
 /// With less text than this to compile, a thread costs more to start than it saves.
 const BYTES_PER_THREAD: usize = 48 << 10;
@@ -29,7 +30,7 @@ fn starting_order(sizes: &[usize], threads: usize) -> Vec<usize> {
     let largest = sizes.iter().copied().max().unwrap_or(0);
     let big = (sizes.iter().sum::<usize>() / threads / BIG_JOB_DIVISOR).min(largest.saturating_sub(1));
     let mut order: Vec<usize> = (0..sizes.len()).collect();
-    order.sort_by_key(|&job| Reverse(if sizes[job] > big { sizes[job] } else { 0 }));
+    sort_by_rank(&mut order, |&job| if sizes[job] > big { -(sizes[job] as i64) } else { 0 });
     order
 }
 

@@ -80,17 +80,17 @@ impl<'a> Frame<'a> {
 /// The registers that the code writes, and how often it names each slot.
 fn survey<'a>(m: &MachFunction, cx: &Context<'a>) -> (RegSet, Table<'a, FrameSlot, u32>) {
     let mut written = RegSet::default();
-    let mut references = Table::new(cx.arena, m.frame.len(), 0);
+    // A spare slot is counted where there is none, since no branch predictor can tell where that is.
+    let mut references = Table::new(cx.arena, m.frame.len() + 1, 0);
+    let mut count = |slot: Option<FrameSlot>| references[slot.unwrap_or(m.frame.next_key())] += 1;
     for inst in m.insts.values() {
         written = written.union(inst.clobbers);
-        if let Some(slot) = inst.frame {
-            references[slot] += 1;
-        }
+        count(inst.frame);
     }
     for operand in m.operands.all() {
         match operand.location {
             Location::Reg(register) => written = written.with(register),
-            Location::Frame(slot) => references[slot] += 1,
+            Location::Frame(slot) => count(Some(slot)),
             Location::Unassigned => {}
         }
     }

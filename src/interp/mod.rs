@@ -16,7 +16,7 @@ mod value;
 
 use std::io::Write;
 
-use crate::ir::{Fault, Function, Module, Result};
+use crate::ir::{Fault, Function, Module, Result, sort_by_rank};
 use machine::Machine;
 use value::Datum;
 
@@ -27,7 +27,7 @@ pub fn run(module: &Module, functions: &[Function], arguments: &[&[u8]], output:
     let main = main.ok_or_else(|| Fault::unlocated("there is nothing to run: the module does not define `@main`"))?;
     let in_order = |structors: &[crate::ir::Structor]| {
         let mut structors = structors.to_vec();
-        structors.sort_by_key(|structor| structor.priority);
+        sort_by_rank(&mut structors, |structor| structor.priority);
         structors.into_iter().map(|structor| structor.function)
     };
 

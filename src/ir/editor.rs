@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     Access, BinaryOp, Block, BlockData, CastOp, Contents, Edge, Flags, FloatPredicate, Function, Inst, IntPredicate,
-    Intrinsic, Op, Pos, Result, Span, Type, Value, cfg,
+    Intrinsic, Op, Pos, Result, Span, Type, Value, cfg, sort_by_rank,
 };
 
 pub struct Editor<'a> {
@@ -43,7 +43,7 @@ impl<'a> Editor<'a> {
         for index in 0..self.f.order.len() {
             self.block = self.f.order[index];
             let insts = self.f.blocks[self.block].insts;
-            let (mut next, mut copied, mut is_changed) = (0, 0, false);
+            let (mut next, mut copied) = (0, 0);
             loop {
                 // The search changes nothing, which lets it run as a tight loop.
                 let (f, has_aliases) = (&*self.f, self.f.contents.contains(Contents::ALIASES));
@@ -60,11 +60,11 @@ impl<'a> Editor<'a> {
                 }
                 if !has_aliases || wanted(self.f, value) {
                     self.keep_all(insts.slice(copied..next - 1));
-                    (self.pos, copied, is_changed) = (self.f[value].pos, next, true);
+                    (self.pos, copied) = (self.f[value].pos, next);
                     visit(self, value)?;
                 }
             }
-            if is_changed {
+            if copied > 0 {
                 self.keep_all(insts.slice(copied..insts.len()));
                 self.switch_to(Function::ENTRY);
             }
@@ -297,7 +297,7 @@ impl<'a> Editor<'a> {
                 late.insert(value);
             }
         }
-        self.list[call..].sort_by_key(|value| late.contains(value));
+        sort_by_rank(&mut self.list[call..], |value| late.contains(value));
     }
 
     /// The block that is being written.

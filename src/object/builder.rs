@@ -88,7 +88,7 @@ impl<'a> Builder<'a> {
         Self {
             module,
             pic,
-            sections: PrimaryMap::new(),
+            sections: PrimaryMap::with_capacity(module.comdats.len()),
             symbols: globals.collect(),
             differences: Vec::new(),
             aliases: Vec::new(),
@@ -124,15 +124,10 @@ impl<'a> Builder<'a> {
     }
 
     fn section(&mut self, section: &Section<'a>) -> SectionId {
-        if let Some(&known) = self.section_ids.get(section) {
-            return known;
-        }
-        let description = section.clone();
-        let data =
-            SectionData { description, align: 1, image: Image::default(), relocations: Vec::new(), symbol: None };
-        let id = self.sections.push(data);
-        self.section_ids.insert(section.clone(), id);
-        id
+        *self.section_ids.entry(section.clone()).or_insert_with(|| {
+            let (description, image) = (section.clone(), Image::default());
+            self.sections.push(SectionData { description, align: 1, image, relocations: Vec::new(), symbol: None })
+        })
     }
 
     /// The size of the current section. One that outgrows 32 bits is refused at the end.

@@ -235,7 +235,7 @@ impl<'a> Lexer<'a> {
     /// Passes `!7` or `#7`.
     #[inline(always)]
     pub fn numbered(&mut self, sigil: u8) -> Option<u32> {
-        let (number, len) = self.digits_at(1).filter(|_| self.peek() == sigil)?;
+        let (number, len) = (self.peek() == sigil && self.ahead(1).is_ascii_digit()).then(|| self.digits_at(1))??;
         let number = u32::try_from(number).ok()?;
         self.advance(len);
         Some(number)

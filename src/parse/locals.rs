@@ -90,7 +90,7 @@ impl<'a> Locals<'a> {
         match name {
             LocalName::Number(number) if number < self.number_limit => {
                 if number as usize >= self.numbered.len() {
-                    self.numbered.resize(number as usize + 64, Local::Unseen);
+                    self.numbered.resize((number as usize + 16) * 5 / 4, Local::Unseen);
                 }
                 &mut self.numbered[number as usize]
             }

@@ -45,6 +45,9 @@ struct Walk<'a, 'w> {
 /// Each may have cost a scan to the end of the text.
 const MOST_RESTARTS: usize = 64;
 
+/// A table that grows hashes every name again, and few modules have more text for each name than this.
+const BYTES_PER_NAME: usize = 2048;
+
 const AN_ITEM: &str = "a function, a global, a type or metadata";
 
 const KEYWORDS: [&str; 8] =
@@ -53,8 +56,7 @@ const KEYWORDS: [&str; 8] =
 /// Enters names, attribute groups, comdats, metadata and the target in `index`.
 pub fn read<'a>(index: &mut Index<'a>, faults: &mut FirstFault) -> Result<Outline<'a>> {
     let text = Lexer::new(index.module.source, 0);
-    // Growing would hash every name again, and few modules have fewer names than this.
-    index.module.by_name.reserve(index.module.source.len() / 4096);
+    index.module.by_name.reserve(index.module.source.len() / BYTES_PER_NAME);
     let block_address = memmem::Finder::new("blockaddress");
     let mut walk =
         Walk { text, index, faults, outline: Outline::default(), restarts: 0, layout_fault: None, block_address };
@@ -194,6 +196,9 @@ impl<'a> Walk<'a, '_> {
         self.text.expect_word("comdat")?;
         let kind = self.text;
         let deduplicate = self.text.choose(&[(true, "any"), (false, "nodeduplicate"), (false, "noduplicates")]);
+        if self.index.comdats.is_empty() {
+            self.index.comdats.reserve(self.index.module.source.len() / BYTES_PER_NAME);
+        }
         let Entry::Vacant(entry) = self.index.comdats.entry(name.clone()) else { return Err(defined_twice(before)) };
         entry.insert(self.index.module.comdats.push(Comdat { name, deduplicate: deduplicate == Some(true) }));
         deduplicate.map(drop).ok_or_else(|| unsupported(kind.pos(), format!("the comdat kind '{}'", kind.token())))

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::config::Optimizations;
 use crate::ir::cfg::{self, Dominators};
-use crate::ir::{Block, Contents, Context, Function, Op, Result, Sse, Table, Value};
+use crate::ir::{Block, Contents, Context, Function, Op, Result, Sse, Table, Value, sort_by_rank};
 
 /// How many times as often a block must run as the one that takes over its work.
 const GAIN: f32 = 3.0;
@@ -57,7 +57,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         }
         body.clear();
     }
-    moved.sort_by_key(|&(block, _)| block);
+    sort_by_rank(&mut moved, |&(block, _)| block.as_u32());
     for arrivals in moved.chunk_by(|a, b| a.0 == b.0) {
         let block = arrivals[0].0;
         body.extend_from_slice(f.body(block));

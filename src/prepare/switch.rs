@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::config::Optimizations;
 use crate::ir::{
     BinaryOp, Block, CastOp, Contents, Context, Edge, Editor, Function, FunctionFlags, IntPredicate, Op, Result, Type,
-    Value,
+    Value, sort_by_rank,
 };
 
 /// A table needs this many ranges, and may have this many entries for each.
@@ -90,7 +90,7 @@ pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
 fn ranges(cases: impl Iterator<Item = (i64, Edge)>, default: Block) -> Vec<Range> {
     let cases = cases.filter(|(_, edge)| edge.target != default);
     let mut ranges: Vec<_> = cases.map(|(key, edge)| Range { low: key, high: key, edge }).collect();
-    ranges.sort_unstable_by_key(|range| range.low);
+    sort_by_rank(&mut ranges, |range| range.low);
     ranges.dedup_by(|next, range| {
         let continues = next.edge.target == range.edge.target && next.low - 1 == range.high;
         if continues {
@@ -189,7 +189,7 @@ impl Search {
 
     fn one_by_one(&self, ed: &mut Editor, clusters: &[Cluster], limits: (i64, i64)) {
         let mut clusters = clusters.to_vec();
-        clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.weight()));
+        sort_by_rank(&mut clusters, |cluster| !cluster.weight());
         let Some((last, earlier)) = clusters.split_last() else { return ed.jump(self.default) };
         for (index, cluster) in earlier.iter().enumerate() {
             let next = Self::onward(ed, Self::weight(&clusters[index + 1..]).saturating_add(self.default.weight));

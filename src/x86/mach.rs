@@ -19,9 +19,11 @@ entity_impl!(InstId, "inst");
 pub struct BlockId(u32);
 entity_impl!(BlockId, "b");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// It is unaligned, which keeps an operand to sixteen bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+#[repr(Rust, packed)]
 pub struct FrameSlot(u32);
-entity_impl!(FrameSlot, "frame");
+entity_impl!(FrameSlot);
 
 /// What emission does with an instruction's template.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

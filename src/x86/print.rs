@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use cranelift_entity::EntityRef;
 
 use super::listing::{Arg, Reloc, Target, Word};
-use super::{Class, Constraint, Form, InstId, Location, MachFunction, Operand, Register, Role, VReg};
+use super::{Class, Constraint, Form, FrameSlot, InstId, Location, MachFunction, Operand, Register, Role, VReg};
 use crate::ir::Module;
 
 impl MachFunction {
@@ -67,6 +67,12 @@ impl MachFunction {
         };
         let name = name.split('_').next().unwrap_or_default().to_lowercase();
         format!("{name} {}", explicit.chain(implicit).collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl fmt::Display for FrameSlot {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "frame{}", self.index())
     }
 }
 

@@ -8,7 +8,7 @@ mod template;
 use self::constraints::GENERAL;
 use self::registers::Need;
 use super::Lowerer;
-use crate::ir::{AsmId, AsmOperand, AsmPlace, AsmPlan, Fault, Result, Value};
+use crate::ir::{AsmId, AsmOperand, AsmPlace, AsmPlan, Fault, Result, Value, sort_by_rank};
 use crate::x86::listing::Word;
 use crate::x86::{
     Address, AsmSpot, Base, Cc, Class, Code, Constraint, Form, MachAsm, PReg, RegSet, Register, Role, Timing, VReg,
@@ -52,7 +52,7 @@ impl Lowerer<'_> {
         self.out.rules.makes_calls |= asm.align_stack || memchr::memmem::find(&asm.template, b"call").is_some();
 
         let mut statement = self.gather_operands(value, plan)?;
-        statement.x87_inputs.sort_unstable();
+        sort_by_rank(&mut statement.x87_inputs, |&(depth, _)| depth);
         statement.x87_inputs.iter().rev().for_each(|&(_, input)| self.x87_push(input));
         let Some(operands) = self.asm_instruction(&statement.held, clobbers) else {
             return Err(Fault::at(pos, "this inline assembly needs more registers than there are"));
@@ -188,7 +188,7 @@ impl Lowerer<'_> {
             let result = self.result(output);
             self.inst(Code::Mov_r32_rm32).def(result).named(register);
         }
-        statement.x87_outputs.sort_unstable();
+        sort_by_rank(&mut statement.x87_outputs, |&(depth, _)| depth);
         statement.x87_outputs.iter().for_each(|&(_, output)| self.x87_pop(output));
         (0..x87_leftovers).for_each(|_| _ = self.inst(Code::Fstp_sti).named(Register::ST0));
     }

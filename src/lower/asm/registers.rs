@@ -1,5 +1,6 @@
 //! Chooses the registers of an inline statement whose constraints are too tight to leave to the allocator.
 
+use crate::ir::sort_by_rank;
 use crate::x86::{PReg, RegSet};
 
 /// One register that a statement needs.
@@ -14,7 +15,8 @@ pub struct Need {
 /// A register for each need, if there are enough. Only a need that names its register gets a clobbered one.
 pub fn choose(needs: &[Need], clobbers: RegSet) -> Option<Vec<PReg>> {
     let mut order: Vec<_> = (0..needs.len()).collect();
-    order.sort_by_key(|&index| (needs[index].among.len(), !(needs[index].at_start && needs[index].at_end)));
+    let is_brief = |index: usize| !(needs[index].at_start && needs[index].at_end);
+    sort_by_rank(&mut order, |&index| 2 * needs[index].among.len() as u32 + u32::from(is_brief(index)));
     // Keeping inputs and outputs apart forgives a missing `&`, so they share only when they must.
     [false, true].into_iter().find_map(|shares| {
         let mut chosen = vec![PReg::EAX; needs.len()];

@@ -8,7 +8,7 @@ use object::write::elf::{ProgramHeader, SectionHeader};
 use rustc_hash::FxHashMap;
 
 use super::{library, relocations};
-use crate::ir::{Fault, Result};
+use crate::ir::{Fault, Result, sort_by_rank};
 use crate::object::Image;
 use crate::object::elf_file::{File, encoder};
 use crate::object::input::{Home, Input, InputSymbol};
@@ -102,7 +102,7 @@ impl<'a> Layout<'a> {
                 this.commons.insert((file, index), spot);
             }
         }
-        sections.sort_by_key(|(_, section)| priority(&section.description));
+        sort_by_rank(&mut sections, |(_, section)| priority(&section.description));
         for (key, section) in sections {
             let spot = this.add(destination(&section.description), section.align, section.bytes, section.size);
             this.sections.insert(key, spot);
@@ -133,7 +133,7 @@ impl<'a> Layout<'a> {
 
     fn assign_addresses(&mut self) -> Result<()> {
         self.order = (0..self.outputs.len()).collect();
-        self.order.sort_by_key(|&index| self.outputs[index].class);
+        sort_by_rank(&mut self.order, |&index| self.outputs[index].class as u8);
         let (mut end, mut segment) = (u64::from(BASE + HEADERS), Some(0));
         for &index in &self.order {
             let output = &mut self.outputs[index];
@@ -229,7 +229,7 @@ impl<'a> Layout<'a> {
             };
             encoder().program_header(&mut headers, &header);
         };
-        self.outputs.sort_by_key(|output| output.class);
+        sort_by_rank(&mut self.outputs, |output| output.class as u8);
         for (first, last, flags) in SEGMENTS {
             let members = || self.outputs.iter().filter(|output| (first..=last).contains(&output.class));
             let end = |output: &Output| u64::from(output.address) + output.image.len();

@@ -15,11 +15,11 @@ use cranelift_entity::{EntityRef, entity_impl};
 
 use super::distance::Distances;
 use super::survey::{NEVER, Origin, Survey};
-use crate::ir::{Sets, Table};
+use crate::ir::{Sets, Table, sort_by_rank};
 use crate::x86::{FrameSlot, MachFunction, VReg};
 
 /// A spilled value, by its index among them.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Member(u32);
 entity_impl!(Member);
 
@@ -72,9 +72,9 @@ impl Groups<'_> {
         let mut copies = BumpVec::new_in(arena);
         for (from, to) in m.jumps() {
             let pairs = m.passed(from, to).filter_map(|(arg, param)| members[arg].zip(members[param]));
-            copies.extend(pairs.map(|pair| (Reverse(m.blocks[from].frequency.to_bits()), pair)));
+            copies.extend(pairs.map(|pair| (m.blocks[from].frequency, pair)));
         }
-        copies.sort_unstable();
+        sort_by_rank(&mut copies, |(frequency, _)| !frequency.to_bits());
         self.lives.resize(if copies.is_empty() { 0 } else { self.spilled.len() }, Life::new());
         for &(_, (arg, param)) in &copies {
             let (a, b) = (self.sets.leader(arg), self.sets.leader(param));
@@ -84,14 +84,13 @@ impl Groups<'_> {
         }
     }
 
-    fn try_join(&mut self, m: &MachFunction, mut leaders: [Member; 2]) {
-        for leader in leaders.map(Member::index) {
+    fn try_join(&mut self, m: &MachFunction, [a, b]: [Member; 2]) {
+        for leader in [a.index(), b.index()] {
             if self.lives[leader].is_empty() {
                 self.lives[leader] = self.life(m, self.spilled[leader]);
             }
         }
-        leaders.sort_by_key(|leader| self.lives[leader.index()].len());
-        let [small, large] = leaders;
+        let [small, large] = if self.lives[a.index()].len() < self.lives[b.index()].len() { [a, b] } else { [b, a] };
         let overlaps = |(&start, &end): (&u32, &u32)| {
             self.lives[large.index()].range(..end).next_back().is_some_and(|(_, &other)| other > start)
         };
@@ -134,16 +133,16 @@ impl Groups<'_> {
     fn take_turns<'a>(&mut self, m: &mut MachFunction, arena: &'a Bump) -> &'a [FrameSlot] {
         let members = (0..self.spilled.len()).map(Member::new);
         let leaders = members.clone().filter(|&member| self.sets.leader(member) == member);
-        let mut leaders = BumpVec::from_iter_in(leaders.map(|leader| (self.spans[leader].0, leader)), arena);
-        leaders.sort_unstable();
+        let mut leaders = BumpVec::from_iter_in(leaders, arena);
+        sort_by_rank(&mut leaders, |&leader| self.spans[leader].0);
         let mut slots = Table::new(arena, self.spilled.len(), FrameSlot::new(0));
         let mut taken: [BinaryHeap<(Reverse<u32>, FrameSlot)>; 2] = Default::default();
-        for &(start, leader) in &leaders {
-            let class = self.spilled[leader.index()].class();
+        for &leader in &leaders {
+            let (class, (start, end)) = (self.spilled[leader.index()].class(), self.spans[leader]);
             let taken = &mut taken[class as usize];
-            let free = taken.peek().is_some_and(|&(Reverse(end), _)| end <= start).then(|| taken.pop()).flatten();
+            let free = taken.peek().is_some_and(|&(Reverse(until), _)| until <= start).then(|| taken.pop()).flatten();
             slots[leader] = free.map_or_else(|| m.new_spill_slot(class), |(_, slot)| slot);
-            taken.push((Reverse(self.spans[leader].1), slots[leader]));
+            taken.push((Reverse(end), slots[leader]));
         }
         arena.alloc_slice_fill_iter(members.map(|member| slots[self.sets.leader(member)]))
     }
