@@ -30,16 +30,16 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if !cx.config.allows(Optimizations::FOLD) {
         return Ok(());
     }
-    let mut needs_copies = false;
+    let mut repeated = BumpVec::new_in(cx.arena);
     for (value, producer, uses) in find_producers(f, cx).into_iter().filter(|(.., uses)| uses.consumers > 0) {
         match miss(uses, producer, cx) {
             None => f[value].flags |= Flags::DEAD,
-            Some(_) if cx.config.optimize && producer.is_cheap => needs_copies = true,
+            Some(_) if cx.config.optimize && producer.is_cheap => repeated.push(value),
             Some(reason) => cx.count(|| format!("fold: missed, {reason}")),
         }
     }
-    if needs_copies {
-        copy_for_consumers(f, cx);
+    if !repeated.is_empty() {
+        copy_for_consumers(f, &repeated, cx);
     }
     if cx.stats.is_some() {
         count_folds(f, cx);
@@ -135,26 +135,23 @@ fn miss(uses: Uses, producer: Producer, cx: &Context) -> Option<&'static str> {
     }
 }
 
-fn copy_for_consumers(f: &mut Function, cx: &Context) {
-    let mut copies: Table<Value, Option<Value>> = Table::new(cx.arena, f.insts.len(), None);
-    Editor::new(f, cx.arena).edit(|ed, value| {
-        if consumer(ed.f.op(value)).is_some() {
-            let operand = ed.f[value].args.indices().start;
-            let condition = ed.f.lists[operand];
-            let is_alive = !ed.f[condition].flags.contains(Flags::DEAD);
-            if is_alive && producer(ed.f, condition).is_some_and(|producer| producer.is_cheap) {
-                ed.f.lists[operand] = *copies[condition].get_or_insert_with(|| ed.f.duplicate(condition));
-            }
-        }
+fn copy_for_consumers(f: &mut Function, repeated: &[Value], cx: &Context) {
+    let mut copies = Table::new(cx.arena, f.insts.len(), None);
+    for &producer in repeated {
+        let copy = *copies[producer].insert(f.duplicate(producer));
+        f[copy].flags |= Flags::DEAD;
+    }
+    let has_copy = |value| copies.get(value).flatten().is_some();
+    let is_concerned =
+        |f: &Function, value| has_copy(value) || consumer(f.op(value)).is_some() && has_copy(f.args(value)[0]);
+    Editor::new(f, cx.arena).edit_where(is_concerned, |ed, value| {
         ed.keep(value);
-    });
-    // Each copy stands beside its original, which dominates every consumer.
-    Editor::new(f, cx.arena).edit(|ed, value| {
-        ed.keep(value);
+        // Each copy stands beside its original, which dominates every consumer.
         if let Some(copy) = copies[value] {
-            ed.keep(copy);
-            ed.folded(copy);
+            return ed.keep(copy);
         }
+        let condition = ed.f[value].args.indices().start;
+        ed.f.lists[condition] = copies[ed.f.lists[condition]].expect("it is a consumer of one");
     });
 }
 

@@ -101,12 +101,18 @@ impl<'a> Editor<'a> {
 
     /// [`Self::rewrite`], for a pass that refuses nothing.
     #[inline]
-    pub fn edit(&mut self, mut visit: impl FnMut(&mut Self, Value)) {
+    pub fn edit(&mut self, visit: impl FnMut(&mut Self, Value)) {
+        self.edit_where(|_, _| true, visit);
+    }
+
+    /// [`Self::rewrite_where`], for a pass that refuses nothing.
+    #[inline]
+    pub fn edit_where(&mut self, wanted: impl Fn(&Function, Value) -> bool, mut visit: impl FnMut(&mut Self, Value)) {
         let visit = |ed: &mut Self, value| {
             visit(ed, value);
             Ok(())
         };
-        self.rewrite(visit).expect("the visitor never fails");
+        self.rewrite_where(wanted, visit).expect("the visitor never fails");
     }
 
     #[inline]

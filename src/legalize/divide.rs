@@ -19,25 +19,25 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         return Ok(());
     }
     let mut known: FxHashMap<_, Division> = FxHashMap::default();
-    Editor::new(f, cx.arena).edit(|e, value| {
-        let op = e.f.op(value);
-        if !divides(op) {
-            return e.keep(value);
-        }
-        let (signed, [x, divisor]) = (matches!(op, Op::Binary(SDiv | SRem)), e.f.operands(value));
-        let constant = e.f.bits_of(divisor).filter(|&bits| bits != 0);
-        let key = (e.block(), signed, x, constant.ok_or(divisor));
-        let [quotient, remainder] = match constant {
-            Some(_) if e.f[value].flags.contains(Flags::EXACT) => by_constant(e, x, divisor, signed, true),
-            Some(_) => *known.entry(key).or_insert_with(|| by_constant(e, x, divisor, signed, false)),
-            // Lowering makes one instruction of such neighbours.
-            None if e.f.ty(x).is_word() => *known.entry(key).or_insert_with(|| {
-                (if signed { [SDiv, SRem] } else { [UDiv, URem] }).map(|op| e.binary(op, x, divisor))
-            }),
-            None => return e.keep(value),
-        };
-        e.replace(value, if matches!(op, Op::Binary(UDiv | SDiv)) { quotient } else { remainder });
-    });
+    Editor::new(f, cx.arena).edit_where(
+        |f, value| divides(f.op(value)),
+        |e, value| {
+            let op = e.f.op(value);
+            let (signed, [x, divisor]) = (matches!(op, Op::Binary(SDiv | SRem)), e.f.operands(value));
+            let constant = e.f.bits_of(divisor).filter(|&bits| bits != 0);
+            let key = (e.block(), signed, x, constant.ok_or(divisor));
+            let [quotient, remainder] = match constant {
+                Some(_) if e.f[value].flags.contains(Flags::EXACT) => by_constant(e, x, divisor, signed, true),
+                Some(_) => *known.entry(key).or_insert_with(|| by_constant(e, x, divisor, signed, false)),
+                // Lowering makes one instruction of such neighbours.
+                None if e.f.ty(x).is_word() => *known.entry(key).or_insert_with(|| {
+                    (if signed { [SDiv, SRem] } else { [UDiv, URem] }).map(|op| e.binary(op, x, divisor))
+                }),
+                None => return e.keep(value),
+            };
+            e.replace(value, if matches!(op, Op::Binary(UDiv | SDiv)) { quotient } else { remainder });
+        },
+    );
     Ok(())
 }
 

@@ -57,6 +57,7 @@ impl<'a> Parser<'a, '_> {
         self.locals.reset(text.end - text.start);
         self.links.reset(text.end - text.start);
         self.phis.reset();
+        self.crossings.reset();
         self.list.clear();
         self.body = BodyState { optimizes: self.body.optimizes, ..BodyState::default() };
         self.block = Function::ENTRY;
@@ -86,14 +87,8 @@ impl<'a> Parser<'a, '_> {
         if self.body.optimizes || self.links.is_tangled || !is_whole {
             cfg::reorder(&mut self.f, arena);
         }
-        let Self { locals, links, .. } = self;
-        let is_plain = || locals.crossings.iter().all(|&(above, below)| links.plainly_dominates(above, below));
-        if locals.needs_dominance
-            || self.f.personality.is_some()
-            || !is_plain() && !verify::all_dominate(&self.f, &locals.crossings, arena)
-        {
-            faults.note(verify::dominance(&self.index.module, &self.f, arena));
-        }
+        self.crossings.is_in_doubt |= faults.pos().is_some();
+        faults.note(self.check_dominance(arena));
         faults.take()?;
         if !self.body.has_identities {
             return Ok(());
@@ -228,13 +223,21 @@ impl<'a> Parser<'a, '_> {
         if opcode == Opcode::Phi {
             self.phi(name)?;
         } else {
-            match self.instruction(opcode)? {
-                Some(value) if self.f.ty(value) != Type::VOID => _ = self.define_value(name, value)?,
-                _ if name.is_some() => return Err(Fault::at(self.start, "this instruction gives no value to name")),
-                _ => {}
+            let (result, edges) =
+                (self.instruction(opcode)?.filter(|&it| self.f.ty(it) != Type::VOID), self.f.edges.mark());
+            let defined = result.map(|_| name.unwrap_or(self.locals.next_name()));
+            match result {
+                Some(value) => _ = self.define_value(name, value)?,
+                None if name.is_some() => return Err(Fault::at(self.start, "this instruction gives no value to name")),
+                None => {}
             }
             if matches!(opcode, Opcode::Invoke | Opcode::CallBr) {
                 self.call_edges(opcode)?;
+            }
+            if let Some(home) = defined.filter(|_| opcode == Opcode::Invoke).and_then(|name| self.locals.home_of(name))
+            {
+                *home = self.f.edges[edges].target;
+                self.crossings.continuations.push(*home);
             }
         }
         Ok(opcode.ends_block())

@@ -67,22 +67,17 @@ pub struct Locals<'a> {
     number_limit: u32,
     next_number: u32,
     awaited: usize,
-    /// For each use of a value outside its block, unless that is the entry: that block, and the user's.
-    pub crossings: Vec<(Block, Block)>,
-    /// Whether there is a use that `crossings` cannot vouch for, such as one before the definition.
-    pub needs_dominance: bool,
 }
 
 impl<'a> Locals<'a> {
     pub fn reset(&mut self, text_len: u32) {
         self.numbered.clear();
-        self.crossings.clear();
         // Clearing costs as much as the map is large, so one huge function must not burden all others.
         if self.named.capacity() > text_len as usize {
             self.named = FxHashMap::default();
         }
         self.named.clear();
-        (self.number_limit, self.next_number, self.awaited, self.needs_dominance) = (text_len, 0, 0, false);
+        (self.number_limit, self.next_number, self.awaited) = (text_len, 0, 0);
     }
 
     #[inline(always)]
@@ -111,7 +106,7 @@ impl<'a> Locals<'a> {
     /// The entry for a definition. One with no name takes the next number.
     #[inline(always)]
     fn defined_entry(&mut self, name: Option<LocalName<'a>>, pos: Pos) -> Result<&mut Local> {
-        let name = name.unwrap_or(LocalName::Number(self.next_number));
+        let name = name.unwrap_or(self.next_name());
         if let LocalName::Number(number) = name {
             if number < self.next_number {
                 return Err(self.out_of_order(number, pos));
@@ -119,6 +114,16 @@ impl<'a> Locals<'a> {
             self.next_number = number.saturating_add(1);
         }
         Ok(self.entry(name))
+    }
+
+    /// The block that defines a value.
+    pub fn home_of(&mut self, name: LocalName<'a>) -> Option<&mut Block> {
+        if let Local::Value(_, _, home) = self.entry(name) { Some(home) } else { None }
+    }
+
+    /// What a definition with no name is called.
+    pub fn next_name(&self) -> LocalName<'a> {
+        LocalName::Number(self.next_number)
     }
 
     #[cold]
@@ -169,7 +174,7 @@ impl<'a> Parser<'a, '_> {
     #[inline(always)]
     fn use_from(&mut self, home: Block, value: Value) -> Value {
         if (home != self.block) & (home != Function::ENTRY) {
-            self.locals.crossings.push((home, self.block));
+            self.crossings.pairs.push((home, self.block));
         }
         value
     }
@@ -177,6 +182,7 @@ impl<'a> Parser<'a, '_> {
     #[inline(never)]
     fn other_value(&mut self, name: LocalName<'a>, ty: Type, pos: Pos) -> Result<Value> {
         let entry = self.locals.entry(name);
+        self.crossings.is_in_doubt |= !matches!(entry, Local::Value(..));
         let value = match *entry {
             Local::Value(value, _, home) => self.use_from(home, value),
             Local::AwaitedValue(value) => value,
@@ -184,7 +190,6 @@ impl<'a> Parser<'a, '_> {
                 let value = self.f.add(Op::Alias, ty, &[], pos);
                 *entry = Local::AwaitedValue(value);
                 self.locals.awaited += 1;
-                self.locals.needs_dominance = true;
                 value
             }
             Local::Block(_) | Local::AwaitedBlock(..) => return Err(self.name_fault(pos, "is a block, not a value")),
@@ -300,7 +305,7 @@ impl<'a> Parser<'a, '_> {
     /// After a fault, forgets the awaited names that the text from `from` to `to` may yet define.
     #[cold]
     pub(super) fn excuse_later_definitions(&mut self, from: Pos, to: Pos) {
-        self.locals.excuse(LocalName::Number(self.locals.next_number));
+        self.locals.excuse(self.locals.next_name());
         let mut text = self.text.at(from);
         while text.pos() < to {
             let defined = match text.peek() {

@@ -9,6 +9,7 @@ mod attributes;
 mod body;
 mod call;
 mod constant;
+mod crossings;
 mod data;
 mod debug;
 mod foreign;
@@ -51,6 +52,7 @@ struct Parser<'a, 'i> {
     recent_types: printed::RecentTypes<'a>,
     locals: locals::Locals<'a>,
     links: links::Links,
+    crossings: crossings::Crossings,
     phis: phis::Phis,
     body: body::BodyState,
 }
@@ -69,6 +71,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             recent_types: printed::RecentTypes::default(),
             locals: locals::Locals::default(),
             links: links::Links::default(),
+            crossings: crossings::Crossings::default(),
             phis: phis::Phis::default(),
             body: body::BodyState::default(),
         }

@@ -94,13 +94,17 @@ impl<'a> Parser<'a, '_> {
         let first = self.phis.inputs.len();
         let mut more = self.text.peek() == b'[';
         while more {
-            let crossings = self.locals.crossings.len();
-            let input @ Input { value, from, .. } = self.printed_input(ty).unwrap_or_else(|| self.input(ty))?;
+            let (pairs, was_in_doubt) = (self.crossings.pairs.len(), self.crossings.is_in_doubt);
+            let input @ Input { from, value_pos, .. } = self.printed_input(ty).unwrap_or_else(|| self.input(ty))?;
             self.phis.inputs.push(input);
             // An input is used at the end of the block that it comes from.
-            match self.locals.crossings.get_mut(crossings) {
+            self.crossings.is_in_doubt = was_in_doubt;
+            match self.crossings.pairs.get_mut(pairs) {
                 Some((_, user)) => *user = from,
-                None => self.locals.needs_dominance |= !self.f.op(value).is_constant(),
+                None if self.index.module.source[value_pos as usize] == b'%' => {
+                    self.crossings.inputs.push((value_pos, from))
+                }
+                None => {}
             }
             more = self.text.eat_operand_comma();
         }

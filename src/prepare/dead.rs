@@ -13,7 +13,7 @@ pub fn remove(f: &mut Function, cx: &Context) -> Result<()> {
     }
     let predecessors = cfg::predecessors(f, cx.arena);
     if forward_settled_params(f, &predecessors) {
-        Editor::new(f, cx.arena).edit(Editor::keep);
+        Editor::new(f, cx.arena).edit_where(|_, _| false, Editor::keep);
     }
     let live = mark(f, &predecessors, cx);
     for position in 0..f.order.len() {

@@ -2,7 +2,7 @@
 //!
 //! `i + 1` is often computed while `i` is still needed. The two then take two registers, and the
 //! loop's back edge gets a copy and a jump. Such an instruction has one operand that is no constant,
-//! so moving it down never keeps more values alive.
+//! so moving it down never keeps more values alive. Needs the depths of loops.
 
 use bumpalo::collections::Vec as BumpVec;
 
@@ -25,6 +25,9 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let (mut steps, mut list) = (BumpVec::new_in(cx.arena), BumpVec::new_in(cx.arena));
     for position in 0..f.order.len() {
         let block = f.order[position];
+        if f.heat[block].loop_depth == 0 {
+            continue;
+        }
         let body = f.body(block);
         // Nothing may come between an `invoke` and its terminator that the landing pad could need.
         if !matches!(f.op(f.terminator(block)), Op::Jump(_) | Op::Branch(_)) || !body.iter().any(|&it| is_step(f, it)) {

@@ -6,6 +6,8 @@
 //! Each result dies before the next is made, so they share the register that Ion gives the last. What is
 //! read after the first result is a late use.
 
+use std::hint::select_unpredictable;
+
 use smallvec::SmallVec;
 
 use super::spill::Uses;
@@ -23,6 +25,18 @@ pub struct Member {
     pub source: u32,
 }
 
+/// How an instruction stands to a packet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fit {
+    /// All its operands have their places already.
+    Unseen,
+    Joins,
+    /// It can only start the next.
+    Starts,
+    /// It has several results, or not any register will do for each operand.
+    Alone,
+}
+
 #[derive(Default)]
 pub struct Packet {
     pub members: SmallVec<[Member; 8]>,
@@ -34,54 +48,43 @@ pub struct Packet {
     alive: Option<VReg>,
     /// How many of its uses are yet to come, here or elsewhere.
     uses_left: u32,
+    /// The input whose register the results have taken.
+    lost: Option<VReg>,
 }
 
 impl Packet {
     pub fn clear(&mut self) {
         self.members.clear();
-        (self.result, self.alive) = (None, None);
+        (self.result, self.alive, self.uses_left, self.lost) = (None, None, 0, None);
     }
 
-    /// Whether an instruction has at most one result, and any register will do for each operand.
     #[inline]
-    pub fn is_simple(operands: &[Operand]) -> bool {
-        let mut results = 0;
-        operands.iter().all(|operand| match (operand.timing, operand.constraint) {
-            (Timing::Use, Constraint::Reg | Constraint::Any) => true,
-            (Timing::Def, Constraint::Reg | Constraint::Reuse(_)) => std::mem::replace(&mut results, 1) == 0,
-            _ => false,
-        })
+    pub fn fit(&self, operands: &[Operand]) -> Fit {
+        let (mut is_open, mut is_simple, mut reads_lost, mut own_uses, mut new) = (false, true, false, 0, None);
+        for operand in operands {
+            is_open |= operand.is_open();
+            is_simple &= matches!(operand.constraint, Constraint::Reg | Constraint::Any | Constraint::Reuse(_))
+                & ((operand.timing == Timing::Use) | (operand.timing == Timing::Def) & new.is_none());
+            reads_lost |= Some(operand.vreg) == self.lost;
+            own_uses += u32::from((Some(operand.vreg) == self.alive) & operand.is_open());
+            new = select_unpredictable(operand.is_def(), Some(operand), new);
+        }
+        let takes_over = |(new, result): (&Operand, usize)| match new.constraint {
+            _ if own_uses != self.uses_left => false,
+            Constraint::Reuse(input) => Some(operands[usize::from(input)].vreg) == self.alive,
+            _ => self.lost.is_none() && self.members[result].vreg.class() == new.vreg.class(),
+        };
+        match () {
+            () if !is_open => Fit::Unseen,
+            () if !is_simple => Fit::Alone,
+            () if self.members.len() <= ROOMY && !reads_lost && new.zip(self.result).is_none_or(takes_over) => {
+                Fit::Joins
+            }
+            () => Fit::Starts,
+        }
     }
 
-    /// Whether a simple instruction can join those that are here.
-    #[inline]
-    pub fn has_room_for(&self, operands: &[Operand]) -> bool {
-        let new = operands.iter().find(|operand| operand.is_def());
-        let overwritten = new.and_then(|new| match new.constraint {
-            Constraint::Reuse(input) => Some(&operands[usize::from(input)]),
-            _ => None,
-        });
-        if self.members.len() > ROOMY {
-            return false;
-        }
-        let Some(result) = self.result.map(|index| self.members[index]) else { return true };
-        if let Constraint::Reuse(input) = result.constraint {
-            let lost = self.members[usize::from(input)].vreg;
-            if operands.iter().any(|operand| operand.vreg == lost) {
-                return false;
-            }
-        }
-        let Some(new) = new else { return true };
-        let own_uses = operands.iter().filter(|it| Some(it.vreg) == self.alive && it.is_open()).count();
-        let is_free = self.alive.is_none() || own_uses == self.uses_left as usize;
-        is_free
-            && match overwritten {
-                Some(input) => Some(input.vreg) == self.alive,
-                None => result.constraint == Constraint::Reg && result.vreg.class() == new.vreg.class(),
-            }
-    }
-
-    /// `at` is where the operands of a simple instruction are.
+    /// `at` is where the operands of an instruction are, which is not [`Fit::Alone`].
     #[inline]
     pub fn add(&mut self, m: &MachFunction, uses: &Uses, at: std::ops::Range<usize>) {
         let (first, alive, mut new) = (at.start, self.alive, None);
@@ -106,7 +109,8 @@ impl Packet {
             return self.echoes.push((source, self.members[result].source));
         }
         if let Constraint::Reuse(input) = &mut constraint {
-            *input = self.find(m.operands[first + usize::from(*input)].vreg).expect("it was read") as u8;
+            let lost = *self.lost.insert(m.operands[first + usize::from(*input)].vreg);
+            *input = self.find(lost).expect("it was read") as u8;
         }
         self.result = Some(self.members.len());
         self.members.push(Member { vreg, timing, constraint, source });

@@ -4,7 +4,7 @@ use bumpalo::collections::Vec as BumpVec;
 use regalloc2 as ra;
 
 use super::local::Values;
-use super::packet::Packet;
+use super::packet::{Fit, Packet};
 use super::spill::Uses;
 use super::translate::{Numbers, operand, preg_set};
 use crate::config::Optimizations;
@@ -63,31 +63,31 @@ impl Problem {
     /// The whole function, less the operands that have their location already.
     pub fn describe_all(&mut self, m: &MachFunction, cx: &Context, detail: Detail) {
         let uses = if let Detail::Spilled(uses) = detail { Some(uses) } else { None };
-        let packs = cx.config.allows(Optimizations::PACKETS);
+        let packing = uses.filter(|_| cx.config.allows(Optimizations::PACKETS));
         self.describe(m, cx, m.order.iter().map(|&block| (block, m.successors(block))), |this, block| {
             let MachBlock { ref code, exit, .. } = m.blocks[block];
             for (&id, position) in m.body(block).iter().zip(code.clone()) {
-                let (inst, operands, is_last) = (&m.insts[id], m.operands_of(id), position + 1 == code.end);
-                if !matches!(detail, Detail::All)
-                    && !is_last
-                    && inst.clobbers.is_empty()
-                    && !operands.iter().any(Operand::is_open)
-                {
-                    continue;
-                }
-                // A jump may have no operands.
-                if let Some(uses) = uses
-                    && packs
-                    && inst.clobbers.is_empty()
-                    && !(is_last && exit == Exit::Jump)
-                    && Packet::is_simple(operands)
-                {
-                    this.pack(m, cx, uses, id, position);
-                } else {
-                    this.close_packet();
-                    let is_spared = uses.is_some() && matches!(inst.form, Form::Call(_));
-                    let clobbers = if is_spared { inst.clobbers.of_class(Class::Int) } else { inst.clobbers };
-                    this.add_alone(m, id, clobbers, position);
+                let (inst, is_last) = (&m.insts[id], position + 1 == code.end);
+                let fit = if inst.clobbers.is_empty() { this.packet.fit(m.operands_of(id)) } else { Fit::Alone };
+                match (fit, packing) {
+                    (Fit::Unseen, _) if !is_last && !matches!(detail, Detail::All) => {}
+                    // A jump may have no operands.
+                    (Fit::Unseen | Fit::Joins | Fit::Starts, Some(uses)) if !(is_last && exit == Exit::Jump) => {
+                        if this.packed.is_empty() || fit == Fit::Starts {
+                            this.close_packet();
+                            this.packed.start = position;
+                        } else {
+                            cx.count(|| "packets: instructions that joined one".into());
+                        }
+                        this.packed.end = position + 1;
+                        this.packet.add(m, uses, inst.operands.indices());
+                    }
+                    _ => {
+                        this.close_packet();
+                        let is_spared = uses.is_some() && matches!(inst.form, Form::Call(_));
+                        let clobbers = if is_spared { inst.clobbers.of_class(Class::Int) } else { inst.clobbers };
+                        this.add_alone(m, id, clobbers, position);
+                    }
                 }
             }
             this.close_packet();
@@ -104,18 +104,6 @@ impl Problem {
             other => Some(other),
         });
         self.add_inst(start, clobbers, [position, position + 1]);
-    }
-
-    #[inline]
-    fn pack(&mut self, m: &MachFunction, cx: &Context, uses: &Uses, inst: InstId, position: u32) {
-        if self.packed.is_empty() || !self.packet.has_room_for(m.operands_of(inst)) {
-            self.close_packet();
-            self.packed.start = position;
-        } else {
-            cx.count(|| "packets: instructions that joined one".into());
-        }
-        self.packed.end = position + 1;
-        self.packet.add(m, uses, m.insts[inst].operands.indices());
     }
 
     #[inline]

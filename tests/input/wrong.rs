@@ -176,6 +176,22 @@ fn uses_that_are_not_dominated() {
             cause,
         ),
         ("br label %n\ndead:\n%a = add i32 1, 1\nbr label %n\nn:\n▶store i32 %a, ptr %p", cause),
+        (
+            "br label %o\no:\n▶%b = phi i32 [%a, %entry], [%a, %o]\n%a = add i32 %b, 1\nbr i1 %c, label %o, label %n\nn:",
+            cause,
+        ),
+        (
+            "br label %o\no:\n%a = phi i32 [0, %entry], [1, %o]\n▶%b = phi i32 [%a, %entry], [%a, %o]\nbr label %o\nn:",
+            cause,
+        ),
+        (
+            "br label %o\no:\n%b = phi i32 [0, %entry], [%a, %o]\n▶store i32 %a, ptr %p\n%a = add i32 %b, 1\nbr label %o\nn:",
+            cause,
+        ),
+        (
+            "br label %n\nn:\n▶%b = phi i32 [%a, %entry], [%a, %dead]\nret void\ndead:\n%a = add i32 1, 1\nbr label %n\nz:",
+            cause,
+        ),
     ]);
     let invoking = |rest| {
         format!(
@@ -184,6 +200,7 @@ fn uses_that_are_not_dominated() {
     };
     refused(&[
         (invoking("ok:\nret i32 %a\npad:\nlandingpad { ptr, i32 } cleanup\n▶ret i32 %a"), cause),
+        (invoking("pad:\nlandingpad { ptr, i32 } cleanup\nbr label %n\nok:\nbr label %n\nn:\n▶ret i32 %a"), cause),
         (invoking("ok:\n▶ret i32 %a\npad:\nlandingpad { ptr, i32 } cleanup\nbr label %ok"), cause),
         (
             invoking("ok:\nret i32 %a\npad:\n▶%b = phi i32 [%a, %entry]\nlandingpad { ptr, i32 } cleanup\nret i32 %b"),
