@@ -44,7 +44,9 @@ impl Parser<'_, '_> {
             let home = *locals.home_of(LocalName::read(&mut self.text.at(pos)).ok()?)?;
             crossings.pairs.extend((home != Function::ENTRY).then_some((home, from)));
         }
-        let is_plain = crossings.pairs.iter().all(|&(above, below)| links.plainly_dominates(above, below));
+        // Unoptimised code has few pairs, and each spans a few blocks.
+        let is_plain = crossings.pairs.len() <= self.f.order.len()
+            && crossings.pairs.iter().all(|&(above, below)| links.plainly_dominates(above, below));
         Some(is_plain || verify::all_dominate(&self.f, &crossings.pairs, arena))
     }
 }

@@ -33,6 +33,8 @@ pub struct BlockPlan<'a> {
     pub entry: &'a [Held],
     pub exit: &'a [Held],
     pub steps: (u32, u32),
+    /// It is a stub that has no work of its own.
+    pub is_idle: bool,
 }
 
 pub struct Plan<'a> {

@@ -4,13 +4,14 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use smallvec::SmallVec;
 
+use super::cycles::is_back_edge;
 use super::distance::Distances;
 use super::held::find;
 use super::homes::{Homes, Stored};
 use super::plan::{Plan, Step, can_turn_round};
 use super::survey::{NEVER, Recipe, Survey};
 use super::webs::Webs;
-use crate::ir::{Span, Table};
+use crate::ir::{Lists, Span, Table};
 use crate::x86::{
     Address, Base, BlockId, Class, Code, Constraint, Exit, Form, FrameSlot, InstId, Location, MachFunction, Operand,
     PReg, Role, Source, VReg, alu,
@@ -37,6 +38,7 @@ pub fn apply<'a>(
     arena: &'a Bump,
 ) -> Uses<'a> {
     m.vreg_count = plan.vreg_count;
+    move_stubs_to_targets(m, plan, arena);
     m.code.clear();
     let uses = Uses(Table::new(arena, plan.vreg_count as usize, 0));
     let mut rewriter = Rewriter { uses, m, survey, plan, homes, webs, distances, arena };
@@ -51,6 +53,19 @@ pub fn apply<'a>(
         );
     }
     uses
+}
+
+/// Where a stub follows its branch, it breaks the life of each value that it does not carry, and Ion pays for
+/// each piece. Beside its target it breaks none.
+fn move_stubs_to_targets(m: &mut MachFunction, plan: &Plan, arena: &Bump) {
+    let host = |block: BlockId| match *m.successors(block) {
+        [target] if plan.blocks[block].is_idle && !is_back_edge(m, block, target) => target,
+        _ => block,
+    };
+    let guests = Lists::new(m.blocks.len(), m.order.iter().map(|&block| (host(block), block)), arena);
+    let hosts = arena.alloc_slice_copy(&m.order);
+    m.order.clear();
+    m.order.extend(hosts.iter().flat_map(|&host| guests.of(host)));
 }
 
 struct Rewriter<'a, 'p, 'w, 'u> {

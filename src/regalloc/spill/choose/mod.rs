@@ -103,7 +103,7 @@ impl<'a> Chooser<'a, '_> {
                 [only] if self.is_idle_stub(block, only) => {
                     self.steps.extend(self.m.body(block).last().copied().map(Step::Inst));
                     let steps = (start, self.steps.len() as u32);
-                    self.plan.blocks[block] = BlockPlan { entry: &[], steps, ..self.plan.blocks[only] };
+                    self.plan.blocks[block] = BlockPlan { entry: &[], steps, is_idle: true, ..self.plan.blocks[only] };
                     continue;
                 }
                 [only] if self.m.blocks[block].params.is_empty() => self.inherit(block, only),
@@ -120,7 +120,8 @@ impl<'a> Chooser<'a, '_> {
             }
             let (entry, exit) =
                 (self.arena.alloc_slice_copy(&self.entry), self.arena.alloc_slice_copy(self.held.all()));
-            self.plan.blocks[block] = BlockPlan { entry, exit, steps: (start, self.steps.len() as u32) };
+            self.plan.blocks[block] =
+                BlockPlan { entry, exit, steps: (start, self.steps.len() as u32), is_idle: false };
         }
     }
 
