@@ -2,10 +2,12 @@
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
 use crate::api::Error;
+use crate::driver;
 
 /// Where icefold's own source first panicked.
 static PANIC_SITE: OnceLock<String> = OnceLock::new();
@@ -15,6 +17,8 @@ pub enum Diagnostic {
     General(String),
     /// A fault in the input of this name.
     Input(String, Error),
+    /// A panic that the driver has not made an [`Error`] of.
+    Bug(String),
 }
 
 impl From<String> for Diagnostic {
@@ -24,12 +28,21 @@ impl From<String> for Diagnostic {
 }
 
 impl Diagnostic {
+    fn show(&self, command: &str) {
+        let coloured = io::stderr().is_terminal()
+            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+            && env::var_os("TERM").is_none_or(|name| name != "dumb");
+        note(&self.render(command, coloured));
+    }
+
     fn render(&self, command: &str, coloured: bool) -> String {
         let [bold, red, green, plain] =
             ["\x1b[1m", "\x1b[1;31m", "\x1b[1;32m", "\x1b[0m"].map(|code| if coloured { code } else { "" });
         let headline =
             |place: &str, message: &str| format!("{bold}{place}: {red}error:{plain} {bold}{message}{plain}\n");
+        let site = || PANIC_SITE.get().map(|site| format!("note: icefold stopped at {site}\n")).unwrap_or_default();
         let (file, error) = match self {
+            Self::Bug(message) => return headline(command, message) + &site(),
             Self::General(message) => return headline(command, message),
             Self::Input(file, error) => (file, error),
         };
@@ -38,30 +51,27 @@ impl Diagnostic {
         if let Some([before, after]) = error.excerpt() {
             text += &format!("{before}{after}\n{}{green}^{plain}\n", " ".repeat(before.chars().count()));
         }
-        if let Some(site) = PANIC_SITE.get().filter(|_| error.is_internal()) {
-            text += &format!("note: icefold stopped at {site}\n");
-        }
-        text
+        if error.is_internal() { text + &site() } else { text }
     }
 }
 
 /// Runs the body of a command, and shows its error if it has one.
-pub fn conclude(command: &str, body: impl FnOnce() -> Result<ExitCode, Diagnostic>) -> ExitCode {
-    // The driver reports a panic as an internal error; only a developer wants Rust's account too.
-    if env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
-        std::panic::set_hook(Box::new(|panic| {
-            PANIC_SITE.get_or_init(|| panic.location().map(ToString::to_string).unwrap_or_default());
-        }));
-    }
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(body)).unwrap_or_else(|_| {
-        let site = PANIC_SITE.get().map_or("an unknown place", String::as_str);
-        Err(format!("internal error at {site}; this is a bug in icefold, please report it with the input").into())
-    });
-    outcome.unwrap_or_else(|diagnostic| {
-        let coloured = io::stderr().is_terminal()
-            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-            && env::var_os("TERM").is_none_or(|name| name != "dumb");
-        note(&diagnostic.render(command, coloured));
+pub fn conclude(command: &'static str, body: impl FnOnce() -> Result<ExitCode, Diagnostic>) -> ExitCode {
+    let rusts_own = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        // Only a developer wants Rust's account too.
+        if env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
+            rusts_own(panic);
+        }
+        PANIC_SITE.get_or_init(|| panic.location().map(ToString::to_string).unwrap_or_default());
+        if cfg!(panic = "abort") {
+            Diagnostic::Bug(driver::describe_panic(panic.payload_as_str().unwrap_or("panic"))).show(command);
+            std::process::exit(1);
+        }
+    }));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(body));
+    outcome.unwrap_or_else(|_| Err(Diagnostic::Bug(driver::describe_panic("panic")))).unwrap_or_else(|diagnostic| {
+        diagnostic.show(command);
         ExitCode::FAILURE
     })
 }

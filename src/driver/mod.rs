@@ -12,6 +12,8 @@ mod worker;
 
 pub use encoding::decode;
 pub use failure::Failure;
+#[cfg(feature = "cli")]
+pub use failure::describe_panic;
 pub use input::Input;
 pub use parsed::{interpret, with_parsed};
 pub use pipeline::pass_names;

@@ -12,7 +12,7 @@ use crate::parse::{BodyParser, Index};
 /// Parses and verifies every definition, and hands them to the stage called `name`.
 pub fn with_parsed<T>(
     source: &[u8],
-    name: &str,
+    name: &'static str,
     stage: impl FnOnce(&Module, &[Function]) -> Result<T>,
 ) -> std::result::Result<T, Failure> {
     let index = guarded("index", None, || Index::new(source))?;

@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use super::failure::{Failure, guarded};
+use super::failure::{Failure, guarded, within};
 use super::input::{Bodies, Input};
 use super::pipeline::{Level, PASSES, Pass, Run};
 use super::report::{Inspection, Report};
@@ -61,7 +61,7 @@ impl<'a> Worker<'a> {
     /// After a failure the worker is of no further use.
     pub fn compile(&mut self, id: GlobalId) -> Result<Done, Failed> {
         let (mut report, stats) = (Report::default(), Stats::default());
-        let outcome = self.run_passes(id, &mut report, &stats);
+        let outcome = within(&self.job.module[id], || self.run_passes(id, &mut report, &stats));
         report.stats = stats.into_inner();
         match outcome {
             Ok(compiled) => Ok(Done { compiled, report }),
