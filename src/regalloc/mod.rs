@@ -12,6 +12,7 @@ mod spill;
 mod translate;
 
 use self::problem::Detail;
+use self::spill::Reach;
 use crate::config::Optimizations;
 use crate::ir::{Context, Result};
 use crate::x86::MachFunction;
@@ -34,14 +35,14 @@ impl Allocator {
     pub fn run(&mut self, m: &mut MachFunction, cx: &Context) -> Result<()> {
         // Only the simple way never shares a slot, so that values survive until a `longjmp` comes back.
         if cx.config.optimize && !m.returns_twice && m.code.len() <= ION_INSTRUCTIONS {
-            let uses = cx.config.allows(Optimizations::SPILL).then(|| spill::run(m, cx));
+            let uses = cx.config.allows(Optimizations::SPILL).then(|| spill::run(m, Reach::Function, cx));
             let detail = uses.as_ref().map_or(Detail::Relevant, Detail::Spilled);
             check::around(m, cx, |m| self.adapter.run_ion(m, cx, detail));
             return Ok(());
         }
         let mut values = local::Values::survey(m, cx.arena);
         if values.shared * (m.order.len() + values.most_params) > CROSSINGS * m.code.len() {
-            spill::run(m, cx);
+            spill::run(m, Reach::Block, cx);
             m.gather_operands();
             values = local::Values::survey(m, cx.arena);
         }

@@ -24,12 +24,24 @@ pub use rewrite::Uses;
 use crate::ir::Context;
 use crate::x86::MachFunction;
 
-pub fn run<'a>(m: &mut MachFunction, cx: &Context<'a>) -> Uses<'a> {
+/// How far a value may stay in a register.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Function,
+    /// Whatever leaves its block goes by way of the frame.
+    Block,
+}
+
+pub fn run<'a>(m: &mut MachFunction, reach: Reach, cx: &Context<'a>) -> Uses<'a> {
     let cycles = cycles::Cycles::new(m, cx.arena);
     let (survey, after) = survey::Survey::new(m, &cycles, cx.arena);
     let distances = distance::Distances::new(m, &cycles, &survey, after, cx.arena);
-    let plan = choose::plan(m, &cycles, &survey, &distances, cx.arena);
+    let reach = if distances.is_coarse() { Reach::Block } else { reach };
+    let plan = choose::plan(m, reach, &cycles, &survey, &distances, cx.arena);
     let homes = homes::Homes::new(m, &survey, &distances, &plan, cx.arena);
     let webs = webs::Webs::new(m, &cycles, &plan, cx.arena);
+    if reach == Reach::Function {
+        rewrite::move_stubs_to_targets(m, &plan, cx.arena);
+    }
     rewrite::apply(m, &survey, &plan, &homes, webs, &distances, cx.arena)
 }

@@ -38,7 +38,6 @@ pub fn apply<'a>(
     arena: &'a Bump,
 ) -> Uses<'a> {
     m.vreg_count = plan.vreg_count;
-    move_stubs_to_targets(m, plan, arena);
     m.code.clear();
     let uses = Uses(Table::new(arena, plan.vreg_count as usize, 0));
     let mut rewriter = Rewriter { uses, m, survey, plan, homes, webs, distances, arena };
@@ -57,7 +56,7 @@ pub fn apply<'a>(
 
 /// Where a stub follows its branch, it breaks the life of each value that it does not carry, and Ion pays for
 /// each piece. Beside its target it breaks none.
-fn move_stubs_to_targets(m: &mut MachFunction, plan: &Plan, arena: &Bump) {
+pub fn move_stubs_to_targets(m: &mut MachFunction, plan: &Plan, arena: &Bump) {
     let host = |block: BlockId| match *m.successors(block) {
         [target] if plan.blocks[block].is_idle && !is_back_edge(m, block, target) => target,
         _ => block,
