@@ -36,7 +36,10 @@ pub fn after_optimiser(program: &Program, builds: &[Build], folder: &Path) -> Re
     let passes = ["-passes=forceattrs,default<O2>", "-force-attribute=noinline"];
     run(Command::new(OPT).args(TARGET).args(passes).arg(&path).args(["-S", "-o"]).arg(&path))
         .map_err(|what| Finding { inconclusive: true, ..Finding::new(&text, OPT, what) })?;
-    check_linked(&std::fs::read_to_string(path).expect("it was just written"), builds, folder)
+    let text = std::fs::read_to_string(path).expect("it was just written");
+    // Where llc's code gets a wrong checksum too, the optimiser has changed what the program means.
+    let fails_with_llc = || llc(&text, "theirs.ll", folder).is_ok_and(|it| link_and_run(&[it], folder).is_err());
+    check_linked(&text, builds, folder).map_err(|finding| Finding { inconclusive: fails_with_llc(), ..finding })
 }
 
 /// Two builds as objects, and one as assembly text.

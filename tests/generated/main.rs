@@ -41,7 +41,7 @@ const PROPERTIES: &[Property] = &[
         features: Features::all(), cases: 20, check: round_trip },
     Property { name: "library_calls_run_as_interpreted", requires: &["libc"],
         features: Features::all(), cases: 10, check: linked::with_libraries },
-    Property { name: "optimised_ir_runs_as_interpreted", requires: &["libc", linked::OPT],
+    Property { name: "optimised_ir_runs_as_interpreted", requires: &["libc", linked::OPT, linked::LLC],
         features: Features::all(), cases: 10, check: linked::after_optimiser },
     Property { name: "calls_agree_with_llc", requires: &["libc", linked::LLC],
         features: Features::all().difference(Features::BEYOND_LIBGCC), cases: 10, check: linked::mixed_with_llc },
