@@ -1,7 +1,5 @@
 //! A list for each key, all in one array of the scratch arena.
 
-use std::ops::Range;
-
 use bumpalo::Bump;
 use cranelift_entity::EntityRef;
 
@@ -9,7 +7,7 @@ use super::Table;
 
 pub struct Lists<'a, K, T> {
     ranges: Table<'a, K, (u32, u32)>,
-    pub items: &'a [T],
+    items: &'a [T],
 }
 
 impl<'a, K: EntityRef, T: Copy> Lists<'a, K, T> {
@@ -32,12 +30,8 @@ impl<'a, K: EntityRef, T: Copy> Lists<'a, K, T> {
     }
 
     #[inline]
-    pub fn range(&self, key: K) -> Range<usize> {
-        self.ranges[key].0 as usize..self.ranges[key].1 as usize
-    }
-
-    #[inline]
     pub fn of(&self, key: K) -> &'a [T] {
-        &self.items[self.range(key)]
+        let (start, end) = self.ranges[key];
+        &self.items[start as usize..end as usize]
     }
 }

@@ -5,7 +5,7 @@ use crate::ir::{BinaryOp, CastOp, Context, Editor, Function, IntPredicate, Intri
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if cx.config.optimizes(Optimizations::SIMPLIFY) {
-        Editor::new(f, cx.arena).rewrite_where(may_simplify, |ed, value| {
+        Editor::new(f, cx.arena).edit_where(may_simplify, |ed, value| {
             let first_new = ed.f.insts.next_key();
             match (ed.f.op(value), simpler(ed, value)) {
                 (_, Some(simpler)) if simpler >= first_new && ed.last() == Some(simpler) => ed.rename_last(value),
@@ -15,8 +15,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
                 }
                 _ => ed.keep(value),
             }
-            Ok(())
-        })?;
+        });
     }
     Ok(())
 }

@@ -243,7 +243,7 @@ impl Walk<'_, '_> {
             let suitable = self.suitable(&operand).minus(if outlasts { destroyed } else { early });
             let may_stay = matches!(operand.constraint, Constraint::Any | Constraint::AnyByte);
             let location = match self.values[operand.vreg] {
-                _ if operand.location != Location::Unassigned => operand.location,
+                _ if !operand.is_open() => operand.location,
                 Value { register: Some(register), .. } if suitable.contains(register) => Location::Reg(register),
                 Value { register: None, slot: Some(slot), .. } if may_stay => Location::Frame(slot),
                 _ => {

@@ -9,7 +9,7 @@ use bumpalo::collections::Vec as BumpVec;
 use super::cycles::Cycles;
 use super::survey::{Mention, NEVER, Survey};
 use crate::ir::Table;
-use crate::x86::{BlockId, Exit, MachFunction, VReg};
+use crate::x86::{BlockId, MachFunction, VReg};
 
 /// Rows come in pieces that fill a vector register.
 pub const PIECE: usize = 4;
@@ -70,9 +70,7 @@ impl<'a> Columns<'a> {
             budget = budget.checked_sub(owners.len())?;
 
             let (row, first_piece) = (&mut this.rows[block], this.pieces as u32);
-            row.is_borrowed = !survey.blocks[block].shares
-                && m.blocks[block].exit == Exit::Jump
-                && matches!(cycles.predecessors.of(block), &[only] if m.blocks[only].exit != Exit::Jump);
+            row.is_borrowed = !survey.blocks[block].shares && cycles.is_stub(m, block);
             this.pieces += if row.is_borrowed { 0 } else { owners.len().div_ceil(PIECE) };
             (row.pieces, row.mentions) =
                 ((first_piece, this.pieces as u32), (first_mention, this.mentions.len() as u32));

@@ -8,7 +8,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
 use crate::ir::{Lists, Table};
-use crate::x86::{BlockId, MachFunction};
+use crate::x86::{BlockId, Exit, MachFunction};
 
 pub struct Cycles<'a> {
     pub predecessors: Lists<'a, BlockId, BlockId>,
@@ -49,6 +49,13 @@ impl<'a> Cycles<'a> {
     #[inline]
     pub fn is_header(&self, block: BlockId) -> bool {
         self.ends[block] != 0
+    }
+
+    /// Whether a block is one way out of a branch, and ends in a jump.
+    #[inline]
+    pub fn is_stub(&self, m: &MachFunction, block: BlockId) -> bool {
+        m.blocks[block].exit == Exit::Jump
+            && matches!(self.predecessors.of(block), &[only] if m.blocks[only].exit != Exit::Jump)
     }
 
     /// The order in pieces, each an outermost cycle or a block that is in none.

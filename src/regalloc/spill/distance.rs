@@ -13,7 +13,7 @@ use super::cycles::Cycles;
 use super::survey::{NEVER, Survey};
 use crate::x86::{BlockId, MachFunction, VReg};
 
-pub const AFTER_LOOP: f32 = 2000.0;
+const AFTER_LOOP: f32 = 2000.0;
 const FAR: f32 = 1e7;
 /// Added before averaging, or an immediate use on a rare path would outweigh everything.
 const SOFTNESS: f32 = 8.0;

@@ -104,7 +104,7 @@ impl<'a> Chooser<'a, '_> {
             let predecessors = self.cycles.predecessors.of(block);
             let start = self.steps.len() as u32;
             match *predecessors {
-                [only] if self.is_idle_stub(block, only) => {
+                [only] if self.is_idle_stub(block) => {
                     self.steps.extend(self.m.body(block).last().copied().map(Step::Inst));
                     let steps = (start, self.steps.len() as u32);
                     self.plan.blocks[block] = BlockPlan { entry: &[], steps, is_idle: true, ..self.plan.blocks[only] };
@@ -118,7 +118,7 @@ impl<'a> Chooser<'a, '_> {
                 self.entry.extend_from_slice_copy(self.held.all());
             }
             if self.reach == Reach::Block {
-                // Only the results of the last instruction before it are still held.
+                // Only the results of the last instruction before it have yet to be stored.
                 (0..2).for_each(|class| self.make_room(class, 0));
             }
             let mut position = 0.0;
@@ -134,11 +134,9 @@ impl<'a> Chooser<'a, '_> {
     }
 
     /// Such a block can end as its branch does. The target asks of each value whether it is still alive.
-    fn is_idle_stub(&self, block: BlockId, from: BlockId) -> bool {
+    fn is_idle_stub(&self, block: BlockId) -> bool {
         let (_, work) = self.m.body(block).split_last().expect("a block is never empty");
-        self.m.blocks[block].exit == Exit::Jump
-            && self.m.blocks[from].exit != Exit::Jump
-            && work.iter().all(|&inst| self.is_made_on_demand(self.m.operands_of(inst)))
+        self.cycles.is_stub(self.m, block) && work.iter().all(|&inst| self.is_made_on_demand(self.m.operands_of(inst)))
     }
 
     #[inline]
@@ -175,10 +173,12 @@ impl<'a> Chooser<'a, '_> {
     fn evict(&mut self, class: usize, room: usize) {
         while self.held.count(class) > room {
             // What is stored already is a little cheaper to give up.
-            let reach = |held: &&Held| if held.is_stored { 1.5 * held.next_use } else { held.next_use }.to_bits();
+            let remoteness = |held: &&Held| if held.is_stored { 1.5 * held.next_use } else { held.next_use }.to_bits();
             let candidates =
                 self.held.all().iter().filter(|it| it.value.class() as usize == class && it.next_use >= 0.0);
-            let Some(&Held { value, name, is_stored, is_untouched, .. }) = candidates.max_by_key(reach) else { return };
+            let Some(&Held { value, name, is_stored, is_untouched, .. }) = candidates.max_by_key(remoteness) else {
+                return;
+            };
             self.held.remove(value);
             self.has_evicted = true;
             if is_untouched {
