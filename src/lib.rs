@@ -12,6 +12,7 @@
 // Only the commands look inside a compilation, or stream its output.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod analysis;
 mod api;
 mod assemble;
 #[cfg(feature = "cli")]
@@ -29,9 +30,11 @@ mod ir;
 mod legalize;
 mod lower;
 mod object;
-mod parse;
-mod prepare;
+mod opt;
+mod print;
+mod read;
 mod regalloc;
+mod verify;
 mod x86;
 
 #[doc(hidden)]

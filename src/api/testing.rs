@@ -3,7 +3,7 @@
 use super::{Error, Options};
 use crate::config::Optimizations;
 use crate::driver;
-use crate::ir::print;
+use crate::print;
 
 /// All of `main`'s result, from the reference interpreter. What the program prints is dropped.
 pub fn interpret(text: &str) -> Result<i32, Error> {

@@ -2,7 +2,7 @@
 
 use super::arguments::{Arguments, suggestion};
 use crate::ir::FunctionFlags;
-use crate::parse::target::{Processor, is_bare_metal};
+use crate::read::text::target::{Processor, is_bare_metal};
 
 /// These lack `cmov` or `cmpxchg8b`, which icefold uses freely.
 const BEFORE_I686: &str = "i386 i486 i586 pentium pentium-mmx lakemont winchip-c6 winchip2 c3 k6 k6-2 k6-3 geode";

@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Function, GlobalId, Module, Result};
-use crate::parse::{BodyParser, Index};
+use crate::read::text::{BodyParser, Index};
 
 #[derive(Clone, Copy)]
 pub enum Input<'a> {

@@ -24,8 +24,8 @@ use crate::assemble::{Form, Job};
 use crate::config::Config;
 use crate::ir::{GlobalId, GlobalKind, Module};
 use crate::object::{self, Image};
-use crate::parse::Index;
-use crate::parse::metadata::Metadata;
+use crate::read::text::Index;
+use crate::read::text::metadata::Metadata;
 use failure::guarded;
 use worker::Worker;
 

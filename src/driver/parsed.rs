@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use super::failure::{Failure, guarded};
 use crate::interp;
 use crate::ir::{Function, Module, Result};
-use crate::parse::{BodyParser, Index};
+use crate::read::text::{BodyParser, Index};
 
 /// Parses and verifies every definition, and hands them to the stage called `name`.
 pub fn with_parsed<T>(

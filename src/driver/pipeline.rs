@@ -5,12 +5,12 @@
 
 use super::worker::Buffers;
 use crate::ir::{Context, Function, Result};
-use crate::{emit, fold, legalize, lower, prepare};
+use crate::{emit, fold, legalize, lower, opt};
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
     stage("parse", Level::Ir, |b, cx| b.bodies.fetch(b.id, &mut b.function, cx.arena)),
-    ir("promote", prepare::promote::run),
+    ir("promote", opt::mem2reg::run),
     ir("asm", lower::asm::plan::run),
     ir("abi", legalize::abi::run),
     ir("bulky", legalize::bulky::run),
@@ -18,20 +18,20 @@ pub const PASSES: &[Pass] = &[
     ir("vectors", legalize::vectors::run),
     ir("builtins", legalize::builtins::run),
     ir("soften", legalize::soften::run),
-    ir("simplify", prepare::simplify::run),
-    ir("thread", prepare::thread::run),
-    ir("join", prepare::join::run),
-    ir("reuse", prepare::reuse::run),
+    ir("simplify", opt::simplify::run),
+    ir("thread", opt::jump_threading::run),
+    ir("join", opt::merge_blocks::run),
+    ir("reuse", opt::cse::run),
     ir("divide", legalize::divide::run),
-    ir("switch", prepare::switch::lower),
-    ir("indirect", prepare::indirect::merge),
+    ir("switch", legalize::switch::lower),
+    ir("indirect", legalize::indirectbr::merge),
     ir("untangle", fold::untangle),
     ir("fold", fold::run),
     ir("split", legalize::integers::run),
-    ir("dead", prepare::dead::remove),
-    ir("frequency", prepare::frequency::estimate),
-    ir("sink", prepare::sink::run),
-    ir("hoist", prepare::hoist::run),
+    ir("dead", opt::dce::remove),
+    ir("frequency", opt::block_frequency::estimate),
+    ir("sink", opt::sink::run),
+    ir("hoist", opt::hoist_vectors::run),
     stage("lower", Level::Machine, |b, cx| lower::run(&b.function, cx, &mut b.machine)),
     stage("regalloc", Level::Machine, |b, cx| b.allocator.run(&mut b.machine, cx)),
     stage("emit", Level::Listing, |b, cx| emit::run(&b.machine, cx, &mut b.listing)),

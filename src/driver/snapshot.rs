@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::pipeline::{Level, Pass};
 use super::worker::Buffers;
 use crate::assemble::{Assembler, Form, Job};
-use crate::ir::{Context, Function, Module, Op, Result, print};
+use crate::ir::{Context, Function, Module, Op, Result};
+use crate::print;
 use crate::x86::MachFunction;
 
 /// A value, register or block has a key, which stays the same from pass to pass. Its name may not.

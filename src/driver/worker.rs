@@ -9,8 +9,9 @@ use super::report::{Inspection, Report};
 use super::snapshot::Snapshot;
 use crate::assemble::{Assembler, Compiled, Job};
 use crate::config::Config;
-use crate::ir::{Context, Function, FunctionFlags, GlobalId, Lineage, Stats, verify};
+use crate::ir::{Context, Function, FunctionFlags, GlobalId, Lineage, Stats};
 use crate::regalloc::Allocator;
+use crate::verify;
 use crate::x86::MachFunction;
 use crate::x86::listing::Listing;
 

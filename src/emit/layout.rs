@@ -5,7 +5,7 @@
 use bumpalo::collections::Vec as BumpVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::twins;
+use super::tail_merge;
 use crate::config::Optimizations;
 use crate::ir::{Context, Table};
 use crate::x86::{BlockId, Code, Exit, MachBlock, MachFunction};
@@ -88,10 +88,10 @@ impl<'a> Layout<'a> {
             };
             let destination = match onward {
                 _ if self.places[block].is_destination => continue,
-                Some(onward) if twins::emitting(m, block).next().is_none() => onward,
+                Some(onward) if tail_merge::emitting(m, block).next().is_none() => onward,
                 _ if merges => {
-                    let original = *originals.entry((onward, twins::fingerprint(m, block))).or_insert(block);
-                    if original == block || !twins::are_twins(m, original, block) {
+                    let original = *originals.entry((onward, tail_merge::fingerprint(m, block))).or_insert(block);
+                    if original == block || !tail_merge::are_twins(m, original, block) {
                         continue;
                     }
                     self.places[original].frequency += self.places[block].frequency;

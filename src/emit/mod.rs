@@ -5,7 +5,7 @@ mod frame;
 mod layout;
 mod prologue;
 mod shorten;
-mod twins;
+mod tail_merge;
 
 use cranelift_entity::EntityRef;
 

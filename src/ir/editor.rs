@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     Access, BinaryOp, Block, BlockData, CastOp, Contents, Edge, Flags, FloatPredicate, Function, Inst, IntPredicate,
-    Intrinsic, Op, Pos, Result, Span, Type, Value, cfg, sort_by_rank,
+    Intrinsic, Op, Pos, Result, Span, Type, Value, sort_by_rank,
 };
 
 pub struct Editor<'a> {
@@ -95,7 +95,7 @@ impl<'a> Editor<'a> {
     fn finish(&mut self) {
         self.f.contents.remove(Contents::ALIASES);
         if std::mem::take(&mut self.changed_flow) {
-            cfg::reorder(self.f, self.arena);
+            self.f.reorder(self.arena);
         }
     }
 

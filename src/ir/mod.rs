@@ -1,7 +1,6 @@
 //! The intermediate representation: a read-only [`Module`], and one [`Function`] at a time.
 
 mod asm;
-pub mod cfg;
 mod context;
 pub mod debug;
 mod editor;
@@ -10,10 +9,9 @@ mod function;
 mod intrinsic;
 pub mod limits;
 mod lists;
-pub mod loops;
 mod module;
 mod op;
-pub mod print;
+mod order;
 mod sets;
 mod signature;
 mod sort;
@@ -21,7 +19,6 @@ mod span;
 mod sse;
 mod table;
 mod types;
-pub mod verify;
 
 pub use asm::*;
 pub use context::{Context, Lineage, Stats};

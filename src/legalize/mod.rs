@@ -7,10 +7,13 @@ pub mod aggregates;
 pub mod builtins;
 pub mod bulky;
 pub mod divide;
+pub mod indirectbr;
 pub mod integers;
 mod runtime;
 pub mod soften;
 mod split;
+mod ssa_repair;
+pub mod switch;
 pub mod vectors;
 
 use crate::ir::{Context, Function, FunctionFlags};

@@ -28,9 +28,8 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use self::values::Info;
-use crate::ir::{
-    Block, Context, Fault, Function, FunctionFlags, GlobalId, Op, Pos, Result, Slot, Table, Type, Value, cfg,
-};
+use crate::analysis::cfg;
+use crate::ir::{Block, Context, Fault, Function, FunctionFlags, GlobalId, Op, Pos, Result, Slot, Table, Type, Value};
 use crate::x86::listing::Constant;
 use crate::x86::{BlockId, Build, Code, Form, FrameSlot, MachBlock, MachFunction, VReg};
 
@@ -84,7 +83,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         cx,
         out,
         values,
-        entrances: cfg::entrances(f, cx.arena),
+        entrances: cfg::predecessor_counts(f, cx.arena),
         stubs: Table::new(cx.arena, f.blocks.len(), None),
         slots: Table::new(cx.arena, f.slots.len(), None),
         constants: FxHashMap::default(),

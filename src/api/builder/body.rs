@@ -10,9 +10,10 @@ use super::module::Prototype;
 use crate::config::Config;
 use crate::ir::{
     Access, Align, Block, BlockData, CallFlags, Context, Edge, Fault, Function, GlobalId, Module, Op, ParamAttrs,
-    Result, Signature, Slot, Span, StackSlot, Table, Type, Value, cfg, verify,
+    Result, Signature, Slot, Span, StackSlot, Table, Type, Value,
 };
-use crate::prepare::{dead, promote, ssa};
+use crate::opt::{dce, mem2reg, ssa};
+use crate::verify;
 
 #[derive(Debug)]
 pub(super) struct Body {
@@ -124,7 +125,7 @@ impl Body {
             self.f.blocks[block].insts = self.f.lists.add(list);
         }
         let arena = &Bump::new();
-        cfg::reorder(&mut self.f, arena);
+        self.f.reorder(arena);
         if let Some(block) = self.f.order.iter().find(|&&block| !self.is_terminated(block)) {
             return Err(Fault::unlocated(format!("block {block} needs a terminator, such as ret or jump")));
         }
@@ -138,11 +139,11 @@ impl Body {
         let f = &mut self.f;
         let mut variables = Table::new(arena, f.slots.len(), None);
         f.slots.keys().for_each(|slot| variables[slot] = self.variables[slot]);
-        if !ssa::build(f, &variables, promote::BUDGET * f.insts.len(), arena) {
+        if !ssa::build(f, &variables, mem2reg::BUDGET * f.insts.len(), arena) {
             return Ok(());
         }
         let config = &Config { optimize: true, ..Config::default() };
-        dead::remove(f, &Context { module, config, arena, stats: None, lineage: None })?;
+        dce::remove(f, &Context { module, config, arena, stats: None, lineage: None })?;
         let mut renumbered = SecondaryMap::new();
         for (slot, data) in std::mem::take(&mut f.slots) {
             renumbered[slot] = variables[slot].is_none().then(|| Op::Slot(f.slots.push(data)));

@@ -3,7 +3,8 @@
 use super::body::{ACCESS, Body};
 use super::module::{Prototype, about};
 use super::{BinaryOp, Block, Comparison, Conversion, Global, ModuleBuilder, Type, Value, Variable};
-use crate::ir::{self, Align, BlockData, Fault, Function, GlobalId, GlobalKind, Op, Result, verify};
+use crate::ir::{self, Align, BlockData, Fault, Function, GlobalId, GlobalKind, Op, Result};
+use crate::verify;
 
 /// Appends instructions to the blocks of one function, starting in its entry block.
 ///

@@ -8,7 +8,8 @@ use super::handles::Owner;
 use super::{FunctionBuilder, Global, Type};
 use crate::api::{Error, Options};
 use crate::driver::{self, Inspection, Report};
-use crate::ir::{self, Data, Fault, Function, GlobalId, GlobalKind, Linkage, Result, print, verify};
+use crate::ir::{self, Data, Fault, Function, GlobalId, GlobalKind, Linkage, Result};
+use crate::{print, verify};
 
 /// Collects functions and data, and makes a [`Module`] of them.
 ///

@@ -1,0 +1,56 @@
+//! Restores SSA form after new edges, which are never taken, have let control bypass definitions.
+//!
+//! Each value that no longer dominates a use goes there through a stack slot.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Dominators, cfg};
+use crate::ir::{Access, Align, Context, Editor, Function, Op, Result, StackSlot, Table, Type, Value};
+
+pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
+    let dominators = Dominators::new(f, &cfg::predecessors(f, cx.arena), cx.arena);
+    let homes = f.locate_values(cx.arena);
+    let mut stranded = Vec::new();
+    for &block in &f.order {
+        for &value in f.body(block) {
+            f.for_each_use(value, |used| {
+                stranded.extend((!dominators.dominates(homes[used], block)).then_some((block, used)))
+            });
+        }
+    }
+    if stranded.is_empty() {
+        return Ok(());
+    }
+
+    let mut slots: Table<Value, Option<Value>> = Table::new(cx.arena, f.insts.len(), None);
+    for &(_, value) in &stranded {
+        slots[value].get_or_insert_with(|| {
+            let slot = f.slots.push(StackSlot { size: f.ty(value).store_size(), align: Align::of(4) });
+            f.add(Op::Slot(slot), Type::PTR, &[], 0)
+        });
+    }
+    let access = Access::plain(Align::of(4));
+    let (mut stranded, mut current) = (stranded.into_iter().peekable(), None);
+    let (mut unsaved, mut reloaded) = (Vec::new(), FxHashMap::default());
+    Editor::new(f, cx.arena).edit(|ed, value| {
+        let block = ed.block();
+        if current.replace(block) != Some(block) {
+            unsaved.extend(ed.f.params(block));
+            reloaded = FxHashMap::default();
+        }
+        // Both happen as early as they may, and so before any `invoke`, whose unwinding edge needs them too.
+        if !matches!(ed.f.op(value), Op::LandingPad(_) | Op::Result(_)) {
+            for (defined, slot) in unsaved.drain(..).filter_map(|defined| Some((defined, slots[defined]?))) {
+                ed.store(defined, slot, 0, access);
+            }
+            while let Some((_, used)) = stranded.next_if(|&(user, _)| user == block) {
+                let slot = slots[used].expect("it was given one above");
+                reloaded.entry(used).or_insert_with(|| ed.load(ed.f.ty(used), slot, 0, access));
+            }
+        }
+        ed.f.map_uses(value, |_, used| reloaded.get(&used).copied().unwrap_or(used));
+        ed.keep(value);
+        unsaved.push(value);
+    });
+    Ok(())
+}

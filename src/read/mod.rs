@@ -1,0 +1,3 @@
+//! The readers of LLVM IR.
+
+pub mod text;

@@ -1,0 +1,399 @@
+//! Function headers, variables, aliases and ifuncs.
+
+use cranelift_entity::PrimaryMap;
+
+use super::Parser;
+use super::attributes::{Attributes, placed_alignment};
+use super::constant::starts_constant;
+use super::instruction::is_opcode;
+use super::intrinsics::Builtin;
+use super::lexer::{shown, unsupported};
+use super::outline::{Item, expect_item_end, starts_item};
+use super::types::UNSIZED;
+use crate::ir::{
+    Align, CallConv, CallFlags, Data, Fault, Global, GlobalId, GlobalKind, Linkage, Op, ParamAttrs, ParamFlags, Pool,
+    Pos, Result, Span, Structor, TlsModel, Type, Value, Visibility,
+};
+use crate::verify;
+
+/// What calls to a function, and its body, need of its header.
+#[derive(Clone, Copy)]
+pub struct Prototype {
+    pub result: Type,
+    pub result_flags: ParamFlags,
+    pub conv: CallConv,
+    /// Whether it is variadic, and what every call inherits.
+    pub flags: CallFlags,
+    pub parameters: Span<Parameter>,
+    pub builtin: Option<Builtin>,
+    pub personality: Option<GlobalId>,
+    pub subprogram: Option<u32>,
+    pub profiled: bool,
+    /// Where the opening brace stands.
+    pub body: Pos,
+}
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub ty: Type,
+    pub attrs: ParamAttrs,
+    /// Where its name stands, or would.
+    pub name: Pos,
+}
+
+/// The parts of the index that are made while the parser borrows the rest.
+#[derive(Default)]
+pub struct Declarations<'a> {
+    pub globals: PrimaryMap<GlobalId, Global<'a>>,
+    pub prototypes: PrimaryMap<GlobalId, Option<Prototype>>,
+    pub parameters: Pool<Parameter>,
+    pub definitions: Vec<GlobalId>,
+    pub constructors: Vec<Structor>,
+    pub destructors: Vec<Structor>,
+    pub retained: Vec<GlobalId>,
+}
+
+impl Declarations<'_> {
+    pub fn with_capacity(globals: usize) -> Self {
+        Self {
+            globals: PrimaryMap::with_capacity(globals),
+            prototypes: PrimaryMap::with_capacity(globals),
+            ..Self::default()
+        }
+    }
+}
+
+const DECLARED: GlobalKind = GlobalKind::Variable { constant: false, size: 0, init: None };
+
+impl<'a> Parser<'a, '_> {
+    /// Adds the next global. A faulty one is added too, as a definition, lest its users be blamed.
+    pub(super) fn global(&mut self, item: Item<'a>, out: &mut Declarations<'a>) -> Result<()> {
+        self.start = item.text.start;
+        self.text.seek(self.start);
+        let stand_in = GlobalKind::Function { attrs: Default::default(), body: Some(item.text) };
+        let mut global = Global::new(item.name, self.start, stand_in);
+        let result = match self.text.peek() {
+            b'@' => self.data_symbol(&mut global, out).map(|()| None),
+            _ => self.function_header(&mut global, out).map(Some),
+        };
+        global.dso_local |= matches!(global.linkage, Linkage::Private | Linkage::Internal)
+            || global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak;
+        out.globals.push(global);
+        out.prototypes.push(result.clone().unwrap_or(None));
+        result.map(drop)
+    }
+
+    /// Reads linkage and the like, and says whether they make a variable a declaration.
+    fn symbol_properties(&mut self, global: &mut Global) -> Result<bool> {
+        let mut external = false;
+        loop {
+            let before = self.text;
+            match self.text.word() {
+                b"private" => global.linkage = Linkage::Private,
+                b"internal" => global.linkage = Linkage::Internal,
+                b"available_externally" => global.linkage = Linkage::AvailableExternally,
+                b"linkonce" | b"linkonce_odr" | b"weak" | b"weak_odr" => global.linkage = Linkage::Weak,
+                b"common" => global.linkage = Linkage::Common,
+                b"extern_weak" => (global.linkage, external) = (Linkage::ExternWeak, true),
+                b"external" => external = true,
+                b"appending" if global.name.starts_with(b"llvm.") => {}
+                b"appending" => return Err(unsupported(before.pos(), "appending linkage")),
+                b"dso_local" => global.dso_local = true,
+                b"hidden" => global.visibility = Visibility::Hidden,
+                b"protected" => global.visibility = Visibility::Protected,
+                b"unnamed_addr" => global.unnamed_addr = true,
+                b"thread_local" => global.tls = Some(self.tls_model()?),
+                b"dso_preemptable" | b"default" | b"dllimport" | b"dllexport" | b"local_unnamed_addr" => {}
+                b"externally_initialized" => {}
+                word => {
+                    self.text = before;
+                    if word != b"addrspace" {
+                        return Ok(external);
+                    }
+                    self.address_space()?;
+                }
+            }
+        }
+    }
+
+    fn tls_model(&mut self) -> Result<TlsModel> {
+        if !self.text.eat(b'(') {
+            return Ok(TlsModel::GeneralDynamic);
+        }
+        let model = self.text.choose(&TlsModel::NAMES).ok_or_else(|| self.text.expected("a TLS model"))?;
+        self.text.expect(b')')?;
+        Ok(model)
+    }
+
+    /// Reads a section, comdat or alignment, if one stands next.
+    fn placement(&mut self, global: &mut Global<'a>) -> Result<bool> {
+        let pos = self.text.pos();
+        if self.text.eat_word("align") {
+            global.align = placed_alignment(&mut self.text)?;
+        } else if self.text.eat_word("section") {
+            global.section = Some(self.text.string()?).filter(|name| !name.is_empty());
+            if global.section.as_ref().is_some_and(|name| name.contains(&0)) {
+                return Err(Fault::at(pos, "the name of a section cannot hold a zero byte"));
+            }
+        } else if self.text.eat_word("comdat") {
+            let mut name = global.name.clone();
+            if self.text.eat(b'(') {
+                name = self.text.expect_name(b'$', "the name of a comdat")?;
+                self.text.expect(b')')?;
+            }
+            let undefined = || Fault::at(pos, format!("use of undefined comdat '${}'", shown(&name)));
+            global.comdat = Some(*self.index.comdats.get(&*name).ok_or_else(undefined)?);
+        } else if self.text.eat_word("partition") || self.text.eat_word("code_model") {
+            self.text.raw_string()?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn function_header(&mut self, global: &mut Global<'a>, out: &mut Declarations<'a>) -> Result<Prototype> {
+        let defined = self.text.word() == b"define";
+        while self.text.peek() == b'!' {
+            self.attachment()?;
+        }
+        self.symbol_properties(global)?;
+        let fits = match global.linkage {
+            Linkage::External => true,
+            Linkage::Common => false,
+            linkage => defined != (linkage == Linkage::ExternWeak),
+        };
+        if !fits || global.tls.is_some() {
+            let what = if defined { "definition" } else { "declaration" };
+            return Err(Fault::at(self.start, format!("a function {what} cannot have this linkage")));
+        }
+        let (conv, result_flags) = self.result_attributes()?;
+        let (result_pos, result) = (self.text.pos(), self.ty()?);
+        if defined && result != Type::VOID {
+            verify::value_type(self.types, result, result_pos)?;
+        }
+        let name_pos = self.text.pos();
+        self.text.expect_name(b'@', "the name of the function")?;
+        let (parameters, flags) = self.parameter_list(defined, &mut out.parameters)?;
+        let builtin = Builtin::named(&global.name);
+        if let Some(builtin) = builtin {
+            if defined {
+                return Err(Fault::at(name_pos, "a function whose name begins with 'llvm.' cannot be defined"));
+            }
+            let types = out.parameters[parameters].iter().map(|parameter| parameter.ty);
+            builtin.check_signature(self.types, result, types, name_pos)?;
+        }
+        let mut prototype = Prototype {
+            result,
+            result_flags,
+            conv,
+            flags,
+            parameters,
+            builtin,
+            personality: None,
+            subprogram: None,
+            profiled: false,
+            body: 0,
+        };
+        let attributes = self.header_tail(defined, global, &mut prototype)?;
+        prototype.flags |= attributes.of_call();
+        (prototype.profiled, prototype.body) = (attributes.profiled, self.text.pos());
+        if defined {
+            self.text.expect(b'{')?;
+            out.definitions.push(out.globals.next_key());
+        } else {
+            expect_item_end(self.text)?;
+        }
+        if let GlobalKind::Function { attrs, body } = &mut global.kind {
+            *attrs = attributes.of_function();
+            body.take_if(|_| !defined);
+        }
+        match attributes.refusal {
+            Some(refusal) if defined && global.is_defined() => {
+                out.definitions.pop();
+                Err(refusal)
+            }
+            _ => Ok(prototype),
+        }
+    }
+
+    fn parameter_list(&mut self, defined: bool, pool: &mut Pool<Parameter>) -> Result<(Span<Parameter>, CallFlags)> {
+        self.text.expect(b'(')?;
+        let mark = pool.mark();
+        while self.text.next_item(pool.mark() == mark, b')')? {
+            if self.text.eat_word("...") {
+                self.text.expect(b')')?;
+                return Ok((pool.since(mark), CallFlags::VARIADIC));
+            }
+            let pos = self.text.pos();
+            let ty = if defined { self.value_type()? } else { self.ty()? };
+            if ty == Type::VOID {
+                return Err(Fault::at(pos, "a parameter cannot be void; a function with none has '()'"));
+            }
+            let attrs = self.parameter_attributes()?;
+            verify::parameter(ty, attrs, pos)?;
+            pool.push(Parameter { ty, attrs, name: self.text.pos() });
+            if self.text.peek() == b'%' {
+                self.text.name()?;
+            }
+        }
+        Ok((pool.since(mark), CallFlags::empty()))
+    }
+
+    /// Reads everything between the parameters and the body.
+    fn header_tail(&mut self, defined: bool, global: &mut Global<'a>, out: &mut Prototype) -> Result<Attributes> {
+        let mut attributes = Attributes::default();
+        loop {
+            let before = self.text;
+            match self.text.peek() {
+                b'#' if let Some(number) = self.text.numbered(b'#') => {
+                    self.index.groups.get(&number).inspect(|group| attributes.merge(group));
+                }
+                b'!' if defined => {
+                    if let (b"dbg", node) = self.attachment()? {
+                        out.subprogram = node;
+                    }
+                }
+                b'"' => attributes.read_one(&mut self.text)?,
+                b'a'..=b'z' if !starts_item(self.text) && (defined || !self.text.starts_line()) => {
+                    match self.text.peek_word() {
+                        b"unnamed_addr" | b"local_unnamed_addr" | b"addrspace" => _ = self.symbol_properties(global)?,
+                        b"gc" | b"prefix" | b"prologue" => {
+                            return Err(unsupported(before.pos(), format!("'{}' on a function", before.token())));
+                        }
+                        b"personality" => {
+                            self.text.word();
+                            out.personality = self.symbol_operand()?;
+                        }
+                        _ if self.placement(global)? => {}
+                        word if is_opcode(word) || before.ahead(word.len()) == b':' => break,
+                        _ => attributes.read_one(&mut self.text)?,
+                    }
+                }
+                _ => break,
+            }
+        }
+        Ok(attributes)
+    }
+
+    /// Reads a typed constant that is a symbol or null.
+    pub(super) fn symbol_operand(&mut self) -> Result<Option<GlobalId>> {
+        let (pos, ty) = (self.text.pos(), self.value_type()?);
+        let value = self.constant(ty)?;
+        self.symbol_or_null(value, pos)
+    }
+
+    pub(super) fn symbol_or_null(&self, value: Value, pos: Pos) -> Result<Option<GlobalId>> {
+        match self.f.op(value) {
+            Op::Symbol(id, 0) => Ok(Some(id)),
+            _ if self.f.bits_of(value) == Some(0) => Ok(None),
+            _ => Err(Fault::at(pos, "expected the address of a global, or null")),
+        }
+    }
+
+    fn data_symbol(&mut self, global: &mut Global<'a>, out: &mut Declarations<'a>) -> Result<()> {
+        self.text.name()?;
+        self.text.expect(b'=')?;
+        let external = self.symbol_properties(global)?;
+        let before = self.text;
+        let (kind, ty) = match self.text.word() {
+            word @ (b"global" | b"constant") => self.variable(word == b"constant", external)?,
+            word @ (b"alias" | b"ifunc") => (self.alias(word == b"ifunc")?, UNSIZED),
+            _ => return Err(before.expected("'global', 'constant', 'alias' or 'ifunc'")),
+        };
+        if ty != UNSIZED {
+            global.align = Align::of(self.types.align(ty));
+        }
+        while self.text.eat(b',') {
+            if self.text.peek() == b'!' {
+                self.attachment()?;
+            } else if self.text.peek_word().windows(8).any(|part| part == b"sanitize") {
+                self.text.word();
+            } else if !self.placement(global)? {
+                return Err(self.text.expected("'align', 'section', 'comdat' or metadata"));
+            }
+        }
+        while self.text.numbered(b'#').is_some() {}
+        while self.text.peek() == b'"' {
+            Attributes::default().read_one(&mut self.text)?;
+        }
+        expect_item_end(self.text)?;
+        global.kind = kind;
+        let GlobalKind::Variable { init: Some(data), .. } = &global.kind else { return Ok(()) };
+        if global.linkage == Linkage::Common && !(data.runs.is_empty() && data.references.is_empty()) {
+            return Err(Fault::at(self.start, "a common global must be initialised to zero"));
+        }
+        // These speak to the compiler, and are not emitted.
+        if global.name.starts_with(b"llvm.") || global.section.as_deref() == Some(b"llvm.metadata") {
+            match &*global.name {
+                b"llvm.used" => out.retained.extend(data.references.iter().map(|reference| reference.target)),
+                b"llvm.global_ctors" => out.constructors = self.structors(data, ty)?,
+                b"llvm.global_dtors" => out.destructors = self.structors(data, ty)?,
+                b"llvm.embedded.module" | b"llvm.cmdline" => return Ok(()),
+                _ => {}
+            }
+            (global.kind, global.linkage, global.section) = (DECLARED, Linkage::External, None);
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, constant: bool, external: bool) -> Result<(GlobalKind, Type)> {
+        let pos = self.text.pos();
+        let ty = if external { self.ty()? } else { self.sized_type()? };
+        let size = self.object_size(ty, pos)?;
+        if !external && (self.text.at_end() || starts_item(self.text)) {
+            return Err(Fault::at(self.start, "this global needs an initialiser, or else 'external' linkage"));
+        }
+        let init = if external { None } else { Some(Box::new(self.initializer(ty)?)) };
+        Ok((GlobalKind::Variable { constant, size, init }, ty))
+    }
+
+    fn object_size(&self, ty: Type, pos: Pos) -> Result<u32> {
+        u32::try_from(self.types.size(ty))
+            .map_err(|_| Fault::at(pos, "this type is too large for a 32-bit address space"))
+    }
+
+    fn alias(&mut self, is_ifunc: bool) -> Result<GlobalKind> {
+        let pos = self.text.pos();
+        let (ty, function) = self.type_or_function()?;
+        self.text.expect(b',')?;
+        let target_pos = self.text.pos();
+        // An expression comes with no type before it.
+        let target_type = if starts_constant(self.text.peek_word()) { Type::PTR } else { self.ty()? };
+        let target = self.constant(target_type)?;
+        match self.f.op(target) {
+            Op::Symbol(resolver, 0) if is_ifunc => Ok(GlobalKind::IFunc { resolver }),
+            Op::Symbol(target, offset) if !is_ifunc => Ok(GlobalKind::Alias {
+                target,
+                offset,
+                size: self.object_size(ty, pos)?,
+                is_function: function.is_some(),
+            }),
+            _ => Err(Fault::at(target_pos, "expected the address of a global")),
+        }
+    }
+
+    /// Reads an array of `{ i32 priority, ptr function, ptr associated }`.
+    fn structors(&self, data: &Data, ty: Type) -> Result<Vec<Structor>> {
+        let entry_size = self.types.member(ty, 0).map_or(12, |(entry, _)| self.types.size(entry));
+        if !ty.is_aggregate() || !matches!(entry_size, 8 | 12) {
+            return Err(Fault::at(self.start, "this global must be an array of { i32, ptr, ptr }"));
+        }
+        let mut structors = Vec::<(u32, Structor)>::new();
+        let (mut runs, mut passed) = (data.runs.iter().peekable(), 0);
+        for reference in &data.references {
+            let entry = reference.offset - reference.offset % entry_size as u32;
+            if reference.offset == entry + 4 {
+                while let Some((_, len)) = runs.next_if(|&&(start, len)| start + len <= entry) {
+                    passed += len;
+                }
+                let run = runs.peek().filter(|(start, _)| *start <= entry);
+                let bytes = run.and_then(|(start, _)| data.bytes[(passed + entry - start) as usize..].first_chunk());
+                let priority = bytes.map_or(0, |&bytes| u32::from_le_bytes(bytes));
+                structors.push((entry, Structor { priority, function: reference.target, associated: None }));
+            } else if let Some((_, last)) = structors.last_mut().filter(|(start, _)| *start == entry) {
+                last.associated = Some(reference.target);
+            }
+        }
+        Ok(structors.into_iter().map(|(_, structor)| structor).collect())
+    }
+}

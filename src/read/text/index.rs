@@ -1,0 +1,212 @@
+//! Everything outside function bodies, read once and then shared by all workers.
+
+use std::collections::hash_map::Entry;
+
+use bumpalo::Bump;
+use cranelift_entity::{EntityRef, PrimaryMap};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::attributes::Attributes;
+use super::globals::{Declarations, Parameter, Prototype};
+use super::lexer::{shown, unsupported};
+use super::locals::LocalName;
+use super::metadata::{Field, Metadata};
+use super::types::NamedType;
+use super::{BodyParser, Lexer, Parser, outline};
+use crate::ir::{
+    Align, ComdatId, Fault, FirstFault, Function, Global, GlobalId, GlobalKind, Linkage, Module, Name, Pool, Pos,
+    Result, limits,
+};
+use crate::verify;
+
+#[derive(Default)]
+pub struct Index<'a> {
+    pub module: Module<'a>,
+    pub metadata: Metadata<'a>,
+    pub(super) type_names: FxHashMap<Name<'a>, usize>,
+    pub(super) named_types: Vec<NamedType>,
+    pub(super) groups: FxHashMap<u32, Attributes>,
+    pub(super) comdats: FxHashMap<Name<'a>, ComdatId>,
+    /// Of each global that is a well-formed function.
+    pub(super) prototypes: PrimaryMap<GlobalId, Option<Prototype>>,
+    pub(super) parameters: Pool<Parameter>,
+    /// The symbol of each `blockaddress`.
+    pub(super) labels: FxHashMap<(GlobalId, LocalName<'a>), GlobalId>,
+    /// The same by function, with where each block is first named.
+    pub(super) labels_in: FxHashMap<GlobalId, Vec<(GlobalId, Pos)>>,
+    /// An item whose end could not be found. It is reported only if nothing else explains it.
+    pub(super) unclosed: FirstFault,
+}
+
+impl<'a> Index<'a> {
+    /// A fault is the first in the text, even if that is inside a body.
+    pub fn new(source: &'a [u8]) -> Result<Self> {
+        if source.len() > limits::SOURCE_BYTES {
+            return Err(Fault::unlocated(format!("the text is over the limit of {} bytes", limits::SOURCE_BYTES)));
+        }
+        let mut index = Self { metadata: Metadata::new(source), ..Self::default() };
+        index.module.source = source;
+        let mut faults = FirstFault::default();
+        let outline = outline::read(&mut index, &mut faults)?;
+        let labels = index.number_labels(&outline);
+
+        let mut parser = Parser::new(&index);
+        parser.resolve_named_types(&mut faults);
+        let mut declared = Declarations::with_capacity(outline.items.len() + labels.len());
+        for item in outline.items {
+            faults.note(parser.global(item, &mut declared));
+        }
+        index.adopt(declared);
+        index.module.globals.extend(labels);
+
+        index.resolve_aliases(&mut faults);
+        index.check_code_references(&mut faults);
+        faults.note(verify::data_size(&index.module));
+        faults.note(index.read_module_flags());
+        if faults.pos().is_some() || index.unclosed.pos().is_some() {
+            index.check_bodies_before(&mut faults);
+        }
+        faults.take()?;
+        index.unclosed.take()?;
+        Ok(index)
+    }
+
+    fn number_labels(&mut self, outline: &outline::Outline) -> Vec<Global<'a>> {
+        let mut labels = Vec::new();
+        for &pos in &outline.block_addresses {
+            // A malformed one is reported when the constant is parsed.
+            let Ok((function, name, name_pos)) = self.block_address(&mut Lexer::new(self.module.source, pos)) else {
+                continue;
+            };
+            if let Entry::Vacant(entry) = self.labels.entry((function, name)) {
+                let id = *entry.insert(GlobalId::new(outline.items.len() + labels.len()));
+                self.labels_in.entry(function).or_default().push((id, name_pos));
+                let label = Global::new(Name::default(), pos, GlobalKind::Label { function });
+                labels.push(Global { linkage: Linkage::Private, dso_local: true, ..label });
+            }
+        }
+        labels
+    }
+
+    /// Reads `blockaddress(@function, %block)`, and also gives where the block is named.
+    pub(super) fn block_address(&self, text: &mut Lexer<'a>) -> Result<(GlobalId, LocalName<'a>, Pos)> {
+        text.word();
+        text.expect(b'(')?;
+        let function = self.symbol(text)?;
+        text.expect(b',')?;
+        let (pos, name) = (text.pos(), LocalName::read(text)?);
+        text.expect(b')')?;
+        Ok((function, name, pos))
+    }
+
+    /// Reads `@name`.
+    #[inline]
+    pub(super) fn symbol(&self, text: &mut Lexer<'a>) -> Result<GlobalId> {
+        let before = *text;
+        let name = text.expect_name(b'@', "the name of a global")?;
+        let id = self.module.by_name.get(&*name).copied();
+        id.ok_or_else(|| before.fault(format!("use of undefined global '{}'", before.token())))
+    }
+
+    fn adopt(&mut self, declared: Declarations<'a>) {
+        (self.prototypes, self.parameters) = (declared.prototypes, declared.parameters);
+        let module = &mut self.module;
+        (module.globals, module.definitions) = (declared.globals, declared.definitions);
+        (module.constructors, module.destructors) = (declared.constructors, declared.destructors);
+        for id in declared.retained {
+            if let Some(global) = module.globals.get_mut(id) {
+                global.retained = true;
+            }
+        }
+    }
+
+    /// Points each alias at the end of its chain.
+    fn resolve_aliases(&mut self, faults: &mut FirstFault) {
+        let globals = &mut self.module.globals;
+        let mut visited = vec![false; globals.len()];
+        let mut chain = Vec::new();
+        for first in globals.keys() {
+            let mut next = first;
+            while let GlobalKind::Alias { target, .. } = globals[next].kind
+                && !std::mem::replace(&mut visited[next.index()], true)
+            {
+                chain.push(std::mem::replace(&mut next, target));
+            }
+            while let Some(alias) = chain.pop() {
+                let (end, further) = match globals[next].kind {
+                    GlobalKind::Alias { target, offset, .. } => (target, offset),
+                    _ => (next, 0),
+                };
+                if let GlobalKind::Alias { target, offset, .. } = &mut globals[alias].kind {
+                    (*target, *offset) = (end, offset.wrapping_add(further));
+                }
+                let complaint = match globals[end].kind {
+                    GlobalKind::Alias { .. } => Some("leads to a cycle of aliases"),
+                    _ if !globals[end].is_defined() => Some("must point to something that this module defines"),
+                    _ => None,
+                };
+                if let Some(complaint) = complaint {
+                    let alias = &globals[alias];
+                    faults.add(Fault::at(alias.pos, format!("the alias '@{}' {complaint}", shown(&alias.name))));
+                }
+                next = alias;
+            }
+        }
+    }
+
+    /// Labels and ifuncs refer to code, which has to be here.
+    fn check_code_references(&self, faults: &mut FirstFault) {
+        for global in self.module.globals.values() {
+            let (function, user) = match global.kind {
+                GlobalKind::Label { function } => (function, "a blockaddress"),
+                GlobalKind::IFunc { resolver } => (resolver, "an ifunc"),
+                _ => continue,
+            };
+            if !matches!(self.module[function].kind, GlobalKind::Function { body: Some(_), .. }) {
+                faults.add(Fault::at(global.pos, format!("{user} needs a function that this module defines")));
+            }
+        }
+    }
+
+    fn read_module_flags(&mut self) -> Result<()> {
+        let flags = &mut self.module.flags;
+        let mut seen = FxHashSet::default();
+        for node in self.metadata.named("llvm.module.flags").filter(|node| seen.insert(node.pos())) {
+            let mut fields = node.values().skip(1);
+            let (Some(Field::String(name)), Some(value)) = (fields.next(), fields.next()) else { continue };
+            let number = value.int().unwrap_or(0) as u32;
+            match (name, value) {
+                (b"PIE Level", _) => flags.pie = number != 0,
+                (b"NumRegisterParameters", _) => flags.register_parameters = number.min(3),
+                (b"RtLibUseGOT", _) => flags.no_plt = number != 0,
+                (b"cf-protection-branch", _) => flags.cf_protection_branch = number != 0,
+                (b"cf-protection-return", _) => flags.cf_protection_return = number != 0,
+                (b"override-stack-alignment", Field::Int(0)) => {}
+                (b"override-stack-alignment", _) if number.is_power_of_two() && number <= limits::ALIGN_BYTES => {
+                    flags.stack_align = Some(Align::of(number));
+                }
+                (b"stack-protector-guard", Field::String(b"tls"))
+                | (b"stack-protector-guard-reg", Field::String(b"gs"))
+                | (b"stack-protector-guard-offset", Field::Int(20)) => {}
+                (b"override-stack-alignment" | b"kcfi" | b"function_return_thunk_extern", _)
+                | (b"stack-protector-guard" | b"stack-protector-guard-reg", _)
+                | (b"stack-protector-guard-offset" | b"stack-protector-guard-symbol", _) => {
+                    return Err(unsupported(node.pos(), format!("this setting of the module flag '{}'", shown(name))));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn check_bodies_before(&self, faults: &mut FirstFault) {
+        let (mut parser, mut f, mut arena) = (BodyParser::new(self), Function::default(), Bump::new());
+        for &id in &self.module.definitions {
+            if faults.pos().is_some_and(|first| first < self.module[id].pos) {
+                break;
+            }
+            arena.reset();
+            faults.note(parser.parse(id, &mut f, &arena));
+        }
+    }
+}

@@ -1,0 +1,529 @@
+//! The syntax of each instruction. What its operands must satisfy is in [`crate::verify`].
+
+use smallvec::SmallVec;
+
+use super::Parser;
+use super::lexer::{Lexer, unsupported};
+use crate::ir::{
+    BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, Function, IntPredicate, LandingPad, Op, Result, Span,
+    Type, Value,
+};
+use crate::{print, verify};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Opcode {
+    Binary(BinaryOp),
+    Cast(CastOp),
+    FNeg,
+    Icmp,
+    Fcmp,
+    Select,
+    Freeze,
+    Phi,
+    Alloca,
+    Load,
+    Store,
+    GetElementPtr,
+    AtomicRmw,
+    CmpXchg,
+    Fence,
+    ExtractValue,
+    InsertValue,
+    ExtractElement,
+    InsertElement,
+    ShuffleVector,
+    Call,
+    Tail,
+    MustTail,
+    NoTail,
+    VaArg,
+    LandingPad,
+    Unsupported,
+    // The terminators.
+    Br,
+    Switch,
+    IndirectBr,
+    Invoke,
+    CallBr,
+    Ret,
+    Resume,
+    Unreachable,
+}
+
+impl Opcode {
+    #[inline(always)]
+    pub fn ends_block(self) -> bool {
+        use Opcode::*;
+        matches!(self, Br | Switch | IndirectBr | Invoke | CallBr | Ret | Resume | Unreachable)
+    }
+}
+
+pub fn is_opcode(word: &[u8]) -> bool {
+    opcode(word).is_some()
+}
+
+/// Reads an opcode. Four instructions in five begin with one of a few.
+#[inline(always)]
+pub fn read_opcode(text: &mut Lexer) -> Option<Opcode> {
+    let common = match text.peek() {
+        b'l' if text.eat_printed(b"load ") => Some(Opcode::Load),
+        b's' if text.eat_printed(b"store ") => Some(Opcode::Store),
+        b'b' if text.eat_printed(b"br ") => Some(Opcode::Br),
+        b'g' if text.eat_printed(b"getelementptr ") => Some(Opcode::GetElementPtr),
+        b'c' if text.eat_printed(b"call ") => Some(Opcode::Call),
+        _ => None,
+    };
+    common.or_else(|| opcode(text.word()).filter(|_| text.peek() != b':'))
+}
+
+#[inline]
+pub fn opcode(word: &[u8]) -> Option<Opcode> {
+    use {BinaryOp::*, CastOp::*, Opcode::*};
+    Some(match word {
+        b"add" => Binary(Add),
+        b"sub" => Binary(Sub),
+        b"mul" => Binary(Mul),
+        b"udiv" => Binary(UDiv),
+        b"sdiv" => Binary(SDiv),
+        b"urem" => Binary(URem),
+        b"srem" => Binary(SRem),
+        b"and" => Binary(And),
+        b"or" => Binary(Or),
+        b"xor" => Binary(Xor),
+        b"shl" => Binary(Shl),
+        b"lshr" => Binary(LShr),
+        b"ashr" => Binary(AShr),
+        b"fadd" => Binary(FAdd),
+        b"fsub" => Binary(FSub),
+        b"fmul" => Binary(FMul),
+        b"fdiv" => Binary(FDiv),
+        b"frem" => Binary(FRem),
+        b"trunc" => Cast(Trunc),
+        b"zext" => Cast(ZExt),
+        b"sext" => Cast(SExt),
+        b"fptrunc" => Cast(FpTrunc),
+        b"fpext" => Cast(FpExt),
+        b"fptoui" => Cast(FpToUi),
+        b"fptosi" => Cast(FpToSi),
+        b"uitofp" => Cast(UiToFp),
+        b"sitofp" => Cast(SiToFp),
+        b"ptrtoint" | b"ptrtoaddr" => Cast(PtrToInt),
+        b"inttoptr" => Cast(IntToPtr),
+        b"bitcast" => Cast(Bitcast),
+        b"fneg" => FNeg,
+        b"icmp" => Icmp,
+        b"fcmp" => Fcmp,
+        b"select" => Select,
+        b"freeze" => Freeze,
+        b"phi" => Phi,
+        b"alloca" => Alloca,
+        b"load" => Load,
+        b"store" => Store,
+        b"getelementptr" => GetElementPtr,
+        b"atomicrmw" => AtomicRmw,
+        b"cmpxchg" => CmpXchg,
+        b"fence" => Fence,
+        b"extractvalue" => ExtractValue,
+        b"insertvalue" => InsertValue,
+        b"extractelement" => ExtractElement,
+        b"insertelement" => InsertElement,
+        b"shufflevector" => ShuffleVector,
+        b"call" => Call,
+        b"tail" => Tail,
+        b"musttail" => MustTail,
+        b"notail" => NoTail,
+        b"va_arg" => VaArg,
+        b"landingpad" => LandingPad,
+        b"br" => Br,
+        b"switch" => Switch,
+        b"indirectbr" => IndirectBr,
+        b"invoke" => Invoke,
+        b"callbr" => CallBr,
+        b"ret" => Ret,
+        b"resume" => Resume,
+        b"unreachable" => Unreachable,
+        b"addrspacecast" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => Unsupported,
+        _ => return None,
+    })
+}
+
+/// The flags that an operation may have.
+#[inline]
+pub fn binary_flags(op: BinaryOp) -> Flags {
+    match op {
+        BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => Flags::NSW | Flags::NUW,
+        BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::LShr | BinaryOp::AShr => Flags::EXACT,
+        BinaryOp::Or => Flags::DISJOINT,
+        _ if op.is_float() => FAST_MATH,
+        _ => Flags::empty(),
+    }
+}
+
+#[inline]
+pub fn cast_flags(op: CastOp) -> Flags {
+    match op {
+        CastOp::Trunc => Flags::NSW | Flags::NUW,
+        CastOp::ZExt | CastOp::UiToFp => Flags::NNEG,
+        CastOp::FpTrunc | CastOp::FpExt => FAST_MATH,
+        _ => Flags::empty(),
+    }
+}
+
+impl Parser<'_, '_> {
+    /// Reads what follows the opcode. The value, if there is one, is new, and was the last to be made.
+    #[inline(always)]
+    pub(super) fn instruction(&mut self, opcode: Opcode) -> Result<Option<Value>> {
+        let value = match opcode {
+            Opcode::Load => self.load(),
+            Opcode::Store => self.store(),
+            Opcode::GetElementPtr => self.get_element_ptr(),
+            Opcode::Alloca => self.alloca(),
+            Opcode::Br => self.branch(),
+            Opcode::Binary(op) => self.binary(op),
+            Opcode::Cast(op) => self.cast(op),
+            Opcode::Icmp => {
+                let (flags, predicate) = (self.flags(Flags::SAMESIGN), self.int_predicate()?);
+                let (ty, operands) = self.operand_pair()?;
+                self.emit_flagged(Op::Icmp(predicate), verify::condition_type(ty), &operands, flags)
+            }
+            Opcode::Call | Opcode::Tail | Opcode::MustTail | Opcode::NoTail | Opcode::Invoke | Opcode::CallBr => {
+                return self.call(opcode);
+            }
+            _ => self.rare_instruction(opcode),
+        };
+        value.map(Some)
+    }
+
+    fn rare_instruction(&mut self, opcode: Opcode) -> Result<Value> {
+        match opcode {
+            Opcode::Ret => self.ret(),
+            Opcode::Switch => self.switch(),
+            Opcode::IndirectBr => {
+                let address = self.operand()?;
+                self.text.expect(b',')?;
+                let mark = self.f.edges.mark();
+                self.edge_list()?;
+                self.emit(Op::IndirectBranch(self.f.edges.since(mark)), Type::VOID, &[address])
+            }
+            Opcode::Unreachable => self.emit(Op::Unreachable, Type::VOID, &[]),
+            Opcode::Resume => self.operands().and_then(|[pair]| self.emit(Op::Resume, Type::VOID, &[pair])),
+            Opcode::Fcmp => {
+                let (flags, predicate) = (self.flags(FAST_MATH), self.float_predicate()?);
+                let (ty, operands) = self.operand_pair()?;
+                self.emit_flagged(Op::Fcmp(predicate), verify::condition_type(ty), &operands, flags)
+            }
+            Opcode::FNeg => {
+                let (flags, operand) = (self.flags(FAST_MATH), self.operand()?);
+                self.emit_flagged(Op::FNeg, self.f.ty(operand), &[operand], flags)
+            }
+            Opcode::Select => {
+                let (flags, operands) = (self.flags(FAST_MATH), self.operands::<3>()?);
+                self.emit_flagged(Op::Select, self.f.ty(operands[1]), &operands, flags)
+            }
+            Opcode::Freeze => self.operands().and_then(|[value]| self.emit(Op::Freeze, self.f.ty(value), &[value])),
+            Opcode::AtomicRmw => self.atomic_rmw(),
+            Opcode::CmpXchg => self.compare_exchange(),
+            Opcode::Fence => self.fence(),
+            Opcode::ExtractValue => self.extract_value(),
+            Opcode::InsertValue => self.insert_value(),
+            Opcode::ExtractElement => {
+                let operands = self.operands::<2>()?;
+                let ty = self.f.ty(operands[0]);
+                self.emit(Op::ExtractLane, if ty.is_vector() { ty.lane() } else { ty }, &operands)
+            }
+            Opcode::InsertElement => {
+                let operands = self.operands::<3>()?;
+                self.emit(Op::InsertLane, self.f.ty(operands[0]), &operands)
+            }
+            Opcode::ShuffleVector => self.shuffle(),
+            Opcode::VaArg => {
+                let list = self.operand()?;
+                self.text.expect(b',')?;
+                self.value_type().and_then(|ty| self.emit(Op::VaArg, ty, &[list]))
+            }
+            Opcode::LandingPad => self.landing_pad(),
+            _ => {
+                let mut text = self.text.at(self.start);
+                while text.peek() == b'%' || text.peek() == b'=' {
+                    text.skip_token()?;
+                }
+                Err(unsupported(text.pos(), format!("the instruction '{}'", text.token())))
+            }
+        }
+    }
+
+    /// A local or a constant, of a type that has been read.
+    #[inline(always)]
+    pub(super) fn value(&mut self, ty: Type) -> Result<Value> {
+        if self.text.peek() == b'%' { self.local_value(ty) } else { self.constant(ty) }
+    }
+
+    /// A type and a value.
+    #[inline]
+    pub(super) fn operand(&mut self) -> Result<Value> {
+        if self.text.window() == Some(b"ptr %") {
+            self.text.step("ptr ".len());
+            return self.local_value(Type::PTR);
+        }
+        let ty = self.value_type()?;
+        self.value(ty)
+    }
+
+    #[inline(always)]
+    pub(super) fn operands<const N: usize>(&mut self) -> Result<[Value; N]> {
+        let mut operands = [self.operand()?; N];
+        for operand in &mut operands[1..] {
+            self.text.expect(b',')?;
+            *operand = self.operand()?;
+        }
+        Ok(operands)
+    }
+
+    /// One type, and two values of it.
+    fn operand_pair(&mut self) -> Result<(Type, [Value; 2])> {
+        let ty = self.value_type()?;
+        let a = self.value(ty)?;
+        self.text.expect(b',')?;
+        Ok((ty, [a, self.value(ty)?]))
+    }
+
+    /// Reads the flags that stand next, as far as `allowed` has them.
+    #[inline(always)]
+    pub(super) fn flags(&mut self, allowed: Flags) -> Flags {
+        // No flag begins as the common types do.
+        if matches!(self.text.peek(), b'i' | b'p' | b'v' | b'<') { Flags::empty() } else { self.flag_words(allowed) }
+    }
+
+    fn flag_words(&mut self, allowed: Flags) -> Flags {
+        let mut flags = Flags::empty();
+        loop {
+            let word = self.text.peek_word();
+            let flag = match word {
+                b"nsw" => Flags::NSW,
+                b"nuw" => Flags::NUW,
+                b"exact" => Flags::EXACT,
+                b"disjoint" => Flags::DISJOINT,
+                b"nneg" => Flags::NNEG,
+                b"samesign" => Flags::SAMESIGN,
+                b"nnan" => Flags::NNAN,
+                b"ninf" => Flags::NINF,
+                b"nsz" => Flags::NSZ,
+                b"reassoc" => Flags::REASSOC,
+                b"fast" => FAST_MATH,
+                b"arcp" | b"contract" | b"afn" if allowed.contains(FAST_MATH) => Flags::empty(),
+                _ => return flags,
+            };
+            if !allowed.contains(flag) {
+                return flags;
+            }
+            flags |= flag;
+            self.text.advance(word.len());
+        }
+    }
+
+    pub(super) fn int_predicate(&mut self) -> Result<IntPredicate> {
+        let before = self.text;
+        int_predicate(self.text.word()).ok_or_else(|| before.expected("an integer predicate, such as 'eq' or 'slt'"))
+    }
+
+    pub(super) fn float_predicate(&mut self) -> Result<FloatPredicate> {
+        let before = self.text;
+        float_predicate(self.text.word()).ok_or_else(|| before.expected("a float predicate, such as 'oeq' or 'ult'"))
+    }
+
+    fn binary(&mut self, op: BinaryOp) -> Result<Value> {
+        let flags = self.flags(binary_flags(op));
+        let (ty, operands) = self.operand_pair()?;
+        self.emit_flagged(Op::Binary(op), ty, &operands, flags)
+    }
+
+    fn cast(&mut self, op: CastOp) -> Result<Value> {
+        let flags = self.flags(cast_flags(op));
+        let operand = self.operand()?;
+        self.text.expect_word("to")?;
+        let to = self.value_type()?;
+        if op == CastOp::Bitcast && to == self.f.ty(operand) && !to.is_aggregate() {
+            return self.identity(operand);
+        }
+        self.emit_flagged(Op::Cast(op), to, &[operand], flags)
+    }
+
+    /// An instruction that gives its operand. It stays until its uses have been verified.
+    pub(super) fn identity(&mut self, operand: Value) -> Result<Value> {
+        self.body.has_identities = true;
+        self.emit(Op::Alias, self.f.ty(operand), &[operand])
+    }
+
+    fn branch(&mut self) -> Result<Value> {
+        let mark = self.f.edges.mark();
+        if self.text.peek() == b'l' {
+            self.edge()?;
+            return self.emit(Op::Jump(self.f.edges.since(mark)), Type::VOID, &[]);
+        }
+        let condition = self.operand()?;
+        for _ in 0..2 {
+            self.text.expect(b',')?;
+            self.edge()?;
+        }
+        self.emit(Op::Branch(self.f.edges.since(mark)), Type::VOID, &[condition])
+    }
+
+    fn switch(&mut self) -> Result<Value> {
+        let mark = self.f.edges.mark();
+        let mut operands = SmallVec::<[Value; 16]>::from_slice(&[self.operand()?]);
+        self.text.expect(b',')?;
+        self.edge()?;
+        self.text.expect(b'[')?;
+        while !self.text.eat(b']') {
+            let (pos, ty) = (self.text.pos(), self.value_type()?);
+            let case = self.constant(ty)?;
+            self.f[case].pos = pos;
+            operands.push(case);
+            self.text.expect(b',')?;
+            self.edge()?;
+        }
+        self.emit(Op::Switch(self.f.edges.since(mark)), Type::VOID, &operands)
+    }
+
+    /// Reads `[label %a, label %b]`.
+    fn edge_list(&mut self) -> Result<()> {
+        self.text.expect(b'[')?;
+        let mark = self.f.edges.mark();
+        while self.text.next_item(self.f.edges.mark() == mark, b']')? {
+            self.edge()?;
+        }
+        Ok(())
+    }
+
+    /// Reads where an `invoke` or a `callbr` goes on, and ends the block.
+    pub(super) fn call_edges(&mut self, opcode: Opcode) -> Result<()> {
+        let mark = self.f.edges.mark();
+        self.text.expect_word("to")?;
+        self.edge()?;
+        let op: fn(Span<Edge>) -> Op = if opcode == Opcode::Invoke {
+            self.text.expect_word("unwind")?;
+            self.edge()?;
+            Op::Invoked
+        } else {
+            self.edge_list()?;
+            Op::AsmJumped
+        };
+        self.emit(op(self.f.edges.since(mark)), Type::VOID, &[]).map(drop)
+    }
+
+    fn ret(&mut self) -> Result<Value> {
+        let (pos, ty) = (self.text.pos(), self.ty()?);
+        if ty != self.f.return_type {
+            let [found, expected] = [ty, self.f.return_type].map(|ty| print::type_name(self.types, ty));
+            return Err(Fault::at(pos, format!("this returns {found}, but the function's result type is {expected}")));
+        }
+        let value = if ty == Type::VOID { None } else { Some(self.value(ty)?) };
+        self.emit(Op::Return, Type::VOID, value.as_slice())
+    }
+
+    /// Reads `, index` for a member of `aggregate`, if that stands next, and gives the member's type too.
+    fn member_index(&mut self, aggregate: Value) -> Result<Option<(u32, Type)>> {
+        if !self.text.eat_operand_comma() {
+            return Ok(None);
+        }
+        let (pos, index) = (self.text.pos(), self.text.number()?);
+        Ok(Some((index as u32, verify::member(self.types, self.f.ty(aggregate), index, pos)?.0)))
+    }
+
+    fn extract_value(&mut self) -> Result<Value> {
+        let whole = self.operand()?;
+        let mut member = whole;
+        while let Some((index, ty)) = self.member_index(member)? {
+            member = self.emit(Op::ExtractValue(index), ty, &[member])?;
+        }
+        if member == whole { Err(self.text.expected("',' and an index")) } else { Ok(member) }
+    }
+
+    fn insert_value(&mut self) -> Result<Value> {
+        let [mut inner, mut member] = self.operands()?;
+        let mut path = SmallVec::<[(Value, u32); 4]>::new();
+        while let Some((index, ty)) = self.member_index(inner)? {
+            path.push((inner, index));
+            if { self.text }.eat_operand_comma() {
+                inner = self.emit(Op::ExtractValue(index), ty, &[inner])?;
+            }
+        }
+        if path.is_empty() {
+            return Err(self.text.expected("',' and an index"));
+        }
+        for &(outer, index) in path.iter().rev() {
+            member = self.emit(Op::InsertValue(index), self.f.ty(outer), &[outer, member])?;
+        }
+        Ok(member)
+    }
+
+    fn shuffle(&mut self) -> Result<Value> {
+        let [a, b, mask] = self.operands()?;
+        let (f, mask_type) = (&self.f, self.f.ty(mask));
+        let lane = |value| match f.op(value) {
+            Op::Zero => Some(0),
+            Op::Undef | Op::Poison => Some(-1),
+            _ => f.bits_of(value).map(|bits| bits.min(i32::MAX as u64) as i32),
+        };
+        let lanes: Option<SmallVec<[i32; 16]>> = match f.op(mask) {
+            _ if !mask_type.is_vector() || mask_type.lane() != Type::I32 || !f.ty(a).is_vector() => None,
+            Op::Compose => f.args(mask).iter().copied().map(lane).collect(),
+            _ => (0..mask_type.lanes()).map(|_| lane(mask)).collect(),
+        };
+        let refused = || Fault::at(self.start, "shufflevector takes two vectors and a constant vector of i32");
+        let (lanes, ty) = (lanes.ok_or_else(refused)?, f.ty(a).with_lanes(mask_type.lanes()));
+        verify::value_type(self.types, ty, self.start)?;
+        let op = Op::Shuffle(self.f.masks.add(&lanes));
+        self.emit(op, ty, &[a, b])
+    }
+
+    fn landing_pad(&mut self) -> Result<Value> {
+        let ty = self.value_type()?;
+        let mut pad = LandingPad { cleanup: self.text.eat_word("cleanup"), clauses: Vec::new() };
+        while self.text.ahead(self.text.peek_word().len()) != b':' {
+            if self.text.eat_word("catch") {
+                pad.clauses.push(Clause::Catch(self.symbol_operand()?));
+            } else if self.text.eat_word("filter") {
+                let (pos, list) = (self.text.pos(), self.operand()?);
+                let list_type = self.f.ty(list);
+                let allowed = match self.f.op(list) {
+                    Op::Compose => self.f.args(list).iter().map(|&info| self.symbol_or_null(info, pos)).collect(),
+                    Op::Zero => Ok(vec![None; self.types.size(list_type) as usize / 4]),
+                    _ if self.types.size(list_type) == 0 => Ok(Vec::new()),
+                    _ => Err(Fault::at(pos, "a filter takes a constant array")),
+                };
+                pad.clauses.push(Clause::Filter(allowed?));
+            } else {
+                break;
+            }
+        }
+        if !self.list.is_empty() || self.block == Function::ENTRY {
+            return Err(Fault::at(self.start, "a landingpad must begin its block, which cannot be the entry block"));
+        }
+        let op = Op::LandingPad(self.f.pads.push(pad));
+        self.emit(op, ty, &[])
+    }
+}
+
+pub const FAST_MATH: Flags = Flags::NNAN.union(Flags::NINF).union(Flags::NSZ).union(Flags::REASSOC);
+
+#[inline(always)]
+pub fn int_predicate(word: &[u8]) -> Option<IntPredicate> {
+    Some(match word {
+        b"eq" => IntPredicate::Eq,
+        b"ne" => IntPredicate::Ne,
+        b"ult" => IntPredicate::Ult,
+        b"ule" => IntPredicate::Ule,
+        b"ugt" => IntPredicate::Ugt,
+        b"uge" => IntPredicate::Uge,
+        b"slt" => IntPredicate::Slt,
+        b"sle" => IntPredicate::Sle,
+        b"sgt" => IntPredicate::Sgt,
+        b"sge" => IntPredicate::Sge,
+        _ => return None,
+    })
+}
+
+pub fn float_predicate(word: &[u8]) -> Option<FloatPredicate> {
+    FloatPredicate::NAMES.iter().position(|name| name.as_bytes() == word).map(|number| FloatPredicate(number as u8))
+}

@@ -1,0 +1,148 @@
+//! What each `llvm.*` name means, and what a call to it becomes.
+
+use smallvec::SmallVec;
+
+use super::Parser;
+use super::call::Arguments;
+use super::instruction::{Opcode, float_predicate, opcode};
+use crate::ir::{Fault, Flags, Intrinsic, Op, Pos, Result, SseIntrinsic, Type, Types, Value};
+use crate::verify;
+
+#[derive(Clone, Copy)]
+pub enum Builtin {
+    Intrinsic(Intrinsic),
+    Sse(SseIntrinsic),
+    /// A constrained form of an ordinary instruction.
+    Instruction(Op),
+    Compare,
+    /// It has no effect on the code, and its result is of no use.
+    Nothing,
+    /// As [`Self::Nothing`], and even its arguments are not read.
+    Debug,
+    /// It gives its first argument.
+    Identity,
+    Flag(bool),
+    ObjectSize,
+    Unknown,
+}
+
+/// The names that are not in [`Intrinsic::ALL`].
+const OTHERS: &[(Builtin, &str)] = &[
+    (Builtin::Debug, "dbg.declare dbg.value dbg.assign dbg.label dbg.addr"),
+    (Builtin::Nothing, "lifetime.start lifetime.end invariant.start invariant.end assume va_end clear_cache"),
+    (Builtin::Nothing, "donothing sideeffect fake.use pseudoprobe var.annotation experimental.noalias.scope.decl"),
+    (Builtin::Identity, "expect expect.with.probability ssa.copy annotation ptr.annotation arithmetic.fence"),
+    (Builtin::Identity, "launder.invariant.group strip.invariant.group"),
+    (Builtin::Flag(false), "is.constant"),
+    (Builtin::Flag(true), "allow.runtime.check allow.ubsan.check experimental.widenable.condition"),
+    (Builtin::ObjectSize, "objectsize"),
+    (Builtin::Compare, "experimental.constrained.fcmp experimental.constrained.fcmps"),
+    (Builtin::Intrinsic(Intrinsic::GetRounding), "flt.rounds"),
+];
+
+impl Builtin {
+    /// `None` for the name of an ordinary function.
+    #[inline]
+    pub fn named(name: &[u8]) -> Option<Self> {
+        name.strip_prefix(b"llvm.").map(Self::look_up)
+    }
+
+    fn look_up(name: &[u8]) -> Self {
+        let is = |name: &[u8], stem: &str| name.strip_prefix(stem.as_bytes()).is_some_and(is_overload_suffix);
+        if let Some(&(builtin, _)) = OTHERS.iter().find(|(_, stems)| stems.split(' ').any(|stem| is(name, stem))) {
+            return builtin;
+        }
+        if let Some(intrinsic) = SseIntrinsic::named(name) {
+            return Self::Sse(intrinsic);
+        }
+        let constrained = name.strip_prefix(b"experimental.constrained.");
+        let name = constrained.unwrap_or(name);
+        if let Some(&(intrinsic, _)) = Intrinsic::ALL.iter().find(|(_, stem)| is(name, stem)) {
+            return Self::Intrinsic(intrinsic);
+        }
+        match constrained.and_then(|name| opcode(name.split(|&byte| byte == b'.').next()?)) {
+            Some(Opcode::Binary(op)) if op.is_float() => Self::Instruction(Op::Binary(op)),
+            Some(Opcode::Cast(op)) => Self::Instruction(Op::Cast(op)),
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn check_signature(
+        self,
+        types: &Types,
+        result: Type,
+        parameters: impl Iterator<Item = Type>,
+        pos: Pos,
+    ) -> Result<()> {
+        let mut parameters: SmallVec<[Type; 8]> = parameters.filter(|&ty| ty != Type::MARKER).collect();
+        let fits = match self {
+            Self::Intrinsic(intrinsic) => {
+                drop_old_operands(intrinsic, &mut parameters);
+                return verify::intrinsic_signature(types, intrinsic, result, &parameters, pos);
+            }
+            Self::Sse(intrinsic) => return intrinsic.check(result, parameters.into_iter(), pos),
+            Self::Nothing => result == Type::VOID || result == Type::PTR,
+            Self::Debug => result == Type::VOID,
+            Self::Identity => parameters.first() == Some(&result),
+            Self::Flag(_) => result == Type::I1,
+            Self::ObjectSize => result.is_int() && parameters.starts_with(&[Type::PTR, Type::I1]),
+            Self::Instruction(_) | Self::Compare | Self::Unknown => true,
+        };
+        if fits { Ok(()) } else { Err(Fault::at(pos, "this intrinsic does not have this signature")) }
+    }
+}
+
+/// Whether the rest of a name spells types, as `.p0.i32` does, and is not part of a longer name.
+fn is_overload_suffix(suffix: &[u8]) -> bool {
+    matches!(
+        suffix,
+        [] | [b'.', b'i' | b'f' | b'p' | b'v' | b'a', b'0'..=b'9', ..]
+            | [b'.', b'b', b'f', b'1', b'6', ..]
+            | [b'.', b's', b'_', ..]
+            | [b'.', b's', b'l', b'_', ..]
+    )
+}
+
+/// Before LLVM 22, the masked accesses had their alignment as an operand.
+fn drop_old_operands<T>(intrinsic: Intrinsic, operands: &mut SmallVec<[T; 8]>) {
+    match intrinsic {
+        Intrinsic::MaskedLoad | Intrinsic::MaskedGather if operands.len() == 4 => _ = operands.remove(1),
+        Intrinsic::MaskedStore | Intrinsic::MaskedScatter if operands.len() == 4 => _ = operands.remove(2),
+        _ => {}
+    }
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        ty: Type,
+        arguments: Arguments,
+        flags: Flags,
+        name_pos: Pos,
+    ) -> Result<Option<Value>> {
+        let mut values = arguments.values;
+        if !matches!(builtin, Builtin::Intrinsic(_)) {
+            builtin.check_signature(self.types, ty, values.iter().map(|&value| self.f.ty(value)), name_pos)?;
+        }
+        let same = match builtin {
+            Builtin::Intrinsic(intrinsic) => {
+                drop_old_operands(intrinsic, &mut values);
+                return self.emit_flagged(Op::Intrinsic(intrinsic), ty, &values, flags).map(Some);
+            }
+            Builtin::Sse(intrinsic) => return self.emit(Op::SseIntrinsic(intrinsic), ty, &values).map(Some),
+            Builtin::Instruction(op) => return self.emit_flagged(op, ty, &values, flags).map(Some),
+            Builtin::Compare => {
+                let predicate = arguments.string.and_then(float_predicate);
+                let predicate = predicate.ok_or_else(|| Fault::at(name_pos, "this compare needs a predicate"))?;
+                return self.emit(Op::Fcmp(predicate), ty, &values).map(Some);
+            }
+            _ if ty == Type::VOID => return Ok(None),
+            Builtin::Identity => values[0],
+            Builtin::Flag(flag) => self.f.constant(ty, flag.into()),
+            Builtin::ObjectSize if self.f.bits_of(values[1]) != Some(1) => self.f.constant(ty, u64::MAX),
+            _ => self.f.constant(ty, 0),
+        };
+        self.identity(same).map(Some)
+    }
+}

@@ -1,0 +1,305 @@
+//! The first look at a module: where each top-level item stands, and what it is called.
+//!
+//! Anything may be used before it is defined, so nothing is parsed until all names are known.
+//! After a fault the walk resumes at the next item, since an earlier fault may yet be found.
+
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use memchr::memmem;
+
+use super::attributes::Attributes;
+use super::index::Index;
+use super::lexer::{Lexer, unsupported};
+use super::line::Line;
+use super::types::NamedType;
+use super::{foreign, metadata, scan, target};
+use crate::ir::{Comdat, Fault, FirstFault, GlobalId, Name, Pos, Result};
+use crate::verify;
+
+/// A function, variable, alias or ifunc.
+pub struct Item<'a> {
+    pub name: Name<'a>,
+    pub text: Range<Pos>,
+}
+
+#[derive(Default)]
+pub struct Outline<'a> {
+    /// By [`GlobalId`].
+    pub items: Vec<Item<'a>>,
+    /// Where each `blockaddress` stands.
+    pub block_addresses: Vec<Pos>,
+}
+
+struct Walk<'a, 'w> {
+    text: Lexer<'a>,
+    index: &'w mut Index<'a>,
+    faults: &'w mut FirstFault,
+    outline: Outline<'a>,
+    restarts: usize,
+    /// Reported after the walk, unless the triple, which comes later, has the plainer message.
+    layout_fault: Option<Fault>,
+    block_address: memmem::Finder<'static>,
+}
+
+/// Each may have cost a scan to the end of the text.
+const MOST_RESTARTS: usize = 64;
+
+/// A table that grows hashes every name again, and few modules have more text for each name than this.
+const BYTES_PER_NAME: usize = 2048;
+
+const AN_ITEM: &str = "a function, a global, a type or metadata";
+
+const KEYWORDS: [&str; 8] =
+    ["define", "declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
+
+/// Enters names, attribute groups, comdats, metadata and the target in `index`.
+pub fn read<'a>(index: &mut Index<'a>, faults: &mut FirstFault) -> Result<Outline<'a>> {
+    let text = Lexer::new(index.module.source, 0);
+    index.module.by_name.reserve(index.module.source.len() / BYTES_PER_NAME);
+    let block_address = memmem::Finder::new("blockaddress");
+    let mut walk =
+        Walk { text, index, faults, outline: Outline::default(), restarts: 0, layout_fault: None, block_address };
+    while !walk.text.at_end() {
+        if walk.printed_location().is_some() {
+            continue;
+        }
+        let start = walk.text.pos();
+        if let Err(fault) = walk.item() {
+            if start == text.pos() && !starts_item(text) {
+                return Err(foreign::recognise(walk.index.module.source).unwrap_or(fault));
+            }
+            walk.faults.add(fault);
+            walk.resume_after(start);
+        }
+        if walk.restarts > MOST_RESTARTS {
+            walk.faults.note(walk.index.unclosed.take());
+            walk.faults.take()?;
+        }
+    }
+    match walk.layout_fault {
+        Some(fault) => Err(fault),
+        None => Ok(walk.outline),
+    }
+}
+
+impl<'a> Walk<'a, '_> {
+    /// Enters `!7 = !DILocation(...)` as LLVM prints it. With debug information, most items are these.
+    #[inline(always)]
+    fn printed_location(&mut self) -> Option<()> {
+        let mut line = Line::at(&self.text)?.after(b"!")?;
+        let number = line.digits()?;
+        let node = line.after(b" = ")?;
+        let end = scan::flat_group_end(self.text.rest(), node.after(b"!DILocation(")?.len()?)?;
+        let start = self.text.pos() + node.len()? as Pos;
+        self.index.metadata.start(number).is_none().then(|| {
+            self.index.metadata.define(number, start);
+            self.text.advance(end);
+        })
+    }
+
+    fn item(&mut self) -> Result<()> {
+        let start = self.text.pos();
+        if let Some(number) = self.text.numbered(b'!') {
+            self.text.expect(b'=')?;
+            if !self.index.metadata.define(number, self.text.pos()) {
+                return Err(Fault::at(start, format!("'!{number}' is defined twice")));
+            }
+            return metadata::skip_node(&mut self.text);
+        }
+        match self.text.peek() {
+            b'@' => {
+                let name = self.defined_name()?;
+                self.pass(start, skip_to_next_item);
+                self.add_global(name, start, start);
+                Ok(())
+            }
+            b'%' => self.named_type(),
+            b'$' => self.comdat(),
+            b'!' => {
+                let name = self.defined_name()?;
+                self.index.metadata.define_named(name, self.text.pos());
+                metadata::skip_node(&mut self.text)
+            }
+            b'^' => self.defined_name().and_then(|_| skip_to_next_item(&mut self.text)),
+            _ => self.keyword_item(),
+        }
+    }
+
+    fn keyword_item(&mut self) -> Result<()> {
+        let before = self.text;
+        match self.text.word() {
+            b"define" => self.function(before.pos(), true)?,
+            b"declare" => self.function(before.pos(), false)?,
+            b"attributes" => {
+                let number = self.text.numbered(b'#').ok_or_else(|| self.text.expected("a group, such as '#0'"))?;
+                self.text.expect(b'=')?;
+                self.index.groups.insert(number, Attributes::read_group(&mut self.text)?);
+            }
+            b"target" => self.target()?,
+            b"source_filename" => {
+                self.text.expect(b'=')?;
+                self.index.module.source_filename = self.text.string()?;
+            }
+            b"module" => {
+                self.text.expect_word("asm")?;
+                let (_, lines) = self.index.module.asm.get_or_insert((before.pos(), Vec::new()));
+                lines.extend_from_slice(&self.text.string()?);
+                lines.push(b'\n');
+            }
+            b"uselistorder" | b"uselistorder_bb" => skip_to_next_item(&mut self.text)?,
+            _ => return Err(before.expected(AN_ITEM)),
+        }
+        Ok(())
+    }
+
+    fn defined_name(&mut self) -> Result<Name<'a>> {
+        let name = self.text.name()?;
+        self.text.expect(b'=')?;
+        Ok(name)
+    }
+
+    fn target(&mut self) -> Result<()> {
+        let is_triple = self.text.eat_word("triple");
+        if !is_triple && !self.text.eat_word("datalayout") {
+            return Err(self.text.expected("'triple' or 'datalayout'"));
+        }
+        self.text.expect(b'=')?;
+        let (pos, value) = (self.text.pos(), self.text.string()?);
+        if is_triple {
+            let bare_metal = target::is_bare_metal(&value, pos);
+            self.layout_fault = bare_metal.clone().err().or(self.layout_fault.take());
+            self.index.module.flags.bare_metal = bare_metal.unwrap_or(false);
+        } else {
+            match target::i128_align(&value, pos) {
+                Ok(align) => self.index.module.types.i128_align = align,
+                Err(fault) => _ = self.layout_fault.get_or_insert(fault),
+            }
+        }
+        Ok(())
+    }
+
+    fn named_type(&mut self) -> Result<()> {
+        let before = self.text;
+        let name = self.defined_name()?;
+        self.text.expect_word("type")?;
+        let Entry::Vacant(entry) = self.index.type_names.entry(name) else { return Err(defined_twice(before)) };
+        entry.insert(self.index.named_types.len());
+        self.index.named_types.push(NamedType::new(before.pos(), self.text.pos()));
+        self.pass(before.pos(), skip_to_next_item);
+        Ok(())
+    }
+
+    fn comdat(&mut self) -> Result<()> {
+        let before = self.text;
+        let name = self.defined_name()?;
+        self.text.expect_word("comdat")?;
+        let kind = self.text;
+        let deduplicate = self.text.choose(&[(true, "any"), (false, "nodeduplicate"), (false, "noduplicates")]);
+        if self.index.comdats.is_empty() {
+            self.index.comdats.reserve(self.index.module.source.len() / BYTES_PER_NAME);
+        }
+        let Entry::Vacant(entry) = self.index.comdats.entry(name.clone()) else { return Err(defined_twice(before)) };
+        entry.insert(self.index.module.comdats.push(Comdat { name, deduplicate: deduplicate == Some(true) }));
+        deduplicate.map(drop).ok_or_else(|| unsupported(kind.pos(), format!("the comdat kind '{}'", kind.token())))
+    }
+
+    fn function(&mut self, start: Pos, has_body: bool) -> Result<()> {
+        while self.text.peek() != b'@' {
+            if self.text.at_end() || self.text.peek() == b'd' && starts_item(self.text) {
+                return Err(Fault::at(start, "this function has no name; a name begins with '@'"));
+            }
+            self.text.skip()?;
+        }
+        let (name_pos, name) = (self.text.pos(), self.text.name()?);
+        self.pass(start, if has_body { skip_definition } else { skip_to_next_item });
+        self.add_global(name, start, name_pos);
+        Ok(())
+    }
+
+    /// Passes the rest of an item that is parsed later. An open bracket in it is only a symptom, and
+    /// the parser will find the place where the text goes wrong.
+    fn pass(&mut self, start: Pos, skip: fn(&mut Lexer) -> Result<()>) {
+        if let Err(fault) = skip(&mut self.text) {
+            self.index.unclosed.add(fault);
+            self.resume_after(start);
+        }
+    }
+
+    /// Enters the item that runs from `start` to the cursor.
+    fn add_global(&mut self, name: Name<'a>, start: Pos, name_pos: Pos) {
+        let items = &mut self.outline.items;
+        self.faults.note(verify::symbol_name(&name, name_pos));
+        match self.index.module.by_name.entry(name.clone()) {
+            Entry::Occupied(_) => return self.faults.add(defined_twice(self.text.at(name_pos))),
+            Entry::Vacant(entry) => entry.insert(GlobalId::new(items.len())),
+        };
+        let end = self.text.pos();
+        items.push(Item { name, text: start..end });
+        if self.block_address.find(&self.index.module.source[start as usize..end as usize]).is_some() {
+            let mut text = self.text.at(start);
+            while text.pos() < end {
+                if text.is_word("blockaddress") {
+                    self.outline.block_addresses.push(text.pos());
+                }
+                if text.skip_token().is_err() {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Moves to the next line after `start` that begins with an item.
+    fn resume_after(&mut self, start: Pos) {
+        self.restarts += 1;
+        let source = self.index.module.source;
+        let lines = memchr::memchr_iter(b'\n', &source[start as usize..]).map(|offset| start as usize + offset + 1);
+        let mut candidates = lines.filter_map(|line| {
+            let indent = source[line..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+            let first = *source.get(line + indent)?;
+            (first > b' ' && first != b';' && first != b'/').then(|| self.text.at((line + indent) as Pos))
+        });
+        self.text = candidates.find(|&line| starts_item(line)).unwrap_or(self.text.at(source.len() as Pos));
+    }
+}
+
+fn skip_definition(text: &mut Lexer) -> Result<()> {
+    while text.peek() != b'{' {
+        match text.rest() {
+            [b'!', b'{', ..] => metadata::skip_node(text)?,
+            [b'd', ..] if starts_item(*text) => return Err(text.expected("'{'")),
+            _ => text.skip()?,
+        }
+    }
+    text.skip_body()?;
+    // A stray brace may have ended the body early.
+    expect_item_end(*text)
+}
+
+fn skip_to_next_item(text: &mut Lexer) -> Result<()> {
+    while !text.at_end() && !starts_item(*text) {
+        text.skip()?;
+    }
+    Ok(())
+}
+
+pub fn expect_item_end(text: Lexer) -> Result<()> {
+    if text.at_end() || starts_item(text) { Ok(()) } else { Err(text.expected(AN_ITEM)) }
+}
+
+pub fn starts_item(mut text: Lexer) -> bool {
+    match text.peek() {
+        b'%' => text.name().is_ok() && text.eat(b'=') && text.is_word("type"),
+        b'@' | b'$' | b'!' | b'^' => text.name().is_ok() && text.peek() == b'=',
+        b'a' | b'd' | b'm' | b's' | b't' | b'u' => {
+            let word = text.word();
+            KEYWORDS.iter().any(|keyword| keyword.as_bytes() == word) && !matches!(text.peek(), b':' | b'(')
+        }
+        _ => false,
+    }
+}
+
+fn defined_twice(name: Lexer) -> Fault {
+    name.fault(format!("'{}' is defined twice", name.token()))
+}
