@@ -22,6 +22,7 @@ pub mod cc;
 #[doc(hidden)]
 pub mod cli;
 mod config;
+mod construct;
 mod driver;
 mod emit;
 mod fold;

@@ -3,26 +3,11 @@
 use smallvec::SmallVec;
 
 use super::Parser;
-use super::globals::Prototype;
-use super::instruction::{FAST_MATH, Opcode};
-use super::intrinsics::Builtin;
+use super::instruction::Opcode;
 use super::lexer::{shown, unsupported};
-use crate::ir::{CallFlags, Fault, InlineAsm, Op, ParamFlags, Result, Signature, Type, Value};
+use crate::construct::{Builtin, CallSite, Callee, FAST_MATH};
+use crate::ir::{CallFlags, Fault, InlineAsm, Op, Result, Signature, Type, Value};
 use crate::verify;
-
-enum Callee<'i> {
-    Address(Value, Option<&'i Prototype>),
-    Builtin(Builtin, Option<&'i Prototype>),
-    Asm(Box<InlineAsm>),
-}
-
-#[derive(Default)]
-pub struct Arguments<'a> {
-    /// Without those of type `metadata`. The callee comes first, if it is a value.
-    pub values: SmallVec<[Value; 8]>,
-    /// The first argument that is a metadata string.
-    pub string: Option<&'a [u8]>,
-}
 
 impl<'a, 'i> Parser<'a, 'i> {
     pub(super) fn call(&mut self, opcode: Opcode) -> Result<Option<Value>> {
@@ -45,7 +30,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         signature.flags.set(CallFlags::VARIADIC, function_type.is_some_and(|function| function.variadic));
 
         let callee_pos = self.text.pos();
-        let mut callee = self.callee()?;
+        let callee = self.callee()?;
         if ty != Type::VOID {
             verify::value_type(self.types, ty, type_pos)?;
         }
@@ -53,45 +38,18 @@ impl<'a, 'i> Parser<'a, 'i> {
             self.text.skip_group()?;
             return self.call_attributes().map(|_| None);
         }
-        let mut arguments = Arguments::default();
-        if let Callee::Address(address, _) = callee {
-            arguments.values.push(address);
-        }
-        let mark = self.f.param_attrs.mark();
-        let count = self.arguments_of(&mut callee, stated.as_deref(), signature.flags, &mut arguments)?;
-        signature.params = self.f.param_attrs.since(mark);
-        signature.fixed = stated.map_or(count, |stated| stated.len()) as u32;
-        signature.flags |= self.call_attributes()?;
+        let mut call = self.b.begin_call(callee, callee_pos, ty, signature, fast_math);
+        let count = self.arguments_of(&mut call, stated.as_deref())?;
+        call.signature.fixed = stated.map_or(count, |stated| stated.len()) as u32;
+        call.signature.flags |= self.call_attributes()?;
         if self.text.peek() == b'[' {
-            if !matches!(callee, Callee::Builtin(Builtin::Nothing, _)) {
-                return Err(unsupported(self.text.pos(), "an operand bundle"));
-            }
+            call.check_bundles(self.text.pos())?;
             self.text.skip_group()?;
         }
-
-        let op = match (callee, opcode) {
-            (Callee::Address(..) | Callee::Builtin(..), Opcode::CallBr) => {
-                return Err(Fault::at(callee_pos, "callbr can only call inline assembly"));
-            }
-            (Callee::Asm(_) | Callee::Builtin(..), Opcode::Invoke) => {
-                return Err(unsupported(callee_pos, "an invoke of inline assembly or of an intrinsic"));
-            }
-            (Callee::Builtin(builtin, declared), _) => {
-                if declared.is_some_and(|declared| !self.matches(declared, ty, &arguments.values)) {
-                    return Err(Fault::at(callee_pos, "this call does not match the declaration of the intrinsic"));
-                }
-                return self.builtin(builtin, ty, arguments, fast_math, callee_pos);
-            }
-            (Callee::Asm(asm), _) => Op::Asm(self.f.asms.push(*asm)),
-            (Callee::Address(_, declared), _) => {
-                let fixed = &arguments.values[1..=signature.fixed as usize];
-                if let Some(declared) = declared.filter(|declared| self.matches(declared, ty, fixed)) {
-                    self.inherit(&mut signature, declared);
-                }
-                Op::Call(self.f.calls.push(signature))
-            }
-        };
-        self.emit_flagged(op, ty, &arguments.values, fast_math).map(Some)
+        if opcode == Opcode::CallBr {
+            call.check_callbr()?;
+        }
+        self.b.end_call(&mut call)
     }
 
     fn callee(&mut self) -> Result<Callee<'i>> {
@@ -100,14 +58,14 @@ impl<'a, 'i> Parser<'a, 'i> {
         if self.text.peek() == b'@' {
             let name = self.text.name()?;
             let id = index.module.by_name.get(&*name).copied();
-            let declared = id.and_then(|id| index.prototypes[id].as_ref());
+            let declared = id.and_then(|id| index.declaration(id));
             // An intrinsic needs no declaration.
-            match (declared.map_or_else(|| Builtin::named(&name), |declared| declared.builtin), id) {
+            match (declared.map_or_else(|| Builtin::named(&name), |declared| declared.prototype.builtin), id) {
                 (Some(Builtin::Unknown), _) => {
                     return Err(unsupported(before.pos(), format!("the intrinsic '{}'", shown(&name))));
                 }
                 (Some(builtin), _) => return Ok(Callee::Builtin(builtin, declared)),
-                (None, Some(id)) => return Ok(Callee::Address(self.leaf(Op::Symbol(id, 0), Type::PTR), declared)),
+                (None, Some(id)) => return Ok(Callee::Address(self.b.leaf(Op::Symbol(id, 0), Type::PTR), declared)),
                 (None, None) => return Err(before.fault(format!("use of undefined function '{}'", before.token()))),
             }
         }
@@ -132,13 +90,8 @@ impl<'a, 'i> Parser<'a, 'i> {
     }
 
     /// Reads the arguments, checks them against the types that the call states, and counts them.
-    fn arguments_of(
-        &mut self,
-        callee: &mut Callee,
-        stated: Option<&[Type]>,
-        flags: CallFlags,
-        out: &mut Arguments<'a>,
-    ) -> Result<usize> {
+    fn arguments_of(&mut self, call: &mut CallSite<'i>, stated: Option<&[Type]>) -> Result<usize> {
+        let flags = call.signature.flags;
         self.text.expect(b'(')?;
         let mut count = 0;
         while self.text.next_item(count == 0, b')')? {
@@ -148,28 +101,28 @@ impl<'a, 'i> Parser<'a, 'i> {
                 break;
             }
             count += 1;
-            if matches!(callee, Callee::Builtin(..)) && self.text.eat_word("metadata") {
-                out.string = out.string.or(self.metadata_argument()?);
+            if matches!(call.callee, Callee::Builtin(..)) && self.text.eat_word("metadata") {
+                call.string = call.string.or(self.metadata_argument()?);
                 continue;
             }
             let ty = self.value_type()?;
             match stated.map(|stated| stated.get(count - 1)) {
-                Some(Some(&expected)) => self.expect_type(ty, expected, pos)?,
+                Some(Some(&expected)) => self.b.expect_type(ty, expected, pos)?,
                 Some(None) if !flags.contains(CallFlags::VARIADIC) => {
                     return Err(Fault::at(pos, "this call has more arguments than its type has parameters"));
                 }
                 _ => {}
             }
-            if let Callee::Asm(asm) = callee {
+            if let Callee::Asm(asm) = &mut call.callee {
                 asm.operand_types.push(self.element_type()?.unwrap_or(ty));
             }
             let attrs = self.parameter_attributes()?;
             verify::parameter(ty, attrs, pos)?;
-            self.f.param_attrs.push(attrs);
-            out.values.push(self.value(ty)?);
+            let value = self.value(ty)?;
+            self.b.add_argument(call, value, attrs);
         }
         if stated.is_some_and(|stated| count < stated.len()) {
-            return Err(Fault::at(self.start, "this call has fewer arguments than its type has parameters"));
+            return Err(Fault::at(self.b.origin, "this call has fewer arguments than its type has parameters"));
         }
         Ok(count)
     }
@@ -197,30 +150,5 @@ impl<'a, 'i> Parser<'a, 'i> {
             [b'!', ..] => self.metadata_node().map(|_| None),
             _ => self.operand().map(|_| None),
         }
-    }
-
-    fn matches(&self, declared: &Prototype, result: Type, arguments: &[Value]) -> bool {
-        let parameters = self.index.parameters[declared.parameters].iter().map(|parameter| parameter.ty);
-        let open_ended = declared.builtin.is_some() && declared.flags.contains(CallFlags::VARIADIC);
-        let given = arguments.iter().map(|&argument| self.f.ty(argument));
-        declared.result == result && (open_ended || parameters.filter(|&ty| ty != Type::MARKER).eq(given))
-    }
-
-    fn inherit(&mut self, signature: &mut Signature, declared: &Prototype) {
-        signature.flags |= declared.flags - CallFlags::VARIADIC;
-        signature.result |= declared.result_flags;
-        let parameters = &self.index.parameters[declared.parameters];
-        for (own, parameter) in self.f.param_attrs[signature.params].iter_mut().zip(parameters) {
-            if !own.flags.contains(ParamFlags::BYVAL) {
-                (own.size, own.align) = (parameter.attrs.size, parameter.attrs.align);
-            }
-            own.flags |= parameter.attrs.flags;
-        }
-    }
-
-    pub(super) fn call_mcount(&mut self) -> Result<()> {
-        let callee = self.leaf(Op::Symbol(self.index.module.runtime_symbol("mcount"), 0), Type::PTR);
-        let op = Op::Call(self.f.calls.push(Signature::default()));
-        self.emit(op, Type::VOID, &[callee]).map(drop)
     }
 }

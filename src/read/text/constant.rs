@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::instruction::{Opcode, opcode};
 use super::lexer::unsupported;
-use super::line::Line;
-use crate::ir::{BinaryOp, Bits, CastOp, Fault, Flags, GlobalId, Name, Op, Pos, Result, Shape, Type, Value};
+use crate::ir::{Bits, CastOp, Fault, Flags, GlobalId, Name, Op, Pos, Result, Shape, Type, Value};
 use crate::{print, verify};
 
 pub fn starts_constant(word: &[u8]) -> bool {
@@ -19,8 +18,8 @@ pub fn starts_constant(word: &[u8]) -> bool {
 #[derive(Clone, Copy)]
 pub struct Members {
     ty: Type,
-    count: u64,
-    next: u64,
+    pub count: u64,
+    pub next: u64,
     close: u8,
     packed: bool,
 }
@@ -65,7 +64,7 @@ impl Parser<'_, '_> {
                 b"undef" => (Op::Undef, true),
                 b"poison" => (Op::Poison, true),
                 b"zeroinitializer" if ty.is_aggregate() || ty.is_vector() => (Op::Zero, true),
-                b"zeroinitializer" => return Ok(Some(self.f.constant(ty, 0))),
+                b"zeroinitializer" => return Ok(Some(self.b.f.constant(ty, 0))),
                 b"dso_local_equivalent" | b"no_cfi" => (Op::Symbol(self.addressable_symbol()?, 0), ty == Type::PTR),
                 word => {
                     self.text = before;
@@ -81,7 +80,7 @@ impl Parser<'_, '_> {
         if !fits {
             return Err(self.not_of_type(before.pos(), ty));
         }
-        Ok(Some(self.leaf(op, ty)))
+        Ok(Some(self.b.leaf(op, ty)))
     }
 
     fn addressable_symbol(&mut self) -> Result<GlobalId> {
@@ -118,8 +117,7 @@ impl Parser<'_, '_> {
 
     fn string_value(&mut self, ty: Type) -> Result<Value> {
         let bytes = self.string_bytes(ty)?.into_owned();
-        let members: Vec<_> = bytes.iter().map(|&byte| self.f.constant(Type::I8, byte.into())).collect();
-        self.compose(ty, &members)
+        self.b.string_constant(ty, &bytes)
     }
 
     fn nested_constant(&mut self, ty: Type) -> Result<Value> {
@@ -196,66 +194,22 @@ impl Parser<'_, '_> {
 
     fn close_constant(&mut self, frame: &Frame, operands: &[Value]) -> Result<Value> {
         let value = match frame.kind {
-            Unfinished::Members(_) => return self.compose(frame.ty, operands),
+            Unfinished::Members(_) => return self.b.compose(frame.ty, operands),
             Unfinished::Splat => {
-                self.expect_type(self.f.ty(operands[0]), frame.ty.lane(), frame.pos)?;
-                self.splat(operands[0], frame.ty.lanes())?
+                self.b.expect_type(self.b.f.ty(operands[0]), frame.ty.lane(), frame.pos)?;
+                self.b.splat(operands[0], frame.ty.lanes())?
             }
-            Unfinished::Address { source } => self.address(source, operands)?,
+            Unfinished::Address { source } => self.b.address(source, operands)?,
             Unfinished::Cast(op) => {
                 self.text.expect_word("to")?;
                 let to = self.value_type()?;
-                self.emit(Op::Cast(op), to, operands)?
+                self.b.emit(Op::Cast(op), to, operands)?
             }
-            Unfinished::Operation(op) => self.emit(op, frame.ty, operands)?,
+            Unfinished::Operation(op) => self.b.emit(op, frame.ty, operands)?,
         };
         self.text.expect(b')')?;
-        self.expect_type(self.f.ty(value), frame.ty, frame.pos)?;
-        if let Some(op) = self.folded(value) {
-            self.list.pop();
-            self.f.redefine(value, op, &[]);
-        }
-        Ok(value)
-    }
-
-    /// The constant that an instruction comes to, where an operand can hold it.
-    fn folded(&self, value: Value) -> Option<Op> {
-        let (f, ty) = (&self.f, self.f.ty(value));
-        let first = *f.args(value).first().filter(|_| !ty.is_vector() && !ty.is_aggregate() && ty.bits() <= 64)?;
-        let added = match f.op(value) {
-            Op::Gep { offset, .. } if f.args(value).len() == 1 => offset.into(),
-            Op::Cast(CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Trunc | CastOp::ZExt) => 0,
-            Op::Binary(BinaryOp::Add) => f.int_of(f.args(value)[1])?,
-            Op::Binary(BinaryOp::Sub) => f.int_of(f.args(value)[1])?.wrapping_neg(),
-            _ => return None,
-        };
-        match f.op(first) {
-            Op::Const(bits) => Some(Op::Const(Bits::new(bits.get().wrapping_add_signed(added) & ty.mask()))),
-            Op::Symbol(id, offset) if ty == Type::PTR || ty == Type::I32 => {
-                Some(Op::Symbol(id, offset.wrapping_add(added as i32)))
-            }
-            _ => None,
-        }
-    }
-
-    /// A vector or aggregate of these members. Those that take code are inserted afterwards.
-    pub(super) fn compose(&mut self, ty: Type, members: &[Value]) -> Result<Value> {
-        let mut constants = SmallVec::<[Value; 16]>::from_slice(members);
-        for member in &mut constants {
-            if !self.f.op(*member).is_constant() {
-                *member = self.leaf(Op::Poison, self.f.ty(*member));
-            }
-        }
-        let mut whole = self.f.add(if members.is_empty() { Op::Zero } else { Op::Compose }, ty, &constants, self.start);
-        for (index, &member) in members.iter().enumerate().filter(|&(index, &member)| member != constants[index]) {
-            whole = if ty.is_vector() {
-                let lane = self.f.constant(Type::I32, index as u64);
-                self.emit(Op::InsertLane, ty, &[whole, member, lane])?
-            } else {
-                self.emit(Op::InsertValue(index as u32), ty, &[whole, member])?
-            };
-        }
-        Ok(whole)
+        self.b.expect_type(self.b.f.ty(value), frame.ty, frame.pos)?;
+        Ok(self.b.fold_constant(value))
     }
 
     /// Passes the opening bracket of a struct, array or vector, if one stands next.
@@ -290,26 +244,7 @@ impl Parser<'_, '_> {
         members.next += 1;
         let (expected, offset) = self.types.member(ty, next).unwrap_or_else(|| (ty.lane(), 0));
         let (pos, written) = (self.text.pos(), self.ty()?);
-        self.expect_type(written, expected, pos)?;
+        self.b.expect_type(written, expected, pos)?;
         Ok(Some((expected, offset)))
-    }
-
-    /// Reads a further member that is an integer as LLVM prints it, and gives its offset, bits and size.
-    #[inline(always)]
-    pub(super) fn printed_element(&mut self, members: &mut Members, element: Type) -> Option<(u32, u64, usize)> {
-        let mut line = Line::at(&self.text).filter(|_| (1..members.count).contains(&members.next))?;
-        line.expect(b", ")?;
-        line.scalar_type().filter(|&ty| ty == element)?;
-        line.expect(b" ")?;
-        let bits = line.integer().filter(|_| line.peek() == b',')?;
-        self.text.step(line.len()?);
-        let (index, size) = (members.next as u32, element.store_size());
-        members.next += 1;
-        Some((index.wrapping_mul(size), bits & element.mask(), size as usize))
-    }
-
-    #[inline(always)]
-    pub(super) fn expect_type(&self, found: Type, expected: Type, pos: Pos) -> Result<()> {
-        verify::same_type(self.types, found, expected, pos)
     }
 }

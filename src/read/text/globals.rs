@@ -6,40 +6,15 @@ use super::Parser;
 use super::attributes::{Attributes, placed_alignment};
 use super::constant::starts_constant;
 use super::instruction::is_opcode;
-use super::intrinsics::Builtin;
 use super::lexer::{shown, unsupported};
 use super::outline::{Item, expect_item_end, starts_item};
 use super::types::UNSIZED;
+use crate::construct::{Builtin, Parameter, Prototype};
 use crate::ir::{
-    Align, CallConv, CallFlags, Data, Fault, Global, GlobalId, GlobalKind, Linkage, Op, ParamAttrs, ParamFlags, Pool,
-    Pos, Result, Span, Structor, TlsModel, Type, Value, Visibility,
+    Align, CallFlags, Data, Fault, Global, GlobalId, GlobalKind, Linkage, Op, Pool, Pos, Result, Span, Structor,
+    TlsModel, Type, Visibility,
 };
 use crate::verify;
-
-/// What calls to a function, and its body, need of its header.
-#[derive(Clone, Copy)]
-pub struct Prototype {
-    pub result: Type,
-    pub result_flags: ParamFlags,
-    pub conv: CallConv,
-    /// Whether it is variadic, and what every call inherits.
-    pub flags: CallFlags,
-    pub parameters: Span<Parameter>,
-    pub builtin: Option<Builtin>,
-    pub personality: Option<GlobalId>,
-    pub subprogram: Option<u32>,
-    pub profiled: bool,
-    /// Where the opening brace stands.
-    pub body: Pos,
-}
-
-#[derive(Clone, Copy)]
-pub struct Parameter {
-    pub ty: Type,
-    pub attrs: ParamAttrs,
-    /// Where its name stands, or would.
-    pub name: Pos,
-}
 
 /// The parts of the index that are made while the parser borrows the rest.
 #[derive(Default)]
@@ -68,10 +43,10 @@ const DECLARED: GlobalKind = GlobalKind::Variable { constant: false, size: 0, in
 impl<'a> Parser<'a, '_> {
     /// Adds the next global. A faulty one is added too, as a definition, lest its users be blamed.
     pub(super) fn global(&mut self, item: Item<'a>, out: &mut Declarations<'a>) -> Result<()> {
-        self.start = item.text.start;
-        self.text.seek(self.start);
+        self.b.origin = item.text.start;
+        self.text.seek(self.b.origin);
         let stand_in = GlobalKind::Function { attrs: Default::default(), body: Some(item.text) };
-        let mut global = Global::new(item.name, self.start, stand_in);
+        let mut global = Global::new(item.name, self.b.origin, stand_in);
         let result = match self.text.peek() {
             b'@' => self.data_symbol(&mut global, out).map(|()| None),
             _ => self.function_header(&mut global, out).map(Some),
@@ -164,7 +139,7 @@ impl<'a> Parser<'a, '_> {
         };
         if !fits || global.tls.is_some() {
             let what = if defined { "definition" } else { "declaration" };
-            return Err(Fault::at(self.start, format!("a function {what} cannot have this linkage")));
+            return Err(Fault::at(self.b.origin, format!("a function {what} cannot have this linkage")));
         }
         let (conv, result_flags) = self.result_attributes()?;
         let (result_pos, result) = (self.text.pos(), self.ty()?);
@@ -279,15 +254,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn symbol_operand(&mut self) -> Result<Option<GlobalId>> {
         let (pos, ty) = (self.text.pos(), self.value_type()?);
         let value = self.constant(ty)?;
-        self.symbol_or_null(value, pos)
-    }
-
-    pub(super) fn symbol_or_null(&self, value: Value, pos: Pos) -> Result<Option<GlobalId>> {
-        match self.f.op(value) {
-            Op::Symbol(id, 0) => Ok(Some(id)),
-            _ if self.f.bits_of(value) == Some(0) => Ok(None),
-            _ => Err(Fault::at(pos, "expected the address of a global, or null")),
-        }
+        self.b.symbol_or_null(value, pos)
     }
 
     fn data_symbol(&mut self, global: &mut Global<'a>, out: &mut Declarations<'a>) -> Result<()> {
@@ -320,7 +287,7 @@ impl<'a> Parser<'a, '_> {
         global.kind = kind;
         let GlobalKind::Variable { init: Some(data), .. } = &global.kind else { return Ok(()) };
         if global.linkage == Linkage::Common && !(data.runs.is_empty() && data.references.is_empty()) {
-            return Err(Fault::at(self.start, "a common global must be initialised to zero"));
+            return Err(Fault::at(self.b.origin, "a common global must be initialised to zero"));
         }
         // These speak to the compiler, and are not emitted.
         if global.name.starts_with(b"llvm.") || global.section.as_deref() == Some(b"llvm.metadata") {
@@ -341,7 +308,7 @@ impl<'a> Parser<'a, '_> {
         let ty = if external { self.ty()? } else { self.sized_type()? };
         let size = self.object_size(ty, pos)?;
         if !external && (self.text.at_end() || starts_item(self.text)) {
-            return Err(Fault::at(self.start, "this global needs an initialiser, or else 'external' linkage"));
+            return Err(Fault::at(self.b.origin, "this global needs an initialiser, or else 'external' linkage"));
         }
         let init = if external { None } else { Some(Box::new(self.initializer(ty)?)) };
         Ok((GlobalKind::Variable { constant, size, init }, ty))
@@ -360,7 +327,7 @@ impl<'a> Parser<'a, '_> {
         // An expression comes with no type before it.
         let target_type = if starts_constant(self.text.peek_word()) { Type::PTR } else { self.ty()? };
         let target = self.constant(target_type)?;
-        match self.f.op(target) {
+        match self.b.f.op(target) {
             Op::Symbol(resolver, 0) if is_ifunc => Ok(GlobalKind::IFunc { resolver }),
             Op::Symbol(target, offset) if !is_ifunc => Ok(GlobalKind::Alias {
                 target,
@@ -376,7 +343,7 @@ impl<'a> Parser<'a, '_> {
     fn structors(&self, data: &Data, ty: Type) -> Result<Vec<Structor>> {
         let entry_size = self.types.member(ty, 0).map_or(12, |(entry, _)| self.types.size(entry));
         if !ty.is_aggregate() || !matches!(entry_size, 8 | 12) {
-            return Err(Fault::at(self.start, "this global must be an array of { i32, ptr, ptr }"));
+            return Err(Fault::at(self.b.origin, "this global must be an array of { i32, ptr, ptr }"));
         }
         let mut structors = Vec::<(u32, Structor)>::new();
         let (mut runs, mut passed) = (data.runs.iter().peekable(), 0);

@@ -7,12 +7,14 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Attributes;
-use super::globals::{Declarations, Parameter, Prototype};
+use super::globals::Declarations;
 use super::lexer::{shown, unsupported};
 use super::locals::LocalName;
 use super::metadata::{Field, Metadata};
 use super::types::NamedType;
 use super::{BodyParser, Lexer, Parser, outline};
+use crate::config::Config;
+use crate::construct::{Declaration, Parameter, Prototype};
 use crate::ir::{
     Align, ComdatId, Fault, FirstFault, Function, Global, GlobalId, GlobalKind, Linkage, Module, Name, Pool, Pos,
     Result, limits,
@@ -50,7 +52,7 @@ impl<'a> Index<'a> {
         let outline = outline::read(&mut index, &mut faults)?;
         let labels = index.number_labels(&outline);
 
-        let mut parser = Parser::new(&index);
+        let mut parser = Parser::new(&index, &Config::default());
         parser.resolve_named_types(&mut faults);
         let mut declared = Declarations::with_capacity(outline.items.len() + labels.len());
         for item in outline.items {
@@ -97,6 +99,11 @@ impl<'a> Index<'a> {
         let (pos, name) = (text.pos(), LocalName::read(text)?);
         text.expect(b')')?;
         Ok((function, name, pos))
+    }
+
+    #[inline]
+    pub(super) fn declaration(&self, id: GlobalId) -> Option<Declaration<'_>> {
+        self.prototypes[id].as_ref().map(|prototype| Declaration { prototype, pool: &self.parameters })
     }
 
     /// Reads `@name`.

@@ -1,14 +1,16 @@
-//! The syntax of each instruction. What its operands must satisfy is in [`crate::verify`].
+//! The syntax of each instruction. What it means is in [`crate::construct`].
 
 use smallvec::SmallVec;
 
 use super::Parser;
 use super::lexer::{Lexer, unsupported};
+use super::locals::LocalName;
+use crate::construct::{FAST_MATH, Incoming, binary_flags, cast_flags, float_predicate};
 use crate::ir::{
-    BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, Function, IntPredicate, LandingPad, Op, Result, Span,
+    BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, IntPredicate, LandingPad, Op, Pos, Result, Span,
     Type, Value,
 };
-use crate::{print, verify};
+use crate::print;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opcode {
@@ -147,29 +149,7 @@ pub fn opcode(word: &[u8]) -> Option<Opcode> {
     })
 }
 
-/// The flags that an operation may have.
-#[inline]
-pub fn binary_flags(op: BinaryOp) -> Flags {
-    match op {
-        BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => Flags::NSW | Flags::NUW,
-        BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::LShr | BinaryOp::AShr => Flags::EXACT,
-        BinaryOp::Or => Flags::DISJOINT,
-        _ if op.is_float() => FAST_MATH,
-        _ => Flags::empty(),
-    }
-}
-
-#[inline]
-pub fn cast_flags(op: CastOp) -> Flags {
-    match op {
-        CastOp::Trunc => Flags::NSW | Flags::NUW,
-        CastOp::ZExt | CastOp::UiToFp => Flags::NNEG,
-        CastOp::FpTrunc | CastOp::FpExt => FAST_MATH,
-        _ => Flags::empty(),
-    }
-}
-
-impl Parser<'_, '_> {
+impl<'a> Parser<'a, '_> {
     /// Reads what follows the opcode. The value, if there is one, is new, and was the last to be made.
     #[inline(always)]
     pub(super) fn instruction(&mut self, opcode: Opcode) -> Result<Option<Value>> {
@@ -183,8 +163,8 @@ impl Parser<'_, '_> {
             Opcode::Cast(op) => self.cast(op),
             Opcode::Icmp => {
                 let (flags, predicate) = (self.flags(Flags::SAMESIGN), self.int_predicate()?);
-                let (ty, operands) = self.operand_pair()?;
-                self.emit_flagged(Op::Icmp(predicate), verify::condition_type(ty), &operands, flags)
+                let (_, operands) = self.operand_pair()?;
+                self.b.compare(Op::Icmp(predicate), operands, flags)
             }
             Opcode::Call | Opcode::Tail | Opcode::MustTail | Opcode::NoTail | Opcode::Invoke | Opcode::CallBr => {
                 return self.call(opcode);
@@ -201,49 +181,45 @@ impl Parser<'_, '_> {
             Opcode::IndirectBr => {
                 let address = self.operand()?;
                 self.text.expect(b',')?;
-                let mark = self.f.edges.mark();
+                let mark = self.b.f.edges.mark();
                 self.edge_list()?;
-                self.emit(Op::IndirectBranch(self.f.edges.since(mark)), Type::VOID, &[address])
+                self.b.emit(Op::IndirectBranch(self.b.f.edges.since(mark)), Type::VOID, &[address])
             }
-            Opcode::Unreachable => self.emit(Op::Unreachable, Type::VOID, &[]),
-            Opcode::Resume => self.operands().and_then(|[pair]| self.emit(Op::Resume, Type::VOID, &[pair])),
+            Opcode::Unreachable => self.b.emit(Op::Unreachable, Type::VOID, &[]),
+            Opcode::Resume => self.operands().and_then(|[pair]| self.b.emit(Op::Resume, Type::VOID, &[pair])),
             Opcode::Fcmp => {
                 let (flags, predicate) = (self.flags(FAST_MATH), self.float_predicate()?);
-                let (ty, operands) = self.operand_pair()?;
-                self.emit_flagged(Op::Fcmp(predicate), verify::condition_type(ty), &operands, flags)
+                let (_, operands) = self.operand_pair()?;
+                self.b.compare(Op::Fcmp(predicate), operands, flags)
             }
             Opcode::FNeg => {
                 let (flags, operand) = (self.flags(FAST_MATH), self.operand()?);
-                self.emit_flagged(Op::FNeg, self.f.ty(operand), &[operand], flags)
+                self.b.emit_flagged(Op::FNeg, self.b.f.ty(operand), &[operand], flags)
             }
             Opcode::Select => {
                 let (flags, operands) = (self.flags(FAST_MATH), self.operands::<3>()?);
-                self.emit_flagged(Op::Select, self.f.ty(operands[1]), &operands, flags)
+                self.b.emit_flagged(Op::Select, self.b.f.ty(operands[1]), &operands, flags)
             }
-            Opcode::Freeze => self.operands().and_then(|[value]| self.emit(Op::Freeze, self.f.ty(value), &[value])),
+            Opcode::Freeze => self.operands().and_then(|[value]| self.b.emit(Op::Freeze, self.b.f.ty(value), &[value])),
             Opcode::AtomicRmw => self.atomic_rmw(),
             Opcode::CmpXchg => self.compare_exchange(),
             Opcode::Fence => self.fence(),
             Opcode::ExtractValue => self.extract_value(),
             Opcode::InsertValue => self.insert_value(),
-            Opcode::ExtractElement => {
-                let operands = self.operands::<2>()?;
-                let ty = self.f.ty(operands[0]);
-                self.emit(Op::ExtractLane, if ty.is_vector() { ty.lane() } else { ty }, &operands)
-            }
+            Opcode::ExtractElement => self.operands().and_then(|operands| self.b.extract_lane(operands)),
             Opcode::InsertElement => {
                 let operands = self.operands::<3>()?;
-                self.emit(Op::InsertLane, self.f.ty(operands[0]), &operands)
+                self.b.emit(Op::InsertLane, self.b.f.ty(operands[0]), &operands)
             }
-            Opcode::ShuffleVector => self.shuffle(),
+            Opcode::ShuffleVector => self.operands().and_then(|operands| self.b.shuffle(operands)),
             Opcode::VaArg => {
                 let list = self.operand()?;
                 self.text.expect(b',')?;
-                self.value_type().and_then(|ty| self.emit(Op::VaArg, ty, &[list]))
+                self.value_type().and_then(|ty| self.b.emit(Op::VaArg, ty, &[list]))
             }
             Opcode::LandingPad => self.landing_pad(),
             _ => {
-                let mut text = self.text.at(self.start);
+                let mut text = self.text.at(self.b.origin);
                 while text.peek() == b'%' || text.peek() == b'=' {
                     text.skip_token()?;
                 }
@@ -334,7 +310,7 @@ impl Parser<'_, '_> {
     fn binary(&mut self, op: BinaryOp) -> Result<Value> {
         let flags = self.flags(binary_flags(op));
         let (ty, operands) = self.operand_pair()?;
-        self.emit_flagged(Op::Binary(op), ty, &operands, flags)
+        self.b.emit_flagged(Op::Binary(op), ty, &operands, flags)
     }
 
     fn cast(&mut self, op: CastOp) -> Result<Value> {
@@ -342,34 +318,60 @@ impl Parser<'_, '_> {
         let operand = self.operand()?;
         self.text.expect_word("to")?;
         let to = self.value_type()?;
-        if op == CastOp::Bitcast && to == self.f.ty(operand) && !to.is_aggregate() {
-            return self.identity(operand);
-        }
-        self.emit_flagged(Op::Cast(op), to, &[operand], flags)
+        self.b.cast(op, operand, to, flags)
     }
 
-    /// An instruction that gives its operand. It stays until its uses have been verified.
-    pub(super) fn identity(&mut self, operand: Value) -> Result<Value> {
-        self.body.has_identities = true;
-        self.emit(Op::Alias, self.f.ty(operand), &[operand])
+    /// Reads `label %name`, and adds an edge to it from the current block.
+    #[inline]
+    fn edge(&mut self) -> Result<()> {
+        self.text.expect_word("label")?;
+        let (pos, target) = (self.text.pos(), self.local_block()?);
+        self.b.add_edge(target, pos)
+    }
+
+    pub(super) fn phi(&mut self, name: Option<LocalName<'a>>) -> Result<()> {
+        let mark = self.b.begin_phi()?;
+        self.flags(Flags::all());
+        let ty = self.value_type()?;
+        let mut more = self.text.peek() == b'[';
+        while more {
+            self.fast_incoming(ty).unwrap_or_else(|| self.incoming(ty))?;
+            more = self.text.eat_operand_comma();
+        }
+        self.b.end_phi(mark, ty, self.locals.defined_entry(name, self.b.origin)?)
+    }
+
+    fn incoming(&mut self, ty: Type) -> Result<()> {
+        self.text.expect(b'[')?;
+        let value = if self.text.peek() == b'%' {
+            let (pos, name) = (self.text.pos(), LocalName::read(&mut self.text)?);
+            self.b.incoming(self.locals.entry(name), ty, pos)?
+        } else {
+            Incoming::constant(self.constant(ty)?)
+        };
+        self.text.expect(b',')?;
+        let (pos, from) = (self.text.pos(), self.local_block()?);
+        self.text.expect(b']')?;
+        self.b.add_incoming(value, from, pos);
+        Ok(())
     }
 
     fn branch(&mut self) -> Result<Value> {
-        let mark = self.f.edges.mark();
+        let mark = self.b.f.edges.mark();
         if self.text.peek() == b'l' {
             self.edge()?;
-            return self.emit(Op::Jump(self.f.edges.since(mark)), Type::VOID, &[]);
+            return self.b.emit(Op::Jump(self.b.f.edges.since(mark)), Type::VOID, &[]);
         }
         let condition = self.operand()?;
         for _ in 0..2 {
             self.text.expect(b',')?;
             self.edge()?;
         }
-        self.emit(Op::Branch(self.f.edges.since(mark)), Type::VOID, &[condition])
+        self.b.emit(Op::Branch(self.b.f.edges.since(mark)), Type::VOID, &[condition])
     }
 
     fn switch(&mut self) -> Result<Value> {
-        let mark = self.f.edges.mark();
+        let mark = self.b.f.edges.mark();
         let mut operands = SmallVec::<[Value; 16]>::from_slice(&[self.operand()?]);
         self.text.expect(b',')?;
         self.edge()?;
@@ -377,19 +379,19 @@ impl Parser<'_, '_> {
         while !self.text.eat(b']') {
             let (pos, ty) = (self.text.pos(), self.value_type()?);
             let case = self.constant(ty)?;
-            self.f[case].pos = pos;
+            self.b.f[case].pos = pos;
             operands.push(case);
             self.text.expect(b',')?;
             self.edge()?;
         }
-        self.emit(Op::Switch(self.f.edges.since(mark)), Type::VOID, &operands)
+        self.b.emit(Op::Switch(self.b.f.edges.since(mark)), Type::VOID, &operands)
     }
 
     /// Reads `[label %a, label %b]`.
     fn edge_list(&mut self) -> Result<()> {
         self.text.expect(b'[')?;
-        let mark = self.f.edges.mark();
-        while self.text.next_item(self.f.edges.mark() == mark, b']')? {
+        let mark = self.b.f.edges.mark();
+        while self.text.next_item(self.b.f.edges.mark() == mark, b']')? {
             self.edge()?;
         }
         Ok(())
@@ -397,7 +399,7 @@ impl Parser<'_, '_> {
 
     /// Reads where an `invoke` or a `callbr` goes on, and ends the block.
     pub(super) fn call_edges(&mut self, opcode: Opcode) -> Result<()> {
-        let mark = self.f.edges.mark();
+        let mark = self.b.f.edges.mark();
         self.text.expect_word("to")?;
         self.edge()?;
         let op: fn(Span<Edge>) -> Op = if opcode == Opcode::Invoke {
@@ -408,73 +410,37 @@ impl Parser<'_, '_> {
             self.edge_list()?;
             Op::AsmJumped
         };
-        self.emit(op(self.f.edges.since(mark)), Type::VOID, &[]).map(drop)
+        self.b.emit(op(self.b.f.edges.since(mark)), Type::VOID, &[]).map(drop)
     }
 
     fn ret(&mut self) -> Result<Value> {
         let (pos, ty) = (self.text.pos(), self.ty()?);
-        if ty != self.f.return_type {
-            let [found, expected] = [ty, self.f.return_type].map(|ty| print::type_name(self.types, ty));
+        if ty != self.b.f.return_type {
+            let [found, expected] = [ty, self.b.f.return_type].map(|ty| print::type_name(self.types, ty));
             return Err(Fault::at(pos, format!("this returns {found}, but the function's result type is {expected}")));
         }
         let value = if ty == Type::VOID { None } else { Some(self.value(ty)?) };
-        self.emit(Op::Return, Type::VOID, value.as_slice())
+        self.b.emit(Op::Return, Type::VOID, value.as_slice())
     }
 
-    /// Reads `, index` for a member of `aggregate`, if that stands next, and gives the member's type too.
-    fn member_index(&mut self, aggregate: Value) -> Result<Option<(u32, Type)>> {
-        if !self.text.eat_operand_comma() {
-            return Ok(None);
+    /// Reads `, index` once or more, and gives each with where it stands.
+    fn member_path(&mut self) -> Result<SmallVec<[(u64, Pos); 4]>> {
+        let mut path = SmallVec::new();
+        while self.text.eat_operand_comma() {
+            let pos = self.text.pos();
+            path.push((self.text.number()?, pos));
         }
-        let (pos, index) = (self.text.pos(), self.text.number()?);
-        Ok(Some((index as u32, verify::member(self.types, self.f.ty(aggregate), index, pos)?.0)))
+        if path.is_empty() { Err(self.text.expected("',' and an index")) } else { Ok(path) }
     }
 
     fn extract_value(&mut self) -> Result<Value> {
-        let whole = self.operand()?;
-        let mut member = whole;
-        while let Some((index, ty)) = self.member_index(member)? {
-            member = self.emit(Op::ExtractValue(index), ty, &[member])?;
-        }
-        if member == whole { Err(self.text.expected("',' and an index")) } else { Ok(member) }
+        let (whole, path) = (self.operand()?, self.member_path()?);
+        self.b.extract_value(whole, &path)
     }
 
     fn insert_value(&mut self) -> Result<Value> {
-        let [mut inner, mut member] = self.operands()?;
-        let mut path = SmallVec::<[(Value, u32); 4]>::new();
-        while let Some((index, ty)) = self.member_index(inner)? {
-            path.push((inner, index));
-            if { self.text }.eat_operand_comma() {
-                inner = self.emit(Op::ExtractValue(index), ty, &[inner])?;
-            }
-        }
-        if path.is_empty() {
-            return Err(self.text.expected("',' and an index"));
-        }
-        for &(outer, index) in path.iter().rev() {
-            member = self.emit(Op::InsertValue(index), self.f.ty(outer), &[outer, member])?;
-        }
-        Ok(member)
-    }
-
-    fn shuffle(&mut self) -> Result<Value> {
-        let [a, b, mask] = self.operands()?;
-        let (f, mask_type) = (&self.f, self.f.ty(mask));
-        let lane = |value| match f.op(value) {
-            Op::Zero => Some(0),
-            Op::Undef | Op::Poison => Some(-1),
-            _ => f.bits_of(value).map(|bits| bits.min(i32::MAX as u64) as i32),
-        };
-        let lanes: Option<SmallVec<[i32; 16]>> = match f.op(mask) {
-            _ if !mask_type.is_vector() || mask_type.lane() != Type::I32 || !f.ty(a).is_vector() => None,
-            Op::Compose => f.args(mask).iter().copied().map(lane).collect(),
-            _ => (0..mask_type.lanes()).map(|_| lane(mask)).collect(),
-        };
-        let refused = || Fault::at(self.start, "shufflevector takes two vectors and a constant vector of i32");
-        let (lanes, ty) = (lanes.ok_or_else(refused)?, f.ty(a).with_lanes(mask_type.lanes()));
-        verify::value_type(self.types, ty, self.start)?;
-        let op = Op::Shuffle(self.f.masks.add(&lanes));
-        self.emit(op, ty, &[a, b])
+        let ([whole, member], path) = (self.operands()?, self.member_path()?);
+        self.b.insert_value(whole, member, &path)
     }
 
     fn landing_pad(&mut self) -> Result<Value> {
@@ -485,27 +451,14 @@ impl Parser<'_, '_> {
                 pad.clauses.push(Clause::Catch(self.symbol_operand()?));
             } else if self.text.eat_word("filter") {
                 let (pos, list) = (self.text.pos(), self.operand()?);
-                let list_type = self.f.ty(list);
-                let allowed = match self.f.op(list) {
-                    Op::Compose => self.f.args(list).iter().map(|&info| self.symbol_or_null(info, pos)).collect(),
-                    Op::Zero => Ok(vec![None; self.types.size(list_type) as usize / 4]),
-                    _ if self.types.size(list_type) == 0 => Ok(Vec::new()),
-                    _ => Err(Fault::at(pos, "a filter takes a constant array")),
-                };
-                pad.clauses.push(Clause::Filter(allowed?));
+                pad.clauses.push(self.b.filter(list, pos)?);
             } else {
                 break;
             }
         }
-        if !self.list.is_empty() || self.block == Function::ENTRY {
-            return Err(Fault::at(self.start, "a landingpad must begin its block, which cannot be the entry block"));
-        }
-        let op = Op::LandingPad(self.f.pads.push(pad));
-        self.emit(op, ty, &[])
+        self.b.landing_pad(pad, ty)
     }
 }
-
-pub const FAST_MATH: Flags = Flags::NNAN.union(Flags::NINF).union(Flags::NSZ).union(Flags::REASSOC);
 
 #[inline(always)]
 pub fn int_predicate(word: &[u8]) -> Option<IntPredicate> {
@@ -522,8 +475,4 @@ pub fn int_predicate(word: &[u8]) -> Option<IntPredicate> {
         b"sge" => IntPredicate::Sge,
         _ => return None,
     })
-}
-
-pub fn float_predicate(word: &[u8]) -> Option<FloatPredicate> {
-    FloatPredicate::NAMES.iter().position(|name| name.as_bytes() == word).map(|number| FloatPredicate(number as u8))
 }

@@ -19,7 +19,7 @@ impl Parser<'_, '_> {
         {
             self.text.advance(len);
             let bits = if negative { magnitude.wrapping_neg() } else { magnitude };
-            return Ok(self.leaf(Op::Const(Bits::new(bits & ty.mask())), ty));
+            return Ok(self.b.leaf(Op::Const(Bits::new(bits & ty.mask())), ty));
         }
         self.rare_literal(ty)
     }
@@ -39,7 +39,7 @@ impl Parser<'_, '_> {
             float_bits(literal, ty).map(|bits| (0..4).map(|word| (bits >> (32 * word)) as u32).collect())
         };
         match words {
-            Some(words) => Ok(self.f.wide_constant(ty, &words)),
+            Some(words) => Ok(self.b.f.wide_constant(ty, &words)),
             None => Err(self.wrong_literal(before, literal, ty)),
         }
     }

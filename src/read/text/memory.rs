@@ -1,12 +1,36 @@
-//! The instructions that allocate or touch memory.
+//! The instructions that address, allocate or touch memory.
+
+use smallvec::SmallVec;
 
 use super::Parser;
 use super::attributes::{known_alignment, placed_alignment};
 use super::lexer::unsupported;
-use crate::ir::{Access, Align, BinaryOp, Fault, Function, Op, Ordering, Result, RmwOp, Shape, StackSlot, Type, Value};
-use crate::verify;
+use crate::construct;
+use crate::ir::{Access, Align, Op, Ordering, Result, RmwOp, Type, Value};
 
 impl Parser<'_, '_> {
+    pub(super) fn get_element_ptr(&mut self) -> Result<Value> {
+        self.address_flags()?;
+        let source = self.sized_type()?;
+        self.text.expect(b',')?;
+        let mut operands = SmallVec::<[Value; 8]>::new();
+        operands.push(self.operand()?);
+        while self.text.eat_operand_comma() {
+            operands.push(self.operand()?);
+        }
+        self.b.address(source, &operands)
+    }
+
+    #[inline(always)]
+    pub(super) fn address_flags(&mut self) -> Result<()> {
+        _ = self.text.eat_printed(b"inbounds ") && self.text.eat_printed(b"nuw ");
+        if !matches!(self.text.window(), Some([b'i', b'n'] | [b'n', b'u'])) {
+            return Ok(());
+        }
+        while self.text.eat_word("inbounds") || self.text.eat_word("nuw") || self.text.eat_word("nusw") {}
+        if self.text.eat_word("inrange") { self.text.skip() } else { Ok(()) }
+    }
+
     pub(super) fn alloca(&mut self) -> Result<Value> {
         if self.text.is_word("inalloca") || self.text.is_word("swifterror") {
             return Err(unsupported(self.text.pos(), format!("'{}'", self.text.token())));
@@ -24,30 +48,7 @@ impl Parser<'_, '_> {
                 return Err(self.text.expected("'align'"));
             }
         }
-        if count.is_some_and(|count| !self.f.ty(count).is_int()) {
-            return Err(Fault::at(self.start, "the count of an alloca must be an integer"));
-        }
-        let align = align.unwrap_or_else(|| Align::of(self.types.align(ty)));
-        let fixed_count = count.map_or(Some(1), |count| self.f.bits_of(count));
-        let size = self.types.size(ty).saturating_mul(fixed_count.unwrap_or(1));
-        if fixed_count.is_some() && self.block == Function::ENTRY {
-            return self.slot(size, align);
-        }
-        let size = verify::frame_size(size, self.start)?;
-        let mut bytes = self.f.constant(Type::I32, size.into());
-        if let (Some(count), None) = (count, fixed_count) {
-            let count = self.as_i32(count, false)?;
-            bytes = if size == 1 { count } else { self.emit(Op::Binary(BinaryOp::Mul), Type::I32, &[count, bytes])? };
-        }
-        self.emit(Op::Alloca(align), Type::PTR, &[bytes])
-    }
-
-    #[inline(always)]
-    pub(super) fn slot(&mut self, size: u64, align: Align) -> Result<Value> {
-        let size = verify::frame_size(size, self.start)?;
-        self.body.frame_bytes = verify::frame_with(self.body.frame_bytes, size, align, self.start)?;
-        let slot = self.f.slots.push(StackSlot { size, align });
-        Ok(self.leaf(Op::Slot(slot), Type::PTR))
+        self.b.alloca(ty, count, align)
     }
 
     #[inline(always)]
@@ -58,7 +59,7 @@ impl Parser<'_, '_> {
         let address = self.operand()?;
         let ordering = if atomic { self.ordering()? } else { Ordering::NotAtomic };
         let align = self.access_alignment(ty, ordering)?;
-        self.emit(Op::Load(Access { align, ordering, volatile }), ty, &[address])
+        self.b.emit(Op::Load(Access { align, ordering, volatile }), ty, &[address])
     }
 
     #[inline(always)]
@@ -66,42 +67,34 @@ impl Parser<'_, '_> {
         let (atomic, volatile) = (self.text.eat_word("atomic"), self.text.eat_word("volatile"));
         let operands = self.operands::<2>()?;
         let ordering = if atomic { self.ordering()? } else { Ordering::NotAtomic };
-        let align = self.access_alignment(self.f.ty(operands[0]), ordering)?;
-        self.emit(Op::Store(Access { align, ordering, volatile }), Type::VOID, &operands)
+        let align = self.access_alignment(self.b.f.ty(operands[0]), ordering)?;
+        self.b.emit(Op::Store(Access { align, ordering, volatile }), Type::VOID, &operands)
     }
 
     pub(super) fn atomic_rmw(&mut self) -> Result<Value> {
         let volatile = self.text.eat_word("volatile");
         let op = self.text.choose(&RmwOp::NAMES).ok_or_else(|| self.text.expected("an operation, such as 'add'"))?;
         let operands = self.operands::<2>()?;
-        let (ty, ordering) = (self.f.ty(operands[1]), self.ordering()?);
+        let (ty, ordering) = (self.b.f.ty(operands[1]), self.ordering()?);
         let align = self.access_alignment(ty, ordering)?;
-        self.emit(Op::AtomicRmw(op, Access { align, ordering, volatile }), ty, &operands)
+        self.b.emit(Op::AtomicRmw(op, Access { align, ordering, volatile }), ty, &operands)
     }
 
     pub(super) fn compare_exchange(&mut self) -> Result<Value> {
         self.text.eat_word("weak");
         let volatile = self.text.eat_word("volatile");
         let operands = self.operands::<3>()?;
-        let (ty, on_success) = (self.f.ty(operands[1]), self.ordering()?);
-        let pos = self.text.pos();
-        let ordering = match self.ordering()? {
-            Ordering::SeqCst => Ordering::SeqCst,
-            Ordering::Monotonic | Ordering::Acquire => on_success,
-            _ => return Err(Fault::at(pos, "a cmpxchg that fails is monotonic, acquire or seq_cst")),
-        };
+        let (ty, on_success) = (self.b.f.ty(operands[1]), self.ordering()?);
+        let (pos, on_failure) = (self.text.pos(), self.ordering()?);
+        let ordering = construct::exchange_ordering(on_success, on_failure, pos)?;
         let align = self.access_alignment(ty, ordering)?;
-        let pair = self.types.intern(Shape::Struct { fields: [ty, Type::I1].into(), packed: false });
-        self.emit(Op::CmpXchg(Access { align, ordering, volatile }), pair, &operands)
+        self.b.compare_exchange(Access { align, ordering, volatile }, operands)
     }
 
     pub(super) fn fence(&mut self) -> Result<Value> {
         let single_thread = self.sync_scope()?;
         let (pos, ordering) = (self.text.pos(), self.ordering()?);
-        if matches!(ordering, Ordering::Unordered | Ordering::Monotonic) {
-            return Err(Fault::at(pos, "a fence cannot be unordered or monotonic"));
-        }
-        self.emit(Op::Fence(if single_thread { Ordering::Monotonic } else { ordering }), Type::VOID, &[])
+        self.b.fence(ordering, single_thread, pos)
     }
 
     /// Says whether the scope, if there is one, is a single thread.
@@ -145,7 +138,6 @@ impl Parser<'_, '_> {
             self.text.expect_word("align")?;
             return known_alignment(&mut self.text);
         }
-        let natural = ordering != Ordering::NotAtomic && !ty.is_aggregate();
-        Ok(Align::of(if natural { ty.store_size().next_power_of_two() } else { self.types.align(ty) }))
+        Ok(self.b.natural_alignment(ty, ordering))
     }
 }

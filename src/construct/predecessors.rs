@@ -4,11 +4,11 @@ use cranelift_entity::SecondaryMap;
 
 use crate::ir::{Block, Function};
 
-/// How many blocks [`Links::plainly_dominates`] looks at.
+/// How many blocks [`Predecessors::plainly_dominates`] looks at.
 const NEARBY: usize = 24;
 
 #[derive(Clone, Copy, Default)]
-struct Entrances {
+struct EdgesInto {
     /// The latest edge into the block. Each names the one before.
     last: Option<u32>,
     is_reached: bool,
@@ -16,20 +16,20 @@ struct Entrances {
 }
 
 #[derive(Default)]
-pub struct Links {
+pub struct Predecessors {
     /// For each edge, the block that it leaves and the previous edge with its target.
     edges: Vec<(Block, Option<u32>)>,
-    into: SecondaryMap<Block, Entrances>,
-    /// Some block is reached only from later in the text, which is therefore no order for the passes.
+    into: SecondaryMap<Block, EdgesInto>,
+    /// Some block is reached only from later in the input, which is therefore no order for the passes.
     pub is_tangled: bool,
 }
 
-impl Links {
-    pub fn reset(&mut self, text_len: u32) {
+impl Predecessors {
+    pub fn reset(&mut self, blocks: usize) {
         self.edges.clear();
         self.into.clear();
         // Room for most blocks at once is cheaper than growing for each.
-        self.into.resize(text_len as usize / 256);
+        self.into.resize(blocks);
         (self.into[Function::ENTRY].is_reached, self.is_tangled) = (true, false);
     }
 
@@ -50,7 +50,7 @@ impl Links {
     }
 
     /// Each edge into a block, reachable or not, with the block that it leaves.
-    pub fn ending_in(&self, block: Block) -> impl Iterator<Item = (usize, Block)> {
+    pub fn of(&self, block: Block) -> impl Iterator<Item = (usize, Block)> {
         let edges = std::iter::successors(self.into[block].last, |&edge| self.edges[edge as usize].1);
         edges.map(|edge| (edge as usize, self.edges[edge as usize].0))
     }
@@ -59,7 +59,7 @@ impl Links {
     pub fn plainly_dominates(&self, above: Block, below: Block) -> bool {
         let (mut met, mut count, mut explored) = ([below; NEARBY], usize::from(above != below), 0);
         while explored < count {
-            for (edges, (_, from)) in self.ending_in(met[explored]).enumerate() {
+            for (edges, (_, from)) in self.of(met[explored]).enumerate() {
                 if count == NEARBY || edges == NEARBY {
                     return false;
                 } else if from != above && !met[..count].contains(&from) {

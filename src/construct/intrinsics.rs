@@ -2,10 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::Parser;
-use super::call::Arguments;
-use super::instruction::{Opcode, float_predicate, opcode};
-use crate::ir::{Fault, Flags, Intrinsic, Op, Pos, Result, SseIntrinsic, Type, Types, Value};
+use super::call::CallSite;
+use super::{BodyBuilder, float_predicate};
+use crate::ir::{BinaryOp, CastOp, Fault, Intrinsic, Op, Pos, Result, SseIntrinsic, Type, Types, Value};
 use crate::verify;
 
 #[derive(Clone, Copy)]
@@ -40,6 +39,21 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::Intrinsic(Intrinsic::GetRounding), "flt.rounds"),
 ];
 
+/// The instructions that have a form in `llvm.experimental.constrained`.
+const CONSTRAINED: [(Op, &str); 11] = [
+    (Op::Binary(BinaryOp::FAdd), "fadd"),
+    (Op::Binary(BinaryOp::FSub), "fsub"),
+    (Op::Binary(BinaryOp::FMul), "fmul"),
+    (Op::Binary(BinaryOp::FDiv), "fdiv"),
+    (Op::Binary(BinaryOp::FRem), "frem"),
+    (Op::Cast(CastOp::FpTrunc), "fptrunc"),
+    (Op::Cast(CastOp::FpExt), "fpext"),
+    (Op::Cast(CastOp::FpToUi), "fptoui"),
+    (Op::Cast(CastOp::FpToSi), "fptosi"),
+    (Op::Cast(CastOp::UiToFp), "uitofp"),
+    (Op::Cast(CastOp::SiToFp), "sitofp"),
+];
+
 impl Builtin {
     /// `None` for the name of an ordinary function.
     #[inline]
@@ -60,11 +74,8 @@ impl Builtin {
         if let Some(&(intrinsic, _)) = Intrinsic::ALL.iter().find(|(_, stem)| is(name, stem)) {
             return Self::Intrinsic(intrinsic);
         }
-        match constrained.and_then(|name| opcode(name.split(|&byte| byte == b'.').next()?)) {
-            Some(Opcode::Binary(op)) if op.is_float() => Self::Instruction(Op::Binary(op)),
-            Some(Opcode::Cast(op)) => Self::Instruction(Op::Cast(op)),
-            _ => Self::Unknown,
-        }
+        let instruction = CONSTRAINED.iter().find(|(_, stem)| constrained.is_some() && is(name, stem));
+        instruction.map_or(Self::Unknown, |&(op, _)| Self::Instruction(op))
     }
 
     pub fn check_signature(
@@ -112,30 +123,24 @@ fn drop_old_operands<T>(intrinsic: Intrinsic, operands: &mut SmallVec<[T; 8]>) {
     }
 }
 
-impl Parser<'_, '_> {
-    pub(super) fn builtin(
-        &mut self,
-        builtin: Builtin,
-        ty: Type,
-        arguments: Arguments,
-        flags: Flags,
-        name_pos: Pos,
-    ) -> Result<Option<Value>> {
-        let mut values = arguments.values;
+impl BodyBuilder<'_> {
+    pub(super) fn builtin(&mut self, builtin: Builtin, call: &mut CallSite) -> Result<Option<Value>> {
+        let (ty, flags, name_pos) = (call.result, call.fast_math, call.callee_pos);
+        let values = &mut call.values;
         if !matches!(builtin, Builtin::Intrinsic(_)) {
             builtin.check_signature(self.types, ty, values.iter().map(|&value| self.f.ty(value)), name_pos)?;
         }
         let same = match builtin {
             Builtin::Intrinsic(intrinsic) => {
-                drop_old_operands(intrinsic, &mut values);
-                return self.emit_flagged(Op::Intrinsic(intrinsic), ty, &values, flags).map(Some);
+                drop_old_operands(intrinsic, values);
+                return self.emit_flagged(Op::Intrinsic(intrinsic), ty, values, flags).map(Some);
             }
-            Builtin::Sse(intrinsic) => return self.emit(Op::SseIntrinsic(intrinsic), ty, &values).map(Some),
-            Builtin::Instruction(op) => return self.emit_flagged(op, ty, &values, flags).map(Some),
+            Builtin::Sse(intrinsic) => return self.emit(Op::SseIntrinsic(intrinsic), ty, values).map(Some),
+            Builtin::Instruction(op) => return self.emit_flagged(op, ty, values, flags).map(Some),
             Builtin::Compare => {
-                let predicate = arguments.string.and_then(float_predicate);
+                let predicate = call.string.and_then(float_predicate);
                 let predicate = predicate.ok_or_else(|| Fault::at(name_pos, "this compare needs a predicate"))?;
-                return self.emit(Op::Fcmp(predicate), ty, &values).map(Some);
+                return self.emit(Op::Fcmp(predicate), ty, values).map(Some);
             }
             _ if ty == Type::VOID => return Ok(None),
             Builtin::Identity => values[0],

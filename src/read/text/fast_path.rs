@@ -1,23 +1,25 @@
-//! A short cut for the commonest instructions, on scalars, exactly as LLVM prints them.
+//! The fast path: a short cut for the commonest instructions, on scalars, exactly as LLVM prints them.
 //!
 //! Each reader gives `None` for anything else, valid or not, and has then added nothing to the
-//! function: the general grammar reads the statement again. Both make and verify the same instructions.
+//! function: the general grammar reads the statement again. It only recognises: both
+//! paths make their instructions with the same builder.
 
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
 use super::Parser;
-use super::instruction::{Opcode, binary_flags, cast_flags, int_predicate, opcode};
+use super::constant::Members;
+use super::instruction::{Opcode, int_predicate, opcode};
 use super::line::Line;
 use super::locals::LocalName;
-use super::phis::Input;
 use super::scan;
+use crate::construct::{binary_flags, cast_flags};
 use crate::ir::{Access, Bits, CastOp, Function, Op, Ordering, Pos, Result, Shape, Type, Value};
 
 /// A constant becomes a value only once its whole instruction has been recognised.
 #[derive(Clone, Copy)]
-enum Operand {
+enum FastOperand {
     Local(Value),
     Constant(u64),
 }
@@ -34,47 +36,47 @@ impl Default for RecentTypes<'_> {
 impl<'a> Parser<'a, '_> {
     /// Reads an instruction up to its attachments, and says whether it ends its block.
     #[inline(always)]
-    pub(super) fn printed_instruction(&mut self) -> Option<Result<bool>> {
+    pub(super) fn fast_instruction(&mut self) -> Option<Result<bool>> {
         let mut line = Line::at(&self.text)?;
         if line.peek() != b'%' {
             return match line.after(b"store ") {
-                Some(line) => Some(self.printed_store(line)?.map(|_| false)),
-                None => Some(self.printed_branch(line.after(b"br ")?)?.map(|_| true)),
+                Some(line) => Some(self.fast_store(line)?.map(|_| false)),
+                None => Some(self.fast_branch(line.after(b"br ")?)?.map(|_| true)),
             };
         }
         line.expect(b"%")?;
         let name = line.local_name()?;
         let value = if let Some(line) = line.after(b" = load ") {
-            self.printed_load(line)?
+            self.fast_load(line)?
         } else if let Some(line) = line.after(b" = getelementptr ") {
-            self.printed_address(line)?
+            self.fast_address(line)?
         } else if let Some(line) = line.after(b" = alloca ") {
-            self.printed_alloca(line)?
+            self.fast_alloca(line)?
         } else {
-            self.printed_operation(line.after(b" = ")?)?
+            self.fast_operation(line.after(b" = ")?)?
         };
         Some(value.and_then(|value| self.define_value(Some(name), value)).map(|_| false))
     }
 
     #[inline(always)]
-    fn printed_load(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+    fn fast_load(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
         let ty = line.scalar_type()?;
-        let (address, access) = self.printed_access(line)?;
-        Some(self.emit(Op::Load(access), ty, &[address]))
+        let (address, access) = self.fast_access(line)?;
+        Some(self.b.emit(Op::Load(access), ty, &[address]))
     }
 
     #[inline(always)]
-    fn printed_store(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+    fn fast_store(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
         let ty = line.scalar_type()?;
-        let stored = self.printed_operand(&mut line, ty)?;
-        let (address, access) = self.printed_access(line)?;
+        let stored = self.fast_operand(&mut line, ty)?;
+        let (address, access) = self.fast_access(line)?;
         let stored = self.value_of(stored, ty);
-        Some(self.emit(Op::Store(access), Type::VOID, &[stored, address]))
+        Some(self.b.emit(Op::Store(access), Type::VOID, &[stored, address]))
     }
 
     /// Reads the end of a load or a store.
     #[inline(always)]
-    fn printed_access(&mut self, mut line: Line<'a>) -> Option<(Value, Access)> {
+    fn fast_access(&mut self, mut line: Line<'a>) -> Option<(Value, Access)> {
         line.expect(b", ptr %")?;
         let address = self.defined_value(line.local_name()?, Type::PTR)?;
         let align = line.alignment()?;
@@ -83,18 +85,18 @@ impl<'a> Parser<'a, '_> {
     }
 
     #[inline(always)]
-    fn printed_alloca(&mut self, line: Line<'a>) -> Option<Result<Value>> {
-        let (ty, skipped, mut line) = self.printed_type(line)?;
-        let align = line.alignment().filter(|_| self.block == Function::ENTRY)?;
+    fn fast_alloca(&mut self, line: Line<'a>) -> Option<Result<Value>> {
+        let (ty, skipped, mut line) = self.fast_type(line)?;
+        let align = line.alignment().filter(|_| self.b.block() == Function::ENTRY)?;
         self.text.step(skipped + line.end()?);
-        Some(self.slot(self.types.size(ty), align))
+        Some(self.b.slot(self.types.size(ty), align))
     }
 
     #[inline(always)]
-    fn printed_address(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+    fn fast_address(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
         line.eat(b"inbounds ");
         line.eat(b"nuw ");
-        let (mut ty, skipped, mut line) = self.printed_type(line)?;
+        let (mut ty, skipped, mut line) = self.fast_type(line)?;
         line.expect(b", ptr %")?;
         let base = self.defined_value(line.local_name()?, Type::PTR)?;
         if line.eat(b", i32 0, i32") {
@@ -103,30 +105,30 @@ impl<'a> Parser<'a, '_> {
                 line.expect(b" ")?;
                 let offset = *aggregate.offsets.get(line.few_digits()? as usize)? as i32;
                 self.text.step(skipped + line.end()?);
-                return Some(self.emit(Op::Gep { scale: 0, offset }, Type::PTR, &[base]));
+                return Some(self.b.emit(Op::Gep { scale: 0, offset }, Type::PTR, &[base]));
             };
             ty = element;
         } else {
             line.expect(b", i32")?;
         }
-        let (index, scale) = (self.printed_operand(&mut line, Type::I32)?, self.types.size(ty) as u32);
+        let (index, scale) = (self.fast_operand(&mut line, Type::I32)?, self.types.size(ty) as u32);
         let (op, operands) = match index {
-            Operand::Local(index) => (Op::Gep { scale, offset: 0 }, &[base, index][..]),
-            Operand::Constant(index) => {
+            FastOperand::Local(index) => (Op::Gep { scale, offset: 0 }, &[base, index][..]),
+            FastOperand::Constant(index) => {
                 (Op::Gep { scale: 0, offset: scale.wrapping_mul(index as u32) as i32 }, &[base][..])
             }
         };
         self.text.step(skipped + line.end()?);
-        Some(self.emit(op, Type::PTR, operands))
+        Some(self.b.emit(op, Type::PTR, operands))
     }
 
     /// Reads a cast, an `icmp` or a binary operation.
     #[inline(always)]
-    fn printed_operation(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+    fn fast_operation(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
         if let Some(mut line) = line.after(b"icmp ") {
             let predicate = int_predicate(line.word())?;
-            let (_, operands) = self.printed_pair(line)?;
-            return Some(self.emit(Op::Icmp(predicate), Type::I1, &operands));
+            let (_, operands) = self.fast_pair(line)?;
+            return Some(self.b.emit(Op::Icmp(predicate), Type::I1, &operands));
         }
         if line.next() == b"call" {
             return None;
@@ -134,8 +136,8 @@ impl<'a> Parser<'a, '_> {
         match opcode(line.word())? {
             Opcode::Binary(op) => {
                 let flags = line.flags(binary_flags(op))?;
-                let (ty, operands) = self.printed_pair(line)?;
-                Some(self.emit_flagged(Op::Binary(op), ty, &operands, flags))
+                let (ty, operands) = self.fast_pair(line)?;
+                Some(self.b.emit_flagged(Op::Binary(op), ty, &operands, flags))
             }
             Opcode::Cast(op) if op != CastOp::Bitcast => {
                 let flags = line.flags(cast_flags(op))?;
@@ -146,7 +148,7 @@ impl<'a> Parser<'a, '_> {
                 line.expect(b" to ")?;
                 let to = line.scalar_type()?;
                 self.text.step(line.end()?);
-                Some(self.emit_flagged(Op::Cast(op), to, &[operand], flags))
+                Some(self.b.emit_flagged(Op::Cast(op), to, &[operand], flags))
             }
             _ => None,
         }
@@ -154,46 +156,46 @@ impl<'a> Parser<'a, '_> {
 
     /// Reads ` type a, b`, which ends an instruction.
     #[inline(always)]
-    fn printed_pair(&mut self, mut line: Line<'a>) -> Option<(Type, [Value; 2])> {
+    fn fast_pair(&mut self, mut line: Line<'a>) -> Option<(Type, [Value; 2])> {
         line.expect(b" ")?;
         let ty = line.scalar_type()?;
-        let a = self.printed_operand(&mut line, ty)?;
+        let a = self.fast_operand(&mut line, ty)?;
         line.expect(b",")?;
-        let b = self.printed_operand(&mut line, ty)?;
+        let b = self.fast_operand(&mut line, ty)?;
         self.text.step(line.end()?);
         Some((ty, [self.value_of(a, ty), self.value_of(b, ty)]))
     }
 
     #[inline(always)]
-    fn printed_branch(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
-        let mark = self.f.edges.mark();
+    fn fast_branch(&mut self, mut line: Line<'a>) -> Option<Result<Value>> {
+        let mark = self.b.f.edges.mark();
         if let Some(mut line) = line.after(b"label ") {
-            let target = self.printed_label(&mut line)?;
+            let target = self.fast_label(&mut line)?;
             self.text.advance(line.len()?);
             let edge = self.edge_to(target);
-            return Some(edge.and_then(|()| self.emit(Op::Jump(self.f.edges.since(mark)), Type::VOID, &[])));
+            return Some(edge.and_then(|()| self.b.emit(Op::Jump(self.b.f.edges.since(mark)), Type::VOID, &[])));
         }
         line.expect(b"i1 %")?;
         let condition = self.defined_value(line.local_name()?, Type::I1)?;
         line.expect(b", label ")?;
-        let yes = self.printed_label(&mut line)?;
+        let yes = self.fast_label(&mut line)?;
         line.expect(b", label ")?;
-        let no = self.printed_label(&mut line)?;
+        let no = self.fast_label(&mut line)?;
         self.text.advance(line.len()?);
         let edges = self.edge_to(yes).and_then(|()| self.edge_to(no));
-        Some(edges.and_then(|()| self.emit(Op::Branch(self.f.edges.since(mark)), Type::VOID, &[condition])))
+        Some(edges.and_then(|()| self.b.emit(Op::Branch(self.b.f.edges.since(mark)), Type::VOID, &[condition])))
     }
 
     #[inline(always)]
-    fn printed_label(&self, line: &mut Line<'a>) -> Option<(LocalName<'a>, Pos)> {
-        let pos = self.start + line.len()? as Pos;
+    fn fast_label(&self, line: &mut Line<'a>) -> Option<(LocalName<'a>, Pos)> {
+        let pos = self.b.origin + line.len()? as Pos;
         line.expect(b"%")?;
         line.local_name().filter(|_| line.is_between_tokens()).map(|name| (name, pos))
     }
 
     /// Reads `[ %value, %block ]` of a phi. Either may be defined later.
     #[inline(always)]
-    pub(super) fn printed_input(&mut self, ty: Type) -> Option<Result<Input>> {
+    pub(super) fn fast_incoming(&mut self, ty: Type) -> Option<Result<()>> {
         let (start, mut line) = (self.text.pos(), Line::at(&self.text)?);
         line.expect(b"[ %")?;
         let (value_pos, name) = (start + 2, line.local_name()?);
@@ -201,34 +203,73 @@ impl<'a> Parser<'a, '_> {
         let (from_pos, from) = (start + line.len()? as Pos - 1, line.local_name()?);
         line.expect(b" ]")?;
         self.text.advance(line.len()?);
-        let value = self.value_named(name, ty, value_pos);
-        Some(value.and_then(|value| Ok(Input { value, from: self.block_named(from, from_pos)?, value_pos, from_pos })))
+        Some(self.b.incoming(self.locals.entry(name), ty, value_pos).and_then(|value| {
+            let from = self.block_named(from, from_pos)?;
+            self.b.add_incoming(value, from, from_pos);
+            Ok(())
+        }))
+    }
+
+    #[inline(always)]
+    fn edge_to(&mut self, (name, pos): (LocalName<'a>, Pos)) -> Result<()> {
+        let target = self.block_named(name, pos)?;
+        self.b.add_edge(target, pos)
+    }
+
+    /// Reads `, !dbg !1` or `, !tbaa !1`, if it is the only attachment.
+    #[inline(always)]
+    pub(super) fn fast_attachment(&mut self) -> Option<()> {
+        let mut line = Line::at(&self.text)?;
+        let is_location = line.eat(b", !dbg !");
+        if !is_location {
+            line.expect(b", !tbaa !")?;
+        }
+        let node = line.digits().filter(|&node| line.peek() == b'\n' && self.index.metadata.start(node).is_some())?;
+        self.text.step(line.end()?);
+        if is_location {
+            self.b.set_location(node);
+        }
+        Some(())
+    }
+
+    /// Reads a further member that is an integer as LLVM prints it, and gives its offset, bits and size.
+    #[inline(always)]
+    pub(super) fn fast_element(&mut self, members: &mut Members, element: Type) -> Option<(u32, u64, usize)> {
+        let mut line = Line::at(&self.text).filter(|_| (1..members.count).contains(&members.next))?;
+        line.expect(b", ")?;
+        line.scalar_type().filter(|&ty| ty == element)?;
+        line.expect(b" ")?;
+        let bits = line.integer().filter(|_| line.peek() == b',')?;
+        self.text.step(line.len()?);
+        let (index, size) = (members.next as u32, element.store_size());
+        members.next += 1;
+        Some((index.wrapping_mul(size), bits & element.mask(), size as usize))
     }
 
     /// Reads a space, and then a value that is already defined, an integer or `null`.
     #[inline(always)]
-    fn printed_operand(&mut self, line: &mut Line<'a>, ty: Type) -> Option<Operand> {
+    fn fast_operand(&mut self, line: &mut Line<'a>, ty: Type) -> Option<FastOperand> {
         if line.eat(b" %") {
-            return self.defined_value(line.local_name()?, ty).map(Operand::Local);
+            return self.defined_value(line.local_name()?, ty).map(FastOperand::Local);
         }
         if ty == Type::PTR {
-            return line.expect(b" null").map(|()| Operand::Constant(0));
+            return line.expect(b" null").map(|()| FastOperand::Constant(0));
         }
         line.expect(b" ").filter(|()| ty.is_int())?;
-        Some(Operand::Constant(line.integer()? & ty.mask()))
+        Some(FastOperand::Constant(line.integer()? & ty.mask()))
     }
 
     #[inline(always)]
-    fn value_of(&mut self, operand: Operand, ty: Type) -> Value {
+    fn value_of(&mut self, operand: FastOperand, ty: Type) -> Value {
         match operand {
-            Operand::Local(value) => value,
-            Operand::Constant(bits) => self.leaf(Op::Const(Bits::new(bits)), ty),
+            FastOperand::Local(value) => value,
+            FastOperand::Constant(bits) => self.b.leaf(Op::Const(Bits::new(bits)), ty),
         }
     }
 
     /// Reads a type in memory. It may be long, so this gives a line to go on with, and how far on that starts.
     #[inline(always)]
-    fn printed_type(&mut self, mut line: Line<'a>) -> Option<(Type, usize, Line<'a>)> {
+    fn fast_type(&mut self, mut line: Line<'a>) -> Option<(Type, usize, Line<'a>)> {
         if let Some(ty) = line.scalar_type() {
             return Some((ty, 0, line));
         }

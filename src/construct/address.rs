@@ -2,35 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::Parser;
+use super::BodyBuilder;
 use crate::ir::{BinaryOp, CastOp, Fault, Op, Result, Shape, Type, Value};
 use crate::{print, verify};
 
-impl Parser<'_, '_> {
-    pub(super) fn get_element_ptr(&mut self) -> Result<Value> {
-        self.address_flags()?;
-        let source = self.sized_type()?;
-        self.text.expect(b',')?;
-        let mut operands = SmallVec::<[Value; 8]>::new();
-        operands.push(self.operand()?);
-        while self.text.eat_operand_comma() {
-            operands.push(self.operand()?);
-        }
-        self.address(source, &operands)
-    }
-
-    #[inline(always)]
-    pub(super) fn address_flags(&mut self) -> Result<()> {
-        _ = self.text.eat_printed(b"inbounds ") && self.text.eat_printed(b"nuw ");
-        if !matches!(self.text.window(), Some([b'i', b'n'] | [b'n', b'u'])) {
-            return Ok(());
-        }
-        while self.text.eat_word("inbounds") || self.text.eat_word("nuw") || self.text.eat_word("nusw") {}
-        if self.text.eat_word("inrange") { self.text.skip() } else { Ok(()) }
-    }
-
+impl BodyBuilder<'_> {
     /// Computes an address from a base and its indices. The result is always a new instruction.
-    pub(super) fn address(&mut self, source: Type, operands: &[Value]) -> Result<Value> {
+    pub fn address(&mut self, source: Type, operands: &[Value]) -> Result<Value> {
         let (mut base, mut ty, mut offset) = (operands[0], source, 0u32);
         let mut lanes = self.f.ty(base).lanes();
         let mut scaled = SmallVec::<[(Value, u32); 4]>::new();
@@ -38,7 +16,7 @@ impl Parser<'_, '_> {
             let index_type = self.f.ty(index);
             if !index_type.is_int() {
                 if !index_type.is_vector() || !index_type.lane().is_int() || lanes != 0 && lanes != index_type.lanes() {
-                    return Err(Fault::at(self.start, "an index must be an integer, or a vector of them that fits"));
+                    return Err(Fault::at(self.origin, "an index must be an integer, or a vector of them that fits"));
                 }
                 lanes = index_type.lanes();
             }
@@ -48,17 +26,17 @@ impl Parser<'_, '_> {
                     Some(&Shape::Array { element, .. }) => element,
                     Some(Shape::Struct { .. }) => {
                         let field = constant.filter(|_| index_type.lane() == Type::I32);
-                        let not_constant = || Fault::at(self.start, "an index into a struct must be a constant i32");
+                        let not_constant = || Fault::at(self.origin, "an index into a struct must be a constant i32");
                         let field_offset;
                         (ty, field_offset) =
-                            verify::member(self.types, ty, field.ok_or_else(not_constant)?.into(), self.start)?;
+                            verify::member(self.types, ty, field.ok_or_else(not_constant)?.into(), self.origin)?;
                         offset = offset.wrapping_add(field_offset as u32);
                         continue;
                     }
                     None if ty.is_vector() => ty.lane(),
                     None => {
                         let ty = print::type_name(self.types, ty);
-                        return Err(Fault::at(self.start, format!("too many indices: {ty} has no members")));
+                        return Err(Fault::at(self.origin, format!("too many indices: {ty} has no members")));
                     }
                 };
             }
@@ -98,7 +76,7 @@ impl Parser<'_, '_> {
     fn vector_address(&mut self, base: Value, scaled: &[(Value, u32)], offset: u32, lanes: u32) -> Result<Value> {
         let ints = Type::I32.with_lanes(lanes);
         let base_lanes = self.f.ty(base).lanes();
-        self.expect_type(self.f.ty(base), Type::PTR.with_lanes(base_lanes), self.start)?;
+        self.expect_type(self.f.ty(base), Type::PTR.with_lanes(base_lanes), self.origin)?;
         let base = self.emit(Op::Cast(CastOp::PtrToInt), Type::I32.with_lanes(base_lanes), &[base])?;
         let mut sum = self.splat(base, lanes)?;
         let offset = (offset != 0).then(|| (self.f.constant(Type::I32, offset.into()), 1));
@@ -115,7 +93,7 @@ impl Parser<'_, '_> {
     }
 
     /// A scalar in every lane; a vector is left as it is.
-    pub(super) fn splat(&mut self, value: Value, lanes: u32) -> Result<Value> {
+    pub fn splat(&mut self, value: Value, lanes: u32) -> Result<Value> {
         let ty = self.f.ty(value);
         if ty.is_vector() {
             return Ok(value);

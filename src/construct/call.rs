@@ -1,0 +1,123 @@
+//! Calls of functions, intrinsics and inline assembly.
+
+use smallvec::SmallVec;
+
+use super::{BodyBuilder, Builtin, Declaration};
+use crate::ir::{CallFlags, Fault, Flags, InlineAsm, Op, ParamAttrs, ParamFlags, Pos, Result, Signature, Type, Value};
+
+pub enum Callee<'p> {
+    Address(Value, Option<Declaration<'p>>),
+    Builtin(Builtin, Option<Declaration<'p>>),
+    /// The reader adds to its `operand_types` for each argument.
+    Asm(Box<InlineAsm>),
+}
+
+/// A `call`, `invoke` or `callbr` whose arguments are being added.
+pub struct CallSite<'p> {
+    pub callee: Callee<'p>,
+    pub(super) callee_pos: Pos,
+    pub(super) result: Type,
+    /// What the call itself says. The reader sets all but `params`.
+    pub signature: Signature,
+    pub(super) fast_math: Flags,
+    /// Without those of type `metadata`. The callee comes first, if it is a value.
+    pub(super) values: SmallVec<[Value; 8]>,
+    /// The first argument that is a metadata string.
+    pub string: Option<&'p [u8]>,
+    first_attrs: usize,
+}
+
+impl CallSite<'_> {
+    /// For a call that has operand bundles.
+    pub fn check_bundles(&self, pos: Pos) -> Result<()> {
+        match self.callee {
+            Callee::Builtin(Builtin::Nothing, _) => Ok(()),
+            _ => Err(Fault::at(pos, "an operand bundle is not supported")),
+        }
+    }
+
+    pub fn check_callbr(&self) -> Result<()> {
+        match self.callee {
+            Callee::Asm(_) => Ok(()),
+            _ => Err(Fault::at(self.callee_pos, "callbr can only call inline assembly")),
+        }
+    }
+}
+
+impl BodyBuilder<'_> {
+    #[inline(always)]
+    pub fn begin_call<'p>(
+        &self,
+        callee: Callee<'p>,
+        callee_pos: Pos,
+        result: Type,
+        signature: Signature,
+        fast_math: Flags,
+    ) -> CallSite<'p> {
+        let mut values = SmallVec::new();
+        if let Callee::Address(address, _) = callee {
+            values.push(address);
+        }
+        let first_attrs = self.f.param_attrs.mark();
+        CallSite { callee, callee_pos, result, signature, fast_math, values, string: None, first_attrs }
+    }
+
+    #[inline(always)]
+    pub fn add_argument(&mut self, call: &mut CallSite, value: Value, attrs: ParamAttrs) {
+        self.f.param_attrs.push(attrs);
+        call.values.push(value);
+    }
+
+    /// An intrinsic may come to nothing. The edges of an `invoke` or a `callbr` follow, as a terminator.
+    #[inline]
+    pub fn end_call(&mut self, call: &mut CallSite) -> Result<Option<Value>> {
+        let mut signature = Signature { params: self.f.param_attrs.since(call.first_attrs), ..call.signature };
+        let op = match call.callee {
+            Callee::Address(_, declared) => {
+                let fixed = &call.values[1..=signature.fixed as usize];
+                if let Some(declared) = declared.filter(|&declared| self.matches(declared, call.result, fixed)) {
+                    self.inherit(&mut signature, declared);
+                }
+                Op::Call(self.f.calls.push(signature))
+            }
+            _ if signature.flags.contains(CallFlags::INVOKE) => {
+                let message = "an invoke of inline assembly or of an intrinsic is not supported";
+                return Err(Fault::at(call.callee_pos, message));
+            }
+            Callee::Builtin(builtin, declared) => {
+                if declared.is_some_and(|declared| !self.matches(declared, call.result, &call.values)) {
+                    let message = "this call does not match the declaration of the intrinsic";
+                    return Err(Fault::at(call.callee_pos, message));
+                }
+                return self.builtin(builtin, call);
+            }
+            Callee::Asm(ref asm) => Op::Asm(self.f.asms.push(InlineAsm::clone(asm))),
+        };
+        self.emit_flagged(op, call.result, &call.values, call.fast_math).map(Some)
+    }
+
+    fn matches(&self, declared: Declaration, result: Type, arguments: &[Value]) -> bool {
+        let parameters = declared.parameters().iter().map(|parameter| parameter.ty);
+        let declared = declared.prototype;
+        let open_ended = declared.builtin.is_some() && declared.flags.contains(CallFlags::VARIADIC);
+        let given = arguments.iter().map(|&argument| self.f.ty(argument));
+        declared.result == result && (open_ended || parameters.filter(|&ty| ty != Type::MARKER).eq(given))
+    }
+
+    fn inherit(&mut self, signature: &mut Signature, declared: Declaration) {
+        signature.flags |= declared.prototype.flags - CallFlags::VARIADIC;
+        signature.result |= declared.prototype.result_flags;
+        for (own, parameter) in self.f.param_attrs[signature.params].iter_mut().zip(declared.parameters()) {
+            if !own.flags.contains(ParamFlags::BYVAL) {
+                (own.size, own.align) = (parameter.attrs.size, parameter.attrs.align);
+            }
+            own.flags |= parameter.attrs.flags;
+        }
+    }
+
+    pub(super) fn call_mcount(&mut self) -> Result<()> {
+        let callee = self.leaf(Op::Symbol(self.module.runtime_symbol("mcount"), 0), Type::PTR);
+        let op = Op::Call(self.f.calls.push(Signature::default()));
+        self.emit(op, Type::VOID, &[callee]).map(drop)
+    }
+}

@@ -1,0 +1,65 @@
+//! The instructions that allocate memory, or order accesses to it.
+
+use super::BodyBuilder;
+use crate::ir::{Access, Align, BinaryOp, Fault, Function, Op, Ordering, Pos, Result, Shape, StackSlot, Type, Value};
+use crate::verify;
+
+/// The one ordering that stands for both of a `cmpxchg`.
+pub fn exchange_ordering(on_success: Ordering, on_failure: Ordering, pos: Pos) -> Result<Ordering> {
+    match on_failure {
+        Ordering::SeqCst => Ok(Ordering::SeqCst),
+        Ordering::Monotonic | Ordering::Acquire => Ok(on_success),
+        _ => Err(Fault::at(pos, "a cmpxchg that fails is monotonic, acquire or seq_cst")),
+    }
+}
+
+impl BodyBuilder<'_> {
+    /// One of a fixed size in the entry block is a slot of the frame.
+    pub fn alloca(&mut self, ty: Type, count: Option<Value>, align: Option<Align>) -> Result<Value> {
+        if count.is_some_and(|count| !self.f.ty(count).is_int()) {
+            return Err(Fault::at(self.origin, "the count of an alloca must be an integer"));
+        }
+        let align = align.unwrap_or_else(|| Align::of(self.types.align(ty)));
+        let fixed_count = count.map_or(Some(1), |count| self.f.bits_of(count));
+        let size = self.types.size(ty).saturating_mul(fixed_count.unwrap_or(1));
+        if fixed_count.is_some() && self.block == Function::ENTRY {
+            return self.slot(size, align);
+        }
+        let size = verify::frame_size(size, self.origin)?;
+        let mut bytes = self.f.constant(Type::I32, size.into());
+        if let (Some(count), None) = (count, fixed_count) {
+            let count = self.as_i32(count, false)?;
+            bytes = if size == 1 { count } else { self.emit(Op::Binary(BinaryOp::Mul), Type::I32, &[count, bytes])? };
+        }
+        self.emit(Op::Alloca(align), Type::PTR, &[bytes])
+    }
+
+    /// The address of a new slot.
+    #[inline(always)]
+    pub fn slot(&mut self, size: u64, align: Align) -> Result<Value> {
+        let size = verify::frame_size(size, self.origin)?;
+        self.frame_bytes = verify::frame_with(self.frame_bytes, size, align, self.origin)?;
+        let slot = self.f.slots.push(StackSlot { size, align });
+        Ok(self.leaf(Op::Slot(slot), Type::PTR))
+    }
+
+    /// The alignment of an access that states none.
+    pub fn natural_alignment(&self, ty: Type, ordering: Ordering) -> Align {
+        let is_atomic = ordering != Ordering::NotAtomic && !ty.is_aggregate();
+        Align::of(if is_atomic { ty.store_size().next_power_of_two() } else { self.types.align(ty) })
+    }
+
+    /// The operands are the address, the expected value and the new one.
+    pub fn compare_exchange(&mut self, access: Access, operands: [Value; 3]) -> Result<Value> {
+        let fields = [self.f.ty(operands[1]), Type::I1].into();
+        let pair = self.types.intern(Shape::Struct { fields, packed: false });
+        self.emit(Op::CmpXchg(access), pair, &operands)
+    }
+
+    pub fn fence(&mut self, ordering: Ordering, single_thread: bool, pos: Pos) -> Result<Value> {
+        if matches!(ordering, Ordering::NotAtomic | Ordering::Unordered | Ordering::Monotonic) {
+            return Err(Fault::at(pos, "a fence cannot be unordered or monotonic"));
+        }
+        self.emit(Op::Fence(if single_thread { Ordering::Monotonic } else { ordering }), Type::VOID, &[])
+    }
+}
