@@ -7,7 +7,7 @@ use super::{BodyBuilder, float_predicate};
 use crate::ir::{BinaryOp, CastOp, Fault, Intrinsic, Op, Pos, Result, SseIntrinsic, Type, Types, Value};
 use crate::verify;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Builtin {
     Intrinsic(Intrinsic),
     Sse(SseIntrinsic),

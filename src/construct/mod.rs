@@ -11,6 +11,7 @@ mod call;
 mod constant;
 mod data;
 mod dominance;
+mod globals;
 mod instruction;
 mod intrinsics;
 mod memory;
@@ -20,11 +21,12 @@ mod prototype;
 
 pub use bindings::Binding;
 pub use call::{CallSite, Callee};
+pub use globals::{Globals, check_function_linkage, set_section, symbol_property};
 pub use instruction::{FAST_MATH, binary_flags, cast_flags, float_predicate};
 pub use intrinsics::Builtin;
 pub use memory::exchange_ordering;
 pub use phis::Incoming;
-pub use prototype::{Declaration, Parameter, Prototype};
+pub use prototype::{Declaration, Parameter, Prototype, Prototypes};
 
 use crate::config::Config;
 use crate::ir::{Block, Flags, Function, Inst, Module, Op, Pos, Result, Type, Types, Value};

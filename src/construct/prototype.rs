@@ -1,9 +1,11 @@
 //! What calls to a function, and its body, need of its header.
 
+use cranelift_entity::PrimaryMap;
+
 use super::Builtin;
 use crate::ir::{CallConv, CallFlags, GlobalId, ParamAttrs, ParamFlags, Pool, Pos, Span, Type};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Prototype {
     pub result: Type,
     pub result_flags: ParamFlags,
@@ -19,7 +21,7 @@ pub struct Prototype {
     pub body: Pos,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub ty: Type,
     pub attrs: ParamAttrs,
@@ -38,5 +40,23 @@ impl<'p> Declaration<'p> {
     #[inline]
     pub fn parameters(self) -> &'p [Parameter] {
         &self.pool[self.prototype.parameters]
+    }
+}
+
+#[derive(Default, Debug)]
+pub struct Prototypes {
+    /// Of each global that is a well-formed function.
+    pub by_global: PrimaryMap<GlobalId, Option<Prototype>>,
+    pub parameters: Pool<Parameter>,
+}
+
+impl Prototypes {
+    pub fn with_capacity(globals: usize) -> Self {
+        Self { by_global: PrimaryMap::with_capacity(globals), parameters: Pool::default() }
+    }
+
+    #[inline]
+    pub fn of(&self, id: GlobalId) -> Option<Declaration<'_>> {
+        self.by_global[id].as_ref().map(|prototype| Declaration { prototype, pool: &self.parameters })
     }
 }

@@ -38,7 +38,7 @@ impl<'a, 'i> BodyParser<'a, 'i> {
 impl<'a> Parser<'a, '_> {
     fn function(&mut self, id: GlobalId, arena: &Bump) -> Result<()> {
         let (GlobalKind::Function { body: Some(text), .. }, Some(declaration)) =
-            (&self.index.module[id].kind, self.index.declaration(id))
+            (&self.index.module[id].kind, self.index.prototypes.of(id))
         else {
             unreachable!("only definitions are parsed");
         };

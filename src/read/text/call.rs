@@ -58,7 +58,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         if self.text.peek() == b'@' {
             let name = self.text.name()?;
             let id = index.module.by_name.get(&*name).copied();
-            let declared = id.and_then(|id| index.declaration(id));
+            let declared = id.and_then(|id| index.prototypes.of(id));
             // An intrinsic needs no declaration.
             match (declared.map_or_else(|| Builtin::named(&name), |declared| declared.prototype.builtin), id) {
                 (Some(Builtin::Unknown), _) => {

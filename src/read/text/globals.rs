@@ -1,7 +1,5 @@
 //! Function headers, variables, aliases and ifuncs.
 
-use cranelift_entity::PrimaryMap;
-
 use super::Parser;
 use super::attributes::{Attributes, placed_alignment};
 use super::constant::starts_constant;
@@ -9,40 +7,13 @@ use super::instruction::is_opcode;
 use super::lexer::{shown, unsupported};
 use super::outline::{Item, expect_item_end, starts_item};
 use super::types::UNSIZED;
-use crate::construct::{Builtin, Parameter, Prototype};
-use crate::ir::{
-    Align, CallFlags, Data, Fault, Global, GlobalId, GlobalKind, Linkage, Op, Pool, Pos, Result, Span, Structor,
-    TlsModel, Type, Visibility,
-};
+use crate::construct::{self, Globals, Parameter, Prototype};
+use crate::ir::{Align, CallFlags, Fault, Global, GlobalId, GlobalKind, Pool, Result, Span, TlsModel, Type};
 use crate::verify;
-
-/// The parts of the index that are made while the parser borrows the rest.
-#[derive(Default)]
-pub struct Declarations<'a> {
-    pub globals: PrimaryMap<GlobalId, Global<'a>>,
-    pub prototypes: PrimaryMap<GlobalId, Option<Prototype>>,
-    pub parameters: Pool<Parameter>,
-    pub definitions: Vec<GlobalId>,
-    pub constructors: Vec<Structor>,
-    pub destructors: Vec<Structor>,
-    pub retained: Vec<GlobalId>,
-}
-
-impl Declarations<'_> {
-    pub fn with_capacity(globals: usize) -> Self {
-        Self {
-            globals: PrimaryMap::with_capacity(globals),
-            prototypes: PrimaryMap::with_capacity(globals),
-            ..Self::default()
-        }
-    }
-}
-
-const DECLARED: GlobalKind = GlobalKind::Variable { constant: false, size: 0, init: None };
 
 impl<'a> Parser<'a, '_> {
     /// Adds the next global. A faulty one is added too, as a definition, lest its users be blamed.
-    pub(super) fn global(&mut self, item: Item<'a>, out: &mut Declarations<'a>) -> Result<()> {
+    pub(super) fn global(&mut self, item: Item<'a>, out: &mut Globals<'a>) -> Result<()> {
         self.b.origin = item.text.start;
         self.text.seek(self.b.origin);
         let stand_in = GlobalKind::Function { attrs: Default::default(), body: Some(item.text) };
@@ -51,10 +22,7 @@ impl<'a> Parser<'a, '_> {
             b'@' => self.data_symbol(&mut global, out).map(|()| None),
             _ => self.function_header(&mut global, out).map(Some),
         };
-        global.dso_local |= matches!(global.linkage, Linkage::Private | Linkage::Internal)
-            || global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak;
-        out.globals.push(global);
-        out.prototypes.push(result.clone().unwrap_or(None));
+        out.add(global, result.clone().unwrap_or(None));
         result.map(drop)
     }
 
@@ -64,22 +32,10 @@ impl<'a> Parser<'a, '_> {
         loop {
             let before = self.text;
             match self.text.word() {
-                b"private" => global.linkage = Linkage::Private,
-                b"internal" => global.linkage = Linkage::Internal,
-                b"available_externally" => global.linkage = Linkage::AvailableExternally,
-                b"linkonce" | b"linkonce_odr" | b"weak" | b"weak_odr" => global.linkage = Linkage::Weak,
-                b"common" => global.linkage = Linkage::Common,
-                b"extern_weak" => (global.linkage, external) = (Linkage::ExternWeak, true),
-                b"external" => external = true,
-                b"appending" if global.name.starts_with(b"llvm.") => {}
-                b"appending" => return Err(unsupported(before.pos(), "appending linkage")),
-                b"dso_local" => global.dso_local = true,
-                b"hidden" => global.visibility = Visibility::Hidden,
-                b"protected" => global.visibility = Visibility::Protected,
-                b"unnamed_addr" => global.unnamed_addr = true,
                 b"thread_local" => global.tls = Some(self.tls_model()?),
-                b"dso_preemptable" | b"default" | b"dllimport" | b"dllexport" | b"local_unnamed_addr" => {}
-                b"externally_initialized" => {}
+                word if construct::symbol_property(global, word, before.pos())? => {
+                    external |= matches!(word, b"external" | b"extern_weak");
+                }
                 word => {
                     self.text = before;
                     if word != b"addrspace" {
@@ -106,10 +62,7 @@ impl<'a> Parser<'a, '_> {
         if self.text.eat_word("align") {
             global.align = placed_alignment(&mut self.text)?;
         } else if self.text.eat_word("section") {
-            global.section = Some(self.text.string()?).filter(|name| !name.is_empty());
-            if global.section.as_ref().is_some_and(|name| name.contains(&0)) {
-                return Err(Fault::at(pos, "the name of a section cannot hold a zero byte"));
-            }
+            construct::set_section(global, self.text.string()?, pos)?;
         } else if self.text.eat_word("comdat") {
             let mut name = global.name.clone();
             if self.text.eat(b'(') {
@@ -126,21 +79,13 @@ impl<'a> Parser<'a, '_> {
         Ok(true)
     }
 
-    fn function_header(&mut self, global: &mut Global<'a>, out: &mut Declarations<'a>) -> Result<Prototype> {
+    fn function_header(&mut self, global: &mut Global<'a>, out: &mut Globals<'a>) -> Result<Prototype> {
         let defined = self.text.word() == b"define";
         while self.text.peek() == b'!' {
             self.attachment()?;
         }
         self.symbol_properties(global)?;
-        let fits = match global.linkage {
-            Linkage::External => true,
-            Linkage::Common => false,
-            linkage => defined != (linkage == Linkage::ExternWeak),
-        };
-        if !fits || global.tls.is_some() {
-            let what = if defined { "definition" } else { "declaration" };
-            return Err(Fault::at(self.b.origin, format!("a function {what} cannot have this linkage")));
-        }
+        construct::check_function_linkage(global, defined)?;
         let (conv, result_flags) = self.result_attributes()?;
         let (result_pos, result) = (self.text.pos(), self.ty()?);
         if defined && result != Type::VOID {
@@ -148,15 +93,9 @@ impl<'a> Parser<'a, '_> {
         }
         let name_pos = self.text.pos();
         self.text.expect_name(b'@', "the name of the function")?;
-        let (parameters, flags) = self.parameter_list(defined, &mut out.parameters)?;
-        let builtin = Builtin::named(&global.name);
-        if let Some(builtin) = builtin {
-            if defined {
-                return Err(Fault::at(name_pos, "a function whose name begins with 'llvm.' cannot be defined"));
-            }
-            let types = out.parameters[parameters].iter().map(|parameter| parameter.ty);
-            builtin.check_signature(self.types, result, types, name_pos)?;
-        }
+        let (parameters, flags) = self.parameter_list(defined, &mut out.prototypes.parameters)?;
+        let types = out.prototypes.parameters[parameters].iter().map(|parameter| parameter.ty);
+        let builtin = self.b.declared_builtin(&global.name, defined, result, types, name_pos)?;
         let mut prototype = Prototype {
             result,
             result_flags,
@@ -174,7 +113,6 @@ impl<'a> Parser<'a, '_> {
         (prototype.profiled, prototype.body) = (attributes.profiled, self.text.pos());
         if defined {
             self.text.expect(b'{')?;
-            out.definitions.push(out.globals.next_key());
         } else {
             expect_item_end(self.text)?;
         }
@@ -183,10 +121,7 @@ impl<'a> Parser<'a, '_> {
             body.take_if(|_| !defined);
         }
         match attributes.refusal {
-            Some(refusal) if defined && global.is_defined() => {
-                out.definitions.pop();
-                Err(refusal)
-            }
+            Some(refusal) if defined && global.is_defined() => Err(refusal),
             _ => Ok(prototype),
         }
     }
@@ -257,7 +192,7 @@ impl<'a> Parser<'a, '_> {
         self.b.symbol_or_null(value, pos)
     }
 
-    fn data_symbol(&mut self, global: &mut Global<'a>, out: &mut Declarations<'a>) -> Result<()> {
+    fn data_symbol(&mut self, global: &mut Global<'a>, out: &mut Globals<'a>) -> Result<()> {
         self.text.name()?;
         self.text.expect(b'=')?;
         let external = self.symbol_properties(global)?;
@@ -285,38 +220,18 @@ impl<'a> Parser<'a, '_> {
         }
         expect_item_end(self.text)?;
         global.kind = kind;
-        let GlobalKind::Variable { init: Some(data), .. } = &global.kind else { return Ok(()) };
-        if global.linkage == Linkage::Common && !(data.runs.is_empty() && data.references.is_empty()) {
-            return Err(Fault::at(self.b.origin, "a common global must be initialised to zero"));
-        }
-        // These speak to the compiler, and are not emitted.
-        if global.name.starts_with(b"llvm.") || global.section.as_deref() == Some(b"llvm.metadata") {
-            match &*global.name {
-                b"llvm.used" => out.retained.extend(data.references.iter().map(|reference| reference.target)),
-                b"llvm.global_ctors" => out.constructors = self.structors(data, ty)?,
-                b"llvm.global_dtors" => out.destructors = self.structors(data, ty)?,
-                b"llvm.embedded.module" | b"llvm.cmdline" => return Ok(()),
-                _ => {}
-            }
-            (global.kind, global.linkage, global.section) = (DECLARED, Linkage::External, None);
-        }
-        Ok(())
+        self.b.finish_variable(global, ty, out)
     }
 
     fn variable(&mut self, constant: bool, external: bool) -> Result<(GlobalKind, Type)> {
         let pos = self.text.pos();
         let ty = if external { self.ty()? } else { self.sized_type()? };
-        let size = self.object_size(ty, pos)?;
+        let size = self.b.object_size(ty, pos)?;
         if !external && (self.text.at_end() || starts_item(self.text)) {
             return Err(Fault::at(self.b.origin, "this global needs an initialiser, or else 'external' linkage"));
         }
         let init = if external { None } else { Some(Box::new(self.initializer(ty)?)) };
         Ok((GlobalKind::Variable { constant, size, init }, ty))
-    }
-
-    fn object_size(&self, ty: Type, pos: Pos) -> Result<u32> {
-        u32::try_from(self.types.size(ty))
-            .map_err(|_| Fault::at(pos, "this type is too large for a 32-bit address space"))
     }
 
     fn alias(&mut self, is_ifunc: bool) -> Result<GlobalKind> {
@@ -327,40 +242,9 @@ impl<'a> Parser<'a, '_> {
         // An expression comes with no type before it.
         let target_type = if starts_constant(self.text.peek_word()) { Type::PTR } else { self.ty()? };
         let target = self.constant(target_type)?;
-        match self.b.f.op(target) {
-            Op::Symbol(resolver, 0) if is_ifunc => Ok(GlobalKind::IFunc { resolver }),
-            Op::Symbol(target, offset) if !is_ifunc => Ok(GlobalKind::Alias {
-                target,
-                offset,
-                size: self.object_size(ty, pos)?,
-                is_function: function.is_some(),
-            }),
-            _ => Err(Fault::at(target_pos, "expected the address of a global")),
+        if is_ifunc {
+            return self.b.ifunc(target, target_pos);
         }
-    }
-
-    /// Reads an array of `{ i32 priority, ptr function, ptr associated }`.
-    fn structors(&self, data: &Data, ty: Type) -> Result<Vec<Structor>> {
-        let entry_size = self.types.member(ty, 0).map_or(12, |(entry, _)| self.types.size(entry));
-        if !ty.is_aggregate() || !matches!(entry_size, 8 | 12) {
-            return Err(Fault::at(self.b.origin, "this global must be an array of { i32, ptr, ptr }"));
-        }
-        let mut structors = Vec::<(u32, Structor)>::new();
-        let (mut runs, mut passed) = (data.runs.iter().peekable(), 0);
-        for reference in &data.references {
-            let entry = reference.offset - reference.offset % entry_size as u32;
-            if reference.offset == entry + 4 {
-                while let Some((_, len)) = runs.next_if(|&&(start, len)| start + len <= entry) {
-                    passed += len;
-                }
-                let run = runs.peek().filter(|(start, _)| *start <= entry);
-                let bytes = run.and_then(|(start, _)| data.bytes[(passed + entry - start) as usize..].first_chunk());
-                let priority = bytes.map_or(0, |&bytes| u32::from_le_bytes(bytes));
-                structors.push((entry, Structor { priority, function: reference.target, associated: None }));
-            } else if let Some((_, last)) = structors.last_mut().filter(|(start, _)| *start == entry) {
-                last.associated = Some(reference.target);
-            }
-        }
-        Ok(structors.into_iter().map(|(_, structor)| structor).collect())
+        self.b.alias(target, self.b.object_size(ty, pos)?, function.is_some(), target_pos)
     }
 }

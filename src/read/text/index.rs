@@ -3,23 +3,18 @@
 use std::collections::hash_map::Entry;
 
 use bumpalo::Bump;
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Attributes;
-use super::globals::Declarations;
 use super::lexer::{shown, unsupported};
 use super::locals::LocalName;
 use super::metadata::{Field, Metadata};
 use super::types::NamedType;
 use super::{BodyParser, Lexer, Parser, outline};
 use crate::config::Config;
-use crate::construct::{Declaration, Parameter, Prototype};
-use crate::ir::{
-    Align, ComdatId, Fault, FirstFault, Function, Global, GlobalId, GlobalKind, Linkage, Module, Name, Pool, Pos,
-    Result, limits,
-};
-use crate::verify;
+use crate::construct::{Globals, Prototypes};
+use crate::ir::{Align, ComdatId, Fault, FirstFault, Function, GlobalId, Module, Name, Pos, Result, limits};
 
 #[derive(Default)]
 pub struct Index<'a> {
@@ -29,9 +24,7 @@ pub struct Index<'a> {
     pub(super) named_types: Vec<NamedType>,
     pub(super) groups: FxHashMap<u32, Attributes>,
     pub(super) comdats: FxHashMap<Name<'a>, ComdatId>,
-    /// Of each global that is a well-formed function.
-    pub(super) prototypes: PrimaryMap<GlobalId, Option<Prototype>>,
-    pub(super) parameters: Pool<Parameter>,
+    pub(super) prototypes: Prototypes,
     /// The symbol of each `blockaddress`.
     pub(super) labels: FxHashMap<(GlobalId, LocalName<'a>), GlobalId>,
     /// The same by function, with where each block is first named.
@@ -54,16 +47,14 @@ impl<'a> Index<'a> {
 
         let mut parser = Parser::new(&index, &Config::default());
         parser.resolve_named_types(&mut faults);
-        let mut declared = Declarations::with_capacity(outline.items.len() + labels.len());
+        let mut declared = Globals::with_capacity(outline.items.len() + labels.len());
         for item in outline.items {
             faults.note(parser.global(item, &mut declared));
         }
-        index.adopt(declared);
-        index.module.globals.extend(labels);
-
-        index.resolve_aliases(&mut faults);
-        index.check_code_references(&mut faults);
-        faults.note(verify::data_size(&index.module));
+        for (function, pos) in labels {
+            declared.add_label(function, pos);
+        }
+        index.prototypes = declared.install(&mut index.module, &mut faults);
         faults.note(index.read_module_flags());
         if faults.pos().is_some() || index.unclosed.pos().is_some() {
             index.check_bodies_before(&mut faults);
@@ -73,7 +64,8 @@ impl<'a> Index<'a> {
         Ok(index)
     }
 
-    fn number_labels(&mut self, outline: &outline::Outline) -> Vec<Global<'a>> {
+    /// Gives the function of each label, and where it is first named.
+    fn number_labels(&mut self, outline: &outline::Outline) -> Vec<(GlobalId, Pos)> {
         let mut labels = Vec::new();
         for &pos in &outline.block_addresses {
             // A malformed one is reported when the constant is parsed.
@@ -83,8 +75,7 @@ impl<'a> Index<'a> {
             if let Entry::Vacant(entry) = self.labels.entry((function, name)) {
                 let id = *entry.insert(GlobalId::new(outline.items.len() + labels.len()));
                 self.labels_in.entry(function).or_default().push((id, name_pos));
-                let label = Global::new(Name::default(), pos, GlobalKind::Label { function });
-                labels.push(Global { linkage: Linkage::Private, dso_local: true, ..label });
+                labels.push((function, pos));
             }
         }
         labels
@@ -101,11 +92,6 @@ impl<'a> Index<'a> {
         Ok((function, name, pos))
     }
 
-    #[inline]
-    pub(super) fn declaration(&self, id: GlobalId) -> Option<Declaration<'_>> {
-        self.prototypes[id].as_ref().map(|prototype| Declaration { prototype, pool: &self.parameters })
-    }
-
     /// Reads `@name`.
     #[inline]
     pub(super) fn symbol(&self, text: &mut Lexer<'a>) -> Result<GlobalId> {
@@ -113,66 +99,6 @@ impl<'a> Index<'a> {
         let name = text.expect_name(b'@', "the name of a global")?;
         let id = self.module.by_name.get(&*name).copied();
         id.ok_or_else(|| before.fault(format!("use of undefined global '{}'", before.token())))
-    }
-
-    fn adopt(&mut self, declared: Declarations<'a>) {
-        (self.prototypes, self.parameters) = (declared.prototypes, declared.parameters);
-        let module = &mut self.module;
-        (module.globals, module.definitions) = (declared.globals, declared.definitions);
-        (module.constructors, module.destructors) = (declared.constructors, declared.destructors);
-        for id in declared.retained {
-            if let Some(global) = module.globals.get_mut(id) {
-                global.retained = true;
-            }
-        }
-    }
-
-    /// Points each alias at the end of its chain.
-    fn resolve_aliases(&mut self, faults: &mut FirstFault) {
-        let globals = &mut self.module.globals;
-        let mut visited = vec![false; globals.len()];
-        let mut chain = Vec::new();
-        for first in globals.keys() {
-            let mut next = first;
-            while let GlobalKind::Alias { target, .. } = globals[next].kind
-                && !std::mem::replace(&mut visited[next.index()], true)
-            {
-                chain.push(std::mem::replace(&mut next, target));
-            }
-            while let Some(alias) = chain.pop() {
-                let (end, further) = match globals[next].kind {
-                    GlobalKind::Alias { target, offset, .. } => (target, offset),
-                    _ => (next, 0),
-                };
-                if let GlobalKind::Alias { target, offset, .. } = &mut globals[alias].kind {
-                    (*target, *offset) = (end, offset.wrapping_add(further));
-                }
-                let complaint = match globals[end].kind {
-                    GlobalKind::Alias { .. } => Some("leads to a cycle of aliases"),
-                    _ if !globals[end].is_defined() => Some("must point to something that this module defines"),
-                    _ => None,
-                };
-                if let Some(complaint) = complaint {
-                    let alias = &globals[alias];
-                    faults.add(Fault::at(alias.pos, format!("the alias '@{}' {complaint}", shown(&alias.name))));
-                }
-                next = alias;
-            }
-        }
-    }
-
-    /// Labels and ifuncs refer to code, which has to be here.
-    fn check_code_references(&self, faults: &mut FirstFault) {
-        for global in self.module.globals.values() {
-            let (function, user) = match global.kind {
-                GlobalKind::Label { function } => (function, "a blockaddress"),
-                GlobalKind::IFunc { resolver } => (resolver, "an ifunc"),
-                _ => continue,
-            };
-            if !matches!(self.module[function].kind, GlobalKind::Function { body: Some(_), .. }) {
-                faults.add(Fault::at(global.pos, format!("{user} needs a function that this module defines")));
-            }
-        }
     }
 
     fn read_module_flags(&mut self) -> Result<()> {
