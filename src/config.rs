@@ -4,6 +4,8 @@
 pub struct Config {
     /// `-O1` and above.
     pub optimize: bool,
+    /// `--optimize`: run the optimiser first, in place of `opt -O2`.
+    pub optimizer: bool,
     pub pic: bool,
     pub function_sections: bool,
     pub data_sections: bool,
@@ -27,9 +29,9 @@ pub enum FramePointer {
 bitflags::bitflags! {
     /// Everything that can be switched off. A user spells each in lower case, with dashes.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Optimizations: u32 {
+    pub struct Optimizations: u64 {
         const FOLD = 1 << 0;
-        const PROMOTE = 1 << 1;
+        const MEM2REG = 1 << 1;
         const SIMPLIFY = 1 << 2;
         const SINK = 1 << 3;
         const DIVIDE_BY_CONSTANT = 1 << 4;
@@ -45,18 +47,18 @@ bitflags::bitflags! {
         const LAYOUT = 1 << 14;
         const ALIGN_LOOPS = 1 << 15;
         const COPY_DISPATCH = 1 << 16;
-        const DEAD_CODE = 1 << 17;
-        const FREQUENCIES = 1 << 18;
+        const DCE = 1 << 17;
+        const BLOCK_FREQUENCY = 1 << 18;
         const SPILL = 1 << 19;
         const HOIST_VECTORS = 1 << 20;
         const VECTOR_IDIOMS = 1 << 21;
         const INLINE_SQRT = 1 << 22;
-        const MERGE_BLOCKS = 1 << 23;
+        const TAIL_MERGING = 1 << 23;
         const REMATERIALIZE = 1 << 24;
-        const THREAD_JUMPS = 1 << 25;
+        const JUMP_THREADING = 1 << 25;
         const ARGUMENTS_IN_PLACE = 1 << 26;
-        const JOIN_BLOCKS = 1 << 27;
-        const REUSE = 1 << 28;
+        const BLOCK_MERGING = 1 << 27;
+        const CSE = 1 << 28;
         const PACKETS = 1 << 29;
     }
 }
@@ -65,6 +67,29 @@ impl Optimizations {
     /// Each one, after the user's name for it.
     pub fn named() -> impl Iterator<Item = (String, Self)> {
         Self::all().iter_names().map(|(name, flag)| (name.to_lowercase().replace('_', "-"), flag))
+    }
+
+    /// The one that has or had this name.
+    pub fn called(name: &str) -> Option<Self> {
+        Self::named().find(|(own, _)| own == current_name(name)).map(|(_, flag)| flag)
+    }
+}
+
+/// What a pass or an optimisation is called today. The names of earlier releases stay accepted.
+pub fn current_name(name: &str) -> &str {
+    match name {
+        "promote" => "mem2reg",
+        "thread" | "thread-jumps" => "jump-threading",
+        "join" | "join-blocks" => "block-merging",
+        "reuse" => "cse",
+        "divide" => "divide-by-constant",
+        "indirect" => "indirectbr",
+        "untangle" => "fold-logic",
+        "dead" | "dead-code" => "dce",
+        "frequency" | "frequencies" => "block-frequency",
+        "hoist" => "hoist-vectors",
+        "merge-blocks" => "tail-merging",
+        _ => name,
     }
 }
 

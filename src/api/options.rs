@@ -68,6 +68,14 @@ impl Options {
         self
     }
 
+    /// Runs icefold's own optimiser first, which does the work of `opt -O2`: it inlines, keeps aggregates in
+    /// registers, removes redundant work and moves code out of loops. At [`OptLevel::O0`] it does nothing.
+    #[must_use]
+    pub fn optimize(mut self, wanted: bool) -> Self {
+        self.0.config.optimizer = wanted;
+        self
+    }
+
     /// Sets the kind of file to make.
     #[must_use]
     pub fn file_type(mut self, file_type: FileType) -> Self {

@@ -27,7 +27,8 @@ pub struct Arguments {
     /// What `-mcpu` says; `-mattr` overrides it, wherever it stands.
     pub processor_has_sse2: Option<bool>,
     pub inspection: Inspection,
-    pub print_after: Vec<&'static str>,
+    /// Each pass, and what the user called it.
+    pub print_after: Vec<(&'static str, String)>,
     pub html: Option<PathBuf>,
     pub program_arguments: Vec<OsString>,
 }

@@ -41,6 +41,8 @@ pub const GROUPS: &[(&str, &[Flag])] = &[
     ]),
     ("Code", &[
         flag("O", "-O0 compiles fastest; -O1, -O2 (default) and -O3 optimise alike", Text("LEVEL", level)),
+        flag("optimize", "run icefold's own optimiser first, in place of opt -O2",
+            Switch(|args, on| args.settings.config.optimizer = on)),
         flag("relocation-model", "static (default) or pic", Text("MODEL", relocation_model)),
         flag("function-sections", "give each function its own section",
             Switch(|args, on| args.settings.config.function_sections = on)),
@@ -57,7 +59,7 @@ pub const GROUPS: &[(&str, &[Flag])] = &[
     ("Looking inside", &[
         flag("print-after", "print functions to standard error after these passes", Text("PASS,..", print_after)),
         flag("print-after-all", "print functions after every pass",
-            Switch(|args, on| args.print_after.extend(driver::pass_names().filter(|_| on)))),
+            Switch(|args, on| args.print_after.extend(driver::pass_names().filter(|_| on).map(|it| (it, it.into()))))),
         flag("filter-print-funcs", "print or dump only these functions", Text("NAME,..", filter)),
         flag("dump-html", "write a page that shows the passes side by side",
             File(|args, path| args.html = Some(path.into()))),
@@ -143,7 +145,11 @@ fn threads(args: &mut Arguments, value: &str) -> Result<(), String> {
 
 fn print_after(args: &mut Arguments, value: &str) -> Result<(), String> {
     let passes: Vec<_> = driver::pass_names().map(|name| (name, name)).collect();
-    value.split(',').try_for_each(|name| choose(name, &passes).map(|pass| args.print_after.push(pass)))
+    for name in value.split(',') {
+        let pass = driver::pass_named(name).map_or_else(|| choose(name, &passes), Ok)?;
+        args.print_after.push((pass, name.into()));
+    }
+    Ok(())
 }
 
 fn filter(args: &mut Arguments, value: &str) -> Result<(), String> {
@@ -153,5 +159,8 @@ fn filter(args: &mut Arguments, value: &str) -> Result<(), String> {
 
 fn disable(args: &mut Arguments, value: &str) -> Result<(), String> {
     let known: Vec<_> = Optimizations::named().collect();
-    value.split(',').try_for_each(|name| choose(name, &known).map(|flag| args.settings.config.disabled |= flag))
+    for name in value.split(',') {
+        args.settings.config.disabled |= Optimizations::called(name).map_or_else(|| choose(name, &known), Ok)?;
+    }
+    Ok(())
 }

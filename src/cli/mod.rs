@@ -58,7 +58,11 @@ pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     heap::prepare(text.len(), args.settings.config.optimize);
     let mut inspection = args.inspection.clone();
-    inspection.passes = if args.html.is_some() { driver::pass_names().collect() } else { args.print_after.clone() };
+    inspection.passes = if args.html.is_some() {
+        driver::pass_names().collect()
+    } else {
+        args.print_after.iter().map(|pass| pass.0).collect()
+    };
     let mut report = Report::default();
     let outcome = api::inspect(text, &Options(args.settings.clone()), &inspection, &mut report);
     diagnostic::note(&summary::render(&report, &args.print_after));

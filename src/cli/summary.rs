@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use crate::driver::{Report, Snapshot};
 
-pub fn render(report: &Report, print_after: &[&str]) -> String {
+pub fn render(report: &Report, print_after: &[(&str, String)]) -> String {
     let mut text = String::new();
     for Snapshot { function, pass, text: body, .. } in &report.snapshots {
-        if print_after.contains(pass) {
+        if let Some((_, pass)) = print_after.iter().find(|(wanted, _)| wanted == pass) {
             text += &format!("; *** after {pass}: @{function} ***\n{}\n\n", body.trim_end());
         }
     }

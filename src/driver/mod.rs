@@ -4,6 +4,7 @@ mod encoding;
 mod failure;
 mod input;
 mod parsed;
+mod pass;
 mod pipeline;
 mod report;
 mod schedule;
@@ -16,7 +17,7 @@ pub use failure::Failure;
 pub use failure::describe_panic;
 pub use input::Input;
 pub use parsed::{interpret, with_parsed};
-pub use pipeline::pass_names;
+pub use pipeline::{pass_named, pass_names};
 pub use report::{Inspection, Report};
 pub use snapshot::Snapshot;
 

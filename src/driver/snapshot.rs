@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::pipeline::{Level, Pass};
+use super::pass::{Level, Pass};
 use super::worker::Buffers;
 use crate::assemble::{Assembler, Form, Job};
 use crate::ir::{Context, Function, Module, Op, Result};

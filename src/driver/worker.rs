@@ -4,7 +4,8 @@ use bumpalo::Bump;
 
 use super::failure::{Failure, guarded, within};
 use super::input::{Bodies, Input};
-use super::pipeline::{Level, PASSES, Pass, Run};
+use super::pass::{Level, Pass, Run};
+use super::pipeline::PASSES;
 use super::report::{Inspection, Report};
 use super::snapshot::Snapshot;
 use crate::assemble::{Assembler, Compiled, Job};
@@ -81,7 +82,12 @@ impl<'a> Worker<'a> {
 
         let passes = if global.is_defined() { PASSES } else { &PASSES[..1] };
         let is_watched = inspection.times || lineage.is_some() || config.verify_each;
+        let mut illegal = verify::Illegal::empty();
         for pass in passes {
+            let applies = pass.applies(&buffers.function, config);
+            if !applies && !is_watched {
+                continue;
+            }
             // Each pass works in the memory that the last one left in the cache.
             arena.reset();
             let cx = &Context { module, config, arena, stats, lineage };
@@ -89,12 +95,15 @@ impl<'a> Worker<'a> {
                 guarded(pass.name, Some(global), || buffers.run(pass, cx))?;
                 continue;
             }
-            report.time(inspection, pass.name, || guarded(pass.name, Some(global), || buffers.run(pass, cx)))?;
+            let run = || if applies { buffers.run(pass, cx) } else { Ok(()) };
+            report.time(inspection, pass.name, || guarded(pass.name, Some(global), run))?;
+            illegal |= pass.removes;
             if inspection.wants(pass.name, &global.name) {
                 report.snapshots.push(guarded("print", Some(global), || Snapshot::take(pass, buffers, job, cx))?);
             }
             if config.verify_each && pass.level == Level::Ir {
-                let check = || verify::function(module, &buffers.function, cx.arena);
+                let f = &buffers.function;
+                let check = || verify::function(module, f, cx.arena).and_then(|()| verify::legality(f, illegal));
                 guarded(pass.name, Some(global), check).map_err(|failure| match failure.internal {
                     true => failure,
                     false => Failure::internal(pass.name, Some(global), failure.fault.message()),

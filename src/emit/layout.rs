@@ -38,7 +38,7 @@ impl<'a> Layout<'a> {
         let mut layout = Self { order: BumpVec::with_capacity_in(m.order.len(), cx.arena), places };
         m.order.iter().for_each(|&block| layout.places[block].frequency = m.blocks[block].frequency);
         // Inline assembly may define labels, so no two copies of it are the same.
-        layout.bypass_blocks(m, cx.config.optimizes(Optimizations::MERGE_BLOCKS) && m.asms.is_empty());
+        layout.bypass_blocks(m, cx.config.optimizes(Optimizations::TAIL_MERGING) && m.asms.is_empty());
         if m.rules.mark_targets {
             layout.find_indirect_entrances(m);
         }

@@ -45,7 +45,7 @@ fn logic(f: &Function, uses: &Table<Value, u32>, value: Value) -> Option<Logic> 
 }
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !cx.config.optimizes(Optimizations::FOLD) || !cx.config.allows(Optimizations::FOLD_LOGIC) {
+    if !cx.config.allows(Optimizations::FOLD) {
         return Ok(());
     }
     let is_logic = |inst: &Inst| inst.ty == Type::I1 && matches!(inst.op, Op::Binary(_) | Op::Select);

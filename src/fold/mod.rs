@@ -14,7 +14,6 @@ pub use logic::run as untangle;
 
 use bumpalo::collections::Vec as BumpVec;
 
-use crate::config::Optimizations;
 use crate::ir::{Block, CastOp, Context, Editor, Flags, Function, Op, Result, Table, Type, Value};
 
 /// What is known of one value's uses.
@@ -27,9 +26,6 @@ struct Uses {
 }
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !cx.config.allows(Optimizations::FOLD) {
-        return Ok(());
-    }
     let mut repeated = BumpVec::new_in(cx.arena);
     for (value, producer, uses) in find_producers(f, cx).into_iter().filter(|(.., uses)| uses.consumers > 0) {
         match miss(uses, producer, cx) {

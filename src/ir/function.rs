@@ -100,7 +100,7 @@ pub enum Clause {
 bitflags::bitflags! {
     /// What a function has held at some time, so that passes with nothing to do can be skipped.
     #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
-    pub struct Contents: u16 {
+    pub struct Contents: u32 {
         const AGGREGATES = 1 << 0;
         const VECTORS = 1 << 1;
         const FLOATS = 1 << 2;
@@ -115,8 +115,9 @@ bitflags::bitflags! {
         const ABI_CASES = 1 << 7;
         /// Values that have been replaced, and whose uses have yet to hear of it.
         const ALIASES = 1 << 8;
-        /// Variables that were promoted, which shows that no optimiser has seen it.
-        const VARIABLES = 1 << 9;
+        /// No optimiser has seen it: it came from the builder, or had variables to promote.
+        const UNOPTIMIZED = 1 << 9;
+        const SLOTS = 1 << 10;
     }
 }
 
@@ -126,6 +127,7 @@ impl Contents {
         let of_op = match op {
             Op::Switch(_) => Self::SWITCHES,
             Op::Alias => Self::ALIASES,
+            Op::Slot(_) => Self::SLOTS,
             Op::Intrinsic(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Overflows(_) | Op::Alloca(_) => Self::BUILTINS,
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => Self::BUILTINS,
             Op::VaArg => Self::ABI_CASES,

@@ -9,14 +9,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::runtime;
 use super::split::{self, Layout, Part, Scheme, Splitter, Values};
-use crate::ir::{
-    CallFlags, Checked, Contents, Context, Function, Inst, IntPredicate, Intrinsic, Op, Result, Type, Types, Value,
-};
+use crate::ir::{CallFlags, Checked, Context, Function, Inst, IntPredicate, Intrinsic, Op, Result, Type, Types, Value};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !f.contents.contains(Contents::AGGREGATES) {
-        return Ok(());
-    }
     split::run(f, cx, Members(&cx.module.types))
 }
 

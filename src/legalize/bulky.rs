@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use super::runtime::temporary;
 use super::split::Values;
 use crate::ir::{
-    Access, Align, Block, Contents, Context, Editor, Function, Inst, Intrinsic, Op, Result, Table, Type, Types, Value,
+    Access, Align, Block, Context, Editor, Function, Inst, Intrinsic, Op, Result, Table, Type, Types, Value,
 };
 
 const LARGEST_FLATTENED: u64 = 256;
@@ -16,7 +16,7 @@ const UNALIGNED: Access = Access::plain(Align::of(1));
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let types = &cx.module.types;
-    if !f.contents.contains(Contents::AGGREGATES) || !f.insts.values().any(|inst| is_bulky(types, inst.ty)) {
+    if !f.insts.values().any(|inst| is_bulky(types, inst.ty)) {
         return Ok(());
     }
     let places = Table::new(cx.arena, f.insts.len(), None);

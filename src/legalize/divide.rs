@@ -6,7 +6,6 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::config::Optimizations;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{CastOp, Context, Editor, Flags, Function, Op, Result, Type, Value};
 
@@ -15,7 +14,7 @@ type Division = [Value; 2];
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let divides = |op| matches!(op, Op::Binary(op) if BinaryOp::divides(op));
-    if !cx.config.optimizes(Optimizations::DIVIDE_BY_CONSTANT) || !f.insts.values().any(|inst| divides(inst.op)) {
+    if !f.insts.values().any(|inst| divides(inst.op)) {
         return Ok(());
     }
     let mut known: FxHashMap<_, Division> = FxHashMap::default();

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use crate::config::Optimizations;
 use crate::ir::{
-    BinaryOp, Block, CastOp, Contents, Context, Edge, Editor, Function, FunctionFlags, IntPredicate, Op, Result, Type,
-    Value, sort_by_rank,
+    BinaryOp, Block, CastOp, Context, Edge, Editor, Function, FunctionFlags, IntPredicate, Op, Result, Type, Value,
+    sort_by_rank,
 };
 
 /// A table needs this many ranges, and may have this many entries for each.
@@ -52,9 +52,6 @@ fn span(ranges: &[Range]) -> u64 {
 }
 
 pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
-    if !f.contents.contains(Contents::SWITCHES) {
-        return Ok(());
-    }
     let tables = cx.config.allows(Optimizations::JUMP_TABLES) && !f.attrs.flags.contains(FunctionFlags::NO_JUMP_TABLES);
     let bit_tests = cx.config.optimizes(Optimizations::BIT_TESTS);
     let is_switch = |f: &Function, value| matches!(f.op(value), Op::Switch(_));

@@ -5,7 +5,6 @@
 use bumpalo::collections::Vec as BumpVec;
 
 use crate::analysis::Loops;
-use crate::config::Optimizations;
 use crate::ir::{Block, CallFlags, Context, Edge, Function, Heat, IntPredicate, Op, Result, Table};
 
 /// How often a loop is taken to run each time it is entered.
@@ -18,7 +17,7 @@ const EXITING: f32 = 1.0 / (TRIPS - 1.0);
 const SELDOM: f32 = 0.6;
 
 pub fn estimate(f: &mut Function, cx: &Context) -> Result<()> {
-    if cx.config.optimizes(Optimizations::FREQUENCIES) && f.order.len() > 1 {
+    if f.order.len() > 1 {
         let loops = Loops::new(f, cx.arena);
         f.heat.resize(f.blocks.len());
         weigh_edges(f, &loops, cx);

@@ -1,4 +1,4 @@
-//! Uses an earlier result in place of the same arithmetic, or of a load from the same place.
+//! CSE: uses an earlier result in place of the same arithmetic, or of a load from the same place.
 //!
 //! Only IR that had variables to promote is searched: an optimiser has done this to any other. Nothing is
 //! reused across a call or round a loop, where keeping it would cost more than computing it again.
@@ -8,8 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::identity::Identity;
 use crate::analysis::{Dominators, cfg};
-use crate::config::Optimizations;
-use crate::ir::{Block, Contents, Context, Editor, Flags, Function, Op, Result, Table, Type, Value};
+use crate::ir::{Block, Context, Editor, Flags, Function, Op, Result, Table, Type, Value};
 
 /// How many stores a load looks back past.
 const STORES: usize = 6;
@@ -58,9 +57,6 @@ struct Search<'a> {
 }
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !f.contents.contains(Contents::VARIABLES) || !cx.config.optimizes(Optimizations::REUSE) {
-        return Ok(());
-    }
     let predecessors = cfg::predecessors(f, cx.arena);
     let mut exits: Table<Block, Option<State>> = Table::new(cx.arena, f.blocks.len(), None);
     let mut search = Search {
@@ -77,7 +73,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         }
         match search.visit(ed.f, value, current) {
             Some(earlier) => {
-                cx.count(|| "reuse: instructions".into());
+                cx.count(|| "cse: instructions".into());
                 ed.replace(value, earlier);
             }
             None => ed.keep(value),

@@ -4,13 +4,9 @@ use bumpalo::collections::Vec as BumpVec;
 
 use super::identity::Identity;
 use crate::analysis::cfg::{self, Predecessors};
-use crate::config::Optimizations;
 use crate::ir::{Block, Context, Editor, Function, Op, Result, Table, Value};
 
 pub fn remove(f: &mut Function, cx: &Context) -> Result<()> {
-    if !cx.config.optimizes(Optimizations::DEAD_CODE) {
-        return Ok(());
-    }
     let predecessors = cfg::predecessors(f, cx.arena);
     if forward_settled_params(f, &predecessors) {
         Editor::new(f, cx.arena).edit_where(|_, _| false, Editor::keep);

@@ -8,16 +8,12 @@ use bumpalo::collections::Vec as BumpVec;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Dominators, cfg};
-use crate::config::Optimizations;
-use crate::ir::{Block, Contents, Context, Function, Op, Result, Sse, Table, Value, sort_by_rank};
+use crate::ir::{Block, Context, Function, Op, Result, Sse, Table, Value, sort_by_rank};
 
 /// How many times as often a block must run as the one that takes over its work.
 const GAIN: f32 = 3.0;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !f.contents.contains(Contents::VECTORS) || !cx.config.optimizes(Optimizations::HOIST_VECTORS) {
-        return Ok(());
-    }
     let dominators = Dominators::new(f, &cfg::predecessors(f, cx.arena), cx.arena);
     let mut homes = f.locate_values(cx.arena);
     // For each block, the nearest dominator that is outside its loop.

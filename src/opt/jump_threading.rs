@@ -9,7 +9,6 @@ use std::cell::LazyCell;
 use smallvec::SmallVec;
 
 use super::simplify;
-use crate::config::Optimizations;
 use crate::ir::{Block, Context, Edge, Editor, Function, Op, Result, Table, Type, Value};
 
 /// The most parameters and instructions that a passage has, and the most passages that one edge skips.
@@ -18,9 +17,6 @@ const SHORT: usize = 5;
 const ARGUMENTS: usize = 16;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !cx.config.optimizes(Optimizations::THREAD_JUMPS) {
-        return Ok(());
-    }
     let Some(passages) = find_passages(f, cx) else { return Ok(()) };
     let enters_passage = |f: &Function, terminator| match f.op(terminator) {
         Op::Jump(edges) | Op::Branch(edges) => f.edges[edges].iter().any(|edge| passages[edge.target]),

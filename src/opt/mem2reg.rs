@@ -1,7 +1,6 @@
 //! Finds the `alloca`s that are plain variables, and has [`super::ssa`] turn them into values.
 
 use super::ssa;
-use crate::config::Optimizations;
 use crate::ir::{CallFlags, Contents, Context, Function, Intrinsic, Op, Result, Table};
 
 /// Steps allowed for each instruction. Only SSA that is itself quadratic in size needs more.
@@ -13,9 +12,6 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         f.calls.values().any(|call| call.flags.contains(CallFlags::RETURNS_TWICE))
             || f.insts.values().any(|inst| matches!(inst.op, Op::Intrinsic(Intrinsic::SjljSetjmp)))
     };
-    if !cx.config.optimizes(Optimizations::PROMOTE) || f.slots.is_empty() {
-        return Ok(());
-    }
     let mut variables: ssa::Variables = Table::new(cx.arena, f.slots.len(), None);
     let mut escapes = Table::new(cx.arena, f.slots.len(), false);
     let mut hopeful = f.slots.len();
@@ -43,12 +39,9 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if count == 0 || returns_twice(f) {
         return Ok(());
     }
-    // A block is hard to bypass once it has parameters for variables that later blocks read.
-    super::jump_threading::run(f, cx)?;
     if ssa::build(f, &variables, BUDGET * f.insts.len(), cx.arena) {
-        f.contents |= Contents::VARIABLES;
-        (0..count).for_each(|_| cx.count(|| "promote: variables".into()));
-        super::dce::remove(f, cx)?;
+        f.contents |= Contents::UNOPTIMIZED;
+        (0..count).for_each(|_| cx.count(|| "mem2reg: variables".into()));
     }
     Ok(())
 }

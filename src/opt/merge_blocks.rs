@@ -5,13 +5,9 @@
 use bumpalo::collections::Vec as BumpVec;
 
 use crate::analysis::cfg;
-use crate::config::Optimizations;
-use crate::ir::{Contents, Context, Edge, Function, Op, Result, Table};
+use crate::ir::{Context, Edge, Function, Op, Result, Table};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !f.contents.contains(Contents::VARIABLES) || !cx.config.optimizes(Optimizations::JOIN_BLOCKS) {
-        return Ok(());
-    }
     let mut entrances = cfg::predecessor_counts(f, cx.arena);
     f.labels.iter().for_each(|&(_, block)| entrances[block] += 1);
 

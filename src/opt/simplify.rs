@@ -1,22 +1,19 @@
 //! Local clean-ups of what simple front ends print, and of what promotion and legalisation leave.
 
-use crate::config::Optimizations;
 use crate::ir::{BinaryOp, CastOp, Context, Editor, Function, IntPredicate, Intrinsic, Op, Result, Type, Value};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if cx.config.optimizes(Optimizations::SIMPLIFY) {
-        Editor::new(f, cx.arena).edit_where(may_simplify, |ed, value| {
-            let first_new = ed.f.insts.next_key();
-            match (ed.f.op(value), simpler(ed, value)) {
-                (_, Some(simpler)) if simpler >= first_new && ed.last() == Some(simpler) => ed.rename_last(value),
-                (_, Some(simpler)) => ed.replace(value, simpler),
-                (Op::Branch(edges), _) if let Some(bit) = ed.f.bits_of(ed.f.args(value)[0]) => {
-                    ed.jump(ed.f.edges[edges][usize::from(bit == 0)]);
-                }
-                _ => ed.keep(value),
+    Editor::new(f, cx.arena).edit_where(may_simplify, |ed, value| {
+        let first_new = ed.f.insts.next_key();
+        match (ed.f.op(value), simpler(ed, value)) {
+            (_, Some(simpler)) if simpler >= first_new && ed.last() == Some(simpler) => ed.rename_last(value),
+            (_, Some(simpler)) => ed.replace(value, simpler),
+            (Op::Branch(edges), _) if let Some(bit) = ed.f.bits_of(ed.f.args(value)[0]) => {
+                ed.jump(ed.f.edges[edges][usize::from(bit == 0)]);
             }
-        });
-    }
+            _ => ed.keep(value),
+        }
+    });
     Ok(())
 }
 

@@ -6,7 +6,6 @@
 
 use bumpalo::collections::Vec as BumpVec;
 
-use crate::config::Optimizations;
 use crate::ir::{BinaryOp, Context, Flags, Function, Op, Result, Table, Value};
 
 fn is_step(f: &Function, value: Value) -> bool {
@@ -18,7 +17,7 @@ fn is_step(f: &Function, value: Value) -> bool {
 }
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !cx.config.optimizes(Optimizations::SINK) || f.order.len() == 1 {
+    if f.order.len() == 1 {
         return Ok(());
     }
     let mut is_waiting = Table::new(cx.arena, f.insts.len(), false);

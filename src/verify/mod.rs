@@ -6,6 +6,7 @@
 mod flow;
 mod instruction;
 mod intrinsic;
+mod legality;
 mod types;
 
 use bumpalo::Bump;
@@ -13,6 +14,7 @@ use bumpalo::Bump;
 pub use flow::{all_dominate, dominance, landing_pads};
 pub use instruction::Rules;
 pub use intrinsic::intrinsic_signature;
+pub use legality::{Illegal, legality};
 pub use types::*;
 
 use crate::ir::{Fault, Function, Module, Op, Result};

@@ -131,6 +131,7 @@ impl Body {
         }
         verify::dominance(module, &self.f, arena)?;
         self.promote_variables(module, arena)?;
+        self.f.contents |= crate::ir::Contents::UNOPTIMIZED;
         Ok(self.f)
     }
 

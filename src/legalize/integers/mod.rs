@@ -19,14 +19,11 @@ use smallvec::smallvec;
 use super::split::{self, Layout, Part, Scheme, Splitter, Values};
 use crate::ir::BinaryOp::*;
 use crate::ir::{
-    Access, BinaryOp, CastOp, Contents, Context, Fault, Flags, Function, Inst, Intrinsic, Op, ParamFlags, Result,
-    Table, Type, Value,
+    Access, BinaryOp, CastOp, Context, Fault, Flags, Function, Inst, Intrinsic, Op, ParamFlags, Result, Table, Type,
+    Value,
 };
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !f.contents.contains(Contents::ODD_OR_WIDE_INTS) {
-        return Ok(());
-    }
     let moves_doubles = cx.config.optimize && super::moves_through_sse(f, cx);
     split::run(f, cx, Words { doubles: Table::new(cx.arena, if moves_doubles { f.insts.len() } else { 0 }, None) })
 }

@@ -25,14 +25,11 @@ use self::vector::{Vector, passed_lane, passed_width};
 use super::split::{self, Layout, Part, Scheme, Splitter, Values};
 use crate::config::Optimizations;
 use crate::ir::{
-    CastOp, Contents, Context, Fault, Flags, Function, FunctionFlags, GlobalId, Inst, Intrinsic, Linkage, Op, Pos,
-    Result, Table, Type, Value,
+    CastOp, Context, Fault, Flags, Function, FunctionFlags, GlobalId, Inst, Intrinsic, Linkage, Op, Pos, Result, Table,
+    Type, Value,
 };
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    if !f.contents.contains(Contents::VECTORS) {
-        return Ok(());
-    }
     let types = f.params(Function::ENTRY).iter().map(|&param| f.ty(param)).chain([f.return_type]);
     refuse_avx_registers(f, cx, Some(f.id), types, cx.module[f.id].pos)?;
     let (sse2, mut widths) = (cx.module.has_sse2(cx.config, f.attrs.flags), Table::new(cx.arena, f.insts.len(), None));
