@@ -9,6 +9,7 @@ mod function;
 mod intrinsic;
 pub mod limits;
 mod lists;
+pub mod metadata;
 mod module;
 mod op;
 mod order;
