@@ -1,5 +1,7 @@
 //! The settings that shape generated code, as every stage reads them.
 
+use crate::target::{FeatureEdits, Features};
+
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     /// `-O1` and above.
@@ -12,8 +14,12 @@ pub struct Config {
     pub intel_syntax: bool,
     /// Overrides each function's own `frame-pointer` attribute.
     pub frame_pointer: Option<FramePointer>,
-    /// What `-mcpu`, `-mattr` and `-mtriple` say about SSE2, if anything.
-    pub sse2: Option<bool>,
+    /// `-mcpu`, for the functions that name no processor of their own.
+    pub processor: FeatureEdits,
+    /// `-mattr`, which has the last word.
+    pub feature_edits: FeatureEdits,
+    /// Those of the function that is being compiled.
+    pub features: Features,
     pub verify_each: bool,
     pub disabled: Optimizations,
 }

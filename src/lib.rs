@@ -35,6 +35,7 @@ mod opt;
 mod print;
 mod read;
 mod regalloc;
+mod target;
 mod verify;
 mod x86;
 

@@ -4,6 +4,7 @@
 
 use super::invocation::Invocation;
 use crate::cli::target;
+use crate::target::Features;
 
 const FLAGS: &[(&str, &str)] = &[
     ("-flto", "link-time optimisation would use LLVM's code generator"),
@@ -28,9 +29,10 @@ pub fn check(invocation: &Invocation) -> Result<(), String> {
         return refuse(&mode, "icefold generates 32-bit code only");
     }
     if let Some(flag) = invocation.last(|name| name.starts_with("-march=")) {
-        match target::read_processor(&flag["-march=".len()..]) {
+        let has_sse2 = |edits| flag == "-march=i686" || Features::all().edited(edits).contains(Features::SSE2);
+        match target::read_processor(&flag["-march=".len()..]).map(has_sse2) {
             Err(reason) => return refuse(&flag, &reason),
-            Ok(Some(false)) if !invocation.has(&["-mno-sse", "-mgeneral-regs-only"]) => {
+            Ok(false) if !invocation.has(&["-mno-sse", "-mgeneral-regs-only"]) => {
                 return refuse(&flag, "icefold computes with SSE2; for code without floats, add -mno-sse");
             }
             Ok(_) => {}

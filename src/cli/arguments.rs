@@ -24,8 +24,6 @@ pub struct Arguments {
     pub output: Option<PathBuf>,
     pub discard_output: bool,
     pub settings: Settings,
-    /// What `-mcpu` says; `-mattr` overrides it, wherever it stands.
-    pub processor_has_sse2: Option<bool>,
     pub inspection: Inspection,
     /// Each pass, and what the user called it.
     pub print_after: Vec<(&'static str, String)>,
@@ -52,7 +50,6 @@ impl Arguments {
                 args.program_arguments.extend(&mut words);
             }
         }
-        args.settings.config.sse2 = args.settings.config.sse2.or(args.processor_has_sse2);
         Ok(args)
     }
 
@@ -176,10 +173,12 @@ mod tests {
 
     #[test]
     fn features_beat_the_processor() {
-        assert_eq!(parse("-mattr=-sse -mcpu=pentium4").settings.config.sse2, Some(false));
-        assert_eq!(parse("-mattr=+avx2 -mcpu=pentium3").settings.config.sse2, Some(true));
-        assert_eq!(parse("-mcpu=pentium3").settings.config.sse2, Some(false));
-        assert_eq!(parse("-mcpu=i686 -mattr=-avx").settings.config.sse2, None);
+        let has_sse2 = |line| {
+            let config = parse(line).settings.config;
+            crate::ir::Module::default().features(&config, &Default::default()).contains(crate::target::Features::SSE2)
+        };
+        assert!(!has_sse2("-mattr=-sse -mcpu=pentium4") && !has_sse2("-mcpu=pentium3"));
+        assert!(has_sse2("-mattr=+avx2 -mcpu=pentium3") && has_sse2("-mcpu=core2 -mattr=-avx"));
     }
 
     #[test]

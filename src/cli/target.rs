@@ -1,12 +1,8 @@
-//! The flags that describe the machine. All that they can change is whether code may use SSE2.
+//! The flags that describe the machine.
 
 use super::arguments::{Arguments, suggestion};
-use crate::ir::FunctionFlags;
-use crate::read::text::target::{Processor, is_bare_metal};
-
-/// These lack `cmov` or `cmpxchg8b`, which icefold uses freely.
-const BEFORE_I686: &str = "i386 i486 i586 pentium pentium-mmx lakemont winchip-c6 winchip2 c3 k6 k6-2 k6-3 geode";
-const OTHER_MACHINES: &str = "-cmov -cx8 +16bit-mode +64bit-mode";
+use crate::read::text::target::is_bare_metal;
+use crate::target::{FeatureEdits, FeatureProblem, Features};
 
 /// Whether a word is in a list of words with spaces between them.
 pub fn among(list: &str, word: &str) -> bool {
@@ -31,29 +27,46 @@ pub fn read_triple(triple: &str) -> Result<bool, String> {
 }
 
 pub fn processor(args: &mut Arguments, name: &str) -> Result<(), String> {
-    read_processor(name).map(|has_sse2| args.processor_has_sse2 = has_sse2)
+    let edits = read_processor(name)?;
+    args.settings.config.processor = if name == "i686" { edits.keeping_sse2() } else { edits };
+    Ok(())
 }
 
-/// Whether a supported processor has SSE2. The names that stand for a whole family do not say.
-pub fn read_processor(name: &str) -> Result<Option<bool>, String> {
-    if among(BEFORE_I686, name) || name == "help" {
+pub fn read_processor(name: &str) -> Result<FeatureEdits, String> {
+    let edits =
+        FeatureEdits::of_processor(name.as_bytes()).ok_or_else(|| format!("no processor is called '{name}'"))?;
+    if !is_i686(edits) {
         return Err(format!("icefold generates code for i686 and later processors, not for '{name}'"));
     }
-    let mut processor = Processor::default();
-    processor.set_cpu(name.as_bytes());
-    Ok((!matches!(name, "" | "generic" | "i686")).then(|| processor.flags().contains(FunctionFlags::HAS_SSE2)))
+    Ok(edits)
+}
+
+fn is_i686(edits: FeatureEdits) -> bool {
+    Features::all().edited(edits).contains(Features::CMOV | Features::CX8)
 }
 
 pub fn features(args: &mut Arguments, list: &str) -> Result<(), String> {
-    for feature in list.split(',').filter(|feature| !feature.is_empty()) {
-        let mut processor = Processor::default();
-        if !feature.starts_with(['+', '-']) {
-            return Err(format!("'{feature}' needs a sign{}", suggestion(feature, [format!("+{feature}")])));
-        } else if processor.set_features(feature.as_bytes()).is_some() || among(OTHER_MACHINES, feature) {
-            return Err(format!("icefold cannot honour '{feature}'"));
-        } else if !processor.flags().is_empty() {
-            args.settings.config.sse2 = Some(processor.flags().contains(FunctionFlags::HAS_SSE2));
-        }
+    let mut complaint = None;
+    let edits = FeatureEdits::of_list(list.as_bytes(), |feature, problem| {
+        let feature = String::from_utf8_lossy(feature);
+        complaint.get_or_insert(match problem {
+            FeatureProblem::NoSign => {
+                format!("'{feature}' needs a sign{}", suggestion(&feature, [format!("+{feature}")]))
+            }
+            FeatureProblem::Unknown => {
+                format!(
+                    "no feature is called '{}'{}",
+                    &feature[1..],
+                    suggestion(&feature[1..], Features::all().names())
+                )
+            }
+            FeatureProblem::Refused(reason) => format!("icefold cannot honour '{feature}': {reason}"),
+        });
+    });
+    if !is_i686(edits) {
+        return Err(format!("icefold cannot honour '{list}'"));
     }
-    Ok(())
+    let config = &mut args.settings.config;
+    config.feature_edits = config.feature_edits.then(edits);
+    complaint.map_or(Ok(()), Err)
 }

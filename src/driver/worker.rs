@@ -75,7 +75,8 @@ impl<'a> Worker<'a> {
         let Self { job, inspection, ref mut arena, ref mut buffers } = *self;
         let (module, global) = (job.module, &job.module[id]);
         let optimize = job.config.optimize && !global.function_flags().contains(FunctionFlags::OPT_NONE);
-        let config = &Config { optimize, ..*job.config };
+        let features = module.features(job.config, &global.function_attrs());
+        let config = &Config { optimize, features, ..*job.config };
         let lineage = (!inspection.passes.is_empty()).then(Lineage::default);
         let (stats, lineage) = (inspection.stats.then_some(stats), lineage.as_ref());
         buffers.id = id;

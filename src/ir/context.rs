@@ -7,6 +7,7 @@ use bumpalo::Bump;
 
 use super::{Module, Value};
 use crate::config::Config;
+use crate::target::Features;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -28,6 +29,12 @@ pub type Stats = RefCell<BTreeMap<String, u64>>;
 pub type Lineage = RefCell<Vec<(String, String)>>;
 
 impl Context<'_> {
+    /// Whether the function's processor has all of these.
+    #[inline]
+    pub fn has(&self, features: Features) -> bool {
+        self.config.features.contains(features)
+    }
+
     #[inline]
     pub fn count(&self, name: impl FnOnce() -> String) {
         if let Some(stats) = self.stats {

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Align, Pos, Types};
 use crate::config::{Config, FramePointer};
+use crate::target::{FeatureEdits, Features};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GlobalId(u32);
@@ -222,12 +223,6 @@ bitflags::bitflags! {
         const NO_CF_CHECK = 1 << 13;
         /// `nonlazybind`: call it through the GOT.
         const NO_PLT = 1 << 14;
-        /// Its features switch SSE2 off in so many words, or ask for `soft-float`.
-        const NO_SSE2 = 1 << 15;
-        /// Its CPU or features have SSE2.
-        const HAS_SSE2 = 1 << 16;
-        /// Its CPU or features have AVX, which would pass wide vectors in ymm registers.
-        const HAS_AVX = 1 << 17;
         const NO_JUMP_TABLES = 1 << 18;
         const NO_TAIL_CALLS = 1 << 19;
         /// `noimplicitfloat`: no SSE register, unless the code has floats or vectors of its own.
@@ -243,6 +238,8 @@ pub struct FunctionAttrs {
     pub frame_pointer: FramePointer,
     /// `alignstack`
     pub stack_align: Align,
+    /// What `"target-cpu"` and `"target-features"` say.
+    pub features: FeatureEdits,
 }
 
 impl<'a> Global<'a> {
@@ -270,6 +267,13 @@ impl<'a> Global<'a> {
         !declared && self.linkage != Linkage::AvailableExternally
     }
 
+    pub fn function_attrs(&self) -> FunctionAttrs {
+        match self.kind {
+            GlobalKind::Function { attrs, .. } => attrs,
+            _ => FunctionAttrs::default(),
+        }
+    }
+
     pub fn function_flags(&self) -> FunctionFlags {
         match self.kind {
             GlobalKind::Function { attrs, .. } => attrs.flags,
@@ -294,10 +298,10 @@ impl Module<'_> {
         *known.entry(name.into()).or_insert(GlobalId::new(self.globals.len() + index))
     }
 
-    /// Whether a function may use SSE2. Plain i686 does; code that was built without SSE does not.
-    pub fn has_sse2(&self, config: &Config, function: FunctionFlags) -> bool {
-        let default = function.contains(FunctionFlags::HAS_SSE2) || !self.flags.bare_metal;
-        !function.contains(FunctionFlags::NO_SSE2) && config.sse2.unwrap_or(default)
+    /// What a function may use. As in llc, its own processor beats `-mcpu`, and `-mattr` beats all.
+    pub fn features(&self, config: &Config, attrs: &FunctionAttrs) -> Features {
+        let baseline = Features::baseline(self.flags.bare_metal);
+        baseline.edited(config.processor).edited(attrs.features).edited(config.feature_edits).usable()
     }
 }
 

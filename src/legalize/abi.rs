@@ -11,9 +11,10 @@ use crate::ir::{
     Access, Align, BinaryOp, CallConv, CallFlags, CallId, CastOp, Contents, Context, Editor, Function, Op, ParamAttrs,
     ParamFlags, Result, Signature, Type, Types, Value,
 };
+use crate::target::Features;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let (types, sse2) = (&cx.module.types, cx.module.has_sse2(cx.config, f.attrs.flags));
+    let (types, sse2) = (&cx.module.types, cx.has(Features::SSE2));
     if !f.contents.intersects(Contents::AGGREGATES | Contents::VECTORS | Contents::ABI_CASES)
         && fits_registers(types, sse2, f.return_type, f.signature)
     {

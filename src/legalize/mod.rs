@@ -17,8 +17,9 @@ pub mod switch;
 pub mod vectors;
 
 use crate::ir::{Context, Function, FunctionFlags};
+use crate::target::Features;
 
 /// Whether integers and plain bytes may be copied through SSE registers.
 fn moves_through_sse(f: &Function, cx: &Context) -> bool {
-    cx.module.has_sse2(cx.config, f.attrs.flags) && !f.attrs.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT)
+    cx.has(Features::SSE2) && !f.attrs.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT)
 }

@@ -8,11 +8,12 @@ use super::split::Values;
 use crate::ir::{
     CallConv, CastOp, Contents, Context, Editor, Fault, Function, Op, ParamFlags, Result, Signature, Table, Type, Value,
 };
+use crate::target::Features;
 
 const BITCAST: Op = Op::Cast(CastOp::Bitcast);
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let sse2 = cx.module.has_sse2(cx.config, f.attrs.flags);
+    let sse2 = cx.has(Features::SSE2);
     if !f.contents.intersects(if sse2 { Contents::SOFT_FLOATS } else { Contents::FLOATS }) {
         return Ok(());
     }

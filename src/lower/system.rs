@@ -2,6 +2,7 @@
 
 use super::Lowerer;
 use crate::ir::{Align, Intrinsic, Op, Result, Type, Value};
+use crate::target::Features;
 use crate::x86::{Address, Base, Code, Form, PReg, Register, Source, VReg, alu};
 
 impl Lowerer<'_> {
@@ -60,7 +61,7 @@ impl Lowerer<'_> {
             Ldmxcsr => self.touch(Code::Ldmxcsr_m32, args[0]),
             Stmxcsr => self.touch(Code::Stmxcsr_m32, args[0]),
             // A hint may be dropped, and the instructions came with SSE.
-            Prefetch if !self.cx.module.has_sse2(self.cx.config, self.f.attrs.flags) => {}
+            Prefetch if !self.cx.has(Features::SSE2) => {}
             Prefetch => {
                 let by_locality = [Code::Prefetchnta_m8, Code::Prefetcht2_m8, Code::Prefetcht1_m8, Code::Prefetcht0_m8];
                 self.touch(by_locality[self.f.bits_of(args[2]).unwrap_or(3) as usize & 3], args[0]);

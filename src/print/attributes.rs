@@ -85,23 +85,20 @@ pub fn of_function(attrs: FunctionAttrs) -> String {
         (FunctionFlags::NO_JUMP_TABLES, r#""no-jump-tables"="true""#),
         (FunctionFlags::NO_TAIL_CALLS, r#""disable-tail-calls"="true""#),
     ];
-    let features =
-        [(FunctionFlags::NO_SSE2, "-sse"), (FunctionFlags::HAS_AVX, "+avx"), (FunctionFlags::HAS_SSE2, "+sse2")];
-    let features = features.iter().find(|(flag, _)| flags.contains(*flag));
     let frame_pointer = match attrs.frame_pointer {
         FramePointer::None => "",
         FramePointer::NonLeaf => r#""frame-pointer"="non-leaf""#,
         FramePointer::All => r#""frame-pointer"="all""#,
     };
     let stack_align = format!("alignstack({})", attrs.stack_align.bytes());
-    let features = features.map(|(_, name)| format!(r#""target-features"="{name}""#)).unwrap_or_default();
+    let features = format!(r#""target-features"="{}""#, attrs.features.list());
     words(
         " ",
         [
             &flag_names(flags, &table),
             when(attrs.stack_align != Align::default(), &stack_align),
             frame_pointer,
-            &features,
+            when(attrs.features != Default::default(), &features),
         ],
     )
 }

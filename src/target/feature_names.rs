@@ -32,7 +32,9 @@ macro_rules! tracked {
 tracked! {
     X87 = b"x87";
     CMOV = b"cmov";
-    CX8 = b"cx8";
+    // `bswap`, `cmpxchg` and `xadd`. LLVM has no name for them.
+    I486 = b"i486";
+    CX8 = b"cx8": I486;
     NOPL = b"nopl";
     MMX = b"mmx";
     FXSR = b"fxsr";
@@ -86,9 +88,14 @@ tracked! {
 #[derive(Clone, Copy)]
 pub enum Meaning {
     /// Both sets hold the feature itself.
-    Tracked { implied: Features, dependents: Features },
+    Tracked {
+        implied: Features,
+        dependents: Features,
+    },
     /// Code that ignores it is right.
-    Harmless { implied: Features },
+    Harmless {
+        implied: Features,
+    },
     Refused(&'static str),
 }
 

@@ -19,11 +19,12 @@ macro_rules! processors {
 const NOTHING: Features = Features::empty();
 
 processors! {
-    I386 = NOTHING + [X87]: b"i386" b"i486";
+    I386 = NOTHING + [X87]: b"i386";
+    I486 = I386 + [I486]: b"i486";
     LAKEMONT = NOTHING + [CX8]: b"lakemont";
     I586 = I386 + [CX8]: b"i586" b"pentium";
-    WINCHIP_C6 = I386 + [MMX]: b"winchip-c6";
-    C3 = I386 + [MMX PRFCHW]: b"c3" b"winchip2";
+    WINCHIP_C6 = I486 + [MMX]: b"winchip-c6";
+    C3 = I486 + [MMX PRFCHW]: b"c3" b"winchip2";
     I686 = I586 + [CMOV]: b"i686";
     PENTIUM_MMX = I586 + [MMX]: b"pentium-mmx" b"k6" b"pentium_mmx";
     GEODE = PENTIUM_MMX + [PRFCHW]: b"geode" b"k6-2" b"k6-3";

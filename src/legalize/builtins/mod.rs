@@ -23,6 +23,7 @@ use crate::ir::{
     Access, Align, BinaryOp, CastOp, Contents, Context, Editor, Fault, Flags, Function, Inst, Intrinsic, Op, Ordering,
     Result, Type, Value,
 };
+use crate::target::Features;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let library = Library::new(f, cx);
@@ -95,7 +96,7 @@ impl Expander<'_, '_> {
                 self.atomic_store(args[0], args[1], access);
                 return Ok(());
             }
-            Op::Intrinsic(GetRounding) if !self.cx.module.has_sse2(self.cx.config, self.f.attrs.flags) => {
+            Op::Intrinsic(GetRounding) if !self.cx.has(Features::SSE2) => {
                 return Err(Fault::at(pos, "llvm.get.rounding needs SSE2, which this function may not use"));
             }
             Op::Call(_) => routine.and_then(|name| self.expand_call(name, value)),

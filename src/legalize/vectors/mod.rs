@@ -25,14 +25,14 @@ use self::vector::{Vector, passed_lane, passed_width};
 use super::split::{self, Layout, Part, Scheme, Splitter, Values};
 use crate::config::Optimizations;
 use crate::ir::{
-    CastOp, Context, Fault, Flags, Function, FunctionFlags, GlobalId, Inst, Intrinsic, Linkage, Op, Pos, Result, Table,
-    Type, Value,
+    CastOp, Context, Fault, Flags, Function, GlobalId, Inst, Intrinsic, Linkage, Op, Pos, Result, Table, Type, Value,
 };
+use crate::target::Features;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let types = f.params(Function::ENTRY).iter().map(|&param| f.ty(param)).chain([f.return_type]);
-    refuse_avx_registers(f, cx, Some(f.id), types, cx.module[f.id].pos)?;
-    let (sse2, mut widths) = (cx.module.has_sse2(cx.config, f.attrs.flags), Table::new(cx.arena, f.insts.len(), None));
+    refuse_avx_registers(cx, Some(f.id), types, cx.module[f.id].pos)?;
+    let (sse2, mut widths) = (cx.has(Features::SSE2), Table::new(cx.arena, f.insts.len(), None));
     for &param in f.order[1..].iter().flat_map(|&block| f.params(block)) {
         let ty = f.ty(param);
         widths[param] = (ty.is_vector() && passed_lane(ty) == ty.lane()).then(|| passed_width(ty, sse2) as u8);
@@ -74,14 +74,13 @@ fn find_overwritten<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, bool
 
 /// With AVX, llc passes wide vectors in ymm registers. That matters unless `callee` is this module's alone.
 fn refuse_avx_registers(
-    f: &Function,
     cx: &Context,
     callee: Option<GlobalId>,
     mut types: impl Iterator<Item = Type>,
     pos: Pos,
 ) -> Result<()> {
     let is_local = callee.is_some_and(|id| matches!(cx.module[id].linkage, Linkage::Private | Linkage::Internal));
-    if f.attrs.flags.contains(FunctionFlags::HAS_AVX)
+    if cx.has(Features::AVX)
         && !is_local
         && types.any(|ty| ty.is_vector() && (ty.total_bits() > 128 || ty.lanes() > 16))
     {
@@ -150,7 +149,7 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
         match op {
             Op::Call(_) => {
                 let callee = if let Op::Symbol(id, 0) = f.op(f.args(value)[0]) { Some(id) } else { None };
-                refuse_avx_registers(f, self.cx, callee, types, pos)?;
+                refuse_avx_registers(self.cx, callee, types, pos)?;
             }
             Op::Asm(_) if types.any(|ty| self.layout(ty).len() > 1) => {
                 return Err(Fault::at(pos, "a vector operand of inline assembly must fit one SSE register"));

@@ -130,7 +130,12 @@ impl Attributes {
 
     pub fn of_function(&self) -> FunctionAttrs {
         let frame_pointer = if self.profiled { FramePointer::All } else { self.frame_pointer.unwrap_or_default() };
-        FunctionAttrs { flags: self.flags | self.processor.flags(), frame_pointer, stack_align: self.stack_align }
+        FunctionAttrs {
+            flags: self.flags,
+            features: self.processor.edits(),
+            frame_pointer,
+            stack_align: self.stack_align,
+        }
     }
 
     pub fn of_call(&self) -> CallFlags {
