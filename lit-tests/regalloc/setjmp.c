@@ -3,6 +3,8 @@
 // REQUIRES: libc, clang-22
 // RUN: clang-22 -m32 -O1 -S -emit-llvm %s -o %t.ll
 // RUN: icefold -O2 --verify-each -relocation-model=pic -filetype=obj %t.ll -o %t.o && %cc %t.o -o %t && exits 36 %t
+// RUN: icefold -O2 --stats -filetype=null %t.ll 2>&1 | FileCheck %s
+// CHECK: fallback: fast register allocation (a call returns twice)
 
 #include <setjmp.h>
 

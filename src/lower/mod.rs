@@ -54,8 +54,8 @@ struct Lowerer<'a> {
     block: Block,
     current: Value,
     earlier: &'a [Value],
-    /// The machine block being filled from its end, where that end is in the reversed code, and its first operand.
-    filling: (BlockId, usize, usize),
+    /// The machine block being filled from its end, and where that end is in the reversed code.
+    filling: (BlockId, usize),
     /// The current instruction's place among those that write memory.
     epoch: u32,
     line: Option<u32>,
@@ -95,7 +95,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         block: Function::ENTRY,
         current: Value::new(0),
         earlier: &[],
-        filling: (BlockId::new(0), 0, 0),
+        filling: (BlockId::new(0), 0),
         epoch: 0,
         line: None,
         location: 0,
@@ -172,12 +172,11 @@ impl Lowerer<'_> {
     }
 
     fn start_block(&mut self, block: BlockId) {
-        self.filling = (block, self.out.code.len(), self.out.operands.mark());
+        self.filling = (block, self.out.code.len());
     }
 
     fn finish_block(&mut self) {
-        let (block, end, first_operand) = self.filling;
-        self.out.blocks[block].operands = self.out.operands.since(first_operand);
+        let (block, end) = self.filling;
         self.out.blocks[block].code = end as u32..self.out.code.len() as u32;
         self.out.order.push(block);
     }

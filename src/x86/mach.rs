@@ -119,8 +119,6 @@ pub enum Exit {
 pub struct MachBlock {
     /// A range of [`MachFunction::code`], never empty.
     pub code: Range<u32>,
-    /// Those of all its instructions, as lowering made them. Spilling does not keep it up.
-    pub operands: Span<Operand>,
     pub params: Span<VReg>,
     pub args: Span<VReg>,
     /// Distinct. Unless the exit is a jump, each has no other predecessor and no parameters.
@@ -288,19 +286,8 @@ impl MachFunction {
         }
     }
 
-    /// Puts [`MachBlock::operands`] right again.
-    pub fn gather_operands(&mut self) {
-        for &block in &self.order {
-            let (first, code) = (self.operands.mark(), self.blocks[block].code.clone());
-            for &inst in &self.code[code.start as usize..code.end as usize] {
-                self.insts[inst].operands = self.operands.duplicate(self.insts[inst].operands);
-            }
-            self.blocks[block].operands = self.operands.since(first);
-        }
-    }
-
     pub fn allocatable(&self) -> RegSet {
-        let all = RegSet(u16::MAX).without(PReg::ESP);
+        let all = RegSet::ALL.without(PReg::ESP);
         if self.rules.frame_pointer { all.without(PReg::EBP) } else { all }
     }
 }

@@ -4,6 +4,7 @@ pub mod abi;
 pub mod alu;
 mod build;
 mod condition;
+mod copy;
 pub mod listing;
 mod mach;
 mod operand;

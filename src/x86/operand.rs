@@ -113,6 +113,7 @@ impl PReg {
 pub struct RegSet(pub u16);
 
 impl RegSet {
+    pub const ALL: Self = Self(u16::MAX);
     pub const BYTES: Self = Self::of(&[PReg::EAX, PReg::ECX, PReg::EDX, PReg::EBX]);
     pub const XMM: Self = Self(0xff00);
     pub const CALLER_SAVED: Self = Self(Self::of(&[PReg::EAX, PReg::ECX, PReg::EDX]).0 | Self::XMM.0);
@@ -195,6 +196,23 @@ pub enum Constraint {
     Fixed(PReg),
     /// The register of the operand at this index, which is a use with [`Constraint::Reg`].
     Reuse(u8),
+}
+
+impl Constraint {
+    /// The registers that it allows, of any class.
+    #[inline]
+    pub fn registers(self) -> RegSet {
+        match self {
+            Self::Byte | Self::AnyByte => RegSet::BYTES,
+            Self::Fixed(register) => RegSet::default().with(register),
+            Self::Reg | Self::Any | Self::Reuse(_) => RegSet::ALL,
+        }
+    }
+
+    #[inline]
+    pub fn allows_memory(self) -> bool {
+        matches!(self, Self::Any | Self::AnyByte)
+    }
 }
 
 /// Where an operand's register goes in the instruction.

@@ -49,8 +49,7 @@ impl MachFunction {
             }
         });
         if let (Form::Move, [to, from]) = (inst.form, operands) {
-            let name = |operand| operand_name(operand).split(':').next_back().unwrap_or_default().to_owned();
-            return format!("move {}, {}", name(to), name(from));
+            return format!("move {}, {}", to.location, from.location);
         }
         let implicit = with_role(Role::Implicit).map(|name| format!("{{{name}}}"));
         let name = match inst.form {
@@ -73,6 +72,16 @@ impl MachFunction {
 impl fmt::Display for FrameSlot {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "frame{}", self.index())
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unassigned => write!(out, "nowhere"),
+            Self::Reg(register) => write!(out, "{}", register_name(register.register())),
+            Self::Frame(slot) => write!(out, "{slot}"),
+        }
     }
 }
 

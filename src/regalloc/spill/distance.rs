@@ -27,9 +27,7 @@ pub struct Distances<'a> {
     /// of the same instruction. The same for parameters follows, by their place in the lists.
     pub after: &'a mut [f32],
     first_param: usize,
-    /// `None` if they would cost too much. Whatever leaves its block then counts as alive everywhere.
-    table: Option<Table<'a>>,
-    survey: &'a Survey<'a>,
+    table: Table<'a>,
 }
 
 /// The distances at the start of each block.
@@ -45,34 +43,27 @@ fn nearer(a: f32, b: f32) -> f32 {
 }
 
 impl<'a> Distances<'a> {
-    pub fn new(m: &MachFunction, cycles: &Cycles, survey: &'a Survey, after: &'a mut [f32], arena: &'a Bump) -> Self {
-        let table = Table::new(m, cycles, survey, after, arena);
-        for &block in m.order.iter().filter(|_| table.is_none()) {
-            for mention in survey.mentions_in(block).iter().filter(|it| survey.origins[it.value].end != 0) {
-                after[mention.last as usize] = FAR;
-            }
-        }
-        Self { after, first_param: m.operands.mark(), table, survey }
-    }
-
-    pub fn is_coarse(&self) -> bool {
-        self.table.is_none()
+    pub fn new(
+        m: &MachFunction,
+        cycles: &Cycles,
+        survey: &Survey,
+        after: &'a mut [f32],
+        arena: &'a Bump,
+    ) -> Result<Self, &'static str> {
+        let columns = Columns::new(m, cycles, survey, arena).ok_or("too many live values")?;
+        let table = Table::new(m, cycles, survey, columns, after, arena).ok_or("loops nest too deeply")?;
+        Ok(Self { after, first_param: m.operands.mark(), table })
     }
 
     /// For a value that is alive at the end of a predecessor, or may be alive here by its origin.
     #[inline]
     pub fn on_entry(&self, block: BlockId, value: VReg) -> f32 {
-        match &self.table {
-            Some(table) => table.row(block).get(table.columns.of[value] as usize).copied().unwrap_or(NEVER),
-            None if self.survey.origins[value].leaves_block => FAR,
-            None => NEVER,
-        }
+        self.table.row(block).get(self.table.columns.of[value] as usize).copied().unwrap_or(NEVER)
     }
 
     /// The values that a header is entered with, and soon uses.
     pub fn used_in_loop(&self, header: BlockId) -> impl Iterator<Item = (VReg, f32)> {
-        let rows = self.table.iter().map(move |table| (table.columns.owners_at(header), table.row(header)));
-        let cells = rows.flat_map(|(owners, row)| owners.iter().copied().zip(row.iter().copied()));
+        let cells = self.table.columns.owners_at(header).iter().copied().zip(self.table.row(header).iter().copied());
         cells.filter(|&(_, distance)| distance < AFTER_LOOP)
     }
 
@@ -84,8 +75,14 @@ impl<'a> Distances<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(m: &MachFunction, cycles: &Cycles, survey: &Survey, after: &mut [f32], arena: &'a Bump) -> Option<Self> {
-        let columns = Columns::new(m, cycles, survey, arena)?;
+    fn new(
+        m: &MachFunction,
+        cycles: &Cycles,
+        survey: &Survey,
+        columns: Columns<'a>,
+        after: &mut [f32],
+        arena: &'a Bump,
+    ) -> Option<Self> {
         let mut table = Self { pieces: arena.alloc_slice_fill_copy(columns.pieces, [NEVER; PIECE]), columns };
         let mut exit = BumpVec::new_in(arena);
         for &blocks in BumpVec::from_iter_in(cycles.regions(m), arena).iter().rev() {

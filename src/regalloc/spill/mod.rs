@@ -19,29 +19,19 @@ mod slots;
 mod survey;
 mod webs;
 
+use bumpalo::Bump;
 pub use rewrite::Uses;
 
-use crate::ir::Context;
 use crate::x86::MachFunction;
 
-/// How far a value may stay in a register.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    Function,
-    /// Whatever leaves its block goes by way of the frame.
-    Block,
-}
-
-pub fn run<'a>(m: &mut MachFunction, reach: Reach, cx: &Context<'a>) -> Uses<'a> {
-    let cycles = cycles::Cycles::new(m, cx.arena);
-    let (survey, after) = survey::Survey::new(m, &cycles, cx.arena);
-    let distances = distance::Distances::new(m, &cycles, &survey, after, cx.arena);
-    let reach = if distances.is_coarse() { Reach::Block } else { reach };
-    let plan = choose::plan(m, reach, &cycles, &survey, &distances, cx.arena);
-    let homes = homes::Homes::new(m, &survey, &distances, &plan, cx.arena);
-    let webs = webs::Webs::new(m, &cycles, &plan, cx.arena);
-    if reach == Reach::Function {
-        rewrite::move_stubs_to_targets(m, &plan, cx.arena);
-    }
-    rewrite::apply(m, &survey, &plan, &homes, webs, &distances, cx.arena)
+/// Fails, with the reason and with nothing changed, if liveness would take more than linear time.
+pub fn run<'a>(m: &mut MachFunction, arena: &'a Bump) -> Result<Uses<'a>, &'static str> {
+    let cycles = cycles::Cycles::new(m, arena);
+    let (survey, after) = survey::Survey::new(m, &cycles, arena);
+    let distances = distance::Distances::new(m, &cycles, &survey, after, arena)?;
+    let plan = choose::plan(m, &cycles, &survey, &distances, arena);
+    let homes = homes::Homes::new(m, &survey, &distances, &plan, arena);
+    let webs = webs::Webs::new(m, &cycles, &plan, arena);
+    rewrite::move_stubs_to_targets(m, &plan, arena);
+    Ok(rewrite::apply(m, &survey, &plan, &homes, webs, &distances, arena))
 }

@@ -151,8 +151,9 @@ impl Rewriter<'_, '_, '_, '_> {
             let Operand { constraint, role: Role::Arg(_, width), .. } = self.m.operands[first] else {
                 unreachable!("it is explicit")
             };
-            (self.m.insts[inst].template.code, self.m.operands[first + 1].constraint) =
-                (alu::CMP.to_rm[width as usize], constraint);
+            self.m.insts[inst].template.code = alu::CMP.to_rm[width as usize];
+            self.m.operands[first].constraint = Constraint::Any;
+            self.m.operands[first + 1].constraint = constraint;
         }
         let (operands, clobbers) = (self.m.insts[inst].operands.indices(), self.m.insts[inst].clobbers);
         let mut first_result = operands.end;

@@ -45,10 +45,6 @@ pub fn assign<'a>(
     spilled: &[VReg],
     arena: &'a Bump,
 ) -> &'a [FrameSlot] {
-    // After a `longjmp`, a value that seemed dead is read again.
-    if distances.is_coarse() || m.returns_twice {
-        return arena.alloc_slice_fill_iter(spilled.iter().map(|value| m.new_spill_slot(value.class())));
-    }
     let spans = Table::from_fn(arena, spilled.len(), |member: Member| span(survey, spilled[member.index()]));
     let mut groups =
         Groups { survey, distances, spilled, sets: Sets::new(arena, spilled.len()), spans, lives: Vec::new() };

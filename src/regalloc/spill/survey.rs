@@ -32,7 +32,6 @@ pub struct Origin {
     pub recipe: Recipe,
     /// Nothing can be put between its definition and the end of the block.
     pub ends_block: bool,
-    pub leaves_block: bool,
     /// The position of its instruction in the code, or of its block for a parameter.
     pub start: u32,
     pub is_param: bool,
@@ -76,7 +75,6 @@ impl<'a> Survey<'a> {
             block: BlockId::new(0),
             recipe: Recipe::None,
             ends_block: false,
-            leaves_block: false,
             start: 0,
             is_param: false,
             end: 0,
@@ -172,7 +170,7 @@ impl<'a> Survey<'a> {
     fn carry(&mut self, m: &MachFunction, nest: &Nest, value: VReg, user: BlockId) {
         let origin = &mut self.origins[value];
         let end = nest.end_after(m.blocks[origin.block].code.start).unwrap_or(m.blocks[user].code.end);
-        (origin.leaves_block, origin.end) = (true, end);
+        origin.end = end;
         origin.forget_constant();
         (self.blocks[origin.block].shares, self.blocks[user].shares) = (true, true);
     }

@@ -9,7 +9,6 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
 use self::votes::Ballot;
-use super::Reach;
 use super::cycles::Cycles;
 use super::distance::Distances;
 use super::held::{Held, Holdings};
@@ -27,7 +26,6 @@ const IN_USE: f32 = -1.0;
 
 pub fn plan<'a>(
     m: &MachFunction,
-    reach: Reach,
     cycles: &Cycles,
     survey: &Survey,
     distances: &Distances,
@@ -36,7 +34,6 @@ pub fn plan<'a>(
     let registers = [Class::Int, Class::Xmm].map(|class| m.allocatable().of_class(class));
     let mut chooser = Chooser {
         m,
-        reach,
         cycles,
         survey,
         distances,
@@ -64,7 +61,7 @@ pub fn plan<'a>(
         let (steps, updates, survivors) = (chooser.steps.len(), updates.len(), survivors.len());
         (chooser.has_evicted, chooser.knows_back_edges) = (false, false);
         chooser.walk(blocks);
-        if cycles.is_header(blocks[0]) && chooser.has_evicted && reach == Reach::Function {
+        if cycles.is_header(blocks[0]) && chooser.has_evicted {
             chooser.steps.truncate(steps);
             chooser.plan.updates.truncate(updates);
             chooser.plan.survivors.truncate(survivors);
@@ -77,7 +74,6 @@ pub fn plan<'a>(
 
 struct Chooser<'a, 'b> {
     m: &'b MachFunction,
-    reach: Reach,
     cycles: &'b Cycles<'b>,
     survey: &'b Survey<'b>,
     distances: &'b Distances<'b>,
@@ -111,15 +107,10 @@ impl<'a> Chooser<'a, '_> {
                     continue;
                 }
                 [only] if self.m.blocks[block].params.is_empty() => self.inherit(block, only),
-                _ if self.reach == Reach::Block => {}
                 _ => self.merge(block),
             }
             if predecessors.first().is_some_and(|&from| self.m.blocks[from].exit == Exit::Jump) {
                 self.entry.extend_from_slice_copy(self.held.all());
-            }
-            if self.reach == Reach::Block {
-                // Only the results of the last instruction before it have yet to be stored.
-                (0..2).for_each(|class| self.make_room(class, 0));
             }
             let mut position = 0.0;
             for &inst in self.m.body(block) {
@@ -142,10 +133,6 @@ impl<'a> Chooser<'a, '_> {
     #[inline]
     fn is_made_on_demand(&self, operands: &[Operand]) -> bool {
         matches!(operands, [only] if only.is_def() && self.survey.origins[only.vreg].recipe != Recipe::None)
-    }
-
-    fn can_leave_at_once(&self, value: VReg) -> bool {
-        self.survey.origins[value].leaves_block && !self.survey.origins[value].ends_block
     }
 
     fn new_name(&mut self, class: Class) -> VReg {
@@ -239,10 +226,7 @@ impl<'a> Chooser<'a, '_> {
         self.steps.push(Step::Inst(id));
         for (operand, &next_use) in operands.iter().zip(after).filter(|_| defs != [0; 2]) {
             if operand.is_def() && next_use != NEVER {
-                let value = operand.vreg;
-                let is_stored = self.reach == Reach::Block && self.can_leave_at_once(value);
-                self.steps.extend(is_stored.then_some(Step::Store { value, name: value }));
-                self.held.add(Held { is_stored, ..Held::new(value, next_use) });
+                self.held.add(Held::new(operand.vreg, next_use));
                 if let Constraint::Reuse(input) = operand.constraint
                     && after[usize::from(input)] == NEVER
                 {

@@ -10,7 +10,7 @@ use std::hint::select_unpredictable;
 
 use smallvec::SmallVec;
 
-use super::spill::Uses;
+use crate::regalloc::spill::Uses;
 use crate::x86::{Constraint, MachFunction, Operand, Timing, VReg};
 
 /// A packet with more operands than this takes no further instruction, so Ion has registers to spare.

@@ -1,34 +1,30 @@
-//! Runs regalloc2, and writes its answer into the machine function.
+//! Runs regalloc2's Ion, and writes its answer into the machine function.
+
+mod packet;
+mod problem;
+mod translate;
 
 use bumpalo::collections::Vec as BumpVec;
 use regalloc2 as ra;
 
-use super::local::Values;
-use super::problem::{Detail, Problem};
-use super::translate::environment;
+use self::problem::Problem;
+use self::translate::environment;
+use super::spill::Uses;
 use crate::ir::Context;
 use crate::x86::{Class, Location, MachFunction, PReg};
 
 /// Holds memory that is reused from one function to the next.
 #[derive(Default)]
-pub struct Adapter {
+pub struct Ion {
     problem: Problem,
     context: ra::Ctx,
 }
 
-impl Adapter {
-    pub fn run_ion(&mut self, m: &mut MachFunction, cx: &Context, detail: Detail) {
-        self.problem.describe_all(m, cx, detail);
-        self.solve(m, cx, ra::Algorithm::Ion);
-    }
-
-    pub fn run_fastalloc(&mut self, m: &mut MachFunction, cx: &Context, values: &Values) {
-        self.problem.describe_shared(m, cx, values);
-        self.solve(m, cx, ra::Algorithm::Fastalloc);
-    }
-
-    fn solve(&mut self, m: &mut MachFunction, cx: &Context, algorithm: ra::Algorithm) {
-        let validate_ssa = cx.config.verify_each && matches!(algorithm, ra::Algorithm::Ion);
+impl Ion {
+    /// `spilled` is what the spiller gave, if it has run.
+    pub fn run(&mut self, m: &mut MachFunction, cx: &Context, spilled: Option<&Uses>) {
+        self.problem.describe(m, cx, spilled);
+        let (validate_ssa, algorithm) = (cx.config.verify_each, ra::Algorithm::Ion);
         let options = ra::RegallocOptions { verbose_log: false, validate_ssa, algorithm };
         let output = ra::run_with_ctx(&self.problem, &environment(m.allocatable()), &options, &mut self.context)
             .unwrap_or_else(|error| panic!("regalloc2 refused the function: {error}"));

@@ -32,7 +32,7 @@ impl Numbers {
     }
 }
 
-pub fn preg(register: PReg) -> ra::PReg {
+fn preg(register: PReg) -> ra::PReg {
     ra::PReg::new(register.number().into(), class(register.class()))
 }
 
