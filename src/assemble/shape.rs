@@ -52,7 +52,9 @@ impl Shape {
         let mem = &inst.mem;
         let registers = a | b << 8 | c << 16 | (mem.base as u64) << 24 | (mem.index as u64) << 32;
         let form = u64::from(mem.shift) | (Displacement::of(mem) as u64) << 2 | (inst.prefix as u64) << 4;
-        Self(registers | form << 40 | (inst.code as u64) << 48)
+        // The code tells what kind a fourth operand is. A register there is one of eight, in a row.
+        let fourth = number(inst.args[3]) & 7;
+        Self(registers | form << 40 | (inst.code as u64) << 48 | fourth << 61)
     }
 
     /// Its place in a table of `1 << bits` entries.
@@ -80,7 +82,8 @@ const ACCUMULATOR_FORMS: [(Code, Code); 11] = [
 fn shortest_code(inst: &Inst) -> Code {
     let bare_address = (inst.mem.base, inst.mem.index) == (Register::None, Register::None)
         && Displacement::of(&inst.mem) != Displacement::GotEntry;
-    let applies = match inst.args {
+    let [first, second, third, _] = inst.args;
+    let applies = match [first, second, third] {
         [Arg::Reg(Register::EAX), Arg::Imm, _] => true,
         [Arg::Reg(Register::EAX), Arg::Mem, _] | [Arg::Mem, Arg::Reg(Register::EAX), _] => bare_address,
         _ => false,
@@ -118,7 +121,15 @@ fn with_operands(inst: &Inst) -> Result<Instruction, IcedError> {
     let imm = 1;
 
     let code = shortest_code(inst);
-    match (code, inst.args) {
+    let [first, second, third, fourth] = inst.args;
+    match (code, [first, second, third]) {
+        (_, [Arg::Reg(a), Arg::Reg(b), Arg::Reg(c)]) if let Arg::Reg(d) = fourth => {
+            Instruction::with4(code, a, b, c, d)
+        }
+        (_, [Arg::Reg(a), Arg::Reg(b), Arg::Reg(c)]) if fourth == Arg::Imm => Instruction::with4(code, a, b, c, imm),
+        (_, [Arg::Reg(a), Arg::Reg(b), Arg::Mem]) if fourth == Arg::Imm => Instruction::with4(code, a, b, mem, imm),
+        (_, [Arg::Reg(a), Arg::Reg(b), Arg::Mem]) => Instruction::with3(code, a, b, mem),
+        (_, [Arg::Reg(a), Arg::Mem, Arg::Reg(c)]) => Instruction::with3(code, a, mem, c),
         (Code::Movsb_m8_m8, _) => Instruction::with_movsb(32, Register::None, RepPrefixKind::None),
         (Code::Movsw_m16_m16, _) => Instruction::with_movsw(32, Register::None, RepPrefixKind::None),
         (Code::Movsd_m32_m32, _) => Instruction::with_movsd(32, Register::None, RepPrefixKind::None),

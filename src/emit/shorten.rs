@@ -3,8 +3,6 @@
 use crate::x86::listing::{Arg, Inst, Item, Mem};
 use crate::x86::{Cc, Code, PReg, Register, Width, alu};
 
-const EAX: Arg = Arg::Reg(Register::EAX);
-
 /// No flag chain holds a `lea`, so one may become an instruction that changes the flags.
 #[inline(always)]
 pub fn shorten(inst: &mut Inst) {
@@ -29,13 +27,6 @@ pub fn shorten(inst: &mut Inst) {
             if byte == Register::AL { Code::Test_AL_imm8 } else { Code::Test_rm8_imm8 }
         }
         Code::Cmp_rm8_imm8 if register == Register::AL => Code::Cmp_AL_imm8,
-        Code::Add_rm32_imm32 if first == EAX => Code::Add_EAX_imm32,
-        Code::Sub_rm32_imm32 if first == EAX => Code::Sub_EAX_imm32,
-        Code::And_rm32_imm32 if first == EAX => Code::And_EAX_imm32,
-        Code::Or_rm32_imm32 if first == EAX => Code::Or_EAX_imm32,
-        Code::Xor_rm32_imm32 if first == EAX => Code::Xor_EAX_imm32,
-        Code::Cmp_rm32_imm32 if first == EAX => Code::Cmp_EAX_imm32,
-        Code::Test_rm32_imm32 if first == EAX => Code::Test_EAX_imm32,
         _ => return,
     };
 }
@@ -76,10 +67,9 @@ pub fn drop_needless_test(items: &mut Vec<Item>, start: usize, cc: Cc) {
         match inst.code {
             Mov_r32_rm32 | Mov_r32_imm32 | Lea_r32_m | Movzx_r32_rm8 | Movzx_r32_rm16 if inst.args[0] != tested => {}
             Mov_rm32_r32 | Mov_rm16_r16 | Mov_rm8_r8 | Mov_rm32_imm32 if inst.args[0] == Arg::Mem => {}
-            Add_r32_rm32 | Add_rm32_imm8 | Add_rm32_imm32 | Add_EAX_imm32 | Inc_r32 | Dec_r32 | Neg_rm32
-            | Sub_r32_rm32 | Sub_rm32_imm8 | Sub_rm32_imm32 | Sub_EAX_imm32 | And_r32_rm32 | And_rm32_imm8
-            | And_rm32_imm32 | And_EAX_imm32 | Or_r32_rm32 | Xor_r32_rm32 | Shr_rm32_1 | Shr_rm32_imm8 | Sar_rm32_1
-            | Sar_rm32_imm8
+            Add_r32_rm32 | Add_rm32_imm8 | Add_rm32_imm32 | Inc_r32 | Dec_r32 | Neg_rm32 | Sub_r32_rm32
+            | Sub_rm32_imm8 | Sub_rm32_imm32 | And_r32_rm32 | And_rm32_imm8 | And_rm32_imm32 | Or_r32_rm32
+            | Xor_r32_rm32 | Shr_rm32_1 | Shr_rm32_imm8 | Sar_rm32_1 | Sar_rm32_imm8
                 if inst.args[0] == tested =>
             {
                 items.pop();

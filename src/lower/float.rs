@@ -15,7 +15,7 @@ impl Lowerer<'_> {
     pub(super) fn scalar_source(&mut self, value: Value) -> Source {
         let size = self.f.ty(value).store_size();
         match self.f.bits_of(value) {
-            Some(bits @ 1..) => Source::Mem(self.pool(Constant { bits: bits.into(), size: size as u8 })),
+            Some(bits @ 1..) => Source::Mem(self.pool(Constant::new(bits.into(), size as u8))),
             _ => self.rm_part(value, size),
         }
     }
@@ -56,8 +56,7 @@ impl Lowerer<'_> {
     /// Flips the sign with `xorps`, or clears it with `andps`.
     pub(super) fn change_sign(&mut self, value: Value, code: Code) {
         let sign = 1u128 << (self.f.ty(value).bits() - 1);
-        let mask =
-            self.pool(Constant { bits: if code == Code::Andps_xmm_xmmm128 { sign - 1 } else { sign }, size: 16 });
+        let mask = self.pool(Constant::new(if code == Code::Andps_xmm_xmmm128 { sign - 1 } else { sign }, 16));
         let (result, operand) = (self.result(value), self.reg(self.f.args(value)[0]));
         self.inst(code).update(result, operand).mem(mask);
     }

@@ -238,7 +238,7 @@ impl Lowerer<'_> {
     fn xmm_constant(&mut self, bits: u128, ty: Type) -> VReg {
         let size = ty.store_size().next_power_of_two().max(4);
         if bits != 0 {
-            let address = self.pool(Constant { bits, size: size as u8 });
+            let address = self.pool(Constant::new(bits, size as u8));
             return self.load_temp([Type::F32, Type::F64, Type::I32.with_lanes(4)][size as usize / 8], address);
         }
         self.out.xmm_bytes = self.out.xmm_bytes.max(size);

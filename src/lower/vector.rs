@@ -59,7 +59,7 @@ impl Lowerer<'_> {
     fn vector_source(&mut self, value: Value) -> Option<Source> {
         if self.is_in_pool(value) {
             let bits = self.constant_bits(self.origin(value));
-            return Some(Source::Mem(self.pool(Constant { bits, size: 16 })));
+            return Some(Source::Mem(self.pool(Constant::new(bits, 16))));
         }
         if self.is_aligned_load(value) {
             return Some(self.rm_part(value, 16));

@@ -53,9 +53,9 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
         let id = function.id;
         for (index, constant) in function.constants.iter().enumerate() {
             let size = u32::from(constant.size);
-            self.sink.enter(&placement::constants(size).expect("a constant has 4, 8 or 16 bytes"), size);
+            self.sink.enter(&placement::constants(size).expect("a constant has 4, 8, 16 or 32 bytes"), size);
             self.sink.label(Symbol::Constant(id, index as u32));
-            self.sink.bytes(&constant.bits.to_le_bytes()[..size as usize]);
+            self.sink.bytes(&constant.bits.map(u128::to_le_bytes).as_flattened()[..size as usize]);
         }
 
         let global = &self.module[id];

@@ -47,7 +47,7 @@ pub struct Mem {
 pub struct Inst {
     pub code: Code,
     pub prefix: Prefix,
-    pub args: [Arg; 3],
+    pub args: [Arg; 4],
     pub mem: Mem,
     pub imm: Word,
 }
@@ -87,11 +87,19 @@ pub enum Item {
     Asm(u32),
 }
 
-/// A float or vector in read-only memory, aligned to its size of 4, 8 or 16 bytes.
+/// A float or vector in read-only memory, aligned to its size of 4, 8, 16 or 32 bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Constant {
-    pub bits: u128,
+    /// The low half first.
+    pub bits: [u128; 2],
     pub size: u8,
+}
+
+impl Constant {
+    /// One of at most 16 bytes.
+    pub fn new(bits: u128, size: u8) -> Self {
+        Self { bits: [bits, 0], size }
+    }
 }
 
 /// Inline assembly, with its operands filled in.

@@ -10,7 +10,7 @@ use crate::x86::{BlockId, InstId, MachFunction, RegSet, VReg, alu};
 /// Whether this is a compare of two registers, of which the first could be in memory instead of the second.
 pub fn can_turn_round(m: &MachFunction, id: InstId) -> bool {
     let inst = &m.insts[id];
-    alu::CMP.from_rm.contains(&inst.template.code) && inst.template.args == [Arg::None; 3]
+    alu::CMP.from_rm.contains(&inst.template.code) && inst.template.args == [Arg::None; 4]
 }
 
 #[derive(Clone, Copy)]
