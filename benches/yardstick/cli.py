@@ -5,14 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import debugger
 import measure
 import packages
 import suites
-from programs import PROGRAMS, Program
+import toolsets
+import whole_build
+from programs import PROGRAMS, WORKLOADS, Program
 from toolchain import REFERENCE_LLVM, Backend, Failure, Frontend, install_base
 
 CASES = Path(__file__).resolve().parents[2] / "lit-tests" / "cases"
-JOBS = ("cases", "programs", "torture", "csmith", "packages", "compile-speed", "code-speed", "build-speed", "scaling")
+CRATES = WORKLOADS / "crates"
+SUITES = ("cases", "programs", "torture", "csmith", "packages")
+MEASURES = ("compile-speed", "code-speed", "build-speed", "whole-build", "cargo", "debug", "scaling")
 
 Named = TypeVar("Named", Program, packages.Package)
 
@@ -20,11 +25,15 @@ Named = TypeVar("Named", Program, packages.Package)
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="yardstick", description=__doc__)
     add = parser.add_argument
-    add("job", choices=JOBS)
+    add("job", choices=SUITES + MEASURES)
     add("--backend", default="target/release/icefold", help="the command under test")
     add("--level", type=int, choices=[0, 2], help="its -O level (default: both for suites, 2 for speeds)")
     add("--static", action="store_true", help="use the static relocation model instead of PIC")
     add("--via-asm", action="store_true", help="have it print assembly, and assemble that with GNU as")
+    add("--bitcode", action="store_true", help="give it, and llc, bitcode in place of text")
+    add("--optimize", action="store_true", help="give it unoptimised IR and --optimize, beside opt -O2 | llc -O2")
+    add("--windows", action="store_true", help="for `programs` and `torture`: build for MinGW, and run under Wine")
+    add("--cpu", default="", help="the processor, for clang's -march and its -mcpu (default: pentium4)")
     add("--ir", default="O2", help="clang's flags without the first dash, such as O0 or 'O2 -g' (default: O2)")
     add("--clang", type=int, default=REFERENCE_LLVM, help="the clang version that makes the IR")
     add("--only", help="program or package names, separated by commas")
@@ -44,9 +53,13 @@ def select(items: Sequence[Named], only: str | None) -> list[Named]:
 
 
 def holds(options: argparse.Namespace, programs: Sequence[Program]) -> bool:
-    frontend = Frontend(options.clang, f"-{options.ir}")
-    levels = (0, 2) if options.level is None else (options.level,)
-    backends = [Backend(options.backend, level, options.static, options.via_asm) for level in levels]
+    if options.clang > REFERENCE_LLVM:
+        toolsets.llvm_23()
+    launcher = toolsets.wine() if options.windows else ()
+    frontend = Frontend(options.clang, f"-{options.ir}", options.cpu, options.optimize, launcher)
+    levels = (2,) if options.optimize else (0, 2) if options.level is None else (options.level,)
+    modes = (options.static, options.via_asm, options.cpu, options.optimize, options.bitcode, options.clang, launcher)
+    backends = [Backend(options.backend, level, *modes) for level in levels]
     if options.job in ("packages", "build-speed"):
         builds = (select(packages.PACKAGES, options.only), options.backend, options.clang, levels)
         return packages.check(*builds) if options.job == "packages" else packages.build_speed(*builds, options.rounds)
@@ -65,6 +78,13 @@ def holds(options: argparse.Namespace, programs: Sequence[Program]) -> bool:
             return measure.compile_speed(programs, frontend, backends[-1], options.rounds, options.goal)
         case "code-speed":
             return measure.code_speed(programs, frontend, backends[-1], options.rounds, options.goal)
+        case "whole-build":
+            return whole_build.compare(programs, frontend, options.backend, options.rounds, options.goal)
+        case "cargo":
+            toolsets.rust_for_i686()
+            return whole_build.cargo(CRATES, options.backend, levels[-1], options.rounds, options.goal)
+        case "debug":
+            return debugger.compare(programs, frontend, backends[-1], options.goal)
         case _:
             return measure.scaling(backends, options.rounds, options.goal)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from programs import Program
-from toolchain import CACHE, Arg, Backend, Failure, Frontend, cached, llc, run
+from toolchain import CACHE, Arg, Backend, Failure, Frontend, cached, run
 
 HERE = Path(__file__).parent
 STRESS_SIZES = (10_000, 100_000)
@@ -63,10 +63,14 @@ def within(limits: dict[str, bool]) -> bool:
     return all(limits.values())
 
 
+def peer_name(subject: Backend) -> str:
+    return f"{'opt -O2 | ' * subject.optimize}llc -O{subject.level}"
+
+
 def compile_costs(ir: Path, subject: Backend, rounds: int) -> list[Cost]:
     """llc's cost, then ours on one CPU, then ours on all."""
     with tempfile.TemporaryDirectory() as scratch:
-        theirs, ours = (backend.command(ir, Path(scratch) / "out") for backend in (llc(subject.level), subject))
+        theirs, ours = (backend.command(ir, Path(scratch) / "out") for backend in (subject.peer, subject))
         return best_costs([Process(theirs), Process(ours), Process(ours, one_cpu=False)], rounds)
 
 
@@ -93,7 +97,7 @@ def compile_speed(
     holds = goal is None or within(
         {f"{goal:g}x as fast": mean >= goal, "a third of llc's memory": max(memory) <= 1 / 3}
     )
-    print(f"compiles {mean:.2f}x as fast as llc -O{subject.level} on {frontend.flags} IR (geometric mean, one CPU)")
+    print(f"compiles {mean:.2f}x as fast as {peer_name(subject)} on {frontend.flags} IR (geometric mean, one CPU)")
     return holds
 
 
@@ -111,7 +115,7 @@ def code_speed(
     for program in programs:
         ir = program.ir(frontend)
         with tempfile.TemporaryDirectory() as scratch:
-            their_exe = llc(subject.level).build(ir, Path(scratch) / "theirs")
+            their_exe = subject.peer.build(ir, Path(scratch) / "theirs")
             our_exe = subject.build(ir, Path(scratch) / "ours")
             if run("run", [our_exe]) != program.expected(frontend):
                 raise Failure(f"{program.name}: wrong output")
@@ -120,12 +124,17 @@ def code_speed(
         times.append(ours.seconds / theirs.seconds)
         print(f"{program.name:8} {theirs.seconds:8.3f} {ours.seconds:8.3f} {times[-1]:6.2f}x {sizes[-1]:6.2f}x")
     mean, worst, size = geometric_mean(times), max(times), geometric_mean(sizes)
+    spread, bytes_ = (0.4, 1.25) if subject.optimize else (0.2, 1.15)
     holds = goal is None or within(
-        {f"mean {goal:g}x": mean <= goal, f"worst {goal + 0.2:g}x": worst <= goal + 0.2, "size 1.15x": size <= 1.15}
+        {
+            f"mean {goal:g}x": mean <= goal,
+            f"worst {goal + spread:g}x": worst <= goal + spread,
+            f"size {bytes_}x": size <= bytes_,
+        }
     )
     print(
         f"code takes {mean:.2f}x the time (worst {worst:.2f}x) and {size:.2f}x the bytes"
-        f" of llc -O{subject.level}'s on {frontend.flags} IR"
+        f" of {peer_name(subject)}'s on {frontend.flags} IR"
     )
     return holds
 

@@ -1,15 +1,14 @@
 """Whole builds: Debian source packages, made by their own build systems and checked by their own tests."""
 
 import os
-import resource
-import shlex
 import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import CACHE, TARGET_FLAGS, Arg, Failure, cached, install, run
+from toolchain import CACHE, Arg, Failure, cached, install, run
+from whole_build import children_seconds
 
 RELEASE = "bookworm"
 
@@ -72,15 +71,10 @@ class Compilers:
         run(step, command, 1200, folder)
 
 
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def compilers(icefold: str, version: int) -> tuple[Compilers, Compilers]:
     """Plain clang's, then those that stand beside the `icefold` command."""
     install(f"clang-{version}", "make", "cmake", "autoconf", "automake", "libtool")
-    clang, flags = f"clang-{version}", shlex.join(flag for flag in TARGET_FLAGS if flag != "-w")
+    clang, flags = f"clang-{version}", "-m32 -march=pentium4 -msse2"
     command = os.path.abspath(shutil.which(icefold) or icefold)
     theirs = Compilers(f"{clang} {flags}", f"clang++-{version} {flags}", clang)
     return theirs, Compilers(f"{command}-cc", f"{command}-cxx", clang)

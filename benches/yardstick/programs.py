@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import CACHE, Frontend, cached, in_parallel, install, llc, run
+from toolchain import CACHE, Frontend, cached, in_parallel, install, run
 
 WORKLOADS = Path(__file__).parent / "workloads"
 
@@ -28,15 +28,22 @@ class Program:
 
     def expected(self, frontend: Frontend) -> bytes:
         ir = self.ir(frontend)
-        return cached(ir.with_suffix(".expected"), lambda out: out.write_bytes(llc(2).output(ir))).read_bytes()
+        referee = frontend.referee(2)
+        return cached(ir.with_suffix(".expected"), lambda out: out.write_bytes(referee.output(ir))).read_bytes()
 
-    def _emit(self, frontend: Frontend, ir: Path) -> None:
-        install(f"clang-{frontend.version}", f"llvm-{frontend.version}", *self.debian)
+    def files(self) -> tuple[list[Path], list[str]]:
+        """The sources, and the flags that they need."""
+        install(*self.debian)
         root = crate_root(self.crate) / self.folder if self.crate else self.driver.parent
         sources = [self.driver, *(path for pattern in self.sources for path in sorted(root.glob(pattern)))]
+        return sources, [f"-I{root}", f"-I{WORKLOADS}", *self.flags]
+
+    def _emit(self, frontend: Frontend, ir: Path) -> None:
+        frontend.install()
+        sources, flags = self.files()
+        flags += ["-ULUA_USE_POSIX"] * bool(frontend.wine)
         with tempfile.TemporaryDirectory() as scratch:
             parts = [Path(scratch) / f"{index}.ll" for index in range(len(sources))]
-            flags = [f"-I{root}", f"-I{WORKLOADS}", *self.flags]
             in_parallel(lambda pair: frontend.emit(pair[0], pair[1], flags), zip(sources, parts, strict=True))
             run("llvm-link", [f"llvm-link-{frontend.version}", "-S", *parts, "-o", ir])
 
@@ -53,6 +60,8 @@ class RustProgram(Program):
             f"CARGO_PROFILE_RELEASE_OPT_LEVEL={level}",
             f"CARGO_PROFILE_RELEASE_DEBUG={int('-g' in flags)}",
         ]
+        rustflags = ["-Cno-prepopulate-passes"] * frontend.raw + [f"-Ctarget-cpu={frontend.cpu}"] * bool(frontend.cpu)
+        settings.append(f"RUSTFLAGS={' '.join(rustflags)}")
         build = ["cargo", "rustc", "--release", "-Zbuild-std=std,panic_unwind", "--target=i686-unknown-linux-gnu"]
         with tempfile.TemporaryDirectory() as scratch:
             package = Path(shutil.copytree(self.driver, Path(scratch) / "package", copy_function=shutil.copyfile))

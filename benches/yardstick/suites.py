@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from programs import Program
-from toolchain import CACHE, Backend, Failure, Frontend, TimedOut, cached, in_parallel, install, llc, run
+from toolchain import CACHE, Backend, Failure, Frontend, TimedOut, cached, in_parallel, install, run
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,14 @@ def program_cases(programs: Sequence[Program], frontend: Frontend) -> list[Case]
     return [Case(program.ir(frontend), program.expected(frontend), timeout=120) for program in programs]
 
 
-def refereed(ir: Path, emit: Callable[[Path], None]) -> Case | None:
+def refereed(ir: Path, frontend: Frontend, emit: Callable[[Path], None]) -> Case | None:
     """A case counts only if clang accepts it and llc -O0 and -O2 run it cleanly to the same output."""
 
     def judge(verdict: Path) -> None:
         try:
             emit(ir)
-            output = llc(0).output(ir, timeout=2)
-            verdict.write_bytes(b"+" + output if output == llc(2).output(ir, timeout=2) else b"-llc levels disagree")
+            plain, optimised = (frontend.referee(level).output(ir, timeout=2) for level in (0, 2))
+            verdict.write_bytes(b"+" + plain if plain == optimised else b"-llc levels disagree")
         except TimedOut:
             raise
         except Failure as failure:
@@ -85,11 +85,11 @@ def gcc_testsuite(folder: str) -> Path:
 
 
 def source_cases(suite: str, sources: Sequence[Path], frontend: Frontend, flags: Sequence[str]) -> list[Case]:
-    install(f"clang-{frontend.version}")
+    frontend.install()
 
     def case(source: Path) -> Case | None:
         ir = CACHE / suite / frontend.tag / f"{source.parent.name}-{source.stem}.ll"
-        return refereed(ir, lambda path: frontend.emit(source, path, flags))
+        return refereed(ir, frontend, lambda path: frontend.emit(source, path, flags))
 
     cases = [case for case in in_parallel(case, sources) if case]
     print(f"{len(sources) - len(cases)} of {len(sources)} left out: clang refuses them, or llc does not pass them")
