@@ -15,6 +15,7 @@
 mod analysis;
 mod api;
 mod assemble;
+mod attributes;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cc;

@@ -17,7 +17,8 @@ pub struct Globals<'a> {
     definitions: Vec<GlobalId>,
     constructors: Vec<Structor>,
     destructors: Vec<Structor>,
-    retained: Vec<GlobalId>,
+    /// What `llvm.used` lists, and `llvm.compiler.used`; true for the former.
+    used: Vec<(GlobalId, bool)>,
 }
 
 /// Takes one of LLVM's words for linkage, visibility and the like. False if it is none.
@@ -26,8 +27,11 @@ pub fn symbol_property(global: &mut Global, word: &[u8], pos: Pos) -> Result<boo
     match word {
         b"private" => global.linkage = Linkage::Private,
         b"internal" => global.linkage = Linkage::Internal,
-        b"available_externally" => global.linkage = Linkage::AvailableExternally,
-        b"linkonce" | b"linkonce_odr" | b"weak" | b"weak_odr" => global.linkage = Linkage::Weak,
+        b"available_externally" => (global.linkage, global.odr) = (Linkage::AvailableExternally, true),
+        b"linkonce" | b"linkonce_odr" | b"weak" | b"weak_odr" => {
+            global.linkage = Linkage::Weak;
+            (global.linkonce, global.odr) = (word.starts_with(b"linkonce"), word.ends_with(b"odr"));
+        }
         b"common" => global.linkage = Linkage::Common,
         b"extern_weak" => global.linkage = Linkage::ExternWeak,
         b"appending" if global.name.starts_with(b"llvm.") => {}
@@ -37,7 +41,8 @@ pub fn symbol_property(global: &mut Global, word: &[u8], pos: Pos) -> Result<boo
         b"protected" => global.visibility = Visibility::Protected,
         b"unnamed_addr" => global.unnamed_addr = true,
         b"external" | b"dso_preemptable" | b"default" | b"dllimport" | b"dllexport" => {}
-        b"local_unnamed_addr" | b"externally_initialized" => {}
+        b"local_unnamed_addr" => {}
+        b"externally_initialized" => global.externally_initialized = true,
         _ => return Ok(false),
     }
     Ok(true)
@@ -94,9 +99,9 @@ impl<'a> Globals<'a> {
     pub fn install(self, module: &mut Module<'a>, faults: &mut FirstFault) -> Prototypes {
         (module.globals, module.definitions) = (self.list, self.definitions);
         (module.constructors, module.destructors) = (self.constructors, self.destructors);
-        for id in self.retained {
+        for (id, by_linker) in self.used {
             if let Some(global) = module.globals.get_mut(id) {
-                global.retained = true;
+                (global.compiler_used, global.retained) = (true, global.retained | by_linker);
             }
         }
         resolve_aliases(&mut module.globals, faults);
@@ -152,7 +157,11 @@ impl BodyBuilder<'_> {
         }
         if global.name.starts_with(b"llvm.") || global.section.as_deref() == Some(b"llvm.metadata") {
             match &*global.name {
-                b"llvm.used" => globals.retained.extend(data.references.iter().map(|reference| reference.target)),
+                name @ (b"llvm.used" | b"llvm.compiler.used") => {
+                    globals
+                        .used
+                        .extend(data.references.iter().map(|reference| (reference.target, name == b"llvm.used")));
+                }
                 b"llvm.global_ctors" => globals.constructors = self.structors(data, ty)?,
                 b"llvm.global_dtors" => globals.destructors = self.structors(data, ty)?,
                 b"llvm.embedded.module" | b"llvm.cmdline" => return Ok(()),

@@ -1,4 +1,7 @@
-//! An error in the input, as the stages pass it around.
+//! Errors and warnings about the input, as the stages pass them around.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 /// A byte offset into the source text.
 pub type Pos = u32;
@@ -56,5 +59,26 @@ impl FirstFault {
     #[inline]
     pub fn take(&mut self) -> Result<()> {
         self.0.take().map_or(Ok(()), Err)
+    }
+}
+
+/// Faults that do not stop a compilation. Each message is kept once, at the first place that gives it.
+#[derive(Default, Debug)]
+pub struct Warnings(Mutex<BTreeMap<String, Option<Pos>>>);
+
+impl Warnings {
+    #[cold]
+    pub fn add(&self, warning: Fault) {
+        let ((pos, message), mut all) = (*warning.0, self.0.lock().expect("warning does not panic"));
+        all.entry(message).and_modify(|first| *first = pos.min(*first)).or_insert(pos);
+    }
+
+    /// In the order of the input, whichever threads found them.
+    #[allow(dead_code)]
+    pub fn take(&self) -> Vec<Fault> {
+        let all = std::mem::take(&mut *self.0.lock().expect("warning does not panic"));
+        let mut warnings: Vec<_> = all.into_iter().map(|(message, pos)| Fault(Box::new((pos, message)))).collect();
+        super::sort_by_rank(&mut warnings, |warning| warning.pos().unwrap_or(0));
+        warnings
     }
 }

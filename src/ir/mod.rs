@@ -24,7 +24,7 @@ mod types;
 pub use asm::*;
 pub use context::{Context, Lineage, Stats};
 pub use editor::Editor;
-pub use fault::{Fault, FirstFault, Pos, Result};
+pub use fault::{Fault, FirstFault, Pos, Result, Warnings};
 pub use function::*;
 pub use intrinsic::Intrinsic;
 pub use lists::Lists;

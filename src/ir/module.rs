@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::{Index, Range};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::{Align, Pos, Types};
+use super::{Align, CallFlags, Pos, Types, Warnings};
 use crate::config::{Config, FramePointer};
 use crate::target::{FeatureEdits, Features};
 
@@ -37,6 +37,7 @@ pub struct Module<'a> {
     /// The lines of `module asm`, and where the first stands.
     pub asm: Option<(Pos, Vec<u8>)>,
     pub flags: ModuleFlags,
+    pub warnings: Warnings,
     /// Routines that generated code calls and the text does not name. They are numbered after
     /// `globals`, as workers ask for them, so their numbers must never reach the output.
     runtime: boxcar::Vec<Global<'static>>,
@@ -48,6 +49,8 @@ pub struct ModuleFlags {
     /// The triple names no operating system, as `i386-none-elf`.
     pub bare_metal: bool,
     pub pie: bool,
+    /// Another module may replace a definition that is not `dso_local`, with one that does something else.
+    pub semantic_interposition: bool,
     /// `NumRegisterParameters`, which also applies to runtime routines.
     pub register_parameters: u32,
     /// `RtLibUseGOT`: call runtime routines through the GOT.
@@ -65,6 +68,10 @@ pub struct Global<'a> {
     pub pos: Pos,
     pub kind: GlobalKind,
     pub linkage: Linkage,
+    /// Every other definition of this name means the same, so this one may be inlined or read.
+    pub odr: bool,
+    /// Each module that uses it has a definition, so this one may be dropped if it is unused.
+    pub linkonce: bool,
     pub visibility: Visibility,
     /// Stated, or implied by the linkage or visibility.
     pub dso_local: bool,
@@ -72,11 +79,20 @@ pub struct Global<'a> {
     pub unnamed_addr: bool,
     /// Listed in `llvm.used`: the linker must keep it.
     pub retained: bool,
+    /// Listed there or in `llvm.compiler.used`: it must reach the object as it is.
+    pub compiler_used: bool,
+    /// Its initialiser may be replaced before the program starts.
+    pub externally_initialized: bool,
     pub tls: Option<TlsModel>,
     pub section: Option<Name<'a>>,
     pub comdat: Option<ComdatId>,
     pub align: Align,
+    /// The string attributes that are kept as they stand. Few symbols have any.
+    pub strings: Option<Arc<StringAttributes>>,
 }
+
+/// Keys and their values.
+pub type StringAttributes = Vec<(Box<[u8]>, Box<[u8]>)>;
 
 #[derive(Clone, Debug)]
 pub enum GlobalKind {
@@ -202,7 +218,7 @@ pub struct Reference {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
-    pub struct FunctionFlags: u32 {
+    pub struct FunctionFlags: u64 {
         const OPT_NONE = 1 << 0;
         const OPT_SIZE = 1 << 1;
         const COLD = 1 << 2;
@@ -229,12 +245,26 @@ bitflags::bitflags! {
         const NO_IMPLICIT_FLOAT = 1 << 20;
         /// `strictfp`: the rounding mode may not be the default.
         const STRICT_FP = 1 << 21;
+        const NO_INLINE = 1 << 22;
+        const ALWAYS_INLINE = 1 << 23;
+        const INLINE_HINT = 1 << 24;
+        /// `minsize`, which also sets [`Self::OPT_SIZE`].
+        const MIN_SIZE = 1 << 25;
+        const WILL_RETURN = 1 << 26;
+        /// `noduplicate` or `convergent`.
+        const NO_DUPLICATE = 1 << 27;
+        /// `null_pointer_is_valid`
+        const NULL_IS_VALID = 1 << 28;
+        /// `noipa`: callers learn nothing from its body.
+        const NO_IPA = 1 << 29;
     }
 }
 
 #[derive(Clone, Copy, Default, Debug)]
 pub struct FunctionAttrs {
     pub flags: FunctionFlags,
+    /// What holds of every call to it, such as its effects on memory.
+    pub calls: CallFlags,
     pub frame_pointer: FramePointer,
     /// `alignstack`
     pub stack_align: Align,
@@ -252,7 +282,12 @@ impl<'a> Global<'a> {
             visibility: Visibility::Default,
             dso_local: false,
             unnamed_addr: false,
+            odr: false,
+            linkonce: false,
             retained: false,
+            compiler_used: false,
+            externally_initialized: false,
+            strings: None,
             tls: None,
             section: None,
             comdat: None,
@@ -274,6 +309,28 @@ impl<'a> Global<'a> {
         }
     }
 
+    /// Whether the definition may be left out when nothing in the module refers to it.
+    #[allow(dead_code)]
+    pub fn is_discardable(&self) -> bool {
+        let own = matches!(self.linkage, Linkage::Private | Linkage::Internal | Linkage::AvailableExternally);
+        (own || self.linkonce) && !self.retained && !self.compiler_used
+    }
+
+    /// The value of a string attribute whose row keeps it.
+    #[allow(dead_code)]
+    pub fn string_attribute(&self, key: &str) -> Option<&[u8]> {
+        let (_, value) = self.strings.as_ref()?.iter().rfind(|(own, _)| **own == *key.as_bytes())?;
+        Some(value)
+    }
+
+    /// Whether, within this function, a call to `name` may be taken for the C library's function.
+    #[allow(dead_code)]
+    pub fn allows_builtin(&self, name: &[u8]) -> bool {
+        let mut keys = self.strings.iter().flat_map(|strings| strings.iter().map(|(key, _)| key));
+        !self.function_flags().contains(FunctionFlags::NO_BUILTIN)
+            && !keys.any(|key| key.strip_prefix(b"no-builtin-") == Some(name))
+    }
+
     pub fn function_flags(&self) -> FunctionFlags {
         match self.kind {
             GlobalKind::Function { attrs, .. } => attrs.flags,
@@ -283,6 +340,16 @@ impl<'a> Global<'a> {
 }
 
 impl Module<'_> {
+    /// Whether the program may end up with a definition that means something else than this one.
+    #[allow(dead_code)]
+    pub fn is_interposable(&self, id: GlobalId) -> bool {
+        let global = &self[id];
+        match global.linkage {
+            Linkage::Weak | Linkage::Common | Linkage::ExternWeak if !global.odr => true,
+            _ => self.flags.semantic_interposition && !global.dso_local,
+        }
+    }
+
     /// The symbol of a C library or libgcc routine: the module's own, if it has one of that name.
     pub fn runtime_symbol(&self, name: &str) -> GlobalId {
         if let Some(&declared) = self.by_name.get(name.as_bytes()) {

@@ -214,7 +214,7 @@ impl<'a> Lowerer<'a> {
         self.cx.config.optimizes(Optimizations::SIBLING_CALLS)
             && !self.f.attrs.flags.contains(FunctionFlags::NO_TAIL_CALLS)
             && (!self.out.returns_twice && self.out.rules.realign.is_none() && !returns_pointer)
-            && (is_reachable && returns_alike && own.result == signature.result)
+            && (is_reachable && returns_alike && ParamFlags::PROMISES.contains(own.result ^ signature.result))
             && plan.popped_bytes == self.entry.popped_bytes
             && plan.arguments.iter().all(|argument| self.is_in_place(argument))
     }

@@ -43,6 +43,10 @@ pub fn of_result(flags: ParamFlags) -> String {
         (ParamFlags::INREG, "inreg"),
         (ParamFlags::SRET, "sret(i8)"),
         (ParamFlags::NEST, "nest"),
+        (ParamFlags::NO_ALIAS, "noalias"),
+        (ParamFlags::NO_CAPTURE, "nocapture"),
+        (ParamFlags::READ_ONLY, "readonly"),
+        (ParamFlags::NON_NULL, "nonnull"),
     ];
     flag_names(flags, &table)
 }
@@ -67,6 +71,12 @@ pub fn of_function(attrs: FunctionAttrs) -> String {
     let (flags, always_protects) = (attrs.flags, attrs.flags.contains(FunctionFlags::ALWAYS_PROTECT));
     let table = [
         (FunctionFlags::OPT_NONE, "noinline optnone"),
+        (FunctionFlags::NO_INLINE, when(!flags.contains(FunctionFlags::OPT_NONE), "noinline")),
+        (FunctionFlags::ALWAYS_INLINE, "alwaysinline"),
+        (FunctionFlags::INLINE_HINT, "inlinehint"),
+        (FunctionFlags::MIN_SIZE, "minsize"),
+        (FunctionFlags::NO_DUPLICATE, "noduplicate"),
+        (FunctionFlags::NULL_IS_VALID, "null_pointer_is_valid"),
         (FunctionFlags::OPT_SIZE, "optsize"),
         (FunctionFlags::COLD, "cold"),
         (FunctionFlags::NO_RETURN, "noreturn"),
@@ -109,7 +119,9 @@ pub fn linkage(global: &Global) -> String {
         Linkage::Private => return "private".to_owned(),
         Linkage::Internal => return "internal".to_owned(),
         Linkage::AvailableExternally => "available_externally",
-        Linkage::Weak => "weak",
+        Linkage::Weak => {
+            [["weak", "weak_odr"], ["linkonce", "linkonce_odr"]][usize::from(global.linkonce)][usize::from(global.odr)]
+        }
         Linkage::Common => "common",
         Linkage::ExternWeak => "extern_weak",
     };

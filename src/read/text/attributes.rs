@@ -1,5 +1,4 @@
-//! Attributes of functions, calls and parameters. Those that leave the code's meaning alone are
-//! skipped, unknown ones too; those that change it are honoured or refused.
+//! The syntax of attributes. [`crate::attributes`] says what each one means.
 
 use super::Parser;
 use super::constant::starts_constant;
@@ -7,25 +6,12 @@ use super::instruction::is_opcode;
 use super::lexer::{Lexer, shown, unsupported};
 use super::line::Line;
 use super::outline::starts_item;
-use super::target::Processor;
 use super::types::starts_type;
-use crate::config::FramePointer;
+pub use crate::attributes::Attributes;
+use crate::attributes::{self, Argument, FUNCTION_KEYWORDS, PARAMETER_KEYWORDS};
 use crate::ir::limits;
-use crate::ir::{Align, CallConv, CallFlags, Fault, FunctionAttrs, FunctionFlags, ParamAttrs, ParamFlags, Result};
+use crate::ir::{Align, CallConv, CallFlags, Fault, ParamAttrs, ParamFlags, Result};
 use crate::verify;
-
-/// The attributes of a function or a call, or one numbered group of them.
-#[derive(Clone, Default)]
-pub struct Attributes {
-    flags: FunctionFlags,
-    frame_pointer: Option<FramePointer>,
-    stack_align: Align,
-    processor: Processor,
-    /// `-pg`: call `mcount` on entry.
-    pub profiled: bool,
-    /// Why a function with these attributes cannot be defined. It can still be declared and called.
-    pub refusal: Option<Fault>,
-}
 
 impl Attributes {
     pub fn read_group(text: &mut Lexer) -> Result<Self> {
@@ -41,113 +27,53 @@ impl Attributes {
     }
 
     pub fn read_one(&mut self, text: &mut Lexer) -> Result<()> {
+        let pos = text.pos();
         if text.peek() == b'"' {
-            return self.read_string(text);
+            let key = text.string()?;
+            let value = if text.eat(b'=') { text.string()? } else { Default::default() };
+            self.add_string(&key, &value, pos);
+            return Ok(());
         }
-        let before = *text;
-        let flags = match text.word() {
-            b"optnone" => FunctionFlags::OPT_NONE,
-            b"optsize" | b"minsize" => FunctionFlags::OPT_SIZE,
-            b"cold" => FunctionFlags::COLD,
-            b"noreturn" => FunctionFlags::NO_RETURN,
-            b"nounwind" => FunctionFlags::NO_UNWIND,
-            b"uwtable" => FunctionFlags::UNWIND_TABLE,
-            b"returns_twice" => FunctionFlags::RETURNS_TWICE,
-            b"naked" => FunctionFlags::NAKED,
-            b"nobuiltin" => FunctionFlags::NO_BUILTIN,
-            b"ssp" | b"sspstrong" => FunctionFlags::STACK_PROTECTOR,
-            b"sspreq" => FunctionFlags::STACK_PROTECTOR | FunctionFlags::ALWAYS_PROTECT,
-            b"nocf_check" => FunctionFlags::NO_CF_CHECK,
-            b"nonlazybind" => FunctionFlags::NO_PLT,
-            b"noimplicitfloat" => FunctionFlags::NO_IMPLICIT_FLOAT,
-            b"strictfp" => FunctionFlags::STRICT_FP,
+        let word = text.word();
+        let number = match word {
             b"alignstack" => {
                 text.eat(b'=');
-                self.stack_align = placed_alignment(text)?;
-                return Ok(());
+                placed_alignment(text)?.bytes().into()
             }
-            b"safestack"
-            | b"shadowcallstack"
-            | b"speculative_load_hardening"
-            | b"fn_ret_thunk_extern"
-            | b"presplitcoroutine" => {
-                self.refuse(before, before.peek_word());
-                FunctionFlags::empty()
-            }
-            _ => FunctionFlags::empty(),
+            b"memory" => memory_effects(text)?,
+            _ if text.eat(b'=') || text.peek() == b'(' => text.skip().map(|()| 0)?,
+            _ => 0,
         };
-        self.flags |= flags;
-        if text.eat(b'=') || text.peek() == b'(' { text.skip() } else { Ok(()) }
-    }
-
-    fn read_string(&mut self, text: &mut Lexer) -> Result<()> {
-        let before = *text;
-        let key = text.raw_string()?;
-        let value = if text.eat(b'=') { text.raw_string()? } else { b"" };
-        match (key, value) {
-            (b"frame-pointer", b"all") => self.frame_pointer = Some(FramePointer::All),
-            (b"frame-pointer", b"none") => self.frame_pointer = Some(FramePointer::None),
-            (b"frame-pointer", _) => self.frame_pointer = Some(FramePointer::NonLeaf),
-            (b"target-cpu", cpu) => self.processor.set_cpu(cpu),
-            (b"target-features", features) => {
-                if let Some(feature) = self.processor.set_features(features) {
-                    self.refuse(before, feature);
-                }
-            }
-            (b"use-soft-float", b"true") => self.processor.soft_float = true,
-            (b"probe-stack", b"inline-asm") => self.flags |= FunctionFlags::PROBE_STACK,
-            (b"stackrealign", _) => self.flags |= FunctionFlags::REALIGN_STACK,
-            (b"no-jump-tables", b"true") => self.flags |= FunctionFlags::NO_JUMP_TABLES,
-            (b"disable-tail-calls", b"true") => self.flags |= FunctionFlags::NO_TAIL_CALLS,
-            (b"no-builtins", _) => self.flags |= FunctionFlags::NO_BUILTIN,
-            (b"instrument-function-entry-inlined", b"mcount") => self.profiled = true,
-            (b"zero-call-used-regs", b"skip")
-            | (b"patchable-function-entry" | b"patchable-function-prefix", b"0")
-            | (b"function-instrument", b"xray-never")
-            | (b"stack-probe-size", b"4096") => {}
-            (b"zero-call-used-regs" | b"split-stack" | b"probe-stack" | b"stack-probe-size" | b"fentry-call", _)
-            | (b"patchable-function-entry" | b"patchable-function-prefix" | b"patchable-function", _)
-            | (b"instrument-function-entry-inlined" | b"instrument-function-exit-inlined", _)
-            | (b"function-instrument" | b"xray-instruction-threshold", _)
-            | (b"no_caller_saved_registers" | b"no_callee_saved_registers", _) => self.refuse(before, key),
-            _ => {}
+        match FUNCTION_KEYWORDS.named(word) {
+            Some(row) => self.add(row, Argument::number(number), pos),
+            None => self.warnings.push(attributes::unknown_keyword(word, pos)?),
         }
         Ok(())
     }
+}
 
-    fn refuse(&mut self, at: Lexer, name: &[u8]) {
-        self.refusal.get_or_insert_with(|| unsupported(at.pos(), format!("the attribute '{}'", shown(name))));
-    }
-
-    pub fn merge(&mut self, later: &Self) {
-        self.flags |= later.flags;
-        self.frame_pointer = later.frame_pointer.or(self.frame_pointer);
-        self.stack_align = self.stack_align.max(later.stack_align);
-        self.processor.merge(later.processor);
-        self.profiled |= later.profiled;
-        self.refusal = self.refusal.take().or_else(|| later.refusal.clone());
-    }
-
-    pub fn of_function(&self) -> FunctionAttrs {
-        let frame_pointer = if self.profiled { FramePointer::All } else { self.frame_pointer.unwrap_or_default() };
-        FunctionAttrs {
-            flags: self.flags,
-            features: self.processor.edits(),
-            frame_pointer,
-            stack_align: self.stack_align,
+/// Reads `(read, argmem: readwrite)`, and encodes it as bitcode does.
+fn memory_effects(text: &mut Lexer) -> Result<u64> {
+    const ACCESSES: [(u64, &str); 4] = [(0, "none"), (1, "read"), (2, "write"), (3, "readwrite")];
+    text.expect(b'(')?;
+    let (mut effects, mut first) = (0, true);
+    while text.next_item(std::mem::take(&mut first), b')')? {
+        let mut place = text.peek_word();
+        if text.ahead(place.len()) == b':' {
+            text.advance(place.len() + 1);
+        } else {
+            place = b"";
         }
+        let access = text.choose(&ACCESSES).ok_or_else(|| text.expected("'none', 'read', 'write' or 'readwrite'"))?;
+        effects = match place {
+            b"" => access * 0b01_01_01,
+            b"argmem" => effects & !0b11 | access,
+            b"inaccessiblemem" => effects & !0b11_00 | access << 2,
+            // Such as `errnomem`, which is a part of the rest.
+            _ => effects | access << 4,
+        };
     }
-
-    pub fn of_call(&self) -> CallFlags {
-        const SHARED: [(FunctionFlags, CallFlags); 5] = [
-            (FunctionFlags::NO_RETURN, CallFlags::NO_RETURN),
-            (FunctionFlags::COLD, CallFlags::COLD),
-            (FunctionFlags::RETURNS_TWICE, CallFlags::RETURNS_TWICE),
-            (FunctionFlags::NO_BUILTIN, CallFlags::NO_BUILTIN),
-            (FunctionFlags::NO_CF_CHECK, CallFlags::NO_CF_CHECK),
-        ];
-        SHARED.iter().filter(|(own, _)| self.flags.contains(*own)).map(|&(_, flag)| flag).collect()
-    }
+    Ok(effects)
 }
 
 /// The number after `align`, with or without parentheses.
@@ -244,19 +170,13 @@ impl Parser<'_, '_> {
         let (pos, mut attrs) = (self.text.pos(), ParamAttrs::default());
         self.pointer_promises(&mut attrs);
         while self.may_be_attribute() && self.parameter_attribute(self.text.peek_word(), &mut attrs)? {}
-        if !attrs.flags.contains(ParamFlags::BYVAL) || attrs.align.bytes() <= 4 {
-            attrs.align = Align::default();
-        }
-        if attrs.flags.contains(ParamFlags::ZEROEXT | ParamFlags::SIGNEXT) {
-            return Err(Fault::at(pos, "a parameter cannot be both zeroext and signext"));
-        }
-        Ok(attrs)
+        attributes::finish_parameter(attrs, pos)
     }
 
     /// Passes what LLVM prints for nearly every reference: `nonnull align 4 dereferenceable(8)`.
     #[inline(always)]
     fn pointer_promises(&mut self, attrs: &mut ParamAttrs) {
-        self.text.eat_printed(b"nonnull ");
+        attrs.flags.set(ParamFlags::NON_NULL, self.text.eat_printed(b"nonnull "));
         if let Some([start @ .., digit @ (b'1' | b'2' | b'4' | b'8'), b' ']) = self.text.window::<8>()
             && start == b"align "
         {
@@ -265,50 +185,60 @@ impl Parser<'_, '_> {
         }
         if let Some(mut line) = Line::at(&self.text)
             && line.eat(b"dereferenceable(")
-            && line.digits().is_some()
+            && let Some(bytes) = line.digits()
             && line.eat(b")")
             && let Some(len) = line.len()
         {
+            attrs.dereferenceable = bytes.min(255) as u8;
             self.text.advance(len);
         }
     }
 
     /// Reads the attribute that begins with `word`, unless that begins a constant.
     fn parameter_attribute(&mut self, word: &[u8], attrs: &mut ParamAttrs) -> Result<bool> {
-        attrs.flags |= match word {
-            b"zeroext" => ParamFlags::ZEROEXT,
-            b"signext" => ParamFlags::SIGNEXT,
-            b"inreg" => ParamFlags::INREG,
-            b"sret" => ParamFlags::SRET,
-            b"nest" => ParamFlags::NEST,
-            b"align" | b"byval" | b"nonnull" | b"noundef" | b"dereferenceable" => ParamFlags::empty(),
-            b"inalloca" | b"preallocated" | b"swiftself" | b"swifterror" | b"swiftasync" => {
-                return Err(unsupported(self.text.pos(), format!("the attribute '{}'", shown(word))));
-            }
-            [] => return Attributes::default().read_string(&mut self.text).map(|()| true),
-            _ if starts_constant(word) => return Ok(false),
-            _ if starts_type(word) => return Err(self.text.expected("',' before this type")),
-            _ => ParamFlags::empty(),
-        };
+        let Some(row) = PARAMETER_KEYWORDS.named(word) else { return self.unlisted_attribute(word) };
+        let pos = self.text.pos();
         self.text.advance(word.len());
-        match word {
-            b"align" => attrs.align = known_alignment(&mut self.text)?,
-            b"byval" => self.by_value(attrs)?,
-            _ if self.text.peek() == b'(' => self.text.skip_group()?,
-            _ => {}
+        let argument = match word {
+            b"align" => Argument::number(alignment_bytes(&mut self.text)?),
+            b"byval" => self.copied_type()?,
+            b"dereferenceable" => {
+                self.text.expect(b'(')?;
+                let bytes = self.text.number()?;
+                self.text.expect(b')').map(|()| Argument::number(bytes))?
+            }
+            _ if self.text.peek() == b'(' => {
+                let is_none = self.text.rest().starts_with(b"(none)");
+                self.text.skip_group().map(|()| Argument::number((!is_none).into()))?
+            }
+            _ => Argument::default(),
+        };
+        attributes::parameter_keyword(attrs, row, argument, pos).map(|()| true)
+    }
+
+    fn unlisted_attribute(&mut self, word: &[u8]) -> Result<bool> {
+        let (module, pos) = (&self.index.module, self.text.pos());
+        if starts_constant(word) {
+            return Ok(false);
+        } else if starts_type(word) {
+            return Err(self.text.expected("',' before this type"));
+        } else if word.is_empty() {
+            attributes::other_string(module, &self.text.string()?, pos);
+        } else {
+            module.warnings.add(attributes::unknown_keyword(self.text.word(), pos)?);
+        }
+        if self.text.eat(b'=') || self.text.peek() == b'(' {
+            self.text.skip()?;
         }
         Ok(true)
     }
 
-    fn by_value(&mut self, attrs: &mut ParamAttrs) -> Result<()> {
+    fn copied_type(&mut self) -> Result<Argument<'static>> {
         self.text.expect(b'(')?;
         let (pos, ty) = (self.text.pos(), self.sized_type()?);
-        attrs.flags |= ParamFlags::BYVAL;
-        attrs.size = verify::frame_size(self.types.size(ty), pos)?;
-        if attrs.align == Align::default() && self.types.align(ty) >= 16 {
-            attrs.align = Align::of(16);
-        }
-        self.text.expect(b')')
+        let size = verify::frame_size(self.types.size(ty), pos)?;
+        self.text.expect(b')')?;
+        Ok(Argument { align: self.types.align(ty), ..Argument::number(size.into()) })
     }
 
     /// Reads the attributes after the arguments of a call.
@@ -323,6 +253,7 @@ impl Parser<'_, '_> {
                 b'a'..=b'z' | b'"' if self.is_call_attribute() => {
                     let mut own = Attributes::default();
                     own.read_one(&mut self.text)?;
+                    own.report(&self.index.module);
                     flags |= own.of_call();
                 }
                 _ => return Ok(flags),

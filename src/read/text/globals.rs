@@ -108,7 +108,7 @@ impl<'a> Parser<'a, '_> {
             profiled: false,
             body: 0,
         };
-        let attributes = self.header_tail(defined, global, &mut prototype)?;
+        let mut attributes = self.header_tail(defined, global, &mut prototype)?;
         prototype.flags |= attributes.of_call();
         (prototype.profiled, prototype.body) = (attributes.profiled, self.text.pos());
         if defined {
@@ -116,8 +116,8 @@ impl<'a> Parser<'a, '_> {
         } else {
             expect_item_end(self.text)?;
         }
-        if let GlobalKind::Function { attrs, body } = &mut global.kind {
-            *attrs = attributes.of_function();
+        attributes.describe(global, &self.index.module);
+        if let GlobalKind::Function { body, .. } = &mut global.kind {
             body.take_if(|_| !defined);
         }
         match attributes.refusal {
@@ -214,13 +214,23 @@ impl<'a> Parser<'a, '_> {
                 return Err(self.text.expected("'align', 'section', 'comdat' or metadata"));
             }
         }
-        while self.text.numbered(b'#').is_some() {}
-        while self.text.peek() == b'"' {
-            Attributes::default().read_one(&mut self.text)?;
+        if matches!(self.text.peek(), b'#' | b'"') {
+            self.variable_attributes()?.describe(global, &self.index.module);
         }
         expect_item_end(self.text)?;
         global.kind = kind;
         self.b.finish_variable(global, ty, out)
+    }
+
+    fn variable_attributes(&mut self) -> Result<Attributes> {
+        let mut attributes = Attributes::default();
+        while let Some(number) = self.text.numbered(b'#') {
+            self.index.groups.get(&number).inspect(|group| attributes.merge(group));
+        }
+        while self.text.peek() == b'"' {
+            attributes.read_one(&mut self.text)?;
+        }
+        Ok(attributes)
     }
 
     fn variable(&mut self, constant: bool, external: bool) -> Result<(GlobalKind, Type)> {

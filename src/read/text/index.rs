@@ -7,14 +7,14 @@ use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Attributes;
-use super::lexer::{shown, unsupported};
 use super::locals::LocalName;
 use super::metadata::{Field, Metadata};
 use super::types::NamedType;
 use super::{BodyParser, Lexer, Parser, outline};
+use crate::attributes::{self, Argument};
 use crate::config::Config;
 use crate::construct::{Globals, Prototypes};
-use crate::ir::{Align, ComdatId, Fault, FirstFault, Function, GlobalId, Module, Name, Pos, Result, limits};
+use crate::ir::{ComdatId, Fault, FirstFault, Function, GlobalId, Module, Name, Pos, Result, limits};
 
 #[derive(Default)]
 pub struct Index<'a> {
@@ -102,32 +102,13 @@ impl<'a> Index<'a> {
     }
 
     fn read_module_flags(&mut self) -> Result<()> {
-        let flags = &mut self.module.flags;
         let mut seen = FxHashSet::default();
         for node in self.metadata.named("llvm.module.flags").filter(|node| seen.insert(node.pos())) {
             let mut fields = node.values().skip(1);
             let (Some(Field::String(name)), Some(value)) = (fields.next(), fields.next()) else { continue };
-            let number = value.int().unwrap_or(0) as u32;
-            match (name, value) {
-                (b"PIE Level", _) => flags.pie = number != 0,
-                (b"NumRegisterParameters", _) => flags.register_parameters = number.min(3),
-                (b"RtLibUseGOT", _) => flags.no_plt = number != 0,
-                (b"cf-protection-branch", _) => flags.cf_protection_branch = number != 0,
-                (b"cf-protection-return", _) => flags.cf_protection_return = number != 0,
-                (b"override-stack-alignment", Field::Int(0)) => {}
-                (b"override-stack-alignment", _) if number.is_power_of_two() && number <= limits::ALIGN_BYTES => {
-                    flags.stack_align = Some(Align::of(number));
-                }
-                (b"stack-protector-guard", Field::String(b"tls"))
-                | (b"stack-protector-guard-reg", Field::String(b"gs"))
-                | (b"stack-protector-guard-offset", Field::Int(20)) => {}
-                (b"override-stack-alignment" | b"kcfi" | b"function_return_thunk_extern", _)
-                | (b"stack-protector-guard" | b"stack-protector-guard-reg", _)
-                | (b"stack-protector-guard-offset" | b"stack-protector-guard-symbol", _) => {
-                    return Err(unsupported(node.pos(), format!("this setting of the module flag '{}'", shown(name))));
-                }
-                _ => {}
-            }
+            let text = value.string().unwrap_or_default();
+            let value = Argument { text: &text, ..Argument::number(value.int().unwrap_or(0) as u64) };
+            attributes::module_flag(&mut self.module, name, value, node.pos())?;
         }
         Ok(())
     }

@@ -135,7 +135,9 @@ impl<'a> Walk<'a, '_> {
             b"attributes" => {
                 let number = self.text.numbered(b'#').ok_or_else(|| self.text.expected("a group, such as '#0'"))?;
                 self.text.expect(b'=')?;
-                self.index.groups.insert(number, Attributes::read_group(&mut self.text)?);
+                let mut group = Attributes::read_group(&mut self.text)?;
+                group.report(&self.index.module);
+                self.index.groups.insert(number, group);
             }
             b"target" => self.target()?,
             b"source_filename" => {
