@@ -14,6 +14,8 @@ pub struct Config {
     pub intel_syntax: bool,
     /// Overrides each function's own `frame-pointer` attribute.
     pub frame_pointer: Option<FramePointer>,
+    /// `-tailcallopt`: `fastcc` is `tailcc`.
+    pub tail_call_opt: bool,
     /// `-mcpu`, for the functions that name no processor of their own.
     pub processor: FeatureEdits,
     /// `-mattr`, which has the last word.
@@ -28,6 +30,11 @@ pub struct Config {
 pub enum FramePointer {
     #[default]
     None,
+    /// No function keeps one, and none changes ebp.
+    Reserved,
+    /// A leaf may use ebp like any register.
+    NonLeafNoReserve,
+    /// A leaf leaves ebp alone.
     NonLeaf,
     All,
 }

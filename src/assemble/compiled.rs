@@ -3,7 +3,7 @@
 use object::elf::RelocationType;
 
 use super::lines::Debug;
-use crate::ir::GlobalId;
+use crate::ir::{GlobalId, Module};
 use crate::x86::listing::{Constant, Label, Listing, Target};
 
 /// Anything in the output that has an address.
@@ -96,8 +96,8 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub(super) fn new(id: GlobalId, listing: &Listing, debug: Option<Debug>) -> Self {
-        let personality = listing.personality.filter(|_| !listing.call_sites.is_empty());
+    pub(super) fn new(id: GlobalId, listing: &Listing, module: &Module, debug: Option<Debug>) -> Self {
+        let personality = super::exceptions::personality(listing, module);
         Self {
             id,
             code: Part::default(),

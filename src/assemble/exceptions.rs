@@ -10,9 +10,25 @@ use rustc_hash::FxHashMap;
 use super::text::Lines;
 use super::unwind::{Pointer, signed, unsigned};
 use super::{Part, Symbol};
-use crate::ir::{Clause, GlobalId, LandingPad};
+use crate::ir::{Clause, GlobalId, LandingPad, Module};
 use crate::x86::Code;
 use crate::x86::listing::{Item, Label, Listing};
+
+/// The personality routines that are known to do nothing in a function without landing pads.
+const IDLE_PERSONALITIES: [&str; 6] = [
+    "__gcc_personality_v0",
+    "__gnat_eh_personality",
+    "__gxx_personality_v0",
+    "__objc_personality_v0",
+    "__CxxFrameHandler3",
+    "rust_eh_personality",
+];
+
+/// The routine that the unwinder must call for this function, if any.
+pub(super) fn personality(listing: &Listing, module: &Module) -> Option<GlobalId> {
+    let is_idle = |routine: GlobalId| IDLE_PERSONALITIES.iter().any(|it| module[routine].name.ends_with(it.as_bytes()));
+    listing.personality.filter(|&routine| !listing.call_sites.is_empty() || !is_idle(routine))
+}
 
 /// A range of code that exceptions may pass through.
 struct Site {
@@ -92,7 +108,7 @@ impl<'a> Table<'a> {
                     (covered_to, inside) = (Some(call.end), call.end != label);
                     let (landing, action) = (Some(call.landing), actions[call.pad.as_u32() as usize]);
                     match self.sites.last_mut() {
-                        Some(last) if last.landing == landing => last.end = covered_to,
+                        Some(last) if (last.landing, last.action) == (landing, action) => last.end = covered_to,
                         _ => self.sites.push(Site { start: Some(label), end: covered_to, landing, action }),
                     }
                 }

@@ -64,18 +64,21 @@ impl<'a> Assembler<'a> {
         let sources = sources.collect::<Result<Vec<_>>>()?;
         Ok(match self.job.form {
             Form::Text => {
-                let mut compiled = Compiled::new(id, listing, self.lines.function(listing));
+                let mut compiled = Compiled::new(id, listing, self.job.module, self.lines.function(listing));
                 text::function(&mut self.printer, &self.job, listing, &self.lines.rows, &sources, &mut compiled);
                 compiled
             }
             Form::Bytes if sources.iter().all(|source| source.is_blank) => self.with_snippets(id, listing, &[]),
-            Form::Bytes => Compiled { waiting: Some(Box::new(listing.clone())), ..Compiled::new(id, listing, None) },
+            Form::Bytes => Compiled {
+                waiting: Some(Box::new(listing.clone())),
+                ..Compiled::new(id, listing, self.job.module, None)
+            },
         })
     }
 
     /// A function as bytes. `snippets` are the code of [`Listing::asms`]; those left out are empty.
     pub fn with_snippets(&mut self, id: GlobalId, listing: &Listing, snippets: &[Snippet]) -> Compiled {
-        let mut compiled = Compiled::new(id, listing, self.lines.function(listing));
+        let mut compiled = Compiled::new(id, listing, self.job.module, self.lines.function(listing));
         self.bytes.function(&self.job, listing, &self.lines.rows, snippets, &mut compiled);
         compiled
     }

@@ -51,6 +51,12 @@ impl Attributes {
         true
     }
 
+    /// For a row whose text is needed too, as [`Global::string_attribute`].
+    pub(super) fn keep(&mut self, key: &str, argument: Argument) -> bool {
+        self.kept.push((key.as_bytes().into(), argument.text.into()));
+        true
+    }
+
     /// For a row whose value is `"true"` or `"false"`.
     pub(super) fn set_if(&mut self, argument: Argument, flags: FunctionFlags) -> bool {
         argument.text != b"true" || self.set(flags)

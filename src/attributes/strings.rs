@@ -21,7 +21,7 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
         a.frame_pointer.is_some() || store(&mut a.frame_pointer, Some(FramePointer::NonLeaf))
     }),
     honoured("no-jump-tables", |a, v| a.set_if(v, F::NO_JUMP_TABLES)),
-    honoured("probe-stack", |a, v| v.text == b"inline-asm" && a.set(F::PROBE_STACK)),
+    honoured("probe-stack", |a, v| !v.text.is_empty() && a.keep("probe-stack", v) && a.set(F::PROBE_STACK)),
     honoured("stack-probe-size", |_, v| v.text == b"4096"),
     honoured("stackrealign", |a, _| a.set(F::REALIGN_STACK)),
     // How to optimise.
@@ -140,6 +140,8 @@ fn frame_pointer(attributes: &mut Attributes, value: Argument) -> bool {
     let kept = match value.text {
         b"all" => FramePointer::All,
         b"none" => FramePointer::None,
+        b"reserved" => FramePointer::Reserved,
+        b"non-leaf-no-reserve" => FramePointer::NonLeafNoReserve,
         _ => FramePointer::NonLeaf,
     };
     store(&mut attributes.frame_pointer, Some(kept))

@@ -3,6 +3,7 @@
 //! ```text
 //! stack arguments      <- the frame address, where esp was before the call
 //! return address
+//! room for tail calls
 //! saved ebp            <- ebp, if there is a frame pointer
 //! saved registers
 //! guard, then locals   <- esp rests below these, and pushed arguments go further down
@@ -22,7 +23,10 @@ pub struct Frame<'a> {
     pub header: u32,
     /// From the frame address down to where esp rests.
     pub size: u32,
-    frame_pointer: bool,
+    /// From the frame address down to where ebp points.
+    pub link: u32,
+    /// Slots at this offset and above are reached from ebp, and the others from esp.
+    first_from_ebp: i32,
 }
 
 impl<'a> Frame<'a> {
@@ -30,7 +34,7 @@ impl<'a> Frame<'a> {
         let (written, references) = survey(m, cx);
         let saved = written.intersection(RegSet::CALLEE_SAVED);
         let frame_pointer = m.rules.frame_pointer;
-        let header = 4 * (1 + u32::from(frame_pointer) + saved.len() as u32);
+        let header = 4 * (1 + u32::from(frame_pointer) + saved.len() as u32) + m.rules.tail_room;
 
         let mut offsets = Table::new(cx.arena, m.frame.len(), 0);
         let mut locals = BumpVec::with_capacity_in(m.frame.len(), cx.arena);
@@ -49,31 +53,38 @@ impl<'a> Frame<'a> {
             }
         }
         // What is small and often named goes near the base register, where one byte of displacement
-        // reaches. With a guard, arrays go on top instead, so that an overrun meets the guard first.
+        // reaches. With a guard, lowering has chosen the order.
         if is_guarded {
-            locals.iter_mut().for_each(|local| local.0 = local.2.into());
+            locals.iter_mut().for_each(|local| local.0 = 0);
         }
         locals.sort_unstable_by_key(|&(rank, slot, ..)| rank.min(u32::MAX.into()) << 32 | u64::from(slot.as_u32()));
-        if is_guarded || !frame_pointer {
+        if !is_guarded && (!frame_pointer || m.rules.aligned_locals) {
             locals.reverse();
         }
         for &(_, slot, bytes, align) in &locals {
             size = (size + u64::from(bytes.max(1))).next_multiple_of(align.bytes().into());
             offsets[slot] = (size as i32).wrapping_neg();
         }
-        let is_aligned = m.rules.makes_calls || m.rules.dynamic;
-        size = size.next_multiple_of(if is_aligned { m.rules.stack_align.bytes().into() } else { 4 });
+        let is_aligned = m.rules.makes_calls || m.rules.dynamic || m.rules.aligned_locals;
+        size = size.next_multiple_of(if is_aligned { m.rules.local_align().bytes().into() } else { 4 });
         if size > FRAME_BYTES.into() {
             return Err(Fault::at(m.pos, format!("this function's frame of {size} bytes does not fit a 32-bit stack")));
         }
-        Ok(Self { offsets, saved, header, size: size as u32, frame_pointer })
+        let first_from_ebp = match (frame_pointer, m.rules.aligned_locals) {
+            (false, _) => i32::MAX,
+            (true, true) => -(header as i32),
+            (true, false) => i32::MIN,
+        };
+        Ok(Self { offsets, saved, header, size: size as u32, link: 8 + m.rules.tail_room, first_from_ebp })
     }
 
     /// A slot's base register and displacement, while esp is `depth` bytes below its rest.
     #[inline]
     pub fn address(&self, slot: FrameSlot, depth: u32) -> (Register, i32) {
-        let (base, distance) = if self.frame_pointer { (Register::EBP, 8) } else { (Register::ESP, self.size + depth) };
-        (base, self.offsets[slot].wrapping_add(distance as i32))
+        let offset = self.offsets[slot];
+        let (base, distance) =
+            if offset >= self.first_from_ebp { (Register::EBP, self.link) } else { (Register::ESP, self.size + depth) };
+        (base, offset.wrapping_add(distance as i32))
     }
 }
 

@@ -65,6 +65,10 @@ pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
         line: None,
     };
     emitter.prologue();
+    // To the personality routine, a landing pad at offset zero is none.
+    if !m.pads.is_empty() && !emitter.out.items.iter().any(|item| matches!(item, Item::Inst(_))) {
+        emitter.push(inst(Code::Nopd, &[]));
+    }
     for (position, &block) in layout.order.iter().enumerate() {
         emitter.block(block, layout.order.get(position + 1).copied());
     }
@@ -262,8 +266,8 @@ impl Emitter<'_> {
                 self.set_depth(self.depth);
             }
             Form::Call(_) => self.call(id, false),
-            Form::Leave(dropped) => {
-                self.epilogue(dropped);
+            Form::Leave(moved) => {
+                self.epilogue(moved);
                 self.push(self.fill(machine));
             }
             Form::LoadGot => {

@@ -1,12 +1,16 @@
 //! Everything that moves esp, and tells the unwinder so.
 
 use super::{Emitter, inst, memory};
-use crate::x86::listing::{Arg, Cfi, Inst, Item};
+use crate::x86::listing::{Arg, Cfi, Inst, Item, Reloc};
 use crate::x86::{Cc, Code, PReg, Register, Width, alu};
 
 const PAGE: u32 = 4096;
 /// More pages than this are probed by a loop.
 const UNROLLED_PAGES: u32 = 8;
+/// How much may be allocated and left untouched. Twice that, and a push, still fit in a page: once for the
+/// frame, and once for the arguments of a call.
+const UNTOUCHED: u32 = PAGE / 2 - 4;
+const EAX: Arg = Arg::Reg(Register::EAX);
 const ESP: Arg = Arg::Reg(Register::ESP);
 
 impl Emitter<'_> {
@@ -22,7 +26,10 @@ impl Emitter<'_> {
     /// Notes that esp is this far below the frame address.
     #[inline(always)]
     fn stack_is_at(&mut self, distance: u32) {
-        if self.m.rules.frame_pointer { self.set_cfa(Register::EBP, 8) } else { self.set_cfa(Register::ESP, distance) }
+        match self.m.rules.frame_pointer {
+            true => self.set_cfa(Register::EBP, self.frame.link),
+            false => self.set_cfa(Register::ESP, distance),
+        }
     }
 
     /// Notes that esp is this far below its rest.
@@ -45,13 +52,26 @@ impl Emitter<'_> {
     }
 
     pub(super) fn move_stack_to(&mut self, depth: u32) {
-        while self.m.rules.probe && depth > self.depth + PAGE {
-            self.raise_stack(-(PAGE as i32));
-            self.set_depth(self.depth + PAGE);
+        if self.m.rules.probe && depth > self.depth + UNTOUCHED {
+            self.touch_stack();
+            self.descend(self.frame.size + self.depth, self.frame.size + depth, Self::stack_is_at);
+        } else {
+            self.raise_stack(self.depth.wrapping_sub(depth) as i32);
+        }
+        self.set_depth(depth);
+    }
+
+    /// Lowers esp from a word that has been touched. Both ends are distances from the frame address.
+    #[inline]
+    fn descend(&mut self, mut from: u32, to: u32, note: fn(&mut Self, u32)) {
+        while self.m.rules.probe && to - from > UNTOUCHED {
+            let step = PAGE.min(to - from);
+            self.raise_stack(-(step as i32));
+            from += step;
+            note(self, from);
             self.touch_stack();
         }
-        self.raise_stack(self.depth.wrapping_sub(depth) as i32);
-        self.set_depth(depth);
+        self.raise_stack(from.wrapping_sub(to) as i32);
     }
 
     fn touch_stack(&mut self) {
@@ -76,13 +96,17 @@ impl Emitter<'_> {
 
     pub(super) fn prologue(&mut self) {
         let rules = self.m.rules;
-        if rules.mark_targets {
+        if rules.mark_entry {
             self.push(inst(Code::Endbr32, &[]));
         }
         if rules.naked {
             return;
         }
-        let mut reached = 4;
+        let mut reached = 4 + rules.tail_room;
+        if rules.tail_room != 0 {
+            self.descend(4, reached, |this, distance| this.set_cfa(Register::ESP, distance));
+            self.set_cfa(Register::ESP, reached);
+        }
         for register in rules.frame_pointer.then_some(PReg::EBP).into_iter().chain(self.frame.saved.iter()) {
             self.push(inst(Code::Push_r32, &[Arg::Reg(register.register())]));
             reached += 4;
@@ -99,28 +123,56 @@ impl Emitter<'_> {
             }
         }
 
-        let size = self.frame.size;
-        if rules.probe && rules.frame_pointer && size - reached > UNROLLED_PAGES * PAGE {
-            // eax may hold an argument, so it waits at the top of the new frame.
-            self.push(inst(Code::Push_r32, &[Arg::Reg(Register::EAX)]));
-            self.load_address(Register::EAX, Register::EBP, 8 - size as i32);
-            self.probe_down_to(PReg::EAX);
-            let parked = memory(Register::EBP, 4 - reached as i32);
-            self.push(Inst { mem: parked, ..inst(Code::Mov_r32_rm32, &[Arg::Reg(Register::EAX), Arg::Mem]) });
-            reached = size;
-        }
-        while rules.probe && size - reached > PAGE {
-            self.raise_stack(-(PAGE as i32));
-            reached += PAGE;
-            self.stack_is_at(reached);
-            self.touch_stack();
-        }
-        self.raise_stack(reached.wrapping_sub(size) as i32);
-        if let Some(align) = rules.realign {
-            self.change_esp(&alu::AND, align.bytes().wrapping_neg() as i32);
+        if rules.probe {
+            self.allocate_with_probes(reached);
+        } else {
+            self.raise_stack(reached.wrapping_sub(self.frame.size) as i32);
+            self.realign();
         }
         self.set_depth(0);
         self.out.items.push(Item::PrologueEnd);
+    }
+
+    fn realign(&mut self) {
+        if let Some(align) = self.m.rules.realign {
+            self.change_esp(&alu::AND, align.bytes().wrapping_neg() as i32);
+        }
+    }
+
+    /// Takes esp from the saved registers to its rest, and leaves no more than [`UNTOUCHED`] bytes above it so.
+    #[cold]
+    fn allocate_with_probes(&mut self, reached: u32) {
+        let (rules, size) = (self.m.rules, self.frame.size);
+        let slack = rules.realign.map_or(0, |align| align.bytes());
+        let loops = rules.frame_pointer && (size - reached > UNROLLED_PAGES * PAGE || slack > UNTOUCHED);
+        let routine = rules.probe_routine.filter(|_| size - reached >= PAGE && slack <= UNTOUCHED);
+        if !loops && routine.is_none() {
+            self.descend(reached, size, Self::stack_is_at);
+        } else {
+            // eax may hold an argument, so it waits at the top of the new frame.
+            let (parked, size) = (reached + 4, size.max(reached + 4));
+            self.push(inst(Code::Push_r32, &[EAX]));
+            self.stack_is_at(parked);
+            let waiting = if let Some(routine) = routine {
+                self.push(Inst { imm: ((size - parked) as i32).into(), ..inst(Code::Mov_r32_imm32, &[EAX, Arg::Imm]) });
+                self.call_routine(routine, Reloc::Direct);
+                self.raise_stack(parked.wrapping_sub(size) as i32);
+                self.stack_is_at(size);
+                self.touch_stack();
+                memory(Register::ESP, (size - parked) as i32)
+            } else {
+                self.load_address(Register::EAX, Register::EBP, self.frame.link.wrapping_sub(size) as i32);
+                let mask = slack.max(4).wrapping_neg() as i32;
+                self.push(Inst { imm: mask.into(), ..inst(Code::And_rm32_imm32, &[EAX, Arg::Imm]) });
+                self.probe_down_to(PReg::EAX);
+                memory(Register::EBP, self.frame.link.wrapping_sub(parked) as i32)
+            };
+            self.push(Inst { mem: waiting, ..inst(Code::Mov_r32_rm32, &[EAX, Arg::Mem]) });
+        }
+        if slack != 0 {
+            self.touch_stack();
+        }
+        self.realign();
     }
 
     /// A signal overwrites what lies below esp. Of the saved registers, only ebp is needed to walk the stack.
@@ -131,20 +183,20 @@ impl Emitter<'_> {
         }
     }
 
-    /// Leaves esp at the return address, and then `dropped` bytes higher.
-    pub(super) fn epilogue(&mut self, dropped: u32) {
+    /// Leaves esp at the return address, which has `moved` up from where the caller put it.
+    pub(super) fn epilogue(&mut self, moved: i32) {
         let (rules, mut reached) = (self.m.rules, self.frame.header);
         if rules.naked {
             return;
         }
         // Taking esp from ebp is shorter, but makes every return wait for the last callee to restore ebp.
         let is_lost = rules.dynamic || rules.realign.is_some();
-        let leaves = is_lost && reached == 8;
+        let leaves = is_lost && reached == self.frame.link;
         if leaves {
             self.push(inst(Code::Leaved, &[]));
             self.note_restored(PReg::EBP);
         } else if is_lost {
-            self.load_address(Register::ESP, Register::EBP, 8 - reached as i32);
+            self.load_address(Register::ESP, Register::EBP, self.frame.link.wrapping_sub(reached) as i32);
         } else {
             self.raise_stack((self.frame.size + self.depth - reached) as i32);
         }
@@ -159,7 +211,8 @@ impl Emitter<'_> {
             self.push(inst(Code::Pop_r32, &[Arg::Reg(Register::EBP)]));
             self.note_restored(PReg::EBP);
         }
+        self.set_cfa(Register::ESP, 4 + rules.tail_room);
+        self.raise_stack(rules.tail_room as i32 + moved);
         self.set_cfa(Register::ESP, 4);
-        self.raise_stack(dropped as i32);
     }
 }

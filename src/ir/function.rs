@@ -84,6 +84,12 @@ pub struct StackSlot {
     pub align: Align,
 }
 
+impl StackSlot {
+    pub fn new(size: u32, align: Align) -> Self {
+        Self { size, align }
+    }
+}
+
 #[derive(Clone, Default, Debug)]
 pub struct LandingPad {
     pub cleanup: bool,
@@ -118,6 +124,7 @@ bitflags::bitflags! {
         /// No optimiser has seen it: it came from the builder, or had variables to promote.
         const UNOPTIMIZED = 1 << 9;
         const SLOTS = 1 << 10;
+        const FREEZES = 1 << 24;
     }
 }
 
@@ -128,6 +135,7 @@ impl Contents {
             Op::Switch(_) => Self::SWITCHES,
             Op::Alias => Self::ALIASES,
             Op::Slot(_) => Self::SLOTS,
+            Op::Freeze => Self::FREEZES,
             Op::Intrinsic(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Overflows(_) | Op::Alloca(_) => Self::BUILTINS,
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => Self::BUILTINS,
             Op::VaArg => Self::ABI_CASES,

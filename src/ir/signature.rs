@@ -1,6 +1,7 @@
 //! How arguments and results are passed, for a definition or for one call.
 
 use super::{Align, Span};
+use crate::config::Config;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub enum CallConv {
@@ -10,6 +11,47 @@ pub enum CallConv {
     StdCall,
     FastCall,
     ThisCall,
+    /// As `Fast`, but the callee pops, so that any call in tail position can be a jump.
+    Tail,
+    /// As `C`, but the callee keeps all general registers that hold no result.
+    PreserveMost,
+    /// It keeps the XMM registers too.
+    PreserveAll,
+}
+
+impl CallConv {
+    /// Each with LLVM's name and number. The last few differ from `ccc` only on other processors.
+    pub const ALL: &[(Self, &str, u64)] = &[
+        (Self::C, "ccc", 0),
+        (Self::Fast, "fastcc", 8),
+        (Self::StdCall, "x86_stdcallcc", 64),
+        (Self::FastCall, "x86_fastcallcc", 65),
+        (Self::ThisCall, "x86_thiscallcc", 70),
+        (Self::Tail, "tailcc", 18),
+        (Self::PreserveMost, "preserve_mostcc", 14),
+        (Self::PreserveAll, "preserve_allcc", 15),
+        (Self::C, "coldcc", 9),
+        (Self::C, "swiftcc", 16),
+        (Self::C, "cxx_fast_tlscc", 17),
+    ];
+
+    pub fn numbered(number: u64) -> Option<Self> {
+        Self::ALL.iter().find(|row| row.2 == number).map(|row| row.0)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::ALL.iter().find(|row| row.0 == self).map_or("", |row| row.1)
+    }
+
+    /// Whether its arguments lie where those of `fastcc` do.
+    pub fn is_fast(self) -> bool {
+        matches!(self, Self::Fast | Self::Tail)
+    }
+
+    /// Whether they lie where those of C do.
+    pub fn is_like_c(self) -> bool {
+        matches!(self, Self::C | Self::StdCall | Self::PreserveMost | Self::PreserveAll)
+    }
 }
 
 bitflags::bitflags! {
@@ -101,4 +143,13 @@ pub struct Signature {
     pub fixed: u32,
     /// One for each argument, in [`super::Function::param_attrs`].
     pub params: Span<ParamAttrs>,
+}
+
+impl Signature {
+    /// Whether a `tail` call in tail position, from and to this convention, is always a jump.
+    #[inline]
+    pub fn guarantees_tail_calls(&self, config: &Config) -> bool {
+        (self.conv == CallConv::Tail || self.conv == CallConv::Fast && config.tail_call_opt)
+            && !self.flags.contains(CallFlags::VARIADIC)
+    }
 }

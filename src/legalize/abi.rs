@@ -8,7 +8,7 @@ use super::runtime::temporary;
 use super::split::Values;
 use super::vectors::passed_parts;
 use crate::ir::{
-    Access, Align, BinaryOp, CallConv, CallFlags, CallId, CastOp, Contents, Context, Editor, Function, Op, ParamAttrs,
+    Access, Align, BinaryOp, CallFlags, CallId, CastOp, Contents, Context, Editor, Function, Op, ParamAttrs,
     ParamFlags, Result, Signature, Type, Types, Value,
 };
 use crate::target::Features;
@@ -21,7 +21,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         return Ok(());
     }
     let params = Values::from_slice(f.params(Function::ENTRY));
-    align_arguments(f, types, f.signature, &params);
+    align_arguments(f, f.signature, &params);
     let hidden = (!fits_registers(types, sse2, f.return_type, f.signature)).then(|| {
         let hidden = f.add(Op::Param, Type::PTR, &[], 0);
         f.blocks[Function::ENTRY].params = f.lists.collect(std::iter::once(hidden).chain(params));
@@ -49,7 +49,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
 fn call(e: &mut Editor, types: &Types, sse2: bool, value: Value, id: CallId, own_hidden: Option<Value>) {
     let (signature, ty) = (e.f.calls[id], e.f.ty(value));
     let mut args = Values::from_slice(e.f.args(value));
-    align_arguments(e.f, types, signature, &args[1..]);
+    align_arguments(e.f, signature, &args[1..]);
     if fits_registers(types, sse2, ty, signature) {
         return e.keep(value);
     }
@@ -81,13 +81,10 @@ fn with_hidden_pointer(f: &mut Function, signature: Signature) -> Signature {
 }
 
 /// In the C conventions an `i128` or `fp128` is always on the stack, aligned; not so one inside an aggregate.
-fn align_arguments(f: &mut Function, types: &Types, signature: Signature, args: &[Value]) {
+fn align_arguments(f: &mut Function, signature: Signature, args: &[Value]) {
     for (index, &arg) in signature.params.indices().zip(args) {
         let ty = f.ty(arg);
-        if matches!(ty, Type::I128 | Type::F128)
-            && types.align(ty) == 16
-            && matches!(signature.conv, CallConv::C | CallConv::StdCall)
-        {
+        if matches!(ty, Type::I128 | Type::F128) && signature.conv.is_like_c() {
             f.param_attrs[index] = ParamAttrs { align: Align::of(16), ..ParamAttrs::default() };
         }
     }
@@ -97,7 +94,7 @@ fn fits_registers(types: &Types, sse2: bool, ty: Type, signature: Signature) -> 
     if !ty.is_aggregate() && !ty.is_vector() {
         return ty.bits() <= 96;
     }
-    let floats_in_xmm = signature.conv == CallConv::Fast || signature.result.contains(ParamFlags::INREG);
+    let floats_in_xmm = signature.conv.is_fast() || signature.result.contains(ParamFlags::INREG);
     let (mut general, mut x87, mut xmm) = (0, 0, 0);
     leaves(types, ty).all(|leaf| {
         let (part, count) = if leaf.ty.is_vector() { passed_parts(leaf.ty, sse2) } else { (leaf.ty, 1) };

@@ -7,7 +7,7 @@ use crate::ir::{
 
 /// The address of a new stack slot.
 pub fn temporary(e: &mut Editor, size: u32, align: Align) -> Value {
-    let slot = e.f.slots.push(StackSlot { size, align });
+    let slot = e.f.slots.push(StackSlot::new(size, align));
     e.f.add(Op::Slot(slot), Type::PTR, &[], 0)
 }
 
@@ -22,9 +22,7 @@ pub fn call(e: &mut Editor, module: &Module, name: &str, result: Type, args: &[V
     let place = temporary(e, 16, access.align);
     let mut args = Values::from_slice(args);
     args.insert(0, place);
-    let call = unplaced_call(e, module, name, Type::VOID, &args, CallFlags::empty());
-    let first = e.f.param_attrs.mark() - args.len();
-    e.f.param_attrs[first].flags = ParamFlags::SRET;
+    let call = call_with(e, module, name, Type::VOID, &args, CallFlags::empty(), true);
     e.keep(call);
     e.load(result, place, 0, access)
 }
@@ -38,13 +36,29 @@ pub fn unplaced_call(
     args: &[Value],
     flags: CallFlags,
 ) -> Value {
-    let mut registers = module.flags.register_parameters;
+    call_with(e, module, name, result, args, flags, false)
+}
+
+fn call_with(
+    e: &mut Editor,
+    module: &Module,
+    name: &str,
+    result: Type,
+    args: &[Value],
+    flags: CallFlags,
+    has_result_pointer: bool,
+) -> Value {
+    // `-mregparm` covers the compiler's own routines, and not the unwinder or the library of atomics.
+    let is_foreign = name.starts_with("_Unwind_") || name.starts_with("__atomic_");
+    let mut registers = if is_foreign { 0 } else { module.flags.register_parameters };
     let mark = e.f.param_attrs.mark();
-    for &arg in args {
+    for (index, &arg) in args.iter().enumerate() {
         let (ty, mut attrs) = (e.f.ty(arg), ParamAttrs::default());
-        if ty == Type::F128 {
+        if has_result_pointer && index == 0 {
+            attrs.flags = ParamFlags::SRET;
+        } else if ty == Type::F128 {
             attrs.align = Align::of(16);
-        } else if !ty.is_float() {
+        } else if !ty.is_float() && ty.bits() <= 64 {
             // Once an argument misses the registers, all later ones do.
             let words = ty.bits().div_ceil(32);
             attrs.flags.set(ParamFlags::INREG, words <= registers);

@@ -6,7 +6,7 @@
 
 use super::split::Values;
 use crate::ir::{
-    CallConv, CastOp, Contents, Context, Editor, Fault, Function, Op, ParamFlags, Result, Signature, Table, Type, Value,
+    CastOp, Contents, Context, Editor, Fault, Function, Op, ParamFlags, Result, Signature, Table, Type, Value,
 };
 use crate::target::Features;
 
@@ -76,7 +76,7 @@ fn refuse_computation(f: &Function, cx: &Context) -> Result<()> {
     let is_float = |value: &Value| f.ty(*value).is_float();
     let on_stack = |signature: Signature, args: &[Value]| {
         let mut floats = args.iter().zip(&f.param_attrs[signature.params]).filter(|(arg, _)| is_float(arg));
-        let plain = matches!(signature.conv, CallConv::C | CallConv::StdCall);
+        let plain = signature.conv.is_like_c();
         floats.all(|(_, attrs)| plain && !attrs.flags.contains(ParamFlags::INREG))
     };
     let is_allowed = |value: Value| match f.op(value) {

@@ -5,17 +5,29 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Dominators, cfg};
-use crate::ir::{Access, Align, Context, Editor, Function, Op, Result, StackSlot, Table, Type, Value};
+use crate::ir::{Access, Align, Block, Context, Editor, Function, Op, Result, StackSlot, Table, Type, Value};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let dominators = Dominators::new(f, &cfg::predecessors(f, cx.arena), cx.arena);
+    let predecessors = cfg::predecessors(f, cx.arena);
+    let dominators = Dominators::new(f, &predecessors, cx.arena);
     let homes = f.locate_values(cx.arena);
+    // From the call of an `invoke` onwards, only the normal edge carries a value.
+    let mut onward: Table<Value, Option<Block>> = Table::new(cx.arena, f.insts.len(), None);
+    for &block in &f.order {
+        for &value in f.body(block).iter().skip_while(|&&value| !f.is_invoke(value)) {
+            onward[value] = Some(f.successors(block)[0].target);
+        }
+    }
     let mut stranded = Vec::new();
     for &block in &f.order {
+        let reaches = |used: Value| match onward[used] {
+            Some(normal) if homes[used] != block => {
+                predecessors.of(normal).len() == 1 && dominators.dominates(normal, block)
+            }
+            _ => dominators.dominates(homes[used], block),
+        };
         for &value in f.body(block) {
-            f.for_each_use(value, |used| {
-                stranded.extend((!dominators.dominates(homes[used], block)).then_some((block, used)))
-            });
+            f.for_each_use(value, |used| stranded.extend((!reaches(used)).then_some((block, used))));
         }
     }
     if stranded.is_empty() {
@@ -25,7 +37,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let mut slots: Table<Value, Option<Value>> = Table::new(cx.arena, f.insts.len(), None);
     for &(_, value) in &stranded {
         slots[value].get_or_insert_with(|| {
-            let slot = f.slots.push(StackSlot { size: f.ty(value).store_size(), align: Align::of(4) });
+            let slot = f.slots.push(StackSlot::new(f.ty(value).store_size(), Align::of(4)));
             f.add(Op::Slot(slot), Type::PTR, &[], 0)
         });
     }

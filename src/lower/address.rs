@@ -3,7 +3,7 @@
 use super::Lowerer;
 use crate::config::Optimizations;
 use crate::ir::{BinaryOp, Flags, Op, Slot, Value};
-use crate::x86::{Address, Base, Code, FrameObject, Source, VReg};
+use crate::x86::{Address, Base, Code, FrameObject, FrameSlot, Source, VReg};
 
 /// How many instructions one address may absorb, which keeps matching linear.
 const DEPTH: usize = 6;
@@ -142,18 +142,27 @@ impl Lowerer<'_> {
     #[inline(always)]
     fn slot_address(&mut self, slot: Slot) -> Address {
         match self.slots[slot] {
-            Some(place) if self.f.slots[slot].align <= self.out.rules.stack_align => Address::at(Base::Frame(place), 0),
+            Some(place) if self.f.slots[slot].align <= self.out.rules.local_align() => {
+                Address::at(Base::Frame(place), 0)
+            }
             _ => self.place_slot(slot),
         }
     }
 
-    /// A slot that wants more alignment than the stack has lies somewhere inside a larger one.
-    fn place_slot(&mut self, slot: Slot) -> Address {
+    /// A slot that wants more alignment than the frame has lies somewhere inside a larger one.
+    /// Also gives how much larger that is.
+    #[inline]
+    pub(super) fn frame_slot(&mut self, slot: Slot) -> (FrameSlot, u32) {
         let wanted = self.f.slots[slot];
-        let align = wanted.align.min(self.out.rules.stack_align);
+        let align = wanted.align.min(self.out.rules.local_align());
         let slack = wanted.align.bytes() - align.bytes();
         let object = FrameObject::Local { size: wanted.size.saturating_add(slack), align };
-        let start = Address::at(Base::Frame(*self.slots[slot].get_or_insert_with(|| self.out.frame.push(object))), 0);
+        (*self.slots[slot].get_or_insert_with(|| self.out.frame.push(object)), slack)
+    }
+
+    fn place_slot(&mut self, slot: Slot) -> Address {
+        let (wanted, (place, slack)) = (self.f.slots[slot], self.frame_slot(slot));
+        let start = Address::at(Base::Frame(place), 0);
         if slack == 0 {
             return start;
         }

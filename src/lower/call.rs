@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::symbol::global_word;
-use crate::config::Optimizations;
 use crate::ir::limits::FRAME_BYTES;
 use crate::ir::{CallFlags, Fault, FunctionFlags, Op, ParamAttrs, ParamFlags, Result, Signature, Type, Value};
 use crate::x86::abi::{self, ArgPlace, Arguments, Results};
@@ -15,31 +14,31 @@ use crate::x86::{Address, Base, Build, Code, Form, PReg, RegSet, Register, Sourc
 const PUSHED_BYTES: u32 = 64;
 
 #[derive(Clone, Copy)]
-struct Argument {
-    value: Value,
-    attrs: ParamAttrs,
-    place: ArgPlace,
+pub(super) struct Argument {
+    pub value: Value,
+    pub attrs: ParamAttrs,
+    pub place: ArgPlace,
 }
 
 /// A call whose arguments have their places.
-struct Plan<'a> {
-    callee: Value,
-    arguments: &'a [Argument],
-    stack_bytes: u32,
-    popped_bytes: u32,
+pub(super) struct Plan<'a> {
+    pub callee: Value,
+    pub arguments: &'a [Argument],
+    pub stack_bytes: u32,
+    pub popped_bytes: u32,
 }
 
 pub(super) type Fixed = SmallVec<[(VReg, PReg); 4]>;
 
-fn stack_top() -> Address {
+pub(super) fn stack_top() -> Address {
     Address::at(Base::Reserved(Register::ESP), 0)
 }
 
 impl<'a> Lowerer<'a> {
-    fn plan(&self, call: Value, signature: &Signature) -> Result<Plan<'a>> {
+    pub(super) fn plan(&self, call: Value, signature: &Signature) -> Result<Plan<'a>> {
         let (&callee, values) = self.f.args(call).split_first().expect("a call has a callee");
         let attrs = &self.f.param_attrs[signature.params];
-        let mut placer = Arguments::new(signature);
+        let mut placer = Arguments::new(signature, self.cx);
         let arguments = self.cx.arena.alloc_slice_fill_with(values.len(), |index| {
             let (value, attrs) = (values[index], attrs[index]);
             Argument { value, attrs, place: placer.place(self.f.ty(value), attrs) }
@@ -81,10 +80,25 @@ impl<'a> Lowerer<'a> {
         let target = self.call_target(plan.callee, &mut uses);
         self.out.rules.makes_calls = true;
         let code = if matches!(target, Source::Imm(_)) { Code::Call_rel32_32 } else { Code::Call_rm32 };
+        let clobbers = self.clobbers(value, signature);
         let mut inst = self.form(Form::Call(plan.popped_bytes), code);
-        transfer(inst.clobbers(RegSet::CALLER_SAVED), target, &uses, signature);
+        transfer(inst.clobbers(clobbers), target, &uses, signature);
         defs.iter().for_each(|&(vreg, register)| _ = inst.fixed_def(vreg, register));
         Ok(())
+    }
+
+    /// Only general registers are counted on, and not where the unwinder may come between.
+    #[inline]
+    fn clobbers(&self, call: Value, signature: &Signature) -> RegSet {
+        let preserved = abi::preserved(signature.conv).minus(RegSet::XMM);
+        if preserved == RegSet(0) || signature.flags.intersects(CallFlags::INVOKE | CallFlags::RETURNS_TWICE) {
+            return RegSet::CALLER_SAVED;
+        }
+        let mut results = Results::new(signature);
+        let written = self.f.results(call).filter_map(|result| results.place(self.f.ty(result)));
+        let has_result_pointer =
+            self.f.param_attrs[signature.params].iter().any(|it| it.flags.contains(ParamFlags::SRET));
+        written.chain(has_result_pointer.then_some(PReg::EAX)).fold(RegSet::CALLER_SAVED.minus(preserved), RegSet::with)
     }
 
     /// Empties the x87 stack of a call's results, wanted or not.
@@ -98,7 +112,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Leaves esp `depth` bytes down, at the first argument.
-    fn push_arguments(&mut self, plan: &Plan, depth: u32) {
+    pub(super) fn push_arguments(&mut self, plan: &Plan, depth: u32) {
         let mut reached = None;
         for argument in plan.arguments.iter().rev() {
             let ArgPlace::Stack(offset) = argument.place else { continue };
@@ -157,7 +171,7 @@ impl<'a> Lowerer<'a> {
         inst.fixed_use(from, PReg::ESI).fixed_use(to, PReg::EDI).fixed_use(words, PReg::ECX);
     }
 
-    fn register_arguments(&mut self, plan: &Plan) -> Fixed {
+    pub(super) fn register_arguments(&mut self, plan: &Plan) -> Fixed {
         let mut uses = Fixed::new();
         for argument in plan.arguments {
             if let ArgPlace::Reg(register) = argument.place {
@@ -181,99 +195,10 @@ impl<'a> Lowerer<'a> {
             _ => self.rm(callee),
         }
     }
-
-    /// The call whose results this `ret` returns, if it should be a jump.
-    pub(super) fn tail_call_before(&mut self, ret: Value) -> Option<Value> {
-        // Results of several parts, and conversions that legalisation added, may stand between the two.
-        let at = self.earlier.iter().rposition(|&it| self.f.op(it).has_effect())?;
-        let call = self.earlier[at];
-        let Op::Call(id) = self.f.op(call) else { return None };
-        let signature = &self.f.calls[id];
-        let returned = self.f.args(ret).iter().map(|&value| self.origin(value));
-        let is_tail = signature.flags.contains(CallFlags::MUST_TAIL)
-            || signature.flags.contains(CallFlags::TAIL)
-                && self.f.results(call).eq(returned)
-                && self.is_sibling(call, signature);
-        is_tail.then(|| {
-            self.earlier = &self.earlier[..at];
-            call
-        })
-    }
-
-    /// Whether the callee can take over our frame as it is, with its stack arguments already in place.
-    fn is_sibling(&self, call: Value, signature: &Signature) -> bool {
-        let own = &self.f.signature;
-        let Ok(plan) = self.plan(call, signature) else { return false };
-        let in_registers = plan.arguments.iter().filter(|it| matches!(it.place, ArgPlace::Reg(r) if r.0 < 8)).count();
-        let is_reachable = match self.f.op(plan.callee) {
-            Op::Symbol(global, 0) => self.is_near(global),
-            _ => in_registers < 3,
-        };
-        let returns_alike = self.f.results(call).all(|it| self.f.ty(it).is_word()) || own.conv == signature.conv;
-        let returns_pointer = self.f.param_attrs[own.params].iter().any(|attrs| attrs.flags.contains(ParamFlags::SRET));
-        self.cx.config.optimizes(Optimizations::SIBLING_CALLS)
-            && !self.f.attrs.flags.contains(FunctionFlags::NO_TAIL_CALLS)
-            && (!self.out.returns_twice && self.out.rules.realign.is_none() && !returns_pointer)
-            && (is_reachable && returns_alike && ParamFlags::PROMISES.contains(own.result ^ signature.result))
-            && plan.popped_bytes == self.entry.popped_bytes
-            && plan.arguments.iter().all(|argument| self.is_in_place(argument))
-    }
-
-    fn is_in_place(&self, argument: &Argument) -> bool {
-        let ArgPlace::Stack(offset) = argument.place else { return true };
-        let info = &self.values[argument.value];
-        let extends = argument.attrs.flags.intersects(ParamFlags::ZEROEXT | ParamFlags::SIGNEXT);
-        info.incoming
-            .expand()
-            .is_some_and(|slot| self.out.frame[slot] == crate::x86::FrameObject::Incoming(offset as i32))
-            && info.byval == argument.attrs.flags.contains(ParamFlags::BYVAL)
-            && !extends
-    }
-
-    /// Arguments that are not in place are pushed, and then popped over our own, so that none is
-    /// overwritten before it is read.
-    pub(super) fn tail_call(&mut self, call: Value) -> Result<()> {
-        let Op::Call(id) = self.f.op(call) else { unreachable!("only a call is a tail call") };
-        let signature = &self.f.calls[id];
-        let plan = self.plan(call, signature)?;
-        self.visit(call);
-        self.check_guard();
-        let moves_arguments = !plan.arguments.iter().all(|argument| self.is_in_place(argument));
-        if moves_arguments {
-            self.push_arguments(&plan, plan.stack_bytes);
-        }
-        let mut uses = self.register_arguments(&plan);
-        let target = match self.f.op(plan.callee) {
-            Op::Symbol(global, 0) if self.is_near(global) => Source::Imm(global_word(global, Reloc::Direct)),
-            _ => Source::Reg(self.reg(plan.callee)),
-        };
-        if moves_arguments {
-            let ours = self.incoming_address(0);
-            for offset in (0..plan.stack_bytes as i32).step_by(4) {
-                let word = self.load_temp(Type::I32, stack_top().plus(offset));
-                self.store_reg(Type::I32, ours.plus(offset), word);
-            }
-        }
-
-        let Source::Reg(pointer) = target else {
-            transfer(&mut self.form(Form::Leave(0), Code::Jmp_rel32_32), target, &uses, signature);
-            return Ok(());
-        };
-        // The epilogue restores every other register.
-        let taken = uses.iter().fold(RegSet::default(), |set, &(_, register)| set.with(register));
-        let Some(free) = RegSet::of(&[PReg::EAX, PReg::ECX, PReg::EDX]).minus(taken).first() else {
-            return Err(self.unsupported(call, "an indirect `musttail` call with three register arguments"));
-        };
-        uses.push((pointer, free));
-        let mut inst = self.form(Form::Leave(0), Code::Jmp_rm32);
-        inst.named(free.register());
-        uses.iter().for_each(|&(vreg, register)| _ = inst.fixed_use(vreg, register));
-        Ok(())
-    }
 }
 
 /// Gives a `call` or `jmp` its target and register arguments.
-fn transfer(inst: &mut Build, target: Source, uses: &Fixed, signature: &Signature) {
+pub(super) fn transfer(inst: &mut Build, target: Source, uses: &Fixed, signature: &Signature) {
     if signature.flags.contains(CallFlags::NO_CF_CHECK) && !matches!(target, Source::Imm(_)) {
         inst.prefix(Prefix::NoTrack);
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::call::Fixed;
-use crate::ir::{Align, Block, Clause, Edge, GlobalId, Op, Result, Signature, Span, Type, Value};
+use crate::ir::{Align, Block, Clause, Contents, Edge, GlobalId, Op, Result, Signature, Span, Type, Value};
 use crate::x86::listing::{Prefix, Target};
 use crate::x86::{Address, Base, BlockId, Class, Code, Exit, Form, FrameObject, MachBlock, PReg, Source, VReg, alu};
 
@@ -105,7 +105,8 @@ impl Lowerer<'_> {
     }
 
     fn edge_argument(&mut self, value: Value) -> VReg {
-        if !matches!(self.f.op(value), Op::Undef | Op::Poison) {
+        // An undefined register need not be spilled, and so may change, which a frozen one must not.
+        if !matches!(self.f.op(value), Op::Undef | Op::Poison) || self.f.contents.contains(Contents::FREEZES) {
             return self.reg(value);
         }
         let anything = self.out.new_vreg(Class::of(self.f.ty(value)));

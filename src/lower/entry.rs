@@ -1,18 +1,17 @@
-//! The two ends of a function: what its frame must be like, its arguments, and its returns.
+//! The two ends of a function: its arguments, and its returns.
 
 use smallvec::SmallVec;
 
 use super::Lowerer;
+use super::call::Fixed;
 use super::values::Info;
-use crate::config::{FramePointer, Optimizations};
-use crate::ir::{Align, CallFlags, Context, Function, FunctionFlags, Intrinsic, Op, ParamFlags, Table, Type, Value};
-use crate::x86::abi::{ArgPlace, Arguments, Results};
+use crate::ir::{CallFlags, Context, Function, FunctionFlags, ParamFlags, Table, Type, Value};
+use crate::target::Features;
+use crate::x86::abi::{self, ArgPlace, Arguments, Results};
 use crate::x86::{
-    Address, Base, Code, Form, FrameObject, FrameRules, FrameSlot, MachFunction, PReg, Source, VReg, alu,
+    Address, Base, Class, Code, Form, FrameObject, FrameSlot, MachFunction, PReg, RegSet, Source, VReg, alu,
 };
 
-/// Probing more than this takes a loop, during which only ebp can locate the frame.
-const UNROLLED_PROBE_BYTES: u64 = 8 * 4096;
 /// Where the C library keeps the stack protector's value, in the thread's segment.
 const GUARD_OFFSET: i32 = 20;
 
@@ -25,20 +24,26 @@ pub(super) struct Entry<'a> {
     pub guard: Option<FrameSlot>,
     /// The `sret` argument, which is also returned.
     result_pointer: Option<Value>,
+    /// Where a variadic `musttail` call may have arguments that it does not name.
+    forwarded: RegSet,
+    kept: Vec<(VReg, PReg)>,
 }
 
 impl<'a> Entry<'a> {
     /// Places the arguments, and sets the rules of the frame.
     pub fn plan(f: &Function, cx: &Context<'a>, values: &mut Table<Value, Info>, out: &mut MachFunction) -> Self {
         let (params, attrs) = (f.params(Function::ENTRY), &f.param_attrs[f.signature.params]);
-        let mut arguments = Arguments::new(&f.signature);
+        let mut arguments = Arguments::new(&f.signature, cx);
         let places =
             cx.arena.alloc_slice_fill_with(params.len(), |index| arguments.place(f.ty(params[index]), attrs[index]));
+        let all_calls = f.calls.values().fold(CallFlags::empty(), |all, call| all | call.flags);
+        let overwrites_arguments = all_calls.contains(CallFlags::MUST_TAIL);
         let mut result_pointer = None;
         for ((&param, &place), attrs) in params.iter().zip(&*places).zip(attrs) {
             if let ArgPlace::Stack(offset) = place {
                 values[param].incoming = out.frame.push(FrameObject::Incoming(offset as i32)).into();
                 values[param].byval = attrs.flags.contains(ParamFlags::BYVAL);
+                values[param].is_overwritten = overwrites_arguments;
             }
             if attrs.flags.contains(ParamFlags::SRET) {
                 result_pointer = Some(param);
@@ -46,9 +51,9 @@ impl<'a> Entry<'a> {
             }
         }
 
-        let all_calls = f.calls.values().fold(CallFlags::empty(), |all, call| all | call.flags);
+        let forwards = overwrites_arguments && f.signature.flags.contains(CallFlags::VARIADIC);
         out.returns_twice = all_calls.contains(CallFlags::RETURNS_TWICE);
-        out.rules = frame_rules(f, cx);
+        out.rules = super::frame::rules(f, cx);
         let has_variables = !f.slots.is_empty() || out.rules.dynamic;
         let flags = f.attrs.flags;
         let guarded = flags.contains(FunctionFlags::ALWAYS_PROTECT)
@@ -57,43 +62,12 @@ impl<'a> Entry<'a> {
             places,
             stack_bytes: arguments.stack_bytes(),
             popped_bytes: arguments.popped_bytes(),
-            overwrites_arguments: all_calls.contains(CallFlags::MUST_TAIL),
+            overwrites_arguments,
             guard: (guarded && !out.rules.naked).then(|| out.frame.push(FrameObject::Guard)),
             result_pointer,
+            forwarded: if forwards { arguments.unused_registers().fold(RegSet(0), RegSet::with) } else { RegSet(0) },
+            kept: Vec::new(),
         }
-    }
-}
-
-fn frame_rules(f: &Function, cx: &Context) -> FrameRules {
-    let flags = f.attrs.flags;
-    let (mut dynamic, mut inspected) = (false, false);
-    if f.contents.contains(crate::ir::Contents::BUILTINS) {
-        for inst in f.insts.values() {
-            match inst.op {
-                Op::Alloca(_) | Op::Intrinsic(Intrinsic::StackRestore | Intrinsic::SjljSetjmp) => dynamic = true,
-                Op::Intrinsic(Intrinsic::FrameAddress | Intrinsic::ReturnAddress) => inspected = true,
-                _ => {}
-            }
-        }
-    }
-    let usual_align = cx.module.flags.stack_align.unwrap_or(Align::of(16)).max(Align::of(4));
-    let realigns = flags.contains(FunctionFlags::REALIGN_STACK) || f.attrs.stack_align > Align::default();
-    let probe = flags.contains(FunctionFlags::PROBE_STACK);
-    let slot_bytes = || f.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.align.bytes())).sum::<u64>();
-    let asked = match cx.config.frame_pointer.unwrap_or(f.attrs.frame_pointer) {
-        FramePointer::All => true,
-        FramePointer::NonLeaf => !f.calls.is_empty(),
-        FramePointer::None => false,
-    };
-    FrameRules {
-        frame_pointer: asked || dynamic || inspected || realigns || probe && slot_bytes() > UNROLLED_PROBE_BYTES,
-        realign: realigns.then(|| usual_align.max(f.attrs.stack_align)),
-        stack_align: if realigns { Align::of(4) } else { usual_align },
-        dynamic,
-        makes_calls: false,
-        probe,
-        mark_targets: cx.module.flags.cf_protection_branch && !flags.contains(FunctionFlags::NO_CF_CHECK),
-        naked: flags.contains(FunctionFlags::NAKED),
     }
 }
 
@@ -109,38 +83,39 @@ impl Lowerer<'_> {
         Address::at(Base::Frame(self.out.frame.push(FrameObject::Incoming(offset))), 0)
     }
 
-    /// A variable that starts as a copy of a stack argument, which has no other use, lives in the
-    /// argument's own place. Front ends make those copies first of all.
-    pub(super) fn adopt_arguments(&mut self) {
-        if self.entry.overwrites_arguments || !self.cx.config.allows(Optimizations::ARGUMENTS_IN_PLACE) {
-            return;
+    /// Notes the registers that must leave the function as they came: those that its convention preserves,
+    /// and those that may hold the unnamed arguments that a `musttail` call passes on.
+    pub(super) fn keep_registers(&mut self) {
+        let registers = abi::preserved(self.f.signature.conv).union(self.entry.forwarded);
+        for register in registers.iter().filter(|it| it.class() == Class::Int || self.cx.has(Features::SSE)) {
+            let argument = self.entry.places.iter().position(|&place| place == ArgPlace::Reg(register));
+            let vreg = match argument {
+                Some(index) => self.result(self.f.params(Function::ENTRY)[index]),
+                None => self.out.new_vreg(register.class()),
+            };
+            self.out.xmm_bytes = self.out.xmm_bytes.max(if register.class() == Class::Int { 0 } else { 16 });
+            self.entry.kept.push((vreg, register));
         }
-        let mut is_stored = Table::new(self.cx.arena, self.f.slots.len(), false);
-        for &value in self.f.body(Function::ENTRY).iter().filter(|&&value| self.f.op(value).has_effect()) {
-            let (Op::Store(_), &[stored, address]) = (self.f.op(value), self.f.args(value)) else { return };
-            let Op::Slot(slot) = self.f.op(address) else { return };
-            let (Info { incoming, uses, byval, .. }, wanted) = (self.values[stored], self.f.slots[slot]);
-            let fits = wanted.size == 4 && self.f.ty(stored).total_bits() == 32 && wanted.align <= Align::of(4);
-            if !std::mem::replace(&mut is_stored[slot], true) && fits && uses == 1 && !byval {
-                self.slots[slot] = incoming.expand();
+    }
+
+    /// Adds them to the registers of a return or a tail call, which come first.
+    pub(super) fn pass_kept_registers(&self, uses: &mut Fixed) {
+        for &(vreg, register) in &self.entry.kept {
+            if uses.iter().all(|&(_, taken)| taken != register) {
+                uses.push((vreg, register));
             }
         }
     }
 
-    /// Whether a store would only copy an argument onto itself.
-    pub(super) fn is_adopted(&self, stored: Value, address: Value) -> bool {
-        let incoming = self.values[stored].incoming.expand();
-        incoming.is_some() && matches!(self.f.op(address), Op::Slot(slot) if self.slots[slot] == incoming)
-    }
-
     pub(super) fn receive_arguments(&mut self) {
         let (params, places) = (self.f.params(Function::ENTRY), self.entry.places);
-        let mut in_registers: SmallVec<[(VReg, PReg); 8]> = SmallVec::new();
+        let mut in_registers = Fixed::new();
         for (&param, &place) in params.iter().zip(places) {
             if let (Some(vreg), ArgPlace::Reg(register)) = (self.values[param].vreg, place) {
                 in_registers.push((vreg, register));
             }
         }
+        self.pass_kept_registers(&mut in_registers);
         if !in_registers.is_empty() {
             let mut inst = self.pseudo(Form::Nop);
             in_registers.into_iter().for_each(|(vreg, register)| _ = inst.fixed_def(vreg, register));
@@ -162,7 +137,7 @@ impl Lowerer<'_> {
                 // A narrow integer has a whole word to itself.
                 let ty = if self.f.ty(param).is_word() { Type::I32 } else { self.f.ty(param) };
                 self.load_into(vreg, ty, Address::at(Base::Frame(slot), 0));
-                if !self.entry.overwrites_arguments && ty.store_size() <= 8 {
+                if !self.values[param].is_overwritten && ty.store_size() <= 8 {
                     self.out.insts.last_mut().expect("it was just added").1.form = Form::Argument;
                 }
             }
@@ -192,8 +167,11 @@ impl Lowerer<'_> {
             }
         }
         on_x87.into_iter().rev().for_each(|value| self.x87_push(value));
-        let in_registers: SmallVec<[_; 4]> =
+        let mut in_registers: Fixed =
             in_registers.into_iter().map(|(value, register)| (self.passed_reg(value, extension), register)).collect();
+        if self.entry.forwarded == RegSet(0) {
+            self.pass_kept_registers(&mut in_registers);
+        }
 
         // `ret` can pop only 65,535 bytes. For more, the return address moves up over the arguments.
         let popped = self.entry.popped_bytes as i32;
@@ -202,7 +180,7 @@ impl Lowerer<'_> {
             let (from, to) = (self.incoming_address(-4), self.incoming_address(popped - 4));
             self.update_memory(&alu::MOV, Type::I32, to, Source::Mem(from));
         }
-        let mut inst = self.form(Form::Leave(if is_far { popped as u32 } else { 0 }), Code::Retnd);
+        let mut inst = self.form(Form::Leave(if is_far { popped } else { 0 }), Code::Retnd);
         if popped != 0 && !is_far {
             inst.code(Code::Retnd_imm16).imm(popped);
         }

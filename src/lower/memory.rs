@@ -77,7 +77,7 @@ impl Lowerer<'_> {
     pub(super) fn store(&mut self, value: Value, access: Access) {
         let [stored, pointer] = self.f.operands(value);
         let ty = self.f.ty(stored);
-        if access.is_plain() && (self.is_adopted(stored, pointer) || self.modify_in_place(stored, pointer)) {
+        if access.is_plain() && self.modify_in_place(stored, pointer) {
             return;
         }
         if ty.is_word() || ty == Type::F32 && self.f.bits_of(stored).is_some() {

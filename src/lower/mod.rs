@@ -14,11 +14,13 @@ mod condition;
 mod control;
 mod entry;
 mod float;
+mod frame;
 mod integer;
 mod memory;
 mod select;
 mod symbol;
 mod system;
+mod tail_call;
 mod values;
 mod vector;
 mod words;
@@ -101,7 +103,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         location: 0,
         call_follows: false,
     };
-    lowerer.adopt_arguments();
+    lowerer.prepare_frame();
     lowerer.declare_block_addresses();
     lowerer.declare_landing_pads();
     for &block in f.order.iter().rev() {
@@ -215,6 +217,7 @@ impl Lowerer<'_> {
                 self.condition_value(value);
             }
             Op::Select => self.selects(value),
+            Op::Freeze => self.freeze(value),
             Op::AddWords | Op::SubWords => self.carry_chain(value),
             Op::MulWide { signed } => self.multiply_wide(value, signed),
             Op::DivWide => self.divide_wide(value),

@@ -24,6 +24,8 @@ pub(super) struct Info {
     /// Where a block's parameter is passed, if in the frame.
     pub variable: PackedOption<FrameSlot>,
     pub byval: bool,
+    /// Its place on the stack is written again, so it is read only once, on entry.
+    pub is_overwritten: bool,
     /// It is an argument on some edge.
     pub is_passed: bool,
     /// It is emitted whether or not its register is asked for.
@@ -40,6 +42,7 @@ pub(super) fn survey<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, Inf
         incoming: None.into(),
         variable: None.into(),
         byval: false,
+        is_overwritten: false,
         is_passed: false,
         has_effect: false,
     });
@@ -79,7 +82,9 @@ fn count_uses(values: &mut Table<Value, Info>, used: Value, count: u32) {
 #[inline]
 fn shares_register(f: &Function, value: Value) -> bool {
     let (from, to) = match f.op(value) {
-        Op::Freeze | Op::Cast(CastOp::Trunc) | Op::Sse(Sse::Reinterpret, _) => return true,
+        // A user may compute arithmetic anew and in another way, which gives poison another value.
+        Op::Freeze => return matches!(f.op(f.args(value)[0]), Op::Load(_) | Op::Param | Op::Call(_) | Op::Result(_)),
+        Op::Cast(CastOp::Trunc) | Op::Sse(Sse::Reinterpret, _) => return true,
         // A narrow load fills its register with zeros.
         Op::Cast(CastOp::ZExt) => return matches!(f.op(f.args(value)[0]), Op::Load(_)),
         Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Bitcast) => (f.ty(f.args(value)[0]), f.ty(value)),
@@ -212,6 +217,11 @@ impl Lowerer<'_> {
         result
     }
 
+    pub(super) fn freeze(&mut self, value: Value) {
+        let (result, operand) = (self.result(value), self.reg(self.f.args(value)[0]));
+        self.copy(result, Source::Reg(operand));
+    }
+
     pub(super) fn copy(&mut self, result: VReg, source: Source) {
         match source {
             Source::Imm(word) if word == Word::default() => self.pseudo(Form::Zero).def(result),
@@ -261,7 +271,7 @@ impl Lowerer<'_> {
     /// A stack argument with one use is read where it lies. In a loop, the allocator decides.
     fn stack_argument(&self, value: Value) -> Option<Address> {
         let info = &self.values[value];
-        let slot = info.incoming.expand().filter(|_| info.uses == 1 && !self.entry.overwrites_arguments)?;
+        let slot = info.incoming.expand().filter(|_| info.uses == 1 && !info.is_overwritten)?;
         (self.f.heat[self.block].loop_depth == 0).then(|| Address::at(Base::Frame(slot), 0))
     }
 

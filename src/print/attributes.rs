@@ -27,13 +27,7 @@ pub fn name_in<T: PartialEq>(table: &[(T, &'static str)], item: T) -> &'static s
 }
 
 pub fn convention(conv: CallConv) -> &'static str {
-    match conv {
-        CallConv::C => "",
-        CallConv::Fast => "fastcc",
-        CallConv::StdCall => "x86_stdcallcc",
-        CallConv::FastCall => "x86_fastcallcc",
-        CallConv::ThisCall => "x86_thiscallcc",
-    }
+    when(conv != CallConv::C, conv.name())
 }
 
 pub fn of_result(flags: ParamFlags) -> String {
@@ -97,6 +91,8 @@ pub fn of_function(attrs: FunctionAttrs) -> String {
     ];
     let frame_pointer = match attrs.frame_pointer {
         FramePointer::None => "",
+        FramePointer::Reserved => r#""frame-pointer"="reserved""#,
+        FramePointer::NonLeafNoReserve => r#""frame-pointer"="non-leaf-no-reserve""#,
         FramePointer::NonLeaf => r#""frame-pointer"="non-leaf""#,
         FramePointer::All => r#""frame-pointer"="all""#,
     };

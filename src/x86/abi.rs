@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::PReg;
-use crate::ir::{CallConv, CallFlags, ParamAttrs, ParamFlags, Signature, Type};
+use super::{PReg, RegSet};
+use crate::ir::{Align, CallConv, CallFlags, Context, ParamAttrs, ParamFlags, Signature, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ArgPlace {
@@ -14,6 +14,21 @@ pub enum ArgPlace {
 
 const XMM: [PReg; 4] = [PReg::xmm(0), PReg::xmm(1), PReg::xmm(2), PReg::xmm(3)];
 
+/// What esp is aligned to at a call.
+#[inline]
+pub fn stack_align(cx: &Context) -> Align {
+    cx.module.flags.stack_align.unwrap_or(Align::of(16)).max(Align::of(4))
+}
+
+/// The registers that a function keeps for its caller, beside those that all keep and those of its results.
+pub fn preserved(conv: CallConv) -> RegSet {
+    match conv {
+        CallConv::PreserveMost => RegSet::CALLER_SAVED.minus(RegSet::XMM),
+        CallConv::PreserveAll => RegSet::CALLER_SAVED,
+        _ => RegSet(0),
+    }
+}
+
 /// Places the arguments of one signature, from left to right.
 pub struct Arguments {
     conv: CallConv,
@@ -23,17 +38,21 @@ pub struct Arguments {
     taken: SmallVec<[PReg; 3]>,
     vectors: &'static [PReg],
     stack: u32,
+    is_first: bool,
     pops_result_pointer: bool,
+    /// Where tail calls are guaranteed, the arguments and the return address fill a multiple of this.
+    granule: Option<u32>,
 }
 
 impl Arguments {
-    pub fn new(signature: &Signature) -> Self {
+    #[inline]
+    pub fn new(signature: &Signature, cx: &Context) -> Self {
         let variadic = signature.flags.contains(CallFlags::VARIADIC);
         let ints: &[PReg] = match signature.conv {
-            CallConv::Fast | CallConv::FastCall => &[PReg::ECX, PReg::EDX],
+            CallConv::Fast | CallConv::Tail | CallConv::FastCall => &[PReg::ECX, PReg::EDX],
             CallConv::ThisCall => &[PReg::ECX],
-            CallConv::C | CallConv::StdCall if variadic => &[],
-            CallConv::C | CallConv::StdCall => &[PReg::EAX, PReg::EDX, PReg::ECX],
+            _ if variadic => &[],
+            _ => &[PReg::EAX, PReg::EDX, PReg::ECX],
         };
         let vectors = if variadic { &[] } else { &XMM[..3] };
 
@@ -44,19 +63,22 @@ impl Arguments {
             taken: SmallVec::new(),
             vectors,
             stack: 0,
+            is_first: true,
             pops_result_pointer: false,
+            granule: signature.guarantees_tail_calls(cx.config).then(|| stack_align(cx).bytes()),
         }
     }
 
     #[inline(always)]
     pub fn place(&mut self, ty: Type, attrs: ParamAttrs) -> ArgPlace {
+        let is_first = std::mem::take(&mut self.is_first);
         if let Some(register) = self.register(ty, attrs.flags) {
             return ArgPlace::Reg(register);
         }
-        self.pops_result_pointer |= attrs.flags.contains(ParamFlags::SRET) && self.stack == 0;
+        self.pops_result_pointer |= attrs.flags.contains(ParamFlags::SRET) && is_first;
         let align = match ty {
             _ if ty.is_vector() => 16,
-            Type::F64 if self.conv == CallConv::Fast => 8,
+            Type::F64 if self.conv.is_fast() => 8,
             _ => attrs.align.bytes().max(4),
         };
         let offset = self.stack.checked_next_multiple_of(align).unwrap_or(u32::MAX);
@@ -73,8 +95,8 @@ impl Arguments {
         if is_commonplace || flags.contains(ParamFlags::BYVAL) && self.conv != ThisCall {
             None
         } else if ty.is_word() {
-            let nest = if matches!(self.conv, C | StdCall) { PReg::ECX } else { PReg::EAX };
-            let unasked = self.conv == Fast || self.conv == ThisCall && !flags.contains(ParamFlags::SRET);
+            let nest = if self.conv.is_like_c() { PReg::ECX } else { PReg::EAX };
+            let unasked = self.conv.is_fast() || self.conv == ThisCall && !flags.contains(ParamFlags::SRET);
             // fastcall has a third register, for an argument of at most 16 bits.
             let spare = (self.conv == FastCall && ty.bits() <= 16).then_some(&PReg::EAX);
             let usual = self.ints.iter().chain(spare).filter(|_| asked || unasked);
@@ -83,21 +105,28 @@ impl Arguments {
             self.taken.push(register);
             Some(register)
         } else {
-            let unasked = ty.is_vector() || self.conv == Fast && matches!(ty, Type::F32 | Type::F64);
+            let unasked = ty.is_vector() || self.conv.is_fast() && matches!(ty, Type::F32 | Type::F64);
             (asked && ty != Type::F80 || unasked).then(|| self.vectors.split_off_first().copied())?
         }
     }
 
+    /// The registers that further arguments could be in, were the function not variadic.
+    pub fn unused_registers(&self) -> impl Iterator<Item = PReg> {
+        self.ints.iter().filter(|register| !self.taken.contains(register)).chain(&XMM[..3]).copied()
+    }
+
     /// Of the arguments placed so far. It saturates, so that the frame can refuse it.
     pub fn stack_bytes(&self) -> u32 {
-        self.stack
+        let Some(granule) = self.granule else { return self.stack };
+        self.stack.saturating_add(4).checked_next_multiple_of(granule).map_or(u32::MAX, |whole| whole - 4)
     }
 
     /// How many of those bytes the callee pops.
     pub fn popped_bytes(&self) -> u32 {
         match self.conv {
             CallConv::StdCall | CallConv::FastCall | CallConv::ThisCall if !self.variadic => self.stack,
-            CallConv::Fast => 0,
+            _ if self.granule.is_some() => self.stack_bytes(),
+            CallConv::Fast | CallConv::Tail => 0,
             _ => 4 * u32::from(self.pops_result_pointer),
         }
     }
@@ -117,7 +146,7 @@ pub struct Results {
 
 impl Results {
     pub fn new(signature: &Signature) -> Self {
-        let floats_in_xmm = signature.conv == CallConv::Fast || signature.result.contains(ParamFlags::INREG);
+        let floats_in_xmm = signature.conv.is_fast() || signature.result.contains(ParamFlags::INREG);
         Self { floats_in_xmm, ints: &[PReg::EAX, PReg::EDX, PReg::ECX], vectors: &XMM }
     }
 

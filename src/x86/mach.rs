@@ -51,8 +51,9 @@ pub enum Form {
     /// Moves esp down by a word.
     Push,
     Pop,
-    /// Leaves the frame, drops this many more bytes, then runs the template: a `ret`, or a tail call's `jmp`.
-    Leave(u32),
+    /// Leaves the frame for a return address that has moved this far up, then runs the template: a `ret`,
+    /// or a tail call's `jmp`.
+    Leave(i32),
     /// `[result]`
     LoadGot,
     /// The `lea` of a dynamic TLS access, then the call of this resolver. Linkers rewrite the pair.
@@ -143,7 +144,7 @@ pub enum FrameObject {
         size: u32,
         align: Align,
     },
-    /// The stack protector's word, above all locals.
+    /// The stack protector's word. Locals then lie under it in the order of their slots.
     Guard,
     /// This far above the first stack argument. The return address is at -4.
     Incoming(i32),
@@ -153,18 +154,37 @@ pub enum FrameObject {
 pub struct FrameRules {
     /// ebp points at the frame, and is not allocated.
     pub frame_pointer: bool,
+    /// ebp is not allocated, and so goes on pointing at the caller's frame.
+    pub reserves_ebp: bool,
     /// esp must be aligned to this after the prologue, whatever it was on entry.
     pub realign: Option<Align>,
+    /// Locals are reached from that esp, and share its alignment.
+    pub aligned_locals: bool,
+    /// Bytes kept free under the return address, for tail calls with more arguments than ours.
+    pub tail_room: u32,
     /// What esp is aligned to at each call, and may be assumed to be on entry.
     pub stack_align: Align,
     /// Whether esp moves by amounts that are only known at run time.
     pub dynamic: bool,
     pub makes_calls: bool,
+    /// No page of the stack is passed untouched.
     pub probe: bool,
+    /// What the prologue calls to touch them, with the number of bytes in eax.
+    pub probe_routine: Option<GlobalId>,
     /// Each place that an indirect jump or call may reach starts with `endbr32`.
     pub mark_targets: bool,
+    /// The function's own start is such a place.
+    pub mark_entry: bool,
     /// No prologue and no epilogue.
     pub naked: bool,
+}
+
+impl FrameRules {
+    /// The most that the frame can align a local to.
+    #[inline]
+    pub fn local_align(&self) -> Align {
+        self.realign.filter(|_| self.aligned_locals).unwrap_or(self.stack_align)
+    }
 }
 
 #[derive(Clone, Default, Debug)]
@@ -288,6 +308,6 @@ impl MachFunction {
 
     pub fn allocatable(&self) -> RegSet {
         let all = RegSet::ALL.without(PReg::ESP);
-        if self.rules.frame_pointer { all.without(PReg::EBP) } else { all }
+        if self.rules.frame_pointer || self.rules.reserves_ebp { all.without(PReg::EBP) } else { all }
     }
 }

@@ -95,7 +95,7 @@ impl Simd<'_, '_> {
     /// At least `size` bytes of stack, aligned to 16, that are free again after this instruction.
     fn scratch(&mut self, size: u32) -> Value {
         let slots = &mut self.e.f.slots;
-        let slot = *self.memo.scratch.get_or_insert_with(|| slots.push(StackSlot { size, align: ALIGNED.align }));
+        let slot = *self.memo.scratch.get_or_insert_with(|| slots.push(StackSlot::new(size, ALIGNED.align)));
         slots[slot].size = slots[slot].size.max(size);
         self.e.f.add(Op::Slot(slot), Type::PTR, &[], 0)
     }

@@ -2,7 +2,7 @@
 
 use crate::x86::{Cc, PReg, RegSet};
 
-/// Everything that one constraint allows, over all its alternatives.
+/// Everything that one alternative of a constraint allows.
 #[derive(Clone, Default)]
 pub struct Constraint {
     pub is_output: bool,
@@ -28,7 +28,8 @@ pub enum X87 {
 
 #[derive(Default)]
 pub struct Constraints {
-    pub operands: Vec<Constraint>,
+    /// The alternatives of each operand, of which there is at least one.
+    pub operands: Vec<Vec<Constraint>>,
     pub clobbers: RegSet,
     /// A bit for each entry of the x87 stack that is clobbered.
     pub x87_clobbers: u8,
@@ -97,22 +98,43 @@ impl Constraints {
                     None => {}
                 }
             } else if !item.starts_with('!') {
-                let constraint =
-                    Constraint::parse(item).ok_or_else(|| format!("the constraint '{item}' is not supported"))?;
-                let is_output = |index: usize| this.operands.get(index).is_some_and(|other| other.is_output);
-                if constraint.tied_to.is_some_and(|index| constraint.is_output || !is_output(index)) {
+                let alternatives = Constraint::alternatives(item)
+                    .filter(|alternatives| alternatives.iter().any(Constraint::has_place))
+                    .ok_or_else(|| format!("the constraint '{item}' is not supported"))?;
+                let is_output = |index: usize| this.operands.get(index).is_some_and(|other| other[0].is_output);
+                if alternatives.iter().any(|it| it.tied_to.is_some_and(|index| it.is_output || !is_output(index))) {
                     return Err(format!("the constraint '{item}' must be an input, and name an earlier output"));
                 }
-                this.operands.push(constraint);
+                this.operands.push(alternatives);
             }
         }
         Ok(this)
     }
+
+    pub fn alternative_count(&self) -> usize {
+        self.operands.iter().map(Vec::len).max().unwrap_or(1)
+    }
+
+    /// The same alternative of every operand. One that has fewer gives its first.
+    pub fn alternative(&self, index: usize) -> impl Iterator<Item = &Constraint> {
+        self.operands.iter().map(move |alternatives| alternatives.get(index).unwrap_or(&alternatives[0]))
+    }
 }
 
 impl Constraint {
-    fn parse(mut text: &str) -> Option<Self> {
-        let mut this = Self::default();
+    /// The signs in front, such as `=&`, hold for all alternatives.
+    fn alternatives(text: &str) -> Option<Vec<Self>> {
+        const MOST: usize = 32;
+        let (signs, rest) = text.split_at(text.find(|it| !"=&*%".contains(it)).unwrap_or(text.len()));
+        let common = Self::default().with_codes(signs)?;
+        let parse = |codes| {
+            let own = common.clone().with_codes(codes)?;
+            Some(Self { is_output: common.is_output, is_indirect: common.is_indirect, ..own })
+        };
+        rest.split('|').map(parse).collect::<Option<Vec<_>>>().filter(|all| all.len() <= MOST)
+    }
+
+    fn with_codes(mut self, mut text: &str) -> Option<Self> {
         while let Some(letter) = text.chars().next() {
             let length = match letter {
                 '{' => text.find('}')? + 1,
@@ -121,12 +143,15 @@ impl Constraint {
                 _ => letter.len_utf8(),
             };
             let (code, rest) = text.split_at_checked(length)?;
-            this.add(code)?;
+            self.add(code)?;
             text = rest;
         }
-        let has_register = this.general != RegSet(0) || this.xmm != RegSet(0) || this.x87.is_some();
-        let has_place = has_register || this.flag.is_some() || this.memory || this.tied_to.is_some();
-        (has_place || !this.immediates.is_empty()).then_some(this)
+        Some(self)
+    }
+
+    fn has_place(&self) -> bool {
+        let has_register = self.general != RegSet(0) || self.xmm != RegSet(0) || self.x87.is_some();
+        has_register || self.flag.is_some() || self.memory || self.tied_to.is_some() || !self.immediates.is_empty()
     }
 
     fn add(&mut self, code: &str) -> Option<()> {
@@ -175,7 +200,7 @@ impl Constraint {
                 Named::Register(register) => self.add_registers(RegSet::of(&[register])),
                 Named::X87(depth) => self.x87 = Some(X87::At(depth)),
             },
-            // Hints, separators, and places that we never choose, such as MMX registers.
+            // Hints, and places that we never choose, such as MMX registers.
             _ => {}
         }
         Some(())

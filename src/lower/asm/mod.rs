@@ -1,15 +1,18 @@
 //! Inline assembly as one machine instruction, once [`plan`] has settled its constraints.
 
 mod constraints;
+mod operands;
 pub mod plan;
 mod registers;
 mod template;
+
+use rustc_hash::FxHashMap;
 
 use self::constraints::GENERAL;
 use self::registers::Need;
 use super::Lowerer;
 use crate::ir::{AsmId, AsmOperand, AsmPlace, AsmPlan, Fault, Result, Value, sort_by_rank};
-use crate::x86::listing::Word;
+use crate::x86::listing::{Reloc, Word};
 use crate::x86::{
     Address, AsmSpot, Base, Cc, Class, Code, Constraint, Form, MachAsm, PReg, RegSet, Register, Role, Timing, VReg,
     Width,
@@ -32,7 +35,9 @@ struct Statement {
     held: Vec<Held>,
     /// For each operand. Registers are indices into `held`.
     spots: Vec<AsmSpot>,
-    addresses: Vec<(Value, AsmSpot)>,
+    addresses: FxHashMap<Value, AsmSpot>,
+    /// The base register for each way to reach symbols, such as the address of the GOT.
+    bases: Vec<(Reloc, VReg)>,
     x87_inputs: Vec<(u8, Value)>,
     x87_outputs: Vec<(u8, Value)>,
     flags: Vec<(Cc, Value)>,
@@ -40,10 +45,41 @@ struct Statement {
     reserved: Vec<(Register, Value)>,
 }
 
+fn may_need_ebp(plan: &AsmPlan) -> bool {
+    let ebp = RegSet::of(&[PReg::EBP]);
+    let general = |set: u16| RegSet(set).intersection(GENERAL);
+    let sets = plan.operands.iter().filter_map(|operand| match operand.place {
+        AsmPlace::Register(set) => Some(general(set)).filter(|&set| set != RegSet(0)),
+        place => (place == AsmPlace::Memory).then_some(GENERAL),
+    });
+    general(plan.clobbers).intersection(ebp) == ebp
+        || sets.clone().any(|set| set == ebp)
+        || sets.count() + general(plan.clobbers).len() >= GENERAL.len()
+}
+
+impl Statement {
+    /// Gives the index of a register. Inputs share one if they have the same value, and nothing overwrites it.
+    fn hold(&mut self, new: Held, clobbers: RegSet) -> usize {
+        let common = |old: &Held| old.need.among.intersection(new.need.among);
+        let is_same = |old: &Held| {
+            old.before == new.before && old.after.or(new.after).is_none() && common(old).minus(clobbers) != RegSet(0)
+        };
+        // A statement that holds more than this cannot be allocated anyway.
+        let Some(index) = self.held.iter().take(2 * u16::BITS as usize).position(is_same) else {
+            self.held.push(new);
+            return self.held.len() - 1;
+        };
+        self.held[index].need.among = common(&self.held[index]);
+        index
+    }
+}
+
 impl Lowerer<'_> {
     pub(super) fn inline_asm(&mut self, value: Value, id: AsmId) -> Result<()> {
         let (asm, pos) = (&self.f.asms[id], self.f[value].pos);
         let (plan, clobbers) = (&asm.plan, RegSet(asm.plan.clobbers));
+        // A reserved ebp gives way to a statement that cannot do without it.
+        self.out.rules.reserves_ebp &= !may_need_ebp(plan);
         if clobbers.minus(self.out.allocatable()) != RegSet(0) {
             return Err(Fault::at(pos, "inline assembly cannot clobber ebp, which is this function's frame pointer"));
         }
@@ -70,12 +106,16 @@ impl Lowerer<'_> {
 
     fn gather_operands(&mut self, value: Value, plan: &AsmPlan) -> Result<Statement> {
         let (mut args, mut results) = (self.f.args(value).iter().copied(), self.f.results(value));
-        let mut statement = Statement::default();
+        let (mut statement, mut pointers) = (Statement::default(), Vec::new());
+        let clobbers = RegSet(plan.clobbers);
         for &AsmOperand { place, is_read, is_written, is_early } in &plan.operands {
             let (input, output) =
                 (if is_read { args.next() } else { None }, if is_written { results.next() } else { None });
             let spot = match place {
-                AsmPlace::Memory => self.memory_operand(input.expect("it has an address"), &mut statement),
+                AsmPlace::Memory => {
+                    pointers.push((statement.spots.len(), input.expect("it has an address")));
+                    AsmSpot::Unprintable
+                }
                 AsmPlace::X87(depth) => {
                     statement.x87_inputs.extend(input.map(|input| (depth, input)));
                     statement.x87_outputs.extend(output.map(|output| (depth, output)));
@@ -96,20 +136,23 @@ impl Lowerer<'_> {
                         (among, _) => {
                             let need = Need { among, at_start: is_read || is_early, at_end: is_written };
                             let (before, after) = (input.map(|it| self.reg(it)), output.map(|it| self.result(it)));
-                            statement.held.push(Held { need, is_early, before, after });
-                            AsmSpot::Register(statement.held.len() - 1)
+                            AsmSpot::Register(statement.hold(Held { need, is_early, before, after }, clobbers))
                         }
                     }
                 }
             };
             statement.spots.push(spot);
         }
+        // Addresses come last, so that they find the pointers that are in registers already.
+        for (index, pointer) in pointers {
+            statement.spots[index] = self.memory_operand(pointer, &mut statement, clobbers);
+        }
         Ok(statement)
     }
 
-    /// An address takes at most one register, which all operands with the same pointer share.
-    fn memory_operand(&mut self, pointer: Value, statement: &mut Statement) -> AsmSpot {
-        if let Some(&(_, known)) = statement.addresses.iter().take(GENERAL.len()).find(|known| known.0 == pointer) {
+    /// An address takes at most one register, which all operands with the same base share.
+    fn memory_operand(&mut self, pointer: Value, statement: &mut Statement, clobbers: RegSet) -> AsmSpot {
+        if let Some(&known) = statement.addresses.get(&pointer) {
             return known;
         }
         let mut address = self.address(pointer);
@@ -118,20 +161,15 @@ impl Lowerer<'_> {
         }
         let (mut base, mut frame) = (None, None);
         match address.base {
-            Base::Reg(vreg) => {
-                let shared = statement
-                    .held
-                    .iter()
-                    .take(GENERAL.len())
-                    .position(|held| held.before == Some(vreg) && held.after.is_none());
-                base = shared.or(Some(statement.held.len()));
+            Base::Reg(mut vreg) => {
+                if let reloc @ (Reloc::GotOff | Reloc::NtpOff | Reloc::DtpOff) = address.displacement.reloc() {
+                    match statement.bases.iter().find(|known| known.0 == reloc) {
+                        Some(known) => vreg = known.1,
+                        None => statement.bases.push((reloc, vreg)),
+                    }
+                }
                 let need = Need { among: GENERAL.intersection(self.out.allocatable()), at_start: true, at_end: false };
-                statement.held.extend(shared.is_none().then_some(Held {
-                    need,
-                    is_early: false,
-                    before: Some(vreg),
-                    after: None,
-                }));
+                base = Some(statement.hold(Held { need, is_early: false, before: Some(vreg), after: None }, clobbers));
             }
             Base::Frame(slot) => {
                 // Only a slot that an instruction names gets room in the frame.
@@ -141,7 +179,7 @@ impl Lowerer<'_> {
             _ => {}
         }
         let spot = AsmSpot::Memory { base, frame, displacement: address.displacement };
-        statement.addresses.extend(base.map(|_| (pointer, spot)));
+        statement.addresses.insert(pointer, spot);
         spot
     }
 

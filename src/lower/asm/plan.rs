@@ -4,10 +4,11 @@
 //! statement's [`AsmPlan`] lists them; constants are part of the text; and no `callbr` is left.
 
 use super::constraints::{Constraint, Constraints, X87};
+use super::operands::{Written, bit_size, stack_x87_operands};
 use super::template::{self, Meaning, Template, Token};
 use crate::ir::{
     Access, Align, AsmId, AsmOperand, AsmPlace, AsmPlan, BinaryOp, Block, CastOp, Context, Editor, Fault, Function,
-    GlobalKind, Kind, Op, Result, StackSlot, TemplatePiece, Type, Value,
+    GlobalKind, Op, Result, StackSlot, TemplatePiece, Type, Value,
 };
 use crate::x86::{PReg, RegSet};
 
@@ -24,7 +25,7 @@ const HIGH_WORDS: [(PReg, PReg); 6] = [
     (PReg::EDI, PReg::EBP),
 ];
 
-const UNALIGNED: Access = Access::plain(Align::of(1));
+pub(super) const UNALIGNED: Access = Access::plain(Align::of(1));
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if f.asms.is_empty() {
@@ -47,20 +48,6 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     })
 }
 
-/// Too large for any register, if it is neither a scalar nor a vector.
-fn bit_size(ty: Type) -> u32 {
-    if matches!(ty.kind(), Kind::Aggregate | Kind::Marker | Kind::Void) { u32::MAX } else { ty.total_bits() }
-}
-
-/// An operand as it is written, together with any input that is tied to it.
-struct Written {
-    constraint: Constraint,
-    ty: Type,
-    input: Option<Value>,
-    /// Where an indirect one lies.
-    pointer: Option<Value>,
-}
-
 /// How to put an output together after the statement.
 enum Output {
     /// From this many of the statement's results.
@@ -70,9 +57,9 @@ enum Output {
     Done,
 }
 
-struct Planner<'e, 'a> {
-    e: &'e mut Editor<'a>,
-    cx: &'e Context<'e>,
+pub(super) struct Planner<'e, 'a> {
+    pub e: &'e mut Editor<'a>,
+    pub cx: &'e Context<'e>,
     /// The targets of its edges, if it is a `callbr`.
     edges: Vec<Block>,
     plan: AsmPlan,
@@ -92,7 +79,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         Self { e, cx, edges, plan: AsmPlan::default(), args: Vec::new(), result_types: Vec::new() }
     }
 
-    fn fault(&self, complaint: impl Into<String>) -> Fault {
+    pub fn fault(&self, complaint: impl Into<String>) -> Fault {
         Fault::at(self.e.pos, complaint)
     }
 
@@ -102,7 +89,8 @@ impl<'e, 'a> Planner<'e, 'a> {
         let constraints = Constraints::parse(&asm.constraints).map_err(|complaint| self.fault(complaint))?;
         let tokens = template::tokens(&asm.template, asm.intel_dialect).map_err(|complaint| self.fault(complaint))?;
         let mut operands = self.match_operands(value, &constraints, &asm.operand_types)?;
-        self.stack_x87_operands(&mut operands, constraints.x87_clobbers)?;
+        self.plan.x87_leftovers =
+            stack_x87_operands(&mut operands, constraints.x87_clobbers).map_err(|complaint| self.fault(complaint))?;
         self.plan.clobbers = constraints.clobbers.without(PReg::ESP).0;
 
         let in_general =
@@ -136,77 +124,6 @@ impl<'e, 'a> Planner<'e, 'a> {
         Ok(taken.map(|slot| self.e.load(Type::I32, slot, 0, UNALIGNED)))
     }
 
-    /// Gives each constraint its argument or its part of the result.
-    fn match_operands(&mut self, value: Value, constraints: &Constraints, types: &[Type]) -> Result<Vec<Written>> {
-        let is_result = |constraint: &Constraint| constraint.is_output && !constraint.is_indirect;
-        let result_count = constraints.operands.iter().filter(|constraint| is_result(constraint)).count();
-        let ty = self.e.f.ty(value);
-        let members = (0..=result_count as u64).map_while(|index| self.cx.module.types.member(ty, index));
-        let results: Vec<_> = match ty.kind() {
-            Kind::Void => Vec::new(),
-            Kind::Aggregate if result_count != 1 => members.map(|(ty, _)| ty).collect(),
-            _ => vec![ty],
-        };
-        let args = self.e.f.args(value).to_vec();
-        if results.len() != result_count || args.len() + result_count != constraints.operands.len() {
-            return Err(self.fault("the constraints do not match this call's arguments and results"));
-        }
-
-        let (mut results, mut args) = (results.into_iter(), args.into_iter().zip(types.iter().copied()));
-        let mut operands: Vec<Written> = Vec::new();
-        for constraint in constraints.operands.iter().cloned() {
-            let (arg, ty) = match is_result(&constraint) {
-                true => (None, results.next().expect("they were counted")),
-                false => args.next().map(|(arg, ty)| (Some(arg), ty)).expect("they were counted"),
-            };
-            let (pointer, mut input) = if constraint.is_indirect { (arg, None) } else { (None, arg) };
-            if pointer.is_some_and(|pointer| self.e.f.ty(pointer) != Type::PTR) {
-                return Err(self.fault("the argument for an indirect constraint must be a pointer"));
-            }
-            if let Some(output) = constraint.tied_to {
-                if pointer.is_some() && bit_size(ty) > 128 {
-                    return Err(self.fault("an operand is too large for a register"));
-                }
-                let tied = input.take().or_else(|| pointer.map(|pointer| self.e.load(ty, pointer, 0, UNALIGNED)));
-                if std::mem::replace(&mut operands[output].input, tied).is_some() {
-                    return Err(self.fault("two inputs are tied to the same output"));
-                }
-            }
-            operands.push(Written { constraint, ty, input, pointer });
-        }
-        Ok(operands)
-    }
-
-    /// Gives each x87 operand its depth. The statement pops the inputs that are tied or clobbered.
-    fn stack_x87_operands(&mut self, operands: &mut [Written], clobbers: u8) -> Result<()> {
-        let (mut inputs, mut outputs) = (0u8, 0u8);
-        for named in [true, false] {
-            for Written { constraint, ty, input, .. } in &mut *operands {
-                let Some(x87) = constraint.x87.filter(|&x87| matches!(x87, X87::At(_)) == named) else { continue };
-                if constraint.general != RegSet(0) && !ty.is_float() || constraint.xmm != RegSet(0) && *ty != Type::F80
-                {
-                    constraint.x87 = None;
-                    continue;
-                }
-                let (is_read, is_written) = (input.is_some() || !constraint.is_output, constraint.is_output);
-                let used = if is_read { inputs } else { 0 } | if is_written { outputs } else { 0 };
-                let depth = if let X87::At(depth) = x87 { depth } else { used.trailing_ones() as u8 };
-                if depth >= 8 || used >> depth & 1 != 0 {
-                    return Err(self.fault("two operands need the same entry of the x87 stack"));
-                }
-                (inputs, outputs) = (inputs | u8::from(is_read) << depth, outputs | u8::from(is_written) << depth);
-                constraint.x87 = Some(X87::At(depth));
-                // An output that is not tied is pushed above the inputs that stay.
-                let stays = !is_written && clobbers >> depth & 1 == 0;
-                self.plan.x87_leftovers += u8::from(stays);
-            }
-        }
-        if inputs.trailing_ones() != inputs.count_ones() || outputs.trailing_ones() != outputs.count_ones() {
-            return Err(self.fault("x87 operands must fill the stack from its top, with no gap"));
-        }
-        Ok(())
-    }
-
     fn add(&mut self, place: AsmPlace, input: Option<Value>, output: Option<Type>, is_early: bool) {
         self.plan.operands.push(AsmOperand { place, is_read: input.is_some(), is_written: output.is_some(), is_early });
         self.args.extend(input);
@@ -222,9 +139,7 @@ impl<'e, 'a> Planner<'e, 'a> {
             return Ok((constant, Output::Done));
         }
         let (index, bits) = (self.plan.operands.len(), bit_size(ty));
-        let fits_general = constraint.general != RegSet(0) && bits <= 64;
-        let fits_xmm = constraint.xmm != RegSet(0) && bits <= 128 && ty != Type::F80;
-        let fits_x87 = constraint.x87.is_some() && matches!(ty, Type::F32 | Type::F64 | Type::F80);
+        let [fits_general, fits_xmm, fits_x87] = operand.fitting_registers();
         // A tied input comes as a value, so a register saves it a copy through memory.
         let is_tied = constraint.is_output && input.is_some();
         let likes_register = fits_general && (is_tied || ty.is_word() && !is_crowded && pointer.is_none())
@@ -311,7 +226,7 @@ impl<'e, 'a> Planner<'e, 'a> {
     }
 
     /// An input that goes into the text.
-    fn constant(&self, constraint: &Constraint, value: Value) -> Option<Meaning> {
+    pub fn constant(&self, constraint: &Constraint, value: Value) -> Option<Meaning> {
         let (f, ty) = (&*self.e.f, self.e.f.ty(value));
         match f.op(value) {
             Op::Const(bits) if !ty.is_float() => {
@@ -338,7 +253,7 @@ impl<'e, 'a> Planner<'e, 'a> {
     fn in_slot(&mut self, ty: Type, value: Option<Value>) -> Value {
         let types = &self.cx.module.types;
         let size = types.size(ty).max(value.map_or(0, |value| types.size(self.e.f.ty(value)))) as u32;
-        let slot = self.e.f.slots.push(StackSlot { size, align: Align::of(types.align(ty)) });
+        let slot = self.e.f.slots.push(StackSlot::new(size, Align::of(types.align(ty))));
         let address = self.e.f.add(Op::Slot(slot), Type::PTR, &[], self.e.pos);
         value.into_iter().for_each(|value| self.e.store(value, address, 0, UNALIGNED));
         address

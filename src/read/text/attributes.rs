@@ -129,12 +129,7 @@ impl Parser<'_, '_> {
         const FOREIGN: [&[u8]; 5] = [b"amdgpu_", b"ptx_", b"spir_", b"aarch64_", b"riscv_"];
         let pos = self.text.pos();
         let number = match word {
-            b"ccc" => 0,
-            b"fastcc" => 8,
-            b"coldcc" => 9,
-            b"x86_stdcallcc" => 64,
-            b"x86_fastcallcc" => 65,
-            b"x86_thiscallcc" => 70,
+            _ if let Some(row) = CallConv::ALL.iter().find(|row| row.1.as_bytes() == word) => row.2,
             [b'c', b'c', _, ..] if let Some((number, _)) = self.text.digits_at(2) => number,
             b"cc" => {
                 self.text.word();
@@ -144,14 +139,8 @@ impl Parser<'_, '_> {
             _ => return Ok(None),
         };
         self.text.word();
-        Ok(Some(match number {
-            0 | 9 => CallConv::C,
-            8 => CallConv::Fast,
-            64 => CallConv::StdCall,
-            65 => CallConv::FastCall,
-            70 => CallConv::ThisCall,
-            _ => return Err(unsupported(pos, format!("the calling convention '{}'", shown(word)))),
-        }))
+        let refusal = || unsupported(pos, format!("the calling convention '{}'", shown(word)));
+        CallConv::numbered(number).map(Some).ok_or_else(refusal)
     }
 
     /// Reads what stands between a parameter's type and its name or value.
