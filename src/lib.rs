@@ -45,4 +45,4 @@ pub use api::testing;
 pub use api::{
     BinaryOp, Block, Comparison, Conversion, FunctionBuilder, Global, Module, ModuleBuilder, Type, Value, Variable,
 };
-pub use api::{Error, FileType, OptLevel, Options, Position, RelocationModel, compile};
+pub use api::{Error, FileType, OptLevel, Options, Position, RelocationModel, Warning, compile, compile_with_warnings};

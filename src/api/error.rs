@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::driver::Failure;
+use crate::ir::Fault;
 
 /// How many bytes of a long line are kept on each side of the fault.
 const EXCERPT_REACH: usize = 60;
@@ -13,6 +14,32 @@ pub struct Error {
     message: String,
     internal: bool,
     place: Option<Box<(Position, Excerpt)>>,
+}
+
+/// Something in a module that compiles, but may not be what was meant. It displays as an [`Error`] does.
+#[derive(Clone, Debug)]
+pub struct Warning(pub(crate) Error);
+
+impl Warning {
+    pub(crate) fn new(fault: Fault, source: &[u8]) -> Self {
+        Self(Error::new(fault.into(), source))
+    }
+
+    /// What is amiss, without the position.
+    pub fn message(&self) -> &str {
+        self.0.message()
+    }
+
+    /// The first place in the text that gives cause for it.
+    pub fn position(&self) -> Option<Position> {
+        self.0.position()
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
 }
 
 /// A place in the text.

@@ -6,7 +6,7 @@ mod options;
 pub mod testing;
 
 pub use builder::*;
-pub use error::{Error, Position};
+pub use error::{Error, Position, Warning};
 pub use options::{FileType, OptLevel, Options, RelocationModel};
 
 use crate::driver::{self, Inspection, Report};
@@ -38,16 +38,44 @@ use crate::object::Image;
 /// # Ok::<(), icefold::Error>(())
 /// ```
 pub fn compile(text: impl AsRef<[u8]>, options: &Options) -> Result<Vec<u8>, Error> {
-    inspect(text.as_ref(), options, &Inspection::default(), &mut Report::default()).map(Image::into_bytes)
+    compile_with_warnings(text, options, drop)
 }
 
-/// [`compile`], for the commands, which also look inside.
+/// [`compile`], which also hands each [`Warning`] to `warn`, in the order of the text.
+///
+/// A module gives cause for one with a name that icefold does not know, or asks for one with an
+/// attribute such as `"warn-stack-size"`.
+///
+/// # Errors
+///
+/// Those of [`compile`].
+///
+/// ```
+/// let text = r#"define void @f() "frame-pionter"="all" { ret void }"#;
+/// let mut warnings = Vec::new();
+/// icefold::compile_with_warnings(text, &icefold::Options::new(), |warning| warnings.push(warning))?;
+/// assert!(warnings[0].message().contains("frame-pionter"));
+/// # Ok::<(), icefold::Error>(())
+/// ```
+pub fn compile_with_warnings(
+    text: impl AsRef<[u8]>,
+    options: &Options,
+    mut warn: impl FnMut(Warning),
+) -> Result<Vec<u8>, Error> {
+    let (inspection, mut report) = (Inspection::default(), Report::default());
+    inspect(text.as_ref(), options, &inspection, &mut report, &mut |warning, _| warn(warning)).map(Image::into_bytes)
+}
+
+/// [`compile`], for the commands, which also look inside. `warn` is also told each warning's group.
 pub(crate) fn inspect(
     text: &[u8],
     options: &Options,
     inspection: &Inspection,
     report: &mut Report,
+    warn: &mut dyn FnMut(Warning, &'static str),
 ) -> Result<Image, Error> {
     let source = driver::decode(text);
-    driver::compile(&source, &options.0, inspection, report).map_err(|failure| Error::new(failure, &source))
+    let outcome = driver::compile(&source, &options.0, inspection, report);
+    report.warnings.drain(..).for_each(|(fault, group)| warn(Warning::new(fault, &source), group));
+    outcome.map_err(|failure| Error::new(failure, &source))
 }

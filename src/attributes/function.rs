@@ -63,6 +63,7 @@ pub static FUNCTION_KEYWORDS: Rows<Attributes> = Rows::new(&[
     coded(72, harmless("hot", HINT)),
     coded(88, harmless("optdebug", HINT)),
     coded(57, harmless("optforfuzzing", HINT)),
+    harmless("prefalign", HINT),
     coded(40, harmless("jumptable", "asks for a table that LLVM itself no longer makes")),
     coded(107, harmless("nooutline", "no code is outlined")),
     coded(16, harmless("noredzone", "32-bit x86 has no red zone")),

@@ -4,7 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use super::diagnostic::WarningPolicy;
 use super::flags::{self, Flag, Kind};
+use super::inert::Inert;
 use crate::driver::{Inspection, Output, Settings};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -27,6 +29,7 @@ pub struct Arguments {
     pub inspection: Inspection,
     /// Each pass, and what the user called it.
     pub print_after: Vec<(&'static str, String)>,
+    pub warnings: WarningPolicy,
     pub html: Option<PathBuf>,
     pub program_arguments: Vec<OsString>,
 }
@@ -54,10 +57,17 @@ impl Arguments {
     }
 
     fn read_flag(&mut self, word: &OsStr, rest: &mut impl Iterator<Item = OsString>) -> Result<(), String> {
-        let (flag, attached) = find_flag(word.as_bytes())?;
+        let (name, attached) = split_flag(word.as_bytes());
         let mut value = || {
             let value = attached.map(|bytes| OsStr::from_bytes(bytes).to_owned()).or_else(|| rest.next());
             value.ok_or_else(|| "a value must follow".to_owned())
+        };
+        let Some(flag) = flags::all().find(|flag| flag.name.as_bytes() == name) else {
+            let name = String::from_utf8_lossy(name);
+            let inert = Inert::named(&name).ok_or_else(|| unknown_flag(word, &name))?;
+            let value = if inert.is_switch() && attached.is_none() { Ok("true".into()) } else { value() };
+            let outcome = value.and_then(|value| inert.accept(&value.to_string_lossy()));
+            return outcome.map_err(|cause| format!("--{name}: {cause}"));
         };
         let outcome = match flag.kind {
             Kind::Switch(set) => {
@@ -101,20 +111,22 @@ impl Arguments {
     }
 }
 
-/// The flag that a word names, and the value that is attached to it.
-fn find_flag(word: &[u8]) -> Result<(&'static Flag, Option<&[u8]>), String> {
+/// The name of a flag, and the value that is attached to it.
+fn split_flag(word: &[u8]) -> (&[u8], Option<&[u8]>) {
     let body = word.strip_prefix(b"--").unwrap_or(&word[1..]);
-    let (name, value) = match body.iter().position(|&byte| byte == b'=') {
-        Some(equals) => (&body[..equals], Some(&body[equals + 1..])),
-        None if body.len() == 2 && body[0] == b'O' => (&body[..1], Some(&body[1..])),
-        None if body == b"h" => (&b"help"[..], None),
-        None => (body, None),
-    };
-    flags::all().find(|flag| flag.name.as_bytes() == name).map(|flag| (flag, value)).ok_or_else(|| {
-        let hint = suggestion(&format!("--{}", String::from_utf8_lossy(name)), flags::all().map(Flag::spelling));
-        let hint = if hint.is_empty() { "; --help lists the flags" } else { &hint };
-        format!("unknown flag '{}'{hint}", String::from_utf8_lossy(word))
-    })
+    match (body, body.iter().position(|&byte| byte == b'=')) {
+        ([b'I', first, ..], _) if *first != b'=' => (&body[..1], Some(&body[1..])),
+        (_, Some(equals)) => (&body[..equals], Some(&body[equals + 1..])),
+        ([b'O', _], None) => (&body[..1], Some(&body[1..])),
+        (b"h", None) => (b"help", None),
+        (_, None) => (body, None),
+    }
+}
+
+fn unknown_flag(word: &OsStr, name: &str) -> String {
+    let hint = suggestion(&format!("--{name}"), flags::all().map(Flag::spelling));
+    let hint = if hint.is_empty() { "; --help lists the flags" } else { &hint };
+    format!("unknown flag '{}'{hint}", word.display())
 }
 
 pub fn choose<T: Copy>(value: &str, choices: &[(impl AsRef<str>, T)]) -> Result<T, String> {

@@ -6,7 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
-use crate::api::Error;
+use crate::api::{Error, Warning};
 use crate::driver;
 
 /// Where icefold's own source first panicked.
@@ -17,8 +17,34 @@ pub enum Diagnostic {
     General(String),
     /// A fault in the input of this name.
     Input(String, Error),
+    Warning(String, Warning),
     /// A panic that the driver has not made an [`Error`] of.
     Bug(String),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum Severity {
+    Ignored,
+    #[default]
+    Warning,
+    Error,
+}
+
+/// What becomes of warnings.
+#[derive(Clone, Default, Debug)]
+pub struct WarningPolicy {
+    pub usual: Severity,
+    pub groups: Vec<(&'static str, Severity)>,
+}
+
+impl WarningPolicy {
+    pub fn severity(&self, group: &str) -> Severity {
+        self.groups.iter().find(|(own, _)| *own == group).map_or(self.usual, |&(_, severity)| severity)
+    }
+
+    pub fn make_all(&mut self, severity: Severity, on: bool) {
+        self.usual = if on { severity } else { Severity::Warning };
+    }
 }
 
 impl From<String> for Diagnostic {
@@ -28,7 +54,7 @@ impl From<String> for Diagnostic {
 }
 
 impl Diagnostic {
-    fn show(&self, command: &str) {
+    pub fn show(&self, command: &str) {
         let coloured = io::stderr().is_terminal()
             && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
             && env::var_os("TERM").is_none_or(|name| name != "dumb");
@@ -36,15 +62,17 @@ impl Diagnostic {
     }
 
     fn render(&self, command: &str, coloured: bool) -> String {
-        let [bold, red, green, plain] =
-            ["\x1b[1m", "\x1b[1;31m", "\x1b[1;32m", "\x1b[0m"].map(|code| if coloured { code } else { "" });
+        let (tint, severity) =
+            if let Self::Warning(..) = self { ("\x1b[1;35m", "warning") } else { ("\x1b[1;31m", "error") };
+        let [bold, tint, green, plain] =
+            ["\x1b[1m", tint, "\x1b[1;32m", "\x1b[0m"].map(|code| if coloured { code } else { "" });
         let headline =
-            |place: &str, message: &str| format!("{bold}{place}: {red}error:{plain} {bold}{message}{plain}\n");
+            |place: &str, message: &str| format!("{bold}{place}: {tint}{severity}:{plain} {bold}{message}{plain}\n");
         let site = || PANIC_SITE.get().map(|site| format!("note: icefold stopped at {site}\n")).unwrap_or_default();
         let (file, error) = match self {
             Self::Bug(message) => return headline(command, message) + &site(),
             Self::General(message) => return headline(command, message),
-            Self::Input(file, error) => (file, error),
+            Self::Input(file, error) | Self::Warning(file, Warning(error)) => (file, error),
         };
         let place = error.position().map_or(file.clone(), |at| format!("{file}:{}:{}", at.line, at.column));
         let mut text = headline(&place, error.message());

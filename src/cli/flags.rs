@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 
 use super::arguments::{Action, Arguments, choose};
+use super::diagnostic::Severity;
 use super::target;
 use crate::config::{FramePointer, Optimizations};
 use crate::driver::{self, Output};
@@ -55,6 +56,11 @@ pub const GROUPS: &[(&str, &[Flag])] = &[
         flag("mcpu", "i686 or any later processor", Text("CPU", target::processor)),
         flag("mattr", "features to add or remove, such as +sse2 or -sse", Text("+A,-B", target::features)),
         flag("threads", "use at most N threads (default: one for each core)", Text("N", threads)),
+    ]),
+    ("Warnings", &[
+        flag("no-warn", "show no warnings", Switch(|args, on| args.warnings.make_all(Severity::Ignored, on))),
+        flag("fatal-warnings", "treat warnings as errors",
+            Switch(|args, on| args.warnings.make_all(Severity::Error, on))),
     ]),
     ("Looking inside", &[
         flag("print-after", "print functions to standard error after these passes", Text("PASS,..", print_after)),

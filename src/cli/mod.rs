@@ -7,6 +7,7 @@ mod flags;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
 mod html;
+mod inert;
 pub(crate) mod run;
 mod small_blocks;
 mod summary;
@@ -16,10 +17,10 @@ use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use arguments::{Action, Arguments};
-use diagnostic::Diagnostic;
+use diagnostic::{Diagnostic, Severity};
 pub use small_blocks::SmallBlocks;
 
-use crate::api::{self, Options};
+use crate::api::{self, Options, Warning};
 use crate::driver::{self, Output, Report};
 use crate::object::Image;
 
@@ -64,7 +65,13 @@ pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image
         args.print_after.iter().map(|pass| pass.0).collect()
     };
     let mut report = Report::default();
-    let outcome = api::inspect(text, &Options(args.settings.clone()), &inspection, &mut report);
+    let mut fatal = None;
+    let mut warn = |warning: Warning, group| match args.warnings.severity(group) {
+        Severity::Ignored => {}
+        Severity::Warning => Diagnostic::Warning(name.into(), warning).show(name),
+        Severity::Error => fatal.replace(Diagnostic::Input(name.into(), warning.0)).iter().for_each(|it| it.show(name)),
+    };
+    let outcome = api::inspect(text, &Options(args.settings.clone()), &inspection, &mut report, &mut warn);
     diagnostic::note(&summary::render(&report, &args.print_after));
     for wanted in inspection.functions.iter().filter(|_| outcome.is_ok() && !inspection.passes.is_empty()) {
         if !report.snapshots.iter().any(|snapshot| snapshot.function == *wanted) {
@@ -74,7 +81,8 @@ pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image
     if let Some(path) = &args.html {
         files::write(path, html::page(name, &report.snapshots).as_bytes(), false)?;
     }
-    outcome.map_err(|error| Diagnostic::Input(name.into(), error))
+    let image = outcome.map_err(|error| Diagnostic::Input(name.into(), error))?;
+    fatal.map_or(Ok(image), Err)
 }
 
 fn interpret(args: &Arguments, text: &[u8]) -> Result<ExitCode, Diagnostic> {

@@ -164,7 +164,7 @@ impl BodyBuilder<'_> {
                 }
                 b"llvm.global_ctors" => globals.constructors = self.structors(data, ty)?,
                 b"llvm.global_dtors" => globals.destructors = self.structors(data, ty)?,
-                b"llvm.embedded.module" | b"llvm.cmdline" => return Ok(()),
+                name if name.starts_with(b"llvm.embedded.") || name == b"llvm.cmdline" => return Ok(()),
                 _ => {}
             }
             global.kind = GlobalKind::Variable { constant: false, size: 0, init: None };

@@ -25,8 +25,9 @@ pub fn binary_flags(op: BinaryOp) -> Flags {
 pub fn cast_flags(op: CastOp) -> Flags {
     match op {
         CastOp::Trunc => Flags::NSW | Flags::NUW,
-        CastOp::ZExt | CastOp::UiToFp => Flags::NNEG,
-        CastOp::FpTrunc | CastOp::FpExt => FAST_MATH,
+        CastOp::ZExt => Flags::NNEG,
+        CastOp::UiToFp => Flags::NNEG | FAST_MATH,
+        CastOp::FpTrunc | CastOp::FpExt | CastOp::SiToFp => FAST_MATH,
         _ => Flags::empty(),
     }
 }
@@ -40,6 +41,18 @@ impl BodyBuilder<'_> {
     #[inline(always)]
     pub fn compare(&mut self, op: Op, operands: [Value; 2], flags: Flags) -> Result<Value> {
         self.emit_flagged(op, verify::condition_type(self.f.ty(operands[0])), &operands, flags)
+    }
+
+    #[inline]
+    /// A `bitcast` from or to a byte type, which alone may also hold a pointer.
+    pub fn byte_cast(&mut self, operand: Value, to: Type) -> Result<Value> {
+        let from = self.f.ty(operand);
+        let op = match [from, to].map(|ty| ty.lane() == Type::PTR) {
+            [true, false] if to.bits() == from.bits() => CastOp::PtrToInt,
+            [false, true] if to.bits() == from.bits() => CastOp::IntToPtr,
+            _ => CastOp::Bitcast,
+        };
+        self.cast(op, operand, to, Flags::empty())
     }
 
     #[inline]

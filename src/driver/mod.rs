@@ -74,6 +74,18 @@ pub fn compile_input(
     inspection: &Inspection,
     report: &mut Report,
 ) -> Result<Image, Failure> {
+    let (Input::Text(Index { module, .. }) | Input::Built(module, _)) = input;
+    let image = compile_module(input, settings, inspection, report);
+    report.warnings = module.warnings.take();
+    image
+}
+
+fn compile_module(
+    input: Input,
+    settings: &Settings,
+    inspection: &Inspection,
+    report: &mut Report,
+) -> Result<Image, Failure> {
     let (module, metadata) = match input {
         Input::Text(index) => (&index.module, &index.metadata),
         Input::Built(module, _) => (module, &Metadata::default()),

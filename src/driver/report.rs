@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::Snapshot;
+use crate::ir::Fault;
 
 #[derive(Clone, Default, Debug)]
 pub struct Inspection {
@@ -22,6 +23,8 @@ pub struct Report {
     /// Summed over all threads, in the order that the passes first ran.
     pub times: Vec<(&'static str, Duration)>,
     pub stats: BTreeMap<String, u64>,
+    /// Each with its group, as [`crate::ir::Warnings::take`] gives them.
+    pub warnings: Vec<(Fault, &'static str)>,
 }
 
 impl Inspection {

@@ -64,21 +64,33 @@ impl FirstFault {
 
 /// Faults that do not stop a compilation. Each message is kept once, at the first place that gives it.
 #[derive(Default, Debug)]
-pub struct Warnings(Mutex<BTreeMap<String, Option<Pos>>>);
+pub struct Warnings(Mutex<BTreeMap<String, (Option<Pos>, &'static str)>>);
 
 impl Warnings {
-    #[cold]
+    /// More than so many help nobody, and each costs a search for its line.
+    const MOST: usize = 100;
+
     pub fn add(&self, warning: Fault) {
-        let ((pos, message), mut all) = (*warning.0, self.0.lock().expect("warning does not panic"));
-        all.entry(message).and_modify(|first| *first = pos.min(*first)).or_insert(pos);
+        self.add_to("", warning);
     }
 
-    /// In the order of the input, whichever threads found them.
-    #[allow(dead_code)]
-    pub fn take(&self) -> Vec<Fault> {
-        let all = std::mem::take(&mut *self.0.lock().expect("warning does not panic"));
-        let mut warnings: Vec<_> = all.into_iter().map(|(message, pos)| Fault(Box::new((pos, message)))).collect();
-        super::sort_by_rank(&mut warnings, |warning| warning.pos().unwrap_or(0));
+    /// `group` is what a C compiler's `-W` flags call it.
+    #[cold]
+    pub fn add_to(&self, group: &'static str, warning: Fault) {
+        let ((pos, message), mut all) = (*warning.0, self.0.lock().expect("warning does not panic"));
+        all.entry(message).and_modify(|(first, _)| *first = pos.min(*first)).or_insert((pos, group));
+    }
+
+    /// Each with its group, in the order of the input, whichever threads found them.
+    pub fn take(&self) -> Vec<(Fault, &'static str)> {
+        let all = std::mem::take(&mut *self.0.lock().expect("warning does not panic")).into_iter();
+        let mut warnings: Vec<_> =
+            all.map(|(message, (pos, group))| (Fault(Box::new((pos, message))), group)).collect();
+        super::sort_by_rank(&mut warnings, |(warning, _)| warning.pos().unwrap_or(0));
+        if let Some(&[(_, group), ref rest @ ..]) = warnings.get(Self::MOST..) {
+            let summary = Fault::unlocated(format!("{} more warnings are not shown", rest.len() + 1));
+            warnings.splice(Self::MOST.., [(summary, group)]);
+        }
         warnings
     }
 }

@@ -90,7 +90,7 @@ fn type_mismatches() {
         ("@g = global i32 ▶1.5", "not a constant of type i32"),
         ("@g = global ptr ▶0", "write 'null'"),
         ("@g = global double ▶1", "needs a decimal point"),
-        ("@g = global float ▶0.1", "the nearest is 0x3FB99999A0000000"),
+        ("@g = global float ▶1.0e+99", "it is too large"),
         ("@g = global i32 ▶null", "constant of type i32"),
         ("@g = global [2 x i32] [i32 1▶]", "has fewer"),
         ("@g = global [1 x i32] [i32 1▶, i32 2]", "has more"),

@@ -4,13 +4,13 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use super::instruction::{Opcode, opcode};
-use super::lexer::unsupported;
+use super::lexer::{Lexer, unsupported};
 use crate::ir::{Bits, CastOp, Fault, Flags, GlobalId, Name, Op, Pos, Result, Shape, Type, Value};
 use crate::{print, verify};
 
 pub fn starts_constant(word: &[u8]) -> bool {
     matches!(word, b"true" | b"false" | b"null" | b"undef" | b"poison" | b"zeroinitializer" | b"none" | b"c" | b"splat")
-        || matches!(word, b"blockaddress" | b"dso_local_equivalent" | b"no_cfi" | [b'u' | b's', b'0', b'x', ..])
+        || matches!(word, b"blockaddress" | b"dso_local_equivalent" | b"no_cfi" | [b'u' | b's' | b'f', b'0', b'x', ..])
         || opcode(word).is_some()
 }
 
@@ -70,7 +70,7 @@ impl Parser<'_, '_> {
                     self.text = before;
                     match word {
                         b"blockaddress" => (self.label_address()?, ty == Type::PTR),
-                        [b'u' | b's', b'0', b'x', ..] => return self.number_literal(ty).map(Some),
+                        [b'u' | b's' | b'f', b'0', b'x', ..] => return self.number_literal(ty).map(Some),
                         b"c" => return self.string_value(ty).map(Some),
                         _ => return Ok(None),
                     }
@@ -84,7 +84,9 @@ impl Parser<'_, '_> {
     }
 
     fn addressable_symbol(&mut self) -> Result<GlobalId> {
-        if self.text.rest().starts_with(b"@llvm.") {
+        let is_data =
+            |text: Lexer| ["@llvm.embedded.", "@llvm.cmdline"].iter().any(|it| text.rest().starts_with(it.as_bytes()));
+        if self.text.rest().starts_with(b"@llvm.") && !is_data(self.text) {
             return Err(self.text.fault(format!("'{}' has no address", self.text.token())));
         }
         self.index.symbol(&mut self.text)

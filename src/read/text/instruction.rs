@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::lexer::{Lexer, unsupported};
 use super::locals::LocalName;
+use super::types::is_byte_type;
 use crate::construct::{FAST_MATH, Incoming, binary_flags, cast_flags, float_predicate};
 use crate::ir::{
     BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, IntPredicate, LandingPad, Op, Pos, Result, Span,
@@ -315,9 +316,12 @@ impl<'a> Parser<'a, '_> {
 
     fn cast(&mut self, op: CastOp) -> Result<Value> {
         let flags = self.flags(cast_flags(op));
-        let operand = self.operand()?;
+        let (source, operand) = (self.text, self.operand()?);
         self.text.expect_word("to")?;
-        let to = self.value_type()?;
+        let (target, to) = (self.text, self.value_type()?);
+        if op == CastOp::Bitcast && (is_byte_type(source) || is_byte_type(target)) {
+            return self.b.byte_cast(operand, to);
+        }
         self.b.cast(op, operand, to, flags)
     }
 

@@ -1,11 +1,9 @@
 //! Integer and floating-point literals.
 
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
 use smallvec::{SmallVec, smallvec};
 
-use super::Parser;
 use super::lexer::{Lexer, shown};
+use super::{Parser, float};
 use crate::ir::{Bits, Fault, Op, Result, Type, Value, limits};
 use crate::print;
 
@@ -27,7 +25,14 @@ impl Parser<'_, '_> {
     fn rare_literal(&mut self, ty: Type) -> Result<Value> {
         let before = self.text;
         let rest = self.text.rest();
-        let len = rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte)).count();
+        let token =
+            |bytes: &[u8]| bytes.iter().take_while(|it| it.is_ascii_alphanumeric() || b"+-.".contains(it)).count();
+        let mut len = token(rest);
+        if rest[..len].ends_with(b"nan")
+            && let [b'(', payload @ ..] = &rest[len..]
+        {
+            len = rest.len().min(len + token(payload) + "()".len());
+        }
         if len > limits::LITERAL_DIGITS {
             return Err(before.fault(format!("this number is over the limit of {} digits", limits::LITERAL_DIGITS)));
         }
@@ -36,7 +41,7 @@ impl Parser<'_, '_> {
         let words = if ty.is_int() {
             integer_words(literal, ty.bits())
         } else {
-            float_bits(literal, ty).map(|bits| (0..4).map(|word| (bits >> (32 * word)) as u32).collect())
+            float::bits(literal, ty).map(|bits| (0..4).map(|word| (bits >> (32 * word)) as u32).collect())
         };
         match words {
             Some(words) => Ok(self.b.f.wide_constant(ty, &words)),
@@ -48,7 +53,7 @@ impl Parser<'_, '_> {
     fn wrong_literal(&self, at: Lexer, literal: &str, ty: Type) -> Fault {
         let advice = match literal.parse::<f64>() {
             Ok(_) if ty.is_float() && !literal.contains('.') => "; it needs a decimal point".to_owned(),
-            Ok(near) if ty == Type::F32 => format!("; the nearest is 0x{:016X}", f64::from(near as f32).to_bits()),
+            Ok(_) if ty.is_float() => "; it is too large".to_owned(),
             Ok(0.0) if ty == Type::PTR => "; write 'null'".to_owned(),
             _ => String::new(),
         };
@@ -81,46 +86,4 @@ fn integer_words(literal: &str, bits: u32) -> Option<SmallVec<[u32; 4]>> {
         words[top + 1..].fill(u32::MAX);
     }
     (!digits.is_empty()).then_some(words)
-}
-
-fn float_bits(literal: &str, ty: Type) -> Option<u128> {
-    let Some(hex) = literal.strip_prefix("0x") else {
-        return narrow(literal.parse::<f64>().ok().filter(|_| literal.contains('.'))?.to_bits(), ty);
-    };
-    let bits = |digits| u128::from_str_radix(digits, 16).ok().filter(|bits| bits.leading_zeros() >= 128 - ty.bits());
-    match (hex.split_at_checked(1)?, ty) {
-        (("K", digits), Type::F80) | (("H", digits), Type::HALF) | (("R", digits), Type::BFLOAT) => bits(digits),
-        // The low half is written first.
-        (("L", digits), Type::F128) => bits(digits).map(|bits| bits.rotate_left(64)),
-        _ => narrow(u64::from_str_radix(hex, 16).ok()?, ty),
-    }
-}
-
-/// A double in a format that holds it exactly.
-fn narrow(double: u64, ty: Type) -> Option<u128> {
-    match ty {
-        Type::F64 => Some(double.into()),
-        Type::F32 => narrow_to::<Single>(double),
-        Type::HALF => narrow_to::<Half>(double),
-        Type::BFLOAT => narrow_to::<BFloat>(double),
-        _ => None,
-    }
-}
-
-fn narrow_to<T: Float>(bits: u64) -> Option<u128>
-where
-    Double: FloatConvert<T>,
-{
-    let double = Double::from_bits(bits.into());
-    if double.is_nan() {
-        // Converting would quiet a signalling NaN.
-        let dropped = Double::PRECISION - T::PRECISION;
-        let payload = bits & ((1 << 52) - 1);
-        let infinity = if double.is_negative() { -T::INFINITY } else { T::INFINITY };
-        return (payload.trailing_zeros() as usize >= dropped)
-            .then(|| infinity.to_bits() | u128::from(payload >> dropped));
-    }
-    let mut inexact = false;
-    let narrow = double.convert(&mut inexact).value;
-    (!inexact).then(|| narrow.to_bits())
 }

@@ -11,6 +11,7 @@ mod constant;
 mod data;
 mod debug;
 mod fast_path;
+mod float;
 mod foreign;
 mod globals;
 mod index;

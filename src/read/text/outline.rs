@@ -147,8 +147,17 @@ impl<'a> Walk<'a, '_> {
             b"module" => {
                 self.text.expect_word("asm")?;
                 let (_, lines) = self.index.module.asm.get_or_insert((before.pos(), Vec::new()));
-                lines.extend_from_slice(&self.text.string()?);
-                lines.push(b'\n');
+                // LLVM 23 lists the processor's features here. The assembler accepts those of every processor.
+                if self.text.peek() == b'(' {
+                    self.text.skip_group()?;
+                }
+                loop {
+                    lines.extend_from_slice(&self.text.string()?);
+                    lines.push(b'\n');
+                    if self.text.peek() != b'"' {
+                        break;
+                    }
+                }
             }
             b"uselistorder" | b"uselistorder_bb" => skip_to_next_item(&mut self.text)?,
             _ => return Err(before.expected(AN_ITEM)),

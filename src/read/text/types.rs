@@ -1,11 +1,11 @@
-//! Types. A typed pointer is `ptr`, and a named struct is its fields.
+//! Types. A typed pointer is `ptr`, a byte type is the integer of its width, and a named struct is its fields.
 
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
 use super::Parser;
-use super::lexer::{is_trivia, unsupported};
+use super::lexer::{Lexer, is_trivia, unsupported};
 use super::outline::expect_item_end;
 use crate::ir::{Fault, FirstFault, Kind, Pos, Result, Shape, Type};
 use crate::{print, verify};
@@ -67,10 +67,19 @@ pub struct TypeReader<'a> {
 
 pub fn starts_type(word: &[u8]) -> bool {
     match word {
-        [b'i', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => true,
+        [b'i' | b'b', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => true,
         b"ppc_fp128" | b"x86_mmx" | b"x86_amx" | b"target" => true,
         _ => simple_type(word).is_some(),
     }
+}
+
+/// Whether the type that stands next, which has been read before, is `b8` or the like, or a vector of such.
+pub fn is_byte_type(mut text: Lexer) -> bool {
+    if text.eat(b'<') {
+        text.word();
+        text.word();
+    }
+    text.peek() == b'b' && text.digits_at(1).is_some()
 }
 
 fn simple_type(word: &[u8]) -> Option<Type> {
@@ -234,7 +243,7 @@ impl Parser<'_, '_> {
         match simple_type(word) {
             Some(ty) => Ok(ty),
             None if !starts_type(word) => Err(before.expected("a type")),
-            None if word[0] == b'i' => {
+            None if matches!(word[0], b'i' | b'b') => {
                 verify::integer_type(before.digits_at(1).map_or(u64::MAX, |(bits, _)| bits), before.pos())
             }
             None => Err(unsupported(before.pos(), format!("the type '{}'", before.token()))),
