@@ -23,6 +23,7 @@ impl BodyBuilder<'_> {
         self.uses.reset();
         self.forward.reset();
         self.phis.reset();
+        self.hints.reset();
         self.list.clear();
         self.block = Function::ENTRY;
         self.frame_bytes = 0;
@@ -132,11 +133,8 @@ impl BodyBuilder<'_> {
         faults.note(self.check_dominance(arena));
         faults.take()?;
         if self.has_identities {
-            Editor::new(&mut self.f, arena).edit(|editor, value| {
-                if editor.f.op(value) != Op::Alias {
-                    editor.keep(value);
-                }
-            });
+            self.apply_expectations();
+            remove_identities(&mut self.f, arena);
         }
         Ok(())
     }
@@ -158,4 +156,12 @@ impl BodyBuilder<'_> {
             data.insts = if block == self.block { self.f.lists.add(&self.list) } else { self.f.lists.add(&[end]) };
         }
     }
+}
+
+pub(super) fn remove_identities(f: &mut Function, arena: &Bump) {
+    Editor::new(f, arena).edit(|editor, value| {
+        if editor.f.op(value) != Op::Alias {
+            editor.keep(value);
+        }
+    });
 }

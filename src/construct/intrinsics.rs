@@ -20,6 +20,8 @@ pub enum Builtin {
     Debug,
     /// It gives its first argument.
     Identity,
+    /// As [`Self::Identity`], and says which value is likely.
+    Expect,
     Flag(bool),
     ObjectSize,
     Unknown,
@@ -30,7 +32,8 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::Debug, "dbg.declare dbg.value dbg.assign dbg.label dbg.addr"),
     (Builtin::Nothing, "lifetime.start lifetime.end invariant.start invariant.end assume va_end clear_cache"),
     (Builtin::Nothing, "donothing sideeffect fake.use pseudoprobe var.annotation experimental.noalias.scope.decl"),
-    (Builtin::Identity, "expect expect.with.probability ssa.copy annotation ptr.annotation arithmetic.fence"),
+    (Builtin::Expect, "expect expect.with.probability"),
+    (Builtin::Identity, "ssa.copy annotation ptr.annotation arithmetic.fence"),
     (Builtin::Identity, "launder.invariant.group strip.invariant.group"),
     (Builtin::Flag(false), "is.constant"),
     (Builtin::Flag(true), "allow.runtime.check allow.ubsan.check experimental.widenable.condition"),
@@ -94,7 +97,7 @@ impl Builtin {
             Self::Sse(intrinsic) => return intrinsic.check(result, parameters.into_iter(), pos),
             Self::Nothing => result == Type::VOID || result == Type::PTR,
             Self::Debug => result == Type::VOID,
-            Self::Identity => parameters.first() == Some(&result),
+            Self::Identity | Self::Expect => parameters.first() == Some(&result),
             Self::Flag(_) => result == Type::I1,
             Self::ObjectSize => result.is_int() && parameters.starts_with(&[Type::PTR, Type::I1]),
             Self::Instruction(_) | Self::Compare | Self::Unknown => true,
@@ -144,6 +147,11 @@ impl BodyBuilder<'_> {
             }
             _ if ty == Type::VOID => return Ok(None),
             Builtin::Identity => values[0],
+            Builtin::Expect => {
+                let same = self.identity(values[0])?;
+                self.expect(same, values);
+                return Ok(Some(same));
+            }
             Builtin::Flag(flag) => self.f.constant(ty, flag.into()),
             Builtin::ObjectSize if self.f.bits_of(values[1]) != Some(1) => self.f.constant(ty, u64::MAX),
             _ => self.f.constant(ty, 0),

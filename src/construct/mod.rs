@@ -11,7 +11,9 @@ mod call;
 mod constant;
 mod data;
 mod dominance;
+mod draft;
 mod globals;
+mod hints;
 mod instruction;
 mod intrinsics;
 mod memory;
@@ -21,7 +23,9 @@ mod prototype;
 
 pub use bindings::Binding;
 pub use call::{CallSite, Callee};
+pub use draft::Draft;
 pub use globals::{Globals, check_function_linkage, set_section, symbol_property};
+pub use hints::{Tuple, TupleMember};
 pub use instruction::{FAST_MATH, binary_flags, cast_flags, float_predicate};
 pub use intrinsics::Builtin;
 pub use memory::exchange_ordering;
@@ -49,6 +53,7 @@ pub struct BodyBuilder<'m> {
     uses: dominance::CrossBlockUses,
     forward: bindings::ForwardReferences,
     phis: phis::Phis,
+    hints: hints::Hints,
     /// The size of the slots so far.
     frame_bytes: u64,
     /// Whether the blocks hold an [`Op::Alias`]: an instruction that only gives its operand.
@@ -71,6 +76,7 @@ impl<'m> BodyBuilder<'m> {
             uses: Default::default(),
             forward: Default::default(),
             phis: Default::default(),
+            hints: Default::default(),
             frame_bytes: 0,
             has_identities: false,
         }

@@ -21,6 +21,24 @@ pub struct Prototype {
     pub body: Pos,
 }
 
+impl Prototype {
+    /// Of a function with C's convention and no attributes.
+    pub fn new(result: Type, parameters: Span<Parameter>) -> Self {
+        Self {
+            result,
+            result_flags: ParamFlags::empty(),
+            conv: CallConv::C,
+            flags: CallFlags::empty(),
+            parameters,
+            builtin: None,
+            personality: None,
+            subprogram: None,
+            profiled: false,
+            body: 0,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub ty: Type,

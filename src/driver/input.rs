@@ -3,6 +3,7 @@
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
+use crate::config::Config;
 use crate::ir::{Function, GlobalId, Module, Result};
 use crate::read::text::{BodyParser, Index};
 
@@ -19,9 +20,9 @@ pub enum Bodies<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn bodies(self, optimize: bool) -> Bodies<'a> {
+    pub fn bodies(self, config: &Config) -> Bodies<'a> {
         match self {
-            Self::Text(index) => Bodies::Parsed(Box::new(BodyParser::new(index).optimizing(optimize))),
+            Self::Text(index) => Bodies::Parsed(Box::new(BodyParser::new(index, config))),
             Self::Built(_, functions) => Bodies::Built(functions.iter().map(|f| (f.id, f)).collect()),
         }
     }

@@ -16,7 +16,8 @@ pub fn with_parsed<T>(
     stage: impl FnOnce(&Module, &[Function]) -> Result<T>,
 ) -> std::result::Result<T, Failure> {
     let index = guarded("index", None, || Index::new(source))?;
-    let (mut parser, mut arena, mut functions) = (BodyParser::new(&index), Bump::new(), Vec::new());
+    let (mut parser, mut arena, mut functions) =
+        (BodyParser::new(&index, &Default::default()), Bump::new(), Vec::new());
     for &id in &index.module.definitions {
         let mut function = Function::default();
         guarded("parse", Some(&index.module[id]), || parser.parse(id, &mut function, &arena))?;

@@ -50,7 +50,7 @@ impl<'a> Worker<'a> {
         let function = Function::default();
         let buffers = Buffers {
             id: function.id,
-            bodies: input.bodies(job.config.optimize),
+            bodies: input.bodies(job.config),
             function,
             machine: MachFunction::default(),
             allocator: Allocator::default(),

@@ -19,6 +19,7 @@ mod sort;
 mod span;
 mod sse;
 mod table;
+mod tbaa;
 mod types;
 
 pub use asm::*;
@@ -36,4 +37,5 @@ pub use sort::sort_by_rank;
 pub use span::{Pool, Span};
 pub use sse::{Sse, SseForm, SseIntrinsic, SseMeaning};
 pub use table::Table;
+pub use tbaa::{AliasTag, AliasTags, AliasType};
 pub use types::*;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::{Align, CallFlags, Pos, Types, Warnings};
+use super::{AliasTags, Align, CallFlags, Pos, Types, Warnings};
 use crate::config::{Config, FramePointer};
 use crate::target::{FeatureEdits, Features};
 
@@ -27,6 +27,8 @@ pub struct Module<'a> {
     pub source: &'a [u8],
     pub source_filename: Name<'a>,
     pub types: Types,
+    /// Empty unless the optimiser runs.
+    pub alias_tags: AliasTags,
     pub globals: PrimaryMap<GlobalId, Global<'a>>,
     pub by_name: FxHashMap<Name<'a>, GlobalId>,
     /// The functions that have a body, in source order.

@@ -1,6 +1,6 @@
 //! What an instruction does. Operands are listed in brackets.
 
-use super::{AsmId, CallId, Edge, GlobalId, Intrinsic, PadId, Slot, Span, Sse, SseIntrinsic};
+use super::{AliasTag, AsmId, CallId, Edge, GlobalId, Intrinsic, PadId, Slot, Span, Sse, SseIntrinsic};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Op {
@@ -473,11 +473,13 @@ pub struct Access {
     pub align: Align,
     pub ordering: Ordering,
     pub volatile: bool,
+    /// From `!tbaa`, and only for the optimiser. See [`super::AliasTags::may_alias`].
+    pub tag: AliasTag,
 }
 
 impl Access {
     pub const fn plain(align: Align) -> Self {
-        Self { align, ordering: Ordering::NotAtomic, volatile: false }
+        Self { align, ordering: Ordering::NotAtomic, volatile: false, tag: AliasTag::NONE }
     }
 
     pub fn is_plain(self) -> bool {

@@ -1,7 +1,7 @@
 //! Instructions, one call at a time.
 
 use super::body::{ACCESS, Body};
-use super::module::{Prototype, about};
+use super::module::about;
 use super::{BinaryOp, Block, Comparison, Conversion, Global, ModuleBuilder, Type, Value, Variable};
 use crate::ir::{self, Align, BlockData, Fault, Function, GlobalId, GlobalKind, Op, Result};
 use crate::verify;
@@ -51,7 +51,7 @@ pub struct FunctionBuilder<'m> {
 
 impl<'m> FunctionBuilder<'m> {
     pub(super) fn new(builder: &'m mut ModuleBuilder, id: Option<GlobalId>) -> Self {
-        let body = Body::new(id.and_then(|id| Some((id, builder.prototypes[id].as_ref()?))));
+        let body = Body::new(&builder.module.ir, id.and_then(|id| Some((id, builder.prototypes.of(id)?))));
         Self { function: Global(builder.owner.wrap(id)), builder, body }
     }
 
@@ -77,23 +77,23 @@ impl<'m> FunctionBuilder<'m> {
 
     /// A new, empty block.
     pub fn block(&mut self) -> Block {
-        Block(self.body.owner.wrap(Some(self.body.f.blocks.push(BlockData::default()))))
+        Block(self.body.owner.wrap(Some(self.body.draft.f.blocks.push(BlockData::default()))))
     }
 
     /// Makes later instructions go to the end of `block`. Blocks can be filled in any order.
     pub fn switch_to(&mut self, block: Block) {
-        self.attempt(|body, _| body.owner.open(block.0, "block").map(|block| body.block = block));
+        self.attempt(|body, _| body.owner.open(block.0, "block").map(|block| body.draft.block = block));
     }
 
     /// Whether the current block has its terminator.
     pub fn is_terminated(&self) -> bool {
-        self.body.is_terminated(self.body.block)
+        self.body.draft.is_terminated(self.body.draft.block)
     }
 
     /// The function's parameter at `index`, counted from 0.
     pub fn parameter(&mut self, index: usize) -> Value {
         self.make(|body, _| {
-            let parameter = body.f.params(Function::ENTRY).get(index).copied();
+            let parameter = body.draft.f.params(Function::ENTRY).get(index).copied();
             parameter.ok_or_else(|| Fault::unlocated(format!("there is no parameter {index}")))
         })
     }
@@ -101,7 +101,7 @@ impl<'m> FunctionBuilder<'m> {
     /// A constant integer or address, from the low bits of `value`.
     pub fn int(&mut self, ty: Type, value: i64) -> Value {
         self.make(|body, _| match ty.0.is_int() || ty == Type::PTR {
-            true => Ok(body.f.constant(ty.0, value as u64)),
+            true => Ok(body.draft.f.constant(ty.0, value as u64)),
             false => Err(Fault::unlocated("an integer constant needs an integer or pointer type")),
         })
     }
@@ -109,8 +109,8 @@ impl<'m> FunctionBuilder<'m> {
     /// The constant float that is nearest to `value`.
     pub fn float(&mut self, ty: Type, value: f64) -> Value {
         self.make(|body, _| match ty {
-            Type::F32 => Ok(body.f.constant(ty.0, (value as f32).to_bits().into())),
-            Type::F64 => Ok(body.f.constant(ty.0, value.to_bits())),
+            Type::F32 => Ok(body.draft.f.constant(ty.0, (value as f32).to_bits().into())),
+            Type::F64 => Ok(body.draft.f.constant(ty.0, value.to_bits())),
             _ => Err(Fault::unlocated("a float constant needs a float type")),
         })
     }
@@ -118,7 +118,7 @@ impl<'m> FunctionBuilder<'m> {
     /// The address of a function or of data.
     pub fn address_of(&mut self, global: Global) -> Value {
         self.make(|body, builder| {
-            Ok(body.f.add(Op::Symbol(builder.owner.open(global.0, "global")?, 0), ir::Type::PTR, &[], 0))
+            Ok(body.draft.f.add(Op::Symbol(builder.owner.open(global.0, "global")?, 0), ir::Type::PTR, &[], 0))
         })
     }
 
@@ -126,7 +126,8 @@ impl<'m> FunctionBuilder<'m> {
     pub fn variable(&mut self, ty: Type) -> Variable {
         let slot = self.attempt(|body, builder| {
             verify::value_type(&builder.module.ir.types, ty.0, 0)?;
-            let slot = body.slot(ty.0.store_size(), Align::of(4))?;
+            let slot = body.draft.f.slots.next_key();
+            body.draft.build(&builder.module.ir, |b| b.slot(ty.0.store_size().into(), Align::of(4)))?;
             body.variables[slot] = Some(ty.0);
             Ok(slot)
         });
@@ -145,7 +146,7 @@ impl<'m> FunctionBuilder<'m> {
     pub fn set(&mut self, variable: Variable, value: Value) {
         self.make(|body, builder| {
             let ((address, ty), value) = (body.variable(variable)?, body.value(value)?);
-            verify::same_type(&builder.module.ir.types, body.f.ty(value), ty, 0)?;
+            verify::same_type(&builder.module.ir.types, body.draft.f.ty(value), ty, 0)?;
             body.emit(&builder.module.ir, Op::Store(ACCESS), ir::Type::VOID, &[value, address])
         });
     }
@@ -172,7 +173,9 @@ impl<'m> FunctionBuilder<'m> {
 
     /// The address of `size` uninitialised bytes that last until the function returns.
     pub fn stack_slot(&mut self, size: u32, align: u32) -> Value {
-        self.make(|body, _| body.slot(size, verify::alignment(align.into(), 0)?).map(|slot| body.address(slot)))
+        self.make(|body, builder| {
+            body.draft.build(&builder.module.ir, |b| b.slot(size.into(), verify::alignment(align.into(), 0)?))
+        })
     }
 
     /// The address `base + index * stride`. The index is a signed [`Type::I32`].
@@ -199,8 +202,8 @@ impl<'m> FunctionBuilder<'m> {
         let callee = self.address_of(function);
         self.make(|body, builder| {
             let (module, id) = (&builder.module.ir, builder.owner.open(function.0, "global")?);
-            let prototype = builder.prototypes[id].as_ref().ok_or_else(|| about(&module[id], "is not a function"))?;
-            body.call(module, body.value(callee)?, prototype, &body.values(arguments)?)
+            let declared = builder.prototypes.of(id).ok_or_else(|| about(&module[id], "is not a function"))?;
+            body.call(module, body.value(callee)?, Some(declared), declared.prototype.result, &body.values(arguments)?)
         })
     }
 
@@ -208,9 +211,7 @@ impl<'m> FunctionBuilder<'m> {
     pub fn call_indirect(&mut self, address: Value, arguments: &[Value], result: Type) -> Value {
         self.make(|body, builder| {
             let arguments = body.values(arguments)?;
-            let parameters = arguments.iter().map(|&argument| body.f.ty(argument)).collect();
-            let prototype = Prototype { parameters, result: result.0, variadic: false };
-            body.call(&builder.module.ir, body.value(address)?, &prototype, &arguments)
+            body.call(&builder.module.ir, body.value(address)?, None, result.0, &arguments)
         })
     }
 
@@ -226,7 +227,7 @@ impl<'m> FunctionBuilder<'m> {
 
     /// Ends the block with a choice among distinct values of an integer.
     pub fn switch(&mut self, key: Value, cases: &[(i64, Block)], default: Block) {
-        let Some(ty) = self.attempt(|body, _| Ok(Type(body.f.ty(body.value(key)?)))) else { return };
+        let Some(ty) = self.attempt(|body, _| Ok(Type(body.draft.f.ty(body.value(key)?)))) else { return };
         let operands: Vec<_> = [key].into_iter().chain(cases.iter().map(|&(case, _)| self.int(ty, case))).collect();
         self.terminate(Op::Switch, &operands, [default].into_iter().chain(cases.iter().map(|&(_, block)| block)));
     }
@@ -247,7 +248,7 @@ impl<'m> FunctionBuilder<'m> {
         args: &[Value],
         targets: impl IntoIterator<Item = Block>,
     ) {
-        if let Some(edges) = self.attempt(|body, _| body.edges(targets)) {
+        if let Some(edges) = self.attempt(|body, builder| body.edges(&builder.module.ir, targets)) {
             self.emit(op(edges), Some(Type::VOID), args);
         }
     }
@@ -256,7 +257,7 @@ impl<'m> FunctionBuilder<'m> {
     fn emit(&mut self, op: Op, ty: Option<Type>, args: &[Value]) -> Value {
         self.make(|body, builder| {
             let args = body.values(args)?;
-            let ty = ty.map_or_else(|| body.f.ty(args[args.len() - 1]), |ty| ty.0);
+            let ty = ty.map_or_else(|| body.draft.f.ty(args[args.len() - 1]), |ty| ty.0);
             body.emit(&builder.module.ir, op, ty, &args)
         })
     }

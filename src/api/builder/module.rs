@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use cranelift_entity::SecondaryMap;
-
 use super::handles::Owner;
 use super::{FunctionBuilder, Global, Type};
 use crate::api::{Error, Options};
+use crate::construct::{Parameter, Prototype, Prototypes};
 use crate::driver::{self, Inspection, Report};
-use crate::ir::{self, Data, Fault, Function, GlobalId, GlobalKind, Linkage, Result};
+use crate::ir::{self, CallFlags, Data, Fault, Function, GlobalId, GlobalKind, Linkage, Result};
 use crate::{print, verify};
 
 /// Collects functions and data, and makes a [`Module`] of them.
@@ -36,15 +35,8 @@ use crate::{print, verify};
 pub struct ModuleBuilder {
     pub(super) owner: Owner,
     pub(super) module: Module,
-    pub(super) prototypes: SecondaryMap<GlobalId, Option<Prototype>>,
+    pub(super) prototypes: Prototypes,
     misuse: Option<Fault>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Prototype {
-    pub parameters: Vec<ir::Type>,
-    pub result: ir::Type,
-    pub variadic: bool,
 }
 
 /// A verified module. It displays as LLVM IR, which both icefold and LLVM accept.
@@ -65,7 +57,7 @@ impl ModuleBuilder {
     /// A builder with nothing in it.
     pub fn new() -> Self {
         let module = Module { ir: ir::Module::default(), bodies: Vec::new() };
-        Self { owner: Owner::new(), module, prototypes: SecondaryMap::new(), misuse: None }
+        Self { owner: Owner::new(), module, prototypes: Prototypes::default(), misuse: None }
     }
 
     /// Declares a function with C's calling convention. Unless it is [`define`](Self::define)d, the
@@ -174,8 +166,10 @@ impl ModuleBuilder {
             if parameters.contains(&Type::VOID) {
                 return Err(about(&this.module.ir[id], "has a void parameter"));
             }
-            let parameters = parameters.iter().map(|ty| ty.0).collect();
-            this.prototypes[id] = Some(Prototype { parameters, result: result.0, variadic });
+            let parameters = parameters.iter().map(|ty| Parameter { ty: ty.0, attrs: Default::default(), name: 0 });
+            let mut prototype = Prototype::new(result.0, this.prototypes.parameters.collect(parameters));
+            prototype.flags.set(CallFlags::VARIADIC, variadic);
+            this.prototypes.by_global[id] = Some(prototype);
             Ok(id)
         });
         Global(self.owner.wrap(id))
@@ -206,6 +200,7 @@ impl ModuleBuilder {
         if module.by_name.insert(global.name.clone(), module.globals.next_key()).is_some() {
             return Err(about(&global, "is declared twice"));
         }
+        self.prototypes.by_global.push(None);
         Ok(module.globals.push(global))
     }
 }

@@ -8,7 +8,7 @@ use super::metadata::{self, Field};
 use super::outline::starts_item;
 use super::{Index, Parser};
 use crate::config::Config;
-use crate::construct::Declaration;
+use crate::construct::{Declaration, Tuple, TupleMember};
 use crate::ir::{Fault, FirstFault, Function, GlobalId, GlobalKind, Pos, Result, Span, Type, Value};
 
 /// Few functions have more text for each block than this.
@@ -18,12 +18,8 @@ const BYTES_PER_BLOCK: usize = 256;
 pub struct BodyParser<'a, 'i>(Parser<'a, 'i>);
 
 impl<'a, 'i> BodyParser<'a, 'i> {
-    pub fn new(index: &'i Index<'a>) -> Self {
-        Self(Parser::new(index, &Config::default()))
-    }
-
-    pub fn optimizing(self, optimize: bool) -> Self {
-        Self(Parser::new(self.0.index, &Config { optimize, ..Config::default() }))
+    pub fn new(index: &'i Index<'a>, config: &Config) -> Self {
+        Self(Parser::new(index, config))
     }
 
     /// Leaves in `f` the definition of `id`, verified and with its blocks in order.
@@ -156,10 +152,26 @@ impl<'a> Parser<'a, '_> {
             match self.attachment()? {
                 (b"dbg", Some(node)) => self.b.set_location(node),
                 (b"prof", Some(node)) if self.b.config().optimize => self.read_weights(node, edges),
+                (b"tbaa", Some(node)) if self.b.config().optimizer => self.read_alias_tag(node),
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    fn read_alias_tag(&mut self, node: u32) {
+        let member = |field| match field {
+            Field::Reference(number) => TupleMember::Node(number),
+            Field::Int(int) => TupleMember::Int(int as u64),
+            Field::String(string) => TupleMember::String(string),
+            _ => TupleMember::Other,
+        };
+        let metadata = &self.index.metadata;
+        let tuple =
+            |node| metadata.node(node).into_iter().flat_map(metadata::Node::values).map(member).collect::<Tuple>();
+        if let Some(access) = self.b.latest().filter(|&value| self.b.f[value].pos == self.b.origin) {
+            self.b.set_alias_tag(access, node, &tuple);
+        }
     }
 
     #[inline(never)]

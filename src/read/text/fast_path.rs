@@ -15,7 +15,7 @@ use super::line::Line;
 use super::locals::LocalName;
 use super::scan;
 use crate::construct::{binary_flags, cast_flags};
-use crate::ir::{Access, Bits, CastOp, Function, Op, Ordering, Pos, Result, Shape, Type, Value};
+use crate::ir::{Access, Bits, CastOp, Function, Op, Pos, Result, Shape, Type, Value};
 
 /// A constant becomes a value only once its whole instruction has been recognised.
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ impl<'a> Parser<'a, '_> {
         let address = self.defined_value(line.local_name()?, Type::PTR)?;
         let align = line.alignment()?;
         self.text.step(line.end()?);
-        Some((address, Access { align, ordering: Ordering::NotAtomic, volatile: false }))
+        Some((address, Access::plain(align)))
     }
 
     #[inline(always)]
@@ -222,7 +222,7 @@ impl<'a> Parser<'a, '_> {
         let mut line = Line::at(&self.text)?;
         let is_location = line.eat(b", !dbg !");
         if !is_location {
-            line.expect(b", !tbaa !")?;
+            line.expect(b", !tbaa !").filter(|()| !self.b.config().optimizer)?;
         }
         let node = line.digits().filter(|&node| line.peek() == b'\n' && self.index.metadata.start(node).is_some())?;
         self.text.step(line.end()?);

@@ -114,7 +114,8 @@ impl<'a> Index<'a> {
     }
 
     fn check_bodies_before(&self, faults: &mut FirstFault) {
-        let (mut parser, mut f, mut arena) = (BodyParser::new(self), Function::default(), Bump::new());
+        let (mut parser, mut f, mut arena) =
+            (BodyParser::new(self, &Config::default()), Function::default(), Bump::new());
         for &id in &self.module.definitions {
             if faults.pos().is_some_and(|first| first < self.module[id].pos) {
                 break;

@@ -59,7 +59,7 @@ impl Parser<'_, '_> {
         let address = self.operand()?;
         let ordering = if atomic { self.ordering()? } else { Ordering::NotAtomic };
         let align = self.access_alignment(ty, ordering)?;
-        self.b.emit(Op::Load(Access { align, ordering, volatile }), ty, &[address])
+        self.b.emit(Op::Load(Access { ordering, volatile, ..Access::plain(align) }), ty, &[address])
     }
 
     #[inline(always)]
@@ -68,7 +68,7 @@ impl Parser<'_, '_> {
         let operands = self.operands::<2>()?;
         let ordering = if atomic { self.ordering()? } else { Ordering::NotAtomic };
         let align = self.access_alignment(self.b.f.ty(operands[0]), ordering)?;
-        self.b.emit(Op::Store(Access { align, ordering, volatile }), Type::VOID, &operands)
+        self.b.emit(Op::Store(Access { ordering, volatile, ..Access::plain(align) }), Type::VOID, &operands)
     }
 
     pub(super) fn atomic_rmw(&mut self) -> Result<Value> {
@@ -77,7 +77,7 @@ impl Parser<'_, '_> {
         let operands = self.operands::<2>()?;
         let (ty, ordering) = (self.b.f.ty(operands[1]), self.ordering()?);
         let align = self.access_alignment(ty, ordering)?;
-        self.b.emit(Op::AtomicRmw(op, Access { align, ordering, volatile }), ty, &operands)
+        self.b.emit(Op::AtomicRmw(op, Access { ordering, volatile, ..Access::plain(align) }), ty, &operands)
     }
 
     pub(super) fn compare_exchange(&mut self) -> Result<Value> {
@@ -88,7 +88,7 @@ impl Parser<'_, '_> {
         let (pos, on_failure) = (self.text.pos(), self.ordering()?);
         let ordering = construct::exchange_ordering(on_success, on_failure, pos)?;
         let align = self.access_alignment(ty, ordering)?;
-        self.b.compare_exchange(Access { align, ordering, volatile }, operands)
+        self.b.compare_exchange(Access { ordering, volatile, ..Access::plain(align) }, operands)
     }
 
     pub(super) fn fence(&mut self) -> Result<Value> {
