@@ -31,6 +31,7 @@ mod interp;
 mod ir;
 mod legalize;
 mod lower;
+mod machine_verifier;
 mod object;
 mod opt;
 mod print;

@@ -3,27 +3,44 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
+use cranelift_entity::EntityRef;
+
 use super::cfg::Predecessors;
 use crate::ir::{Block, Function, Table};
 
 /// The dominator tree of the reachable blocks, by Lengauer and Tarjan's semidominators.
-pub struct Dominators<'a> {
-    parent: Table<'a, Block, Block>,
+pub struct Dominators<'a, B = Block> {
+    parent: Table<'a, B, B>,
     /// Each block's subtree, as a range of preorder numbers.
-    subtree: Table<'a, Block, (u32, u32)>,
+    subtree: Table<'a, B, (u32, u32)>,
 }
 
 impl<'a> Dominators<'a> {
     pub fn new(f: &Function, predecessors: &Predecessors, arena: &'a Bump) -> Self {
-        let parent = immediate_dominators(f, predecessors, arena);
-        let mut size = Table::new(arena, f.blocks.len(), 1);
-        for &block in f.order[1..].iter().rev() {
+        let successors = |block| f.successors(block).iter().map(|edge| edge.target);
+        let predecessors = |block| predecessors.of(block).iter().map(|incoming| incoming.from);
+        Self::of_graph(f.blocks.len(), &f.order, successors, predecessors, arena)
+    }
+}
+
+impl<'a, B: EntityRef> Dominators<'a, B> {
+    /// For any graph whose blocks are numbered below `count`. In `order`, each follows its dominators.
+    pub fn of_graph<S: Iterator<Item = B>, P: Iterator<Item = B>>(
+        count: usize,
+        order: &[B],
+        successors: impl Fn(B) -> S,
+        predecessors: impl Fn(B) -> P,
+        arena: &'a Bump,
+    ) -> Self {
+        let parent = immediate_dominators(count, order[0], successors, predecessors, arena);
+        let mut size = Table::new(arena, count, 1);
+        for &block in order[1..].iter().rev() {
             size[parent[block]] += size[block];
         }
         // While children are being placed, the range's end is where the next one goes.
-        let mut subtree = Table::new(arena, f.blocks.len(), (0, 0));
-        subtree[Function::ENTRY] = (0, 1);
-        for &block in &f.order[1..] {
+        let mut subtree = Table::new(arena, count, (0, 0));
+        subtree[order[0]] = (0, 1);
+        for &block in &order[1..] {
             let start = subtree[parent[block]].1;
             subtree[parent[block]].1 += size[block];
             subtree[block] = (start, start + 1);
@@ -32,12 +49,17 @@ impl<'a> Dominators<'a> {
     }
 
     /// The immediate dominator; the entry is its own.
-    pub fn parent(&self, block: Block) -> Block {
+    pub fn parent(&self, block: B) -> B {
         self.parent[block]
     }
 
+    /// The block's place in a preorder walk of the tree.
+    pub fn preorder(&self, block: B) -> u32 {
+        self.subtree[block].0
+    }
+
     /// A block dominates itself.
-    pub fn dominates(&self, above: Block, below: Block) -> bool {
+    pub fn dominates(&self, above: B, below: B) -> bool {
         let (start, end) = self.subtree[above];
         (start..end).contains(&self.subtree[below].0)
     }
@@ -45,8 +67,8 @@ impl<'a> Dominators<'a> {
 
 /// A block in the depth-first tree; all fields but the first are preorder numbers.
 #[derive(Clone, Copy)]
-struct Vertex {
-    block: Block,
+struct Vertex<B> {
+    block: B,
     parent: u32,
     semi: u32,
     /// The vertex of least `semi` on the compressed path up to `ancestor`.
@@ -58,10 +80,16 @@ struct Vertex {
     next: u32,
 }
 
-fn immediate_dominators<'a>(f: &Function, predecessors: &Predecessors, arena: &'a Bump) -> Table<'a, Block, Block> {
-    let mut number = Table::new(arena, f.blocks.len(), u32::MAX);
-    let mut tree = BumpVec::with_capacity_in(f.order.len(), arena);
-    let mut pending = bumpalo::vec![in arena; (Function::ENTRY, 0)];
+fn immediate_dominators<B: EntityRef, S: Iterator<Item = B>, P: Iterator<Item = B>>(
+    count: usize,
+    entry: B,
+    successors: impl Fn(B) -> S,
+    predecessors: impl Fn(B) -> P,
+    arena: &Bump,
+) -> Table<'_, B, B> {
+    let mut number = Table::new(arena, count, u32::MAX);
+    let mut tree = BumpVec::with_capacity_in(count, arena);
+    let mut pending = bumpalo::vec![in arena; (entry, 0)];
     while let Some((block, parent)) = pending.pop() {
         if number[block] == u32::MAX {
             let own = tree.len() as u32;
@@ -76,13 +104,13 @@ fn immediate_dominators<'a>(f: &Function, predecessors: &Predecessors, arena: &'
                 bucket: 0,
                 next: 0,
             });
-            pending.extend(f.successors(block).iter().map(|edge| (edge.target, own)));
+            pending.extend(successors(block).map(|target| (target, own)));
         }
     }
 
     let mut path = BumpVec::new_in(arena);
     // The vertex of least semidominator between `start` and the vertices not yet done, which are below `done`.
-    let mut evaluate = |tree: &mut [Vertex], start: u32, done: u32| {
+    let mut evaluate = |tree: &mut [Vertex<B>], start: u32, done: u32| {
         let mut top = start as usize;
         while tree[top].ancestor >= done {
             path.push(top);
@@ -98,8 +126,8 @@ fn immediate_dominators<'a>(f: &Function, predecessors: &Predecessors, arena: &'
         tree[start as usize].best
     };
     for own in (1..tree.len()).rev() {
-        for incoming in predecessors.of(tree[own].block) {
-            let best = evaluate(&mut tree, number[incoming.from], own as u32 + 1);
+        for from in predecessors(tree[own].block) {
+            let best = evaluate(&mut tree, number[from], own as u32 + 1);
             tree[own].semi = tree[own].semi.min(tree[best as usize].semi);
         }
         let Vertex { semi, parent, .. } = tree[own];
@@ -113,7 +141,7 @@ fn immediate_dominators<'a>(f: &Function, predecessors: &Predecessors, arena: &'
         }
     }
 
-    let mut parent = Table::new(arena, f.blocks.len(), Function::ENTRY);
+    let mut parent = Table::new(arena, count, entry);
     for own in 1..tree.len() {
         if tree[own].dominator != tree[own].semi {
             tree[own].dominator = tree[tree[own].dominator as usize].dominator;

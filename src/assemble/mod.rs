@@ -19,7 +19,7 @@ pub mod unwind;
 
 pub use compiled::{Compiled, Fixup, Part, Symbol};
 pub use encoder::Encoder;
-pub use shape::plain;
+pub use shape::{plain, sample};
 pub use text::syntax_directive;
 
 use self::inline::{Snippet, Source};

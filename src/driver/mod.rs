@@ -6,6 +6,8 @@ mod input;
 mod parsed;
 mod pass;
 mod pipeline;
+#[cfg(test)]
+mod planted_faults;
 mod report;
 mod schedule;
 mod snapshot;

@@ -12,9 +12,9 @@ use crate::assemble::{Assembler, Compiled, Job};
 use crate::config::Config;
 use crate::ir::{Context, Function, FunctionFlags, GlobalId, Lineage, Stats};
 use crate::regalloc::Allocator;
-use crate::verify;
 use crate::x86::MachFunction;
 use crate::x86::listing::Listing;
+use crate::{machine_verifier, verify};
 
 /// A function at each of its levels, and the stages that keep memory of their own.
 pub struct Buffers<'a> {
@@ -102,9 +102,13 @@ impl<'a> Worker<'a> {
             if inspection.wants(pass.name, &global.name) {
                 report.snapshots.push(guarded("print", Some(global), || Snapshot::take(pass, buffers, job, cx))?);
             }
-            if config.verify_each && pass.level == Level::Ir {
+            if config.verify_each {
                 let f = &buffers.function;
-                let check = || verify::function(module, f, cx.arena).and_then(|()| verify::legality(f, illegal));
+                let check = || match pass.level {
+                    Level::Ir => verify::function(module, f, cx.arena).and_then(|()| verify::legality(f, illegal)),
+                    Level::Machine => machine_verifier::run(&buffers.machine, pass.name != "lower", cx),
+                    Level::Listing => Ok(()),
+                };
                 guarded(pass.name, Some(global), check).map_err(|failure| match failure.internal {
                     true => failure,
                     false => Failure::internal(pass.name, Some(global), failure.fault.message()),

@@ -14,7 +14,7 @@ use self::layout::Layout;
 use crate::ir::{Context, Result};
 use crate::x86::listing::{Arg, CallSite, Cfi, Inst, Item, Label, Listing, Mem, Reloc, Target, Word};
 use crate::x86::{
-    BlockId, Cc, Class, Code, Exit, Form, InstId, Location, MachFunction, MachInst, Operand, PReg, Register, Role, Test,
+    BlockId, Cc, Class, Code, Exit, Form, InstId, Location, MachFunction, MachInst, Operand, PReg, Register, Test,
 };
 
 struct Emitter<'a> {
@@ -93,21 +93,7 @@ fn memory(base: Register, displacement: i32) -> Mem {
 /// Gives a template its operands' registers and its frame address.
 #[inline(always)]
 fn place_operands(inst: &mut Inst, machine: &MachInst, operands: &[Operand], frame: &Frame, depth: u32) {
-    let mut slot = machine.frame;
-    for operand in operands {
-        match (operand.role, operand.location) {
-            (Role::Implicit, _) => {}
-            (Role::Arg(position, _), Location::Frame(home)) => {
-                (inst.args[usize::from(position)], slot) = (Arg::Mem, Some(home))
-            }
-            (Role::Arg(position, width), _) => {
-                inst.args[usize::from(position)] = Arg::Reg(operand.register().part(width))
-            }
-            (Role::Base, _) => inst.mem.base = operand.register().register(),
-            (Role::Index, _) => inst.mem.index = operand.register().register(),
-        }
-    }
-    if let Some(slot) = slot {
+    if let Some(slot) = machine.place_operands(inst, operands) {
         let (base, offset) = frame.address(slot, depth);
         inst.mem.base = base;
         inst.mem.displacement = inst.mem.displacement.plus(offset);

@@ -7,6 +7,7 @@
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::Dominators;
 use crate::ir::{Lists, Table};
 use crate::x86::listing::Word;
 use crate::x86::{BlockId, Class, Code, Form, FrameObject, FrameSlot, InstId, Location, MachFunction, Timing, VReg};
@@ -43,6 +44,7 @@ struct Checker<'a> {
     before: &'a MachFunction,
     after: &'a MachFunction,
     predecessors: Lists<'a, BlockId, BlockId>,
+    dominators: Dominators<'a, BlockId>,
     known: Table<'a, VReg, Known>,
     /// The block of each parameter, and its index there.
     params: Table<'a, VReg, Option<(BlockId, usize)>>,
@@ -52,7 +54,7 @@ struct Checker<'a> {
     assumed: FxHashSet<(BlockId, Location, VReg)>,
 }
 
-pub fn allocation(before: &MachFunction, after: &MachFunction, arena: &Bump) -> Result<(), String> {
+pub fn check_allocation(before: &MachFunction, after: &MachFunction, arena: &Bump) -> Result<(), String> {
     let mut checker = Checker::new(before, after, arena);
     for &block in &after.order {
         checker.same_work(block)?;
@@ -86,11 +88,12 @@ fn known(m: &MachFunction, id: InstId) -> Known {
 
 impl<'a> Checker<'a> {
     fn new(before: &'a MachFunction, after: &'a MachFunction, arena: &'a Bump) -> Self {
-        let edges = before.order.iter().flat_map(|&from| before.successors(from).iter().map(move |&to| (to, from)));
+        let predecessors = after.predecessors(arena);
         let mut this = Self {
             before,
             after,
-            predecessors: Lists::new(before.blocks.len(), edges, arena),
+            dominators: after.dominators(&predecessors, arena),
+            predecessors,
             known: Table::new(arena, before.vreg_count as usize, Known::Nothing),
             params: Table::new(arena, before.vreg_count as usize, None),
             writes: FxHashMap::default(),
@@ -173,6 +176,11 @@ impl<'a> Checker<'a> {
                 None if writes.is_empty()
                     && matches!((known, location), (Known::Argument(a), Location::Frame(b)) if a == b) => {}
                 None if block == self.after.order[0] => return Err(format!("but nothing puts {value} in {location}")),
+                None if earlier.len() == writes.len()
+                    && let Some(shortcut) = earlier.last().and_then(|&(at, _)| self.after_last_write(at, claim)) =>
+                {
+                    pending.push(shortcut)
+                }
                 None if self.assumed.insert((block, location, value)) => {
                     pending.extend(self.predecessors.of(block).iter().map(|&from| self.on_edge(from, claim)));
                 }
@@ -180,6 +188,19 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(())
+    }
+
+    /// If the last write in all the code dominates a claim, no path between them holds another, since blocks
+    /// follow their dominators. Going straight there keeps long lives from costing quadratic time.
+    fn after_last_write(&self, position: u32, claim: Claim) -> Option<Claim> {
+        let m = self.after;
+        let block = m.order[m.order.partition_point(|&block| m.blocks[block].code.end <= position)];
+        let is_same_value = self.params[claim.value].is_none_or(|(home, _)| self.dominators.dominates(home, block));
+        (is_same_value && self.dominators.dominates(block, claim.block)).then_some(Claim {
+            block,
+            position: position + 1,
+            ..claim
+        })
     }
 
     /// What must hold at the end of a predecessor, for a claim to hold at the start of its block.

@@ -8,6 +8,8 @@ mod fast;
 mod ion;
 mod spill;
 
+pub use check::check_allocation;
+
 use crate::config::Optimizations;
 use crate::ir::{Context, Result};
 use crate::x86::MachFunction;
@@ -31,7 +33,7 @@ impl Allocator {
             cx.count(|| format!("fallback: fast register allocation ({reason})"));
             fast::run(m, cx.arena);
         }
-        if let Some(Err(error)) = before.map(|before| check::allocation(&before, m, cx.arena)) {
+        if let Some(Err(error)) = before.map(|before| check_allocation(&before, m, cx.arena)) {
             panic!("the allocation is wrong: {error}");
         }
         Ok(())

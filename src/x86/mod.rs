@@ -5,9 +5,11 @@ pub mod alu;
 mod build;
 mod condition;
 mod copy;
+mod graph;
 pub mod listing;
 mod mach;
 mod operand;
+mod place;
 mod print;
 mod word;
 

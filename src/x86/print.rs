@@ -28,7 +28,7 @@ impl MachFunction {
         text
     }
 
-    fn print_inst(&self, id: InstId, module: &Module) -> String {
+    pub fn print_inst(&self, id: InstId, module: &Module) -> String {
         let (inst, operands) = (&self.insts[id], self.operands_of(id));
         let template = &inst.template;
         let with_role = |role| operands.iter().filter(move |operand| operand.role == role).map(operand_name);
