@@ -2,7 +2,7 @@
 ; REQUIRES: objcopy
 ; RUN: icefold -filetype=obj %s -o %t.o && objcopy -O binary -j .data %t.o %t.data
 ; RUN: od -An -v -tx4 -w16 %t.data | FileCheck %s
-; RUN: for wrong in 'float 1.0e+400' 'float f0x1' 'half 1.0e+9' 'float inf' 'double +nan(0x' 'fp128 0x1.p'; do \
+; RUN: for wrong in 'float 1.0e+99' 'float f0x1' 'half 1.0e+9' 'float inf' 'double +nan(0x' 'fp128 0x1.p'; do \
 ; RUN:   echo "@g = global $wrong" | exits 1 icefold 2> /dev/null; done
 
 ; CHECK:      4048f5c3 7fc00012 7f800012 ffc00000

@@ -77,7 +77,6 @@ pub(super) static METADATA_KINDS: Rows<()> = Rows::new(&[
 ]);
 
 /// Accounts for one attachment.
-#[allow(dead_code)]
 pub fn metadata_kind(module: &Module, name: &[u8], pos: Pos) -> Result<()> {
     match METADATA_KINDS.named(name) {
         Some(row) if row.apply(&mut (), Argument::default()) => {}

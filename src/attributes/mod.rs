@@ -17,7 +17,6 @@ mod tests;
 mod typos;
 
 pub use function::FUNCTION_KEYWORDS;
-#[allow(unused_imports)]
 pub use metadata::metadata_kind;
 pub use module_flags::module_flag;
 pub use parameter::{PARAMETER_KEYWORDS, finish_parameter, parameter_keyword};

@@ -1,7 +1,9 @@
 //! The instructions that allocate memory, or order accesses to it.
 
 use super::BodyBuilder;
-use crate::ir::{Access, Align, BinaryOp, Fault, Function, Op, Ordering, Pos, Result, Shape, StackSlot, Type, Value};
+use crate::ir::{
+    Access, Align, BinaryOp, Fault, Function, Op, Ordering, Pos, Result, RmwOp, Shape, StackSlot, Type, Value,
+};
 use crate::verify;
 
 /// The one ordering that stands for both of a `cmpxchg`.
@@ -41,6 +43,22 @@ impl BodyBuilder<'_> {
         self.frame_bytes = verify::frame_with(self.frame_bytes, size, align, self.origin)?;
         let slot = self.f.slots.push(StackSlot { size, align });
         Ok(self.leaf(Op::Slot(slot), Type::PTR))
+    }
+
+    /// `atomicrmw elementwise`: only the update of each lane is atomic.
+    pub fn update_each_lane(&mut self, op: RmwOp, access: Access, [address, operand]: [Value; 2]) -> Result<Value> {
+        let ty = self.f.ty(operand);
+        if !ty.is_vector() || !ty.lane().bits().is_multiple_of(8) {
+            return Err(Fault::at(self.origin, "an elementwise atomicrmw takes a vector of whole bytes"));
+        }
+        let size = ty.lane().store_size();
+        let access = Access { align: access.align.min(Align::of(1 << size.trailing_zeros())), ..access };
+        (0..ty.lanes()).try_fold(operand, |result, lane| {
+            let [index, offset] = [lane, lane * size].map(|number| self.f.constant(Type::I32, number.into()));
+            let operands = [self.address(Type::I8, &[address, offset])?, self.extract_lane([operand, index])?];
+            let old = self.emit(Op::AtomicRmw(op, access), ty.lane(), &operands)?;
+            self.emit(Op::InsertLane, ty, &[result, old, index])
+        })
     }
 
     /// The alignment of an access that states none.

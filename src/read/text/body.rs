@@ -7,6 +7,7 @@ use super::locals::LocalName;
 use super::metadata::{self, Field};
 use super::outline::starts_item;
 use super::{Index, Parser};
+use crate::attributes;
 use crate::config::Config;
 use crate::construct::{Declaration, Tuple, TupleMember};
 use crate::ir::{Fault, FirstFault, Function, GlobalId, GlobalKind, Pos, Result, Span, Type, Value};
@@ -198,6 +199,9 @@ impl<'a> Parser<'a, '_> {
         let kind = if self.text.rest().starts_with(b"!dbg ") { b"dbg" } else { self.text.word_at(1) };
         if self.text.peek() != b'!' || kind.is_empty() {
             return Err(self.text.expected("metadata, such as '!dbg !1', after the comma"));
+        }
+        if kind != b"dbg" {
+            attributes::metadata_kind(&self.index.module, kind, self.text.pos())?;
         }
         self.text.advance(1 + kind.len());
         Ok((kind, self.metadata_node()?))

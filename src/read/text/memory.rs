@@ -73,11 +73,16 @@ impl Parser<'_, '_> {
 
     pub(super) fn atomic_rmw(&mut self) -> Result<Value> {
         let volatile = self.text.eat_word("volatile");
+        let elementwise = self.text.eat_word("elementwise");
         let op = self.text.choose(&RmwOp::NAMES).ok_or_else(|| self.text.expected("an operation, such as 'add'"))?;
         let operands = self.operands::<2>()?;
         let (ty, ordering) = (self.b.f.ty(operands[1]), self.ordering()?);
         let align = self.access_alignment(ty, ordering)?;
-        self.b.emit(Op::AtomicRmw(op, Access { ordering, volatile, ..Access::plain(align) }), ty, &operands)
+        let access = Access { ordering, volatile, ..Access::plain(align) };
+        if elementwise {
+            return self.b.update_each_lane(op, access, operands);
+        }
+        self.b.emit(Op::AtomicRmw(op, access), ty, &operands)
     }
 
     pub(super) fn compare_exchange(&mut self) -> Result<Value> {
