@@ -1,14 +1,12 @@
 //! A function as machine code, with its tables.
 
-use object::elf::{self, RelocationType};
-
 use super::encoder::Encoder;
 use super::inline::Snippet;
 use super::lines::Row;
 use super::relax::{Filler, Gap, Layout, Place};
 use super::shape::plain;
 use super::unwind::Rule;
-use super::{Compiled, Fixup, Job, Part, Symbol, exceptions, unwind};
+use super::{Compiled, Fixup, FixupKind, Job, Part, Symbol, exceptions, names, unwind};
 use crate::ir::GlobalId;
 use crate::x86::listing::{Arg, Cfi, Inst, Item, Listing, Mem, Reloc, Target, Word};
 use crate::x86::{Code, Register};
@@ -18,7 +16,7 @@ pub const LOOP_ALIGN: u32 = 16;
 /// A field of an instruction that names something.
 struct Use {
     place: Place,
-    kind: RelocationType,
+    kind: FixupKind,
     referent: Referent,
 }
 
@@ -60,6 +58,9 @@ impl Writer {
         self.fill_gaps(&mut out.code.bytes);
         self.write_tables(listing, job.config.pic, out);
         self.resolve_uses(out.id, &mut out.code);
+        if job.module.system.is_coff() || job.config.pic && !job.module.flags.pie {
+            out.code.fixups.iter_mut().for_each(|fixup| redirect(fixup, job));
+        }
         self.place_symbols(listing, out);
         out.align = snippets.iter().map(|snippet| snippet.align).fold(1, u32::max);
 
@@ -157,7 +158,7 @@ impl Writer {
         let field = self.fixed.len() - 4;
         self.fixed[field] = (field - return_address) as u8;
         let referent = Referent::Symbol(Symbol::GlobalOffsetTable);
-        self.uses.push(Use { place: self.layout.place(field), kind: elf::R_386_GOTPC, referent });
+        self.uses.push(Use { place: self.layout.place(field), kind: FixupKind::GotDistance, referent });
     }
 
     fn fill_gaps(&mut self, code: &mut Vec<u8>) {
@@ -190,7 +191,7 @@ impl Writer {
     }
 
     fn write_tables(&mut self, listing: &Listing, pic: bool, out: &mut Compiled) {
-        let kind = if pic { elf::R_386_GOTOFF } else { elf::R_386_32 };
+        let kind = if pic { FixupKind::GotOff } else { FixupKind::Absolute };
         self.table_offsets.clear();
         for table in &listing.tables {
             self.table_offsets.push(out.tables.bytes.len() as u32);
@@ -220,21 +221,35 @@ impl Writer {
     }
 }
 
-fn relocation(reloc: Reloc, code: Code, branches: bool) -> RelocationType {
+/// Names a global's local alias, or its entry in the import table, where the code means that.
+fn redirect(fixup: &mut Fixup, job: &Job) {
+    let Symbol::Global(id) = fixup.symbol else { return };
+    match fixup.kind {
+        FixupKind::Got | FixupKind::RelaxableGot if job.module.system.is_coff() => {
+            (fixup.kind, fixup.symbol) = (FixupKind::Absolute, Symbol::Import(id));
+        }
+        FixupKind::Relative | FixupKind::GotOff if names::has_local_alias(job.module, job.config.pic, id) => {
+            fixup.symbol = Symbol::LocalAlias(id);
+        }
+        _ => {}
+    }
+}
+
+fn relocation(reloc: Reloc, code: Code, branches: bool) -> FixupKind {
     match reloc {
-        Reloc::Direct if branches => elf::R_386_PC32,
-        Reloc::Direct => elf::R_386_32,
-        Reloc::Plt => elf::R_386_PLT32,
+        Reloc::Direct if branches => FixupKind::Relative,
+        Reloc::Direct => FixupKind::Absolute,
+        Reloc::Plt => FixupKind::Plt,
         // The linker may turn these into direct references.
-        Reloc::Got if matches!(code, Code::Mov_r32_rm32 | Code::Call_rm32 | Code::Jmp_rm32) => elf::R_386_GOT32X,
-        Reloc::Got => elf::R_386_GOT32,
-        Reloc::GotOff => elf::R_386_GOTOFF,
-        Reloc::TlsGd => elf::R_386_TLS_GD,
-        Reloc::TlsLdm => elf::R_386_TLS_LDM,
-        Reloc::DtpOff => elf::R_386_TLS_LDO_32,
-        Reloc::GotNtpOff => elf::R_386_TLS_GOTIE,
-        Reloc::IndNtpOff => elf::R_386_TLS_IE,
-        Reloc::NtpOff => elf::R_386_TLS_LE,
+        Reloc::Got if matches!(code, Code::Mov_r32_rm32 | Code::Call_rm32 | Code::Jmp_rm32) => FixupKind::RelaxableGot,
+        Reloc::Got => FixupKind::Got,
+        Reloc::GotOff => FixupKind::GotOff,
+        Reloc::TlsGd => FixupKind::TlsGd,
+        Reloc::TlsLdm => FixupKind::TlsLdm,
+        Reloc::DtpOff => FixupKind::DtpOff,
+        Reloc::GotNtpOff => FixupKind::GotNtpOff,
+        Reloc::IndNtpOff => FixupKind::IndNtpOff,
+        Reloc::NtpOff => FixupKind::NtpOff,
     }
 }
 

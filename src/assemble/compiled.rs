@@ -1,7 +1,5 @@
 //! A function that is ready to be placed in a file.
 
-use object::elf::RelocationType;
-
 use super::lines::Debug;
 use crate::ir::{GlobalId, Module};
 use crate::x86::listing::{Constant, Label, Listing, Target};
@@ -10,6 +8,10 @@ use crate::x86::listing::{Constant, Label, Listing, Target};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Symbol {
     Global(GlobalId),
+    /// A second name for a definition, which no other module can take over.
+    LocalAlias(GlobalId),
+    /// The word in which Windows puts the address of a global from a DLL.
+    Import(GlobalId),
     /// This module's code for a function, even if another definition wins at link time.
     Start(GlobalId),
     /// The end of that code.
@@ -45,11 +47,58 @@ impl Symbol {
     }
 }
 
-/// A field that needs a symbol's address. As everywhere in i386 ELF, the field holds the addend.
+/// What a field wants of a symbol. Each object format has its own numbers for those that it knows.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum FixupKind {
+    Absolute,
+    Absolute16,
+    Absolute8,
+    /// Its distance from the start of the field.
+    Relative,
+    Relative16,
+    Relative8,
+    /// Its distance from the start of its section in the linked file.
+    SectionOffset,
+    /// The number of that section, in 16 bits.
+    SectionIndex,
+    /// Its distance from the start of the executable or DLL.
+    ImageOffset,
+    /// Its number in the object's symbol table.
+    SymbolIndex,
+    /// The distance from the field to the global offset table.
+    GotDistance,
+    /// [`Self::Got`], in an instruction that the linker may turn into a direct reference.
+    RelaxableGot,
+    // These are named after the assembler's suffixes.
+    Plt,
+    Got,
+    GotOff,
+    TlsGd,
+    TlsLdm,
+    DtpOff,
+    GotNtpOff,
+    IndNtpOff,
+    NtpOff,
+    /// Any other relocation that the system's assembler made.
+    Native(u16),
+}
+
+impl FixupKind {
+    /// The bytes of the field.
+    pub fn size(self) -> usize {
+        match self {
+            Self::Absolute8 | Self::Relative8 => 1,
+            Self::Absolute16 | Self::Relative16 | Self::SectionIndex => 2,
+            _ => 4,
+        }
+    }
+}
+
+/// A field that needs a symbol's address. The field itself holds the addend.
 #[derive(Clone, Copy, Debug)]
 pub struct Fixup {
     pub offset: u32,
-    pub kind: RelocationType,
+    pub kind: FixupKind,
     pub symbol: Symbol,
 }
 
@@ -62,7 +111,7 @@ pub struct Part {
 
 impl Part {
     /// Appends four bytes that refer to `symbol`.
-    pub fn refer(&mut self, kind: RelocationType, symbol: Symbol, addend: u32) {
+    pub fn refer(&mut self, kind: FixupKind, symbol: Symbol, addend: u32) {
         self.fixups.push(Fixup { offset: self.bytes.len() as u32, kind, symbol });
         self.bytes.extend(addend.to_le_bytes());
     }

@@ -59,7 +59,7 @@ impl Source {
     /// A statement with the names of its operands filled in.
     pub fn of(asm: &AsmText, module: &Module, function: GlobalId) -> Result<Self> {
         let mut text = Vec::new();
-        let mut lines = Lines { module, function, text: &mut text };
+        let mut lines = Lines { module, pic: false, function, text: &mut text };
         for piece in &asm.pieces {
             match piece {
                 AsmPiece::Text(text) => lines.raw(text),
@@ -70,7 +70,7 @@ impl Source {
         let this = Self::new(&text);
         let is_misread = |id| {
             let name = names::name(module, Symbol::Global(id));
-            !names::can_spell(&module[id]) || asm.intel_dialect && names::is_reserved_in_intel_syntax(&name)
+            !names::can_spell(module, &module[id]) || asm.intel_dialect && names::is_reserved_in_intel_syntax(&name)
         };
         if !this.is_blank && words(asm).any(|word| matches!(word.target(), Target::Global(id) if is_misread(id))) {
             return Err(Fault::at(asm.pos, "the assembler cannot spell the name of a symbol in this inline assembly"));

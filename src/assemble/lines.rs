@@ -1,6 +1,5 @@
 //! Which source line, and which inlined call, each stretch of a function's code comes from.
 
-use object::elf;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -219,7 +218,7 @@ impl Debug {
 
         self.program.bytes.reserve(16 + 4 * rows.len());
         self.program.bytes.extend([0, 5, gimli::DW_LNE_set_address.0]);
-        self.program.refer(elf::R_386_32, Symbol::Start(function), 0);
+        self.program.refer(super::FixupKind::Absolute, Symbol::Start(function), 0);
         let out = &mut self.program.bytes;
         let (mut address, mut file, mut line, mut column) = (0, None, 1, 0);
         for (index, row) in rows.iter().enumerate() {

@@ -17,7 +17,7 @@ mod shape;
 mod text;
 pub mod unwind;
 
-pub use compiled::{Compiled, Fixup, Part, Symbol};
+pub use compiled::{Compiled, Fixup, FixupKind, Part, Symbol};
 pub use encoder::Encoder;
 pub use shape::{plain, sample};
 pub use text::syntax_directive;

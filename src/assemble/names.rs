@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::Symbol;
-use crate::ir::{Global, GlobalKind, Linkage, Module};
+use crate::ir::{CallConv, ComdatKind, Global, GlobalId, GlobalKind, Linkage, Module, Visibility};
 
 /// Whether only this module can see it.
 pub fn is_local(global: &Global) -> bool {
@@ -17,7 +17,36 @@ pub fn keeps_name(global: &Global) -> bool {
     global.linkage != Linkage::Private && !matches!(global.kind, GlobalKind::Label { .. })
 }
 
-/// A leading byte 1 asks for the name as it stands, which on ELF it always is.
+/// Whether code in a shared library reaches a definition by a local name, which needs no relocation at run time.
+pub fn has_local_alias(module: &Module, pic: bool, id: GlobalId) -> bool {
+    let is_unique =
+        |global: &Global| global.comdat.is_none_or(|id| module.comdats[id].kind == ComdatKind::NoDeduplicate);
+    pic && !module.flags.pie && {
+        let global = &module[id];
+        (global.dso_local && global.linkage == Linkage::External && global.visibility == Visibility::Default)
+            && (global.is_defined() && global.tls.is_none() && !matches!(global.kind, GlobalKind::IFunc { .. }))
+            && is_unique(global)
+    }
+}
+
+/// A leading byte 1 asks for the name as it stands.
+pub fn is_verbatim(name: &[u8]) -> bool {
+    name.starts_with(b"\x01")
+}
+
+/// Windows puts an underscore before a name, and shows some conventions in it. C++ names, with `?`, say all that.
+fn decorated<'a>(global: &'a Global) -> Cow<'a, [u8]> {
+    let name = unmangled(&global.name);
+    let (before, after) = match global.annotations.as_ref().and_then(|annotations| annotations.decoration) {
+        _ if is_verbatim(&global.name) || name.starts_with(b"?") => return name.into(),
+        Some((CallConv::StdCall, bytes)) => ("_", format!("@{bytes}")),
+        Some((CallConv::FastCall, bytes)) => ("@", format!("@{bytes}")),
+        Some((_, bytes)) => ("", format!("@@{bytes}")),
+        None => ("_", String::new()),
+    };
+    [before.as_bytes(), name, after.as_bytes()].concat().into()
+}
+
 pub fn unmangled(name: &[u8]) -> &[u8] {
     name.strip_prefix(b"\x01").unwrap_or(name)
 }
@@ -28,13 +57,15 @@ pub fn name<'a>(module: &'a Module, symbol: Symbol) -> Cow<'a, [u8]> {
             let global = &module[id];
             let name = unmangled(&global.name);
             if keeps_name(global) {
-                return name.into();
+                return if module.system.is_coff() { decorated(global) } else { name.into() };
             }
             if global.name.first().is_some_and(|first| !first.is_ascii_uppercase()) && has_plain_bytes(&global.name) {
                 return [b".L", name].concat().into();
             }
             format!(".LG{}", id.as_u32())
         }
+        Symbol::LocalAlias(id) => format!(".LLocal{}", id.as_u32()),
+        Symbol::Import(id) => return [b"__imp_", &decorated(&module[id])[..]].concat().into(),
         Symbol::Pointer(id) if is_local(&module[id]) => format!(".LPointer{}", id.as_u32()),
         Symbol::Pointer(id) => return [b"DW.ref.", unmangled(&module[id].name)].concat().into(),
         Symbol::Start(function) => format!(".LStart{}", function.as_u32()),
@@ -71,10 +102,11 @@ pub fn is_plain(name: &[u8]) -> bool {
 
 /// Whether GNU as reads a symbol's name back unchanged wherever it stands. Even within quotes, it
 /// looks for the end of an operand, a relocation suffix and a register.
-pub fn can_spell(global: &Global) -> bool {
+pub fn can_spell(module: &Module, global: &Global) -> bool {
     let name = unmangled(&global.name);
     let is_misread = matches!(name, [] | [b'%', ..] | [b'.', b'L', ..])
-        || name.iter().any(|byte| byte.is_ascii_control() || b"\"\\,;@".contains(byte));
+        || name.iter().any(|byte| byte.is_ascii_control() || b"\"\\,;".contains(byte))
+        || name.contains(&b'@') && !module.system.is_coff();
     !keeps_name(global) || !is_misread
 }
 

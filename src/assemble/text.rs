@@ -28,7 +28,7 @@ pub fn function(
     // Inline assembly may have rules of its own, which must stand within a function's.
     let has_rules = |asm: &Source| memchr::memmem::find(&asm.text, b".cfi_").is_some();
     let unwinds = unwind::is_wanted(function, listing, module) || asms.iter().any(has_rules);
-    let lines = Lines { module, function, text: &mut out.code.bytes };
+    let lines = Lines { module, pic, function, text: &mut out.code.bytes };
     let wants_intel = job.config.intel_syntax;
     let mut body = Body { lines, printer, listing, asms, unwinds, wants_intel, in_intel: false, file_uses: Vec::new() };
     body.write(rows, out.personality, pic);
@@ -36,7 +36,7 @@ pub fn function(
         debug.file_uses = body.file_uses;
     }
 
-    let mut tables = Lines { module, function, text: &mut out.tables.bytes };
+    let mut tables = Lines { module, pic, function, text: &mut out.tables.bytes };
     for (index, table) in listing.tables.iter().enumerate() {
         tables.define(Target::Table(index as u32));
         for &label in table {
@@ -44,13 +44,15 @@ pub fn function(
         }
     }
     if out.personality.is_some() {
-        exceptions::Table::new(listing).text(pic, &mut Lines { module, function, text: &mut out.exceptions.bytes });
+        exceptions::Table::new(listing)
+            .text(pic, &mut Lines { module, pic, function, text: &mut out.exceptions.bytes });
     }
 }
 
 /// Text that belongs to one function, and so can name its labels.
 pub struct Lines<'a> {
     pub module: &'a Module<'a>,
+    pub pic: bool,
     pub function: GlobalId,
     pub text: &'a mut Vec<u8>,
 }
@@ -108,14 +110,26 @@ impl Lines<'_> {
     }
 
     pub fn word(&mut self, word: Word) {
-        self.target(word.target());
         if word.is_number() {
             if word.number < 0 && self.text.ends_with(b"+") {
                 self.text.pop();
             }
             return self.format(format_args!("{}", word.number));
         }
-        self.raw(suffix(word.reloc()).as_bytes());
+        let (module, is_coff) = (self.module, self.module.system.is_coff());
+        match (word.target(), word.reloc()) {
+            (Target::Global(id), Reloc::Got) if is_coff => names::spell(module, Symbol::Import(id), self.text),
+            (Target::Global(id), reloc @ (Reloc::Direct | Reloc::GotOff))
+                if names::has_local_alias(module, self.pic, id) =>
+            {
+                names::spell(module, Symbol::LocalAlias(id), self.text);
+                self.raw(suffix(reloc).as_bytes());
+            }
+            (target, reloc) => {
+                self.target(target);
+                self.raw(if is_coff && reloc == Reloc::DtpOff { "@SECREL32" } else { suffix(reloc) }.as_bytes());
+            }
+        }
         if word.number != 0 {
             self.format(format_args!("{:+}", word.number));
         }

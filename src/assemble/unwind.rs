@@ -2,10 +2,10 @@
 
 use gimli::leb128::write::Leb128;
 use gimli::{DwEhPe, X86};
-use object::elf;
 
-use super::{Compiled, Part, Symbol};
+use super::{Compiled, FixupKind, Part, Symbol};
 use crate::ir::{FunctionFlags, GlobalId, Module};
+use crate::target::ExceptionModel;
 use crate::x86::Register;
 use crate::x86::listing::{Cfi, Listing};
 
@@ -18,10 +18,11 @@ const RELATIVE: DwEhPe = DwEhPe(gimli::DW_EH_PE_pcrel.0 | gimli::DW_EH_PE_sdata4
 /// Whether an exception, a debugger or a profiler may have to walk through the function.
 pub(super) fn is_wanted(function: GlobalId, listing: &Listing, module: &Module) -> bool {
     let flags = module[function].function_flags();
-    flags.contains(FunctionFlags::UNWIND_TABLE)
+    let may_be_walked = flags.contains(FunctionFlags::UNWIND_TABLE)
         || !flags.contains(FunctionFlags::NO_UNWIND)
         || listing.personality.is_some()
-        || listing.subprogram.is_some()
+        || listing.subprogram.is_some();
+    may_be_walked && module.system.exceptions == ExceptionModel::Dwarf
 }
 
 /// How a table refers to something, without needing a relocation at run time.
@@ -55,7 +56,7 @@ impl Pointer {
     }
 
     pub fn write(self, symbol: Symbol, out: &mut Part) {
-        out.refer(if matches!(self, Self::Absolute) { elf::R_386_32 } else { elf::R_386_PC32 }, symbol, 0);
+        out.refer(if matches!(self, Self::Absolute) { FixupKind::Absolute } else { FixupKind::Relative }, symbol, 0);
     }
 }
 

@@ -1,15 +1,15 @@
 //! The flags that describe the machine.
 
 use super::arguments::{Arguments, suggestion};
-use crate::read::text::target::is_bare_metal;
-use crate::target::{FeatureEdits, FeatureProblem, Features};
+use crate::target::{FeatureEdits, FeatureProblem, Features, System};
 
 /// Whether a word is in a list of words with spaces between them.
 pub fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-pub fn architecture(_: &mut Arguments, name: &str) -> Result<(), String> {
+pub fn architecture(args: &mut Arguments, name: &str) -> Result<(), String> {
+    args.settings.target.architecture = true;
     match name {
         "x86" => Ok(()),
         _ => Err(format!("icefold generates code for x86 only, not for '{name}'")),
@@ -17,13 +17,13 @@ pub fn architecture(_: &mut Arguments, name: &str) -> Result<(), String> {
 }
 
 pub fn triple(args: &mut Arguments, triple: &str) -> Result<(), String> {
-    read_triple(triple).map(|bare_metal| args.settings.bare_metal = Some(bare_metal))
+    read_triple(triple).map(|system| args.settings.target.system = Some(system))
 }
 
-/// Whether a supported target has no operating system.
-pub fn read_triple(triple: &str) -> Result<bool, String> {
-    is_bare_metal(triple.as_bytes(), 0)
-        .map_err(|_| format!("icefold generates 32-bit x86 ELF only, as for i686-linux-gnu, not code for '{triple}'"))
+pub fn read_triple(triple: &str) -> Result<&'static System, String> {
+    System::of_triple(triple).ok_or_else(|| {
+        format!("icefold generates 32-bit x86 ELF or COFF only, as for i686-linux-gnu, not code for '{triple}'")
+    })
 }
 
 pub fn processor(args: &mut Arguments, name: &str) -> Result<(), String> {

@@ -4,8 +4,8 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 
 use super::{BodyBuilder, Builtin, Prototype, Prototypes};
 use crate::ir::{
-    Data, Fault, FirstFault, Global, GlobalId, GlobalKind, Linkage, Module, Name, Op, Pos, Result, Structor, Type,
-    Value, Visibility,
+    Data, DllStorage, Fault, FirstFault, Global, GlobalId, GlobalKind, Linkage, Module, Name, Op, Pos, Result,
+    Structor, Type, Value, Visibility,
 };
 use crate::verify;
 
@@ -40,7 +40,9 @@ pub fn symbol_property(global: &mut Global, word: &[u8], pos: Pos) -> Result<boo
         b"hidden" => global.visibility = Visibility::Hidden,
         b"protected" => global.visibility = Visibility::Protected,
         b"unnamed_addr" => global.unnamed_addr = true,
-        b"external" | b"dso_preemptable" | b"default" | b"dllimport" | b"dllexport" => {}
+        b"dllimport" => global.dll = DllStorage::Import,
+        b"dllexport" => global.dll = DllStorage::Export,
+        b"external" | b"dso_preemptable" | b"default" => {}
         b"local_unnamed_addr" => {}
         b"externally_initialized" => global.externally_initialized = true,
         _ => return Ok(false),
@@ -106,6 +108,7 @@ impl<'a> Globals<'a> {
         }
         resolve_aliases(&mut module.globals, faults);
         check_code_references(module, faults);
+        faults.note(super::target::fit_format(module, &self.prototypes));
         faults.note(verify::data_size(module));
         self.prototypes
     }

@@ -20,6 +20,7 @@ mod memory;
 mod phis;
 mod predecessors;
 mod prototype;
+mod target;
 
 pub use bindings::Binding;
 pub use call::{CallSite, Callee};
@@ -31,6 +32,7 @@ pub use intrinsics::Builtin;
 pub use memory::exchange_ordering;
 pub use phis::Incoming;
 pub use prototype::{Declaration, Parameter, Prototype, Prototypes};
+pub use target::set_target;
 
 use crate::config::Config;
 use crate::ir::{Block, Flags, Function, Inst, Module, Op, Pos, Result, Type, Types, Value};

@@ -29,6 +29,7 @@ use crate::ir::{GlobalId, GlobalKind, Module};
 use crate::object::{self, Image};
 use crate::read::text::Index;
 use crate::read::text::metadata::Metadata;
+use crate::target::TargetOverride;
 use failure::guarded;
 use worker::Worker;
 
@@ -38,8 +39,7 @@ pub struct Settings {
     pub output: Output,
     /// At most this many; zero for one on each core.
     pub threads: usize,
-    /// Overrides what the module's triple says about having no operating system.
-    pub bare_metal: Option<bool>,
+    pub target: TargetOverride,
     /// Leave the module's memory to the end of the process.
     pub skip_freeing: bool,
 }
@@ -59,10 +59,7 @@ pub fn compile(
     inspection: &Inspection,
     report: &mut Report,
 ) -> Result<Image, Failure> {
-    let mut index = report.time(inspection, "index", || guarded("index", None, || Index::new(source)))?;
-    if let Some(bare_metal) = settings.bare_metal {
-        index.module.flags.bare_metal = bare_metal;
-    }
+    let index = report.time(inspection, "index", || guarded("index", None, || Index::new(source, settings.target)))?;
     let image = compile_input(Input::Text(&index), settings, inspection, report);
     if settings.skip_freeing {
         std::mem::forget(index);
@@ -92,7 +89,8 @@ fn compile_module(
         Input::Text(index) => (&index.module, &index.metadata),
         Input::Built(module, _) => (module, &Metadata::default()),
     };
-    let config = &settings.config;
+    // A DLL is relocated when it is loaded, so Windows has one relocation model.
+    let config = &Config { pic: settings.config.pic && !module.system.is_coff(), ..settings.config.clone() };
     let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };
     let job = Job { module, metadata, config, form };
 

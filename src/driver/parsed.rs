@@ -15,7 +15,7 @@ pub fn with_parsed<T>(
     name: &'static str,
     stage: impl FnOnce(&Module, &[Function]) -> Result<T>,
 ) -> std::result::Result<T, Failure> {
-    let index = guarded("index", None, || Index::new(source))?;
+    let index = guarded("index", None, || Index::new(source, Default::default()))?;
     let (mut parser, mut arena, mut functions) =
         (BodyParser::new(&index, &Default::default()), Bump::new(), Vec::new());
     for &id in &index.module.definitions {

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::{AliasTags, Align, CallFlags, Pos, Types, Warnings};
+use super::{AliasTags, Align, Annotations, CallFlags, ComdatKind, DllStorage, Pos, Types, Warnings};
 use crate::config::{Config, FramePointer};
-use crate::target::{FeatureEdits, Features};
+use crate::target::{FeatureEdits, Features, System};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GlobalId(u32);
@@ -26,6 +26,7 @@ pub type Name<'a> = Cow<'a, [u8]>;
 pub struct Module<'a> {
     pub source: &'a [u8],
     pub source_filename: Name<'a>,
+    pub system: &'static System,
     pub types: Types,
     /// Empty unless the optimiser runs.
     pub alias_tags: AliasTags,
@@ -39,6 +40,9 @@ pub struct Module<'a> {
     /// The lines of `module asm`, and where the first stands.
     pub asm: Option<(Pos, Vec<u8>)>,
     pub flags: ModuleFlags,
+    /// `!llvm.linker.options` and `!llvm.dependent-libraries`, string by string.
+    pub linker_options: Vec<Name<'a>>,
+    pub dependent_libraries: Vec<Name<'a>>,
     pub warnings: Warnings,
     /// Routines that generated code calls and the text does not name. They are numbered after
     /// `globals`, as workers ask for them, so their numbers must never reach the output.
@@ -48,8 +52,6 @@ pub struct Module<'a> {
 
 #[derive(Clone, Copy, Default, Debug)]
 pub struct ModuleFlags {
-    /// The triple names no operating system, as `i386-none-elf`.
-    pub bare_metal: bool,
     pub pie: bool,
     /// Another module may replace a definition that is not `dso_local`, with one that does something else.
     pub semantic_interposition: bool,
@@ -88,6 +90,8 @@ pub struct Global<'a> {
     pub tls: Option<TlsModel>,
     pub section: Option<Name<'a>>,
     pub comdat: Option<ComdatId>,
+    pub dll: DllStorage,
+    pub annotations: Option<Box<Annotations>>,
     pub align: Align,
     /// The string attributes that are kept as they stand. Few symbols have any.
     pub strings: Option<Arc<StringAttributes>>,
@@ -164,8 +168,7 @@ impl TlsModel {
 #[derive(Clone, Debug)]
 pub struct Comdat<'a> {
     pub name: Name<'a>,
-    /// False for `nodeduplicate`.
-    pub deduplicate: bool,
+    pub kind: ComdatKind,
 }
 
 /// An entry of `llvm.global_ctors` or `llvm.global_dtors`.
@@ -293,8 +296,14 @@ impl<'a> Global<'a> {
             tls: None,
             section: None,
             comdat: None,
+            dll: DllStorage::None,
+            annotations: None,
             align: Align::default(),
         }
+    }
+
+    pub fn annotate(&mut self) -> &mut Annotations {
+        self.annotations.get_or_insert_default()
     }
 
     /// Whether this module's object holds it.
@@ -369,7 +378,7 @@ impl Module<'_> {
 
     /// What a function may use. As in llc, its own processor beats `-mcpu`, and `-mattr` beats all.
     pub fn features(&self, config: &Config, attrs: &FunctionAttrs) -> Features {
-        let baseline = Features::baseline(self.flags.bare_metal);
+        let baseline = Features::baseline(self.system.freestanding);
         baseline.edited(config.processor).edited(attrs.features).edited(config.feature_edits).usable()
     }
 }

@@ -7,6 +7,8 @@ use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 
+use crate::target::DataLayout;
+
 /// Bits 0..13 hold the scalar's width, 13..17 its [`Kind`], and 17..31 the lanes of a vector.
 /// With bit 31 set, the rest is the index of an aggregate.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -174,13 +176,12 @@ pub struct Aggregate {
 pub struct Types {
     aggregates: boxcar::Vec<Aggregate>,
     by_shape: RwLock<FxHashMap<Shape, Type>>,
-    /// 16 if the data layout has `i128:128` or is absent; older ones give 4.
-    pub i128_align: u32,
+    pub layout: DataLayout,
 }
 
 impl Default for Types {
     fn default() -> Self {
-        Self { aggregates: boxcar::Vec::new(), by_shape: RwLock::default(), i128_align: 16 }
+        Self { aggregates: boxcar::Vec::new(), by_shape: RwLock::default(), layout: DataLayout::SYSTEM_V }
     }
 }
 
@@ -250,8 +251,9 @@ impl Types {
         match self.aggregate(ty) {
             Some(aggregate) => aggregate.align,
             None if ty.is_vector() || ty == Type::F128 => ty.store_size().next_power_of_two(),
-            None if ty.is_int() && ty.bits() > 64 => self.i128_align,
-            None => ty.store_size().next_power_of_two().min(4),
+            None if ty.is_int() && ty.bits() > 64 => self.layout.i128,
+            None if ty == Type::F80 => self.layout.x86_fp80,
+            None => ty.store_size().next_power_of_two().min(self.layout.eight_bytes),
         }
     }
 }

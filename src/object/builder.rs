@@ -1,13 +1,12 @@
-//! An ELF object in memory: sections, symbols and relocations, numbered as they are first met.
+//! An object in memory: sections, symbols and relocations, numbered as they are first met.
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
-use object::elf::{self, RelocationType};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Image;
-use super::placement::READ_ONLY;
-use super::sink::{Address, Attributes, Section, Sink};
-use crate::assemble::{Compiled, Part, Symbol, unwind};
+use super::section::{Binding, Section, SectionFlags, SectionKind, SymbolAttributes};
+use super::sink::{Address, Sink};
+use crate::assemble::{Compiled, FixupKind, Part, Symbol, names, unwind};
 use crate::ir::{GlobalId, Module};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,12 +29,12 @@ pub struct SectionData<'a> {
 #[derive(Clone, Copy)]
 pub struct Relocation {
     pub offset: u32,
-    pub kind: RelocationType,
+    pub kind: FixupKind,
     pub symbol: SymbolId,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum SymbolPlace {
     Undefined,
     In(SectionId, u32),
     /// For the linker to allocate, with this alignment.
@@ -46,9 +45,9 @@ pub enum Place {
 pub struct SymbolData {
     /// `None` for the start of a section.
     pub symbol: Option<Symbol>,
-    pub place: Place,
+    pub place: SymbolPlace,
     pub size: u32,
-    pub attributes: Attributes,
+    pub attributes: SymbolAttributes,
     /// Whether a relocation in the file names it.
     pub used: bool,
 }
@@ -77,14 +76,15 @@ pub struct Builder<'a> {
 }
 
 impl SymbolData {
-    pub fn new(symbol: Option<Symbol>, attributes: Attributes) -> Self {
-        Self { symbol, place: Place::Undefined, size: 0, attributes, used: false }
+    pub fn new(symbol: Option<Symbol>, attributes: SymbolAttributes) -> Self {
+        Self { symbol, place: SymbolPlace::Undefined, size: 0, attributes, used: false }
     }
 }
 
 impl<'a> Builder<'a> {
     pub fn new(module: &'a Module<'a>, pic: bool) -> Self {
-        let globals = module.globals.keys().map(|id| SymbolData::new(Some(Symbol::Global(id)), Attributes::default()));
+        let globals =
+            module.globals.keys().map(|id| SymbolData::new(Some(Symbol::Global(id)), SymbolAttributes::default()));
         Self {
             module,
             pic,
@@ -106,9 +106,10 @@ impl<'a> Builder<'a> {
         match symbol {
             Symbol::Global(id) if self.module.globals.is_valid(id) => SymbolId::new(id.index()),
             _ => *self.symbol_ids.entry(symbol).or_insert_with(|| {
-                let external = matches!(symbol, Symbol::Global(_) | Symbol::GlobalOffsetTable);
-                let binding = if external { elf::STB_GLOBAL } else { elf::STB_LOCAL };
-                self.symbols.push(SymbolData::new(Some(symbol), Attributes { binding, ..Attributes::default() }))
+                let external = matches!(symbol, Symbol::Global(_) | Symbol::Import(_) | Symbol::GlobalOffsetTable);
+                let binding = if external { Binding::Global } else { Binding::Local };
+                self.symbols
+                    .push(SymbolData::new(Some(symbol), SymbolAttributes { binding, ..SymbolAttributes::default() }))
             }),
         }
     }
@@ -116,6 +117,24 @@ impl<'a> Builder<'a> {
     /// Lists a symbol under the name of another.
     pub fn rename(&mut self, symbol: Symbol, other: Symbol) {
         self.data_of(symbol).symbol = Some(other);
+    }
+
+    /// Whether the file's symbol table has it.
+    pub fn is_listed(&self, id: SymbolId) -> bool {
+        let data = &self.symbols[id];
+        let is_named = match data.symbol {
+            Some(Symbol::Global(id)) => names::keeps_name(&self.module[id]),
+            _ => data.attributes.binding != Binding::Local,
+        };
+        data.used || is_named && data.place != SymbolPlace::Undefined
+    }
+
+    /// The section that [`Section::associated`] leads to.
+    pub fn associated_section(&self, id: SectionId) -> Option<SectionId> {
+        match self.symbols[SymbolId::new(self.sections[id].description.associated?.index())].place {
+            SymbolPlace::In(section, _) => Some(section),
+            _ => None,
+        }
     }
 
     fn data_of(&mut self, symbol: Symbol) -> &mut SymbolData {
@@ -139,7 +158,7 @@ impl<'a> Builder<'a> {
         let code_section = self.current;
         self.current = match self.unwind_section {
             Some(section) => section,
-            None => self.section(&Section::new(".eh_frame", elf::SHT_PROGBITS, READ_ONLY)),
+            None => self.section(&Section::new(".eh_frame", SectionKind::Bytes, SectionFlags::LOADED)),
         };
         self.unwind_section = Some(self.current);
         self.sections[self.current].align = 4;
@@ -166,7 +185,7 @@ impl<'a> Sink<'a> for Builder<'a> {
         let padding = (data.image.len() as u32).wrapping_neg() & (align - 1);
         // Breakpoints between functions keep a disassembler in step.
         match [0xcc; 64].get(..padding as usize) {
-            Some(breakpoints) if section.has(elf::SHF_EXECINSTR) => data.image.push(breakpoints),
+            Some(breakpoints) if section.has(SectionFlags::EXECUTABLE) => data.image.push(breakpoints),
             _ => data.image.align(align),
         }
     }
@@ -190,10 +209,10 @@ impl<'a> Sink<'a> for Builder<'a> {
         if address.minus.is_some() {
             return self.differences.push(Difference { section, offset, address });
         }
-        let kind = match address.size {
-            1 => elf::R_386_8,
-            2 | 3 => elf::R_386_16,
-            _ => elf::R_386_32,
+        let kind = match (address.kind, address.size) {
+            (FixupKind::Absolute, 1) => FixupKind::Absolute8,
+            (FixupKind::Absolute, 2 | 3) => FixupKind::Absolute16,
+            (kind, _) => kind,
         };
         let symbol = self.symbol(address.target);
         self.sections[section].relocations.push(Relocation { offset, kind, symbol });
@@ -214,7 +233,7 @@ impl<'a> Sink<'a> for Builder<'a> {
         self.size(Symbol::Global(function.id), function.code.bytes.len() as u32);
         self.part(&function.code);
         for &(label, offset) in &function.labels {
-            self.data_of(label).place = Place::In(self.current, start.wrapping_add(offset));
+            self.data_of(label).place = SymbolPlace::In(self.current, start.wrapping_add(offset));
         }
         if !function.frame.bytes.is_empty() {
             self.unwind_entry(function);
@@ -222,8 +241,7 @@ impl<'a> Sink<'a> for Builder<'a> {
     }
 
     fn comment(&mut self, text: &str) {
-        let section = Section::new(".comment", elf::SHT_PROGBITS, elf::SHF_MERGE | elf::SHF_STRINGS);
-        self.enter(&Section { entry_size: 1, ..section }, 1);
+        self.enter(&Section::strings(".comment"), 1);
         self.bytes(format!("\0{text}\0").as_bytes());
     }
 
@@ -231,10 +249,10 @@ impl<'a> Sink<'a> for Builder<'a> {
     fn source_file(&mut self, _: u32, _: &[u8]) {}
 
     fn label(&mut self, symbol: Symbol) {
-        self.data_of(symbol).place = Place::In(self.current, self.offset());
+        self.data_of(symbol).place = SymbolPlace::In(self.current, self.offset());
     }
 
-    fn describe(&mut self, symbol: Symbol, attributes: Attributes) {
+    fn describe(&mut self, symbol: Symbol, attributes: SymbolAttributes) {
         self.data_of(symbol).attributes = attributes;
     }
 
@@ -242,12 +260,12 @@ impl<'a> Sink<'a> for Builder<'a> {
         self.data_of(symbol).size = size;
     }
 
-    fn alias(&mut self, alias: GlobalId, target: GlobalId, offset: i32) {
-        self.aliases.push((Symbol::Global(alias), Symbol::Global(target), offset));
+    fn alias(&mut self, alias: Symbol, target: GlobalId, offset: i32) {
+        self.aliases.push((alias, Symbol::Global(target), offset));
     }
 
     fn common(&mut self, variable: GlobalId, size: u32, align: u32) {
         let data = self.data_of(Symbol::Global(variable));
-        (data.place, data.size) = (Place::Common(align), size);
+        (data.place, data.size) = (SymbolPlace::Common(align), size);
     }
 }

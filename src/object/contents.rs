@@ -1,13 +1,17 @@
 //! Everything that a module puts in its file, in order.
 
-use object::elf;
 use rustc_hash::FxHashSet;
 
 use super::debug::DebugWriter;
-use super::placement::{self, Placement};
-use super::sink::{Address, Attributes, Section, Sink};
-use crate::assemble::{Compiled, Job, Symbol, names};
-use crate::ir::{Data, Fault, FunctionFlags, GlobalId, GlobalKind, Linkage, Module, Result, Structor, Visibility};
+use super::placement::{self, Holding, Placement};
+use super::section::{Binding, SectionKind, SymbolAttributes, SymbolKind};
+use super::sink::{Address, Sink};
+use super::{coff, elf};
+use crate::assemble::{Compiled, FixupKind, Job, Symbol, names};
+use crate::ir::{
+    Data, Fault, FunctionFlags, GlobalId, GlobalKind, Linkage, Module, Reference, Result, Structor, Visibility,
+};
+use crate::target::ObjectFormat;
 
 const FUNCTION_ALIGN: u32 = 16;
 
@@ -20,7 +24,7 @@ pub fn write<'a>(
     sink: &mut impl Sink<'a>,
 ) -> Result<()> {
     let Job { module, config, .. } = job;
-    let mut contents = Contents { module, placement, sink };
+    let mut contents = Contents { module, pic: config.pic, placement, sink };
     let mut debug = DebugWriter::new(module, job.metadata, job.form);
     let mut pointers = Vec::new();
     for mut function in functions {
@@ -35,15 +39,19 @@ pub fn write<'a>(
     }
     let mut seen = FxHashSet::default();
     pointers.into_iter().filter(|&id| seen.insert(id)).for_each(|id| contents.pointer(id));
-    contents.structors(".init_array", &module.constructors);
-    contents.structors(".fini_array", &module.destructors);
+    contents.structors(false, &module.constructors);
+    contents.structors(true, &module.destructors);
     debug.finish(contents.sink);
-    contents.notes();
+    match module.system.format {
+        ObjectFormat::Elf => elf::notes::write(module, contents.sink),
+        ObjectFormat::Coff => coff::linker_options::write(job, contents.sink)?,
+    }
     Ok(())
 }
 
 struct Contents<'a, 's, S> {
     module: &'a Module<'a>,
+    pic: bool,
     placement: Placement<'a>,
     sink: &'s mut S,
 }
@@ -53,7 +61,7 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
         let id = function.id;
         for (index, constant) in function.constants.iter().enumerate() {
             let size = u32::from(constant.size);
-            self.sink.enter(&placement::constants(size).expect("a constant has 4, 8, 16 or 32 bytes"), size);
+            self.sink.enter(&self.placement.constants(size), size);
             self.sink.label(Symbol::Constant(id, index as u32));
             self.sink.bytes(&constant.bits.map(u128::to_le_bytes).as_flattened()[..size as usize]);
         }
@@ -61,6 +69,12 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
         let global = &self.module[id];
         let usual = if global.function_flags().contains(FunctionFlags::OPT_SIZE) { 1 } else { FUNCTION_ALIGN };
         self.sink.enter(&self.placement.global(id), global.align.bytes().max(usual).max(function.align));
+        if let Some(annotations) = global.annotations.as_ref().filter(|annotations| !annotations.prefix.is_empty()) {
+            // The prefix ends where the function starts, and both keep its alignment.
+            let (length, align) = (annotations.prefix.len() as u32, global.align.bytes().max(function.align));
+            self.sink.zeros(length.next_multiple_of(align) - length);
+            self.sink.bytes(&annotations.prefix);
+        }
         self.define(id);
         self.sink.code(function);
 
@@ -77,12 +91,15 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
     }
 
     fn describe(&mut self, id: GlobalId) {
-        self.sink.describe(Symbol::Global(id), Attributes::of(&self.module[id]));
+        self.sink.describe(Symbol::Global(id), SymbolAttributes::of(self.module, &self.module[id]));
     }
 
     fn define(&mut self, id: GlobalId) {
         self.describe(id);
         self.sink.label(Symbol::Global(id));
+        if names::has_local_alias(self.module, self.pic, id) {
+            self.sink.label(Symbol::LocalAlias(id));
+        }
     }
 
     /// Anything but the code of a function.
@@ -97,14 +114,17 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
             GlobalKind::Variable { size, init: Some(ref data), .. } => self.variable(id, size, data)?,
             GlobalKind::Alias { target, offset, size, is_function } => {
                 self.describe(id);
-                self.sink.alias(id, target, offset);
+                self.sink.alias(Symbol::Global(id), target, offset);
+                if names::has_local_alias(self.module, self.pic, id) {
+                    self.sink.alias(Symbol::LocalAlias(id), target, offset);
+                }
                 if !is_function {
                     self.sink.size(Symbol::Global(id), size);
                 }
             }
             GlobalKind::IFunc { resolver } => {
                 self.describe(id);
-                self.sink.alias(id, resolver, 0);
+                self.sink.alias(Symbol::Global(id), resolver, 0);
             }
             GlobalKind::Variable { .. } | GlobalKind::Function { .. } | GlobalKind::Label { .. } => {}
         }
@@ -116,7 +136,7 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
         let section = self.placement.global(id);
         self.sink.enter(&section, global.align.bytes());
         self.define(id);
-        if section.kind != elf::SHT_NOBITS {
+        if section.kind != SectionKind::Zeros {
             self.data(id, size, data);
         } else if placement::is_zero(data) {
             self.sink.zeros(size);
@@ -149,23 +169,36 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
                 }
             }
             if let Some(reference) = reference {
-                self.sink.address(Address {
-                    size: reference.size,
-                    target: Symbol::Global(reference.target),
-                    minus: reference.minus.map(Symbol::Global),
-                    addend: reference.addend,
-                    pos: self.module[id].pos,
-                });
+                self.sink.address(self.address(id, reference));
                 at += u32::from(reference.size);
             }
         }
     }
 
+    fn address(&self, holder: GlobalId, reference: &Reference) -> Address {
+        let Reference { size, target, minus, addend, .. } = *reference;
+        let (module, annotations) = (self.module, self.module[target].annotations.as_ref());
+        let (kind, minus) = match minus {
+            Some(base) if module.system.is_coff() && size == 4 && *module[base].name == *b"__ImageBase" => {
+                (FixupKind::ImageOffset, None)
+            }
+            Some(_) if annotations.is_some_and(|it| it.has_local_equivalent) && !module[target].dso_local => {
+                (FixupKind::Plt, minus)
+            }
+            _ => (FixupKind::Absolute, minus),
+        };
+        let (target, minus) = (Symbol::Global(target), minus.map(Symbol::Global));
+        Address { size, kind, target, minus, addend, pos: module[holder].pos }
+    }
+
     fn pointer(&mut self, id: GlobalId) {
         let symbol = Symbol::Pointer(id);
-        self.sink.enter(&self.placement.pointer(id), 4);
-        if !names::is_local(&self.module[id]) {
-            let shared = Attributes { binding: elf::STB_WEAK, kind: elf::STT_OBJECT, visibility: Visibility::Hidden };
+        if names::is_local(&self.module[id]) {
+            self.sink.enter(&self.placement.owned_by(id, Holding::Data), 4);
+        } else {
+            self.sink.enter(&elf::sections::shared_pointer(self.module, id), 4);
+            let shared =
+                SymbolAttributes { binding: Binding::Weak, kind: SymbolKind::Data, visibility: Visibility::Hidden };
             self.sink.describe(symbol, shared);
             self.sink.size(symbol, 4);
         }
@@ -173,28 +206,12 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
         self.sink.address(Address::of(Symbol::Global(id)));
     }
 
-    fn structors(&mut self, array: &'a str, structors: &[Structor]) {
+    fn structors(&mut self, are_destructors: bool, structors: &[Structor]) {
         // An entry for data that another module defines is that module's to run.
         let is_ours = |structor: &&Structor| structor.associated.is_none_or(|id| self.module[id].is_defined());
         for structor in structors.iter().filter(is_ours) {
-            self.sink.enter(&self.placement.structor(array, structor), 4);
+            self.sink.enter(&self.placement.structor(are_destructors, structor), 4);
             self.sink.address(Address::of(Symbol::Global(structor.function)));
         }
-    }
-
-    fn notes(&mut self) {
-        let flags = self.module.flags;
-        let protections = u32::from(flags.cf_protection_branch) | u32::from(flags.cf_protection_return) << 1;
-        if protections != 0 {
-            const X86_FEATURES: u32 = 0xc000_0002;
-            let header = [4, 12, elf::NT_GNU_PROPERTY_TYPE_0.0, u32::from_le_bytes(*b"GNU\0")];
-            self.sink.enter(&Section::new(".note.gnu.property", elf::SHT_NOTE, placement::READ_ONLY), 4);
-            self.sink.bytes(header.map(u32::to_le_bytes).as_flattened());
-            self.sink.bytes([X86_FEATURES, 4, protections].map(u32::to_le_bytes).as_flattened());
-        }
-
-        self.sink.comment(PRODUCER);
-        // Its presence says that the stack need not be executable.
-        self.sink.enter(&Section::unloaded(".note.GNU-stack"), 1);
     }
 }

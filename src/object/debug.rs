@@ -5,7 +5,8 @@ use std::io::Write;
 use gimli::constants::*;
 use rustc_hash::FxHashMap;
 
-use super::sink::{Address, Section, Sink};
+use super::section::Section;
+use super::sink::{Address, Sink};
 use crate::assemble::lines::{Debug, InlinedCall, LINE_BASE, LINE_RANGE, OPCODE_BASE};
 use crate::assemble::unwind::unsigned;
 use crate::assemble::{Compiled, Form, Symbol, names};
@@ -89,7 +90,8 @@ struct Buffer {
 
 impl Buffer {
     fn address(&mut self, target: Symbol, addend: usize) {
-        self.addresses.push((self.bytes.len(), Address { addend: addend as i32, ..Address::of(target) }));
+        let address = if let Symbol::Section(_) = target { Address::offset_of(target) } else { Address::of(target) };
+        self.addresses.push((self.bytes.len(), Address { addend: addend as i32, ..address }));
         self.word(0);
     }
 

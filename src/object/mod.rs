@@ -1,21 +1,24 @@
 //! Places compiled functions and data in sections, and writes the file.
 //!
-//! [`contents`] decides what goes where, and tells a [`sink::Sink`]: one builds an ELF object, and
-//! the other prints directives. Functions arrive in source order and everything else is numbered as
+//! [`contents`] decides what goes where, and tells a [`sink::Sink`]: one builds an object in memory, and
+//! the other prints directives. Sections, symbols and fixups are neutral until [`elf`] or [`coff`] writes them.
+//! Functions arrive in source order and everything else is numbered as
 //! it is first met, so the output does not depend on the workers.
 
 mod builder;
+mod coff;
 mod contents;
 mod debug;
-mod directives;
-mod elf_file;
+mod elf;
 mod foreign;
 mod image;
 mod input;
 mod link;
 mod placement;
 mod relocate;
+mod section;
 mod sink;
+mod text;
 
 pub use image::Image;
 pub use link::executable;
@@ -25,18 +28,19 @@ use self::placement::Placement;
 use crate::assemble::inline::Snippet;
 use crate::assemble::{Assembler, Compiled, Form, Job};
 use crate::ir::Result;
+use crate::target::ObjectFormat;
 
-/// An ELF object or assembly text. `functions` are those that are emitted, in source order.
+/// An object or assembly text. `functions` are those that are emitted, in source order.
 pub fn write(job: Job, mut functions: Vec<Compiled>) -> Result<Image> {
-    let placement = Placement::new(job.module, job.config);
+    let placement = Placement::new(job)?;
     if job.form == Form::Text {
-        let mut directives = directives::Directives::new(job.module)?;
+        let mut directives = text::Directives::new(job.module)?;
         contents::write(job, placement, functions, &mut directives)?;
         return Ok(directives.into_text().into());
     }
 
     let request = Request::new(job.module, &placement, &functions)?;
-    let assembled = request.as_ref().map(foreign::assemble).transpose()?;
+    let assembled = request.as_ref().map(|request| foreign::assemble(request, job)).transpose()?;
     let imports = request.zip(assembled.as_ref()).map(|(request, object)| Imports::new(object, &request, job.module));
     let imports = imports.transpose()?;
     if let Some(imports) = &imports {
@@ -49,7 +53,10 @@ pub fn write(job: Job, mut functions: Vec<Compiled>) -> Result<Image> {
         imports.add_to(&mut builder);
     }
     builder.resolve()?;
-    elf_file::write(builder)
+    match job.module.system.format {
+        ObjectFormat::Elf => elf::write::write(builder),
+        ObjectFormat::Coff => coff::write::write(builder),
+    }
 }
 
 /// Encodes the functions that have waited for their inline assembly.

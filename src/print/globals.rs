@@ -10,7 +10,7 @@ use super::body::Printer;
 use super::constants::{Labels, address};
 use super::names::Names;
 use super::spelling::{identifier, quoted};
-use crate::ir::{Data, Function, Global, GlobalId, GlobalKind, Linkage, Module, Op, Reference, Structor};
+use crate::ir::{ComdatKind, Data, Function, Global, GlobalId, GlobalKind, Linkage, Module, Op, Reference, Structor};
 
 /// A module with the bodies of its definitions. Debug information is left out.
 pub fn module(module: &Module, functions: &[Function]) -> String {
@@ -47,15 +47,13 @@ fn preamble(module: &Module) -> String {
     if !module.source_filename.is_empty() {
         _ = writeln!(out, "source_filename = {}", quoted(&module.source_filename));
     }
-    let i128 = when(module.types.i128_align == 16, "i128:128-");
-    let layout = format!("e-m:e-p:32:32-p270:32:32-p271:32:32-p272:64:64-{i128}f64:32:64-f80:32-n8:16:32-S128");
-    let triple = if module.flags.bare_metal { "i386-unknown-none-elf" } else { "i686-unknown-linux-gnu" };
+    let (layout, triple) = (module.types.layout.text(), module.system.triple);
     _ = writeln!(out, "target datalayout = \"{layout}\"\ntarget triple = \"{triple}\"\n");
     for line in module.asm.iter().flat_map(|(_, lines)| lines.split_inclusive(|&byte| byte == b'\n')) {
         _ = writeln!(out, "module asm {}", quoted(line.strip_suffix(b"\n").unwrap_or(line)));
     }
     for comdat in module.comdats.values() {
-        let kind = if comdat.deduplicate { "any" } else { "nodeduplicate" };
+        let kind = ComdatKind::NAMES.iter().find(|row| row.0 == comdat.kind).expect("each kind has a name").1;
         _ = writeln!(out, "{} = comdat {kind}", identifier('$', &comdat.name));
     }
     out

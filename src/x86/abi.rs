@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{PReg, RegSet};
 use crate::ir::{Align, CallConv, CallFlags, Context, ParamAttrs, ParamFlags, Signature, Type};
+use crate::target::System;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ArgPlace {
@@ -17,7 +18,7 @@ const XMM: [PReg; 4] = [PReg::xmm(0), PReg::xmm(1), PReg::xmm(2), PReg::xmm(3)];
 /// What esp is aligned to at a call.
 #[inline]
 pub fn stack_align(cx: &Context) -> Align {
-    cx.module.flags.stack_align.unwrap_or(Align::of(16)).max(Align::of(4))
+    cx.module.flags.stack_align.unwrap_or(Align::of(cx.module.system.stack_align)).max(Align::of(4))
 }
 
 /// The registers that a function keeps for its caller, beside those that all keep and those of its results.
@@ -31,6 +32,7 @@ pub fn preserved(conv: CallConv) -> RegSet {
 
 /// Places the arguments of one signature, from left to right.
 pub struct Arguments {
+    system: &'static System,
     conv: CallConv,
     variadic: bool,
     ints: &'static [PReg],
@@ -57,6 +59,7 @@ impl Arguments {
         let vectors = if variadic { &[] } else { &XMM[..3] };
 
         Self {
+            system: cx.module.system,
             conv: signature.conv,
             variadic,
             ints,
@@ -77,6 +80,7 @@ impl Arguments {
         }
         self.pops_result_pointer |= attrs.flags.contains(ParamFlags::SRET) && is_first;
         let align = match ty {
+            _ if ty.is_vector() && self.variadic && self.system.is_coff() => 4,
             _ if ty.is_vector() => 16,
             Type::F64 if self.conv.is_fast() => 8,
             _ => attrs.align.bytes().max(4),
@@ -96,7 +100,8 @@ impl Arguments {
             None
         } else if ty.is_word() {
             let nest = if self.conv.is_like_c() { PReg::ECX } else { PReg::EAX };
-            let unasked = self.conv.is_fast() || self.conv == ThisCall && !flags.contains(ParamFlags::SRET);
+            let unasked = self.conv.is_fast()
+                || self.conv == ThisCall && !(flags.contains(ParamFlags::SRET) && self.system.thiscall_sret_on_stack);
             // fastcall has a third register, for an argument of at most 16 bits.
             let spare = (self.conv == FastCall && ty.bits() <= 16).then_some(&PReg::EAX);
             let usual = self.ints.iter().chain(spare).filter(|_| asked || unasked);
@@ -127,7 +132,7 @@ impl Arguments {
             CallConv::StdCall | CallConv::FastCall | CallConv::ThisCall if !self.variadic => self.stack,
             _ if self.granule.is_some() => self.stack_bytes(),
             CallConv::Fast | CallConv::Tail => 0,
-            _ => 4 * u32::from(self.pops_result_pointer),
+            _ => 4 * u32::from(self.pops_result_pointer && self.system.callee_pops_sret),
         }
     }
 }

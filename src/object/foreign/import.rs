@@ -1,31 +1,30 @@
 //! Takes apart the object that the system's assembler made.
 
-use object::elf;
-
 use super::request::{END_PREFIX, Request, Role, SECTION_PREFIX};
 use crate::assemble::inline::Snippet;
 use crate::assemble::{Fixup, Part, Symbol};
-use crate::ir::{Fault, Linkage, Module, Result, Visibility};
-use crate::object::builder::{Builder, Place};
-use crate::object::input::{Home, Input, InputSection, InputSymbol};
+use crate::ir::{Fault, Module, Result, Visibility};
+use crate::object::builder::{Builder, SymbolPlace};
+use crate::object::input::{Home, InputObject, InputSection, InputSymbol};
+use crate::object::section::{Binding, SymbolKind};
 use crate::object::sink::Sink;
 
 pub struct Imports<'a> {
-    input: Input<'a>,
+    input: InputObject<'a>,
     /// For each section that the request added.
     roles: Vec<Option<Role>>,
     /// What each symbol is to us.
     symbols: Vec<Symbol>,
     /// Each entry of `.eh_frame` that describes an inline statement.
-    statement_rules: Vec<StatementRules<'a>>,
+    statement_rules: Vec<StatementRules>,
 }
 
-struct StatementRules<'a> {
+struct StatementRules {
     statement_section: usize,
     frame_section: usize,
     /// The offset of the word that says how much code the entry covers.
     range_field: usize,
-    rules: &'a [u8],
+    rules: Vec<u8>,
 }
 
 fn numbered(name: &[u8], prefix: &str) -> Option<usize> {
@@ -33,24 +32,23 @@ fn numbered(name: &[u8], prefix: &str) -> Option<usize> {
 }
 
 /// The global that the linker will know by this name, made if the module has none.
-fn global_named(module: &Module, name: &[u8]) -> Symbol {
-    let name = String::from_utf8_lossy(name);
-    let verbatim = format!("\x01{name}");
-    let is_other = module.by_name.get(name.as_bytes()).is_some_and(|&id| module[id].linkage == Linkage::Private);
-    let is_verbatim = is_other || module.by_name.contains_key(verbatim.as_bytes());
-    Symbol::Global(module.runtime_symbol(if is_verbatim { &verbatim } else { &name }))
+fn global_named(module: &Module, request: &Request, name: &[u8]) -> Symbol {
+    let made = || module.runtime_symbol(&format!("\x01{}", String::from_utf8_lossy(name)));
+    Symbol::Global(request.globals.get(name).copied().unwrap_or_else(made))
 }
 
 impl<'a> Imports<'a> {
     pub fn new(object: &'a [u8], request: &Request, module: &Module) -> Result<Self> {
-        let input = Input::read(object)?;
+        let input = InputObject::read(object, module.system.format)?;
         let role = |section: &InputSection| request.roles.get(numbered(&section.description.name, SECTION_PREFIX)?);
         let roles = input.sections.iter().map(|section| role(section).copied()).collect();
         let mut this = Self { input, roles, symbols: Vec::new(), statement_rules: Vec::new() };
         let identify = |symbol: &InputSymbol| match symbol.home {
-            Home::Section(section) if symbol.attributes.kind == elf::STT_SECTION => this.start_of(section),
+            Home::Section(section) if symbol.attributes.kind == SymbolKind::Section => this.start_of(section),
             _ if symbol.name == b"_GLOBAL_OFFSET_TABLE_" => Symbol::GlobalOffsetTable,
-            _ => request.operands.get(symbol.name).copied().unwrap_or_else(|| global_named(module, symbol.name)),
+            _ => {
+                request.operands.get(symbol.name).copied().unwrap_or_else(|| global_named(module, request, symbol.name))
+            }
         };
         this.symbols = this.input.symbols.iter().map(identify).collect();
         this.check_statement_ends(request)?;
@@ -79,7 +77,7 @@ impl<'a> Imports<'a> {
         Ok(())
     }
 
-    fn find_statement_rules(&self) -> Vec<StatementRules<'a>> {
+    fn find_statement_rules(&self) -> Vec<StatementRules> {
         let frames =
             self.input.sections.iter().enumerate().find(|(_, section)| *section.description.name == *b".eh_frame");
         let Some((frame_section, frames)) = frames else { return Vec::new() };
@@ -89,7 +87,7 @@ impl<'a> Imports<'a> {
             self.roles[statement_section]?;
             let start = relocation.offset as usize;
             let length = u32::from_le_bytes(*frames.bytes.get(start.checked_sub(8)?..)?.first_chunk()?);
-            let rules = frames.bytes.get(start + 9..start - 4 + length as usize)?;
+            let rules = frames.bytes.get(start + 9..start - 4 + length as usize)?.to_vec();
             let is_ours = rules.starts_with(&[gimli::DW_CFA_nop.0, gimli::DW_CFA_def_cfa.0]);
             is_ours.then_some(StatementRules { statement_section, frame_section, range_field: start + 4, rules })
         });
@@ -110,7 +108,7 @@ impl<'a> Imports<'a> {
         let mut all_rules = self.statement_rules.iter().peekable();
         self.input.sections.iter().enumerate().filter_map(move |(index, section)| {
             let Some(Role::Statement { function, asm, .. }) = self.roles[index] else { return None };
-            let rules = all_rules.next_if(|rules| rules.statement_section == index).map(|rules| rules.rules.to_vec());
+            let rules = all_rules.next_if(|rules| rules.statement_section == index).map(|rules| rules.rules.clone());
             let (code, start) = (self.part(section), Some(self.start_of(index)));
             Some((function, asm, Snippet { code, align: section.align, start, rules: rules.unwrap_or_default() }))
         })
@@ -121,7 +119,7 @@ impl<'a> Imports<'a> {
         for (index, section) in self.input.sections.iter().enumerate() {
             match (self.roles[index], &section.relocations[..]) {
                 // Which protections the code has is for the module to say.
-                (None, _) if section.has_contents() && *section.description.name != *b".note.gnu.property" => {
+                (None, _) if section.has_contents && *section.description.name != *b".note.gnu.property" => {
                     self.add_section(index, section, builder);
                 }
                 (Some(Role::Probe(id)), [used]) if self.input.symbols[used.symbol].home == Home::Undefined => {
@@ -132,7 +130,7 @@ impl<'a> Imports<'a> {
         }
         for (theirs, &symbol) in self.input.symbols.iter().zip(&self.symbols) {
             let is_name =
-                !theirs.name.is_empty() && !matches!(theirs.attributes.kind, elf::STT_SECTION | elf::STT_FILE);
+                !theirs.name.is_empty() && !matches!(theirs.attributes.kind, SymbolKind::Section | SymbolKind::File);
             if is_name && matches!(symbol, Symbol::Global(_)) && numbered(theirs.name, END_PREFIX).is_none() {
                 self.add_symbol(theirs, symbol, builder);
             }
@@ -140,9 +138,7 @@ impl<'a> Imports<'a> {
     }
 
     fn add_section(&self, index: usize, section: &InputSection<'a>, builder: &mut Builder<'a>) {
-        let mut description = section.description.clone();
-        description.flags.0 &= !elf::SHF_LINK_ORDER.0;
-        builder.enter(&description, section.align);
+        builder.enter(&section.description, section.align);
         builder.label(self.start_of(index));
         let mut part = self.part(section);
         // Linkers drop an entry that covers nothing. Its rules have joined the function's.
@@ -159,26 +155,26 @@ impl<'a> Imports<'a> {
         let ours = data.attributes;
         match theirs.home {
             Home::Undefined => {
-                data.used |= data.place == Place::Undefined
+                data.used |= data.place == SymbolPlace::Undefined
                     && !matches!(symbol, Symbol::Global(id) if builder.module.globals.is_valid(id));
-                if theirs.attributes.binding == elf::STB_WEAK {
-                    data.attributes.binding = elf::STB_WEAK;
+                if theirs.attributes.binding == Binding::Weak {
+                    data.attributes.binding = Binding::Weak;
                 }
-                if ours.kind == elf::STT_NOTYPE {
+                if ours.kind == SymbolKind::Unknown {
                     data.attributes.kind = theirs.attributes.kind;
                 }
             }
             // A group's name that the text does not define is made a symbol in the group's own table.
-            Home::Section(section) if !self.input.sections[section].has_contents() => return,
+            Home::Section(section) if !self.input.sections[section].has_contents => return,
             Home::Section(section) if self.start_of(section) == symbol => data.attributes = theirs.attributes,
             Home::Section(section) => {
                 (data.attributes, data.size) = (theirs.attributes, theirs.size);
                 builder.aliases.push((symbol, self.start_of(section), theirs.value as i32));
             }
-            Home::Absolute => (data.attributes, data.place) = (theirs.attributes, Place::Absolute(theirs.value)),
+            Home::Absolute => (data.attributes, data.place) = (theirs.attributes, SymbolPlace::Absolute(theirs.value)),
             Home::Common => {
                 (data.attributes, data.place, data.size) =
-                    (theirs.attributes, Place::Common(theirs.value), theirs.size);
+                    (theirs.attributes, SymbolPlace::Common(theirs.value), theirs.size);
             }
         }
         let stated = [theirs.attributes.visibility, ours.visibility].into_iter().find(|&it| it != Visibility::Default);

@@ -12,14 +12,16 @@ use std::process::Command;
 pub use import::Imports;
 pub use request::Request;
 
+use crate::assemble::Job;
 use crate::ir::{Fault, Result};
 
-/// The environment variable that names another assembler than `as`.
+/// The environment variable that names another assembler than the usual one.
 const ASSEMBLER_VARIABLE: &str = "ICEFOLD_AS";
 
 /// Runs the assembler, and gives its object file.
-pub fn assemble(request: &Request) -> Result<Vec<u8>> {
-    let program = std::env::var_os(ASSEMBLER_VARIABLE).unwrap_or_else(|| "as".into());
+pub fn assemble(request: &Request, job: Job) -> Result<Vec<u8>> {
+    let usual = if job.module.system.is_coff() && !cfg!(windows) { "i686-w64-mingw32-as" } else { "as" };
+    let program = std::env::var_os(ASSEMBLER_VARIABLE).unwrap_or_else(|| usual.into());
     let failure = |error| {
         let program = program.display();
         let advice = format!("install binutils, or name a GNU assembler for x86 in {ASSEMBLER_VARIABLE}");

@@ -1,14 +1,14 @@
 //! The text that the system's assembler is given.
 
-use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::assemble::inline::{self, Source};
 use crate::assemble::{Compiled, Symbol, names, syntax_directive};
 use crate::ir::{GlobalId, GlobalKind, Linkage, Module, Pos, Result};
-use crate::object::directives::Directives;
 use crate::object::placement::Placement;
-use crate::object::sink::{Address, Attributes, Section, Sink};
+use crate::object::section::{Section, SectionFlags, SectionKind, SymbolAttributes};
+use crate::object::sink::{Address, Sink};
+use crate::object::text::Directives;
 use crate::x86::Register;
 use crate::x86::listing::{Cfi, Item, Listing};
 
@@ -34,6 +34,8 @@ pub struct Request {
     pub roles: Vec<Role>,
     /// The operands of statements, by name.
     pub operands: FxHashMap<Vec<u8>, Symbol>,
+    /// The module's globals, by their names in the object.
+    pub globals: FxHashMap<Vec<u8>, GlobalId>,
     /// Where each piece of the user's starts in the text, and in the source.
     origins: Vec<(usize, Pos)>,
 }
@@ -41,7 +43,8 @@ pub struct Request {
 impl Request {
     /// `None` if there is nothing but comments to assemble.
     pub fn new<'a>(module: &'a Module<'a>, placement: &Placement<'a>, functions: &[Compiled]) -> Result<Option<Self>> {
-        let mut writer = Writer { module, out: Directives::bare(module), request: Self::default(), named: Vec::new() };
+        let mut writer =
+            RequestWriter { module, out: Directives::bare(module), request: Self::default(), words: Vec::new() };
         if let Some((pos, text)) = &module.asm {
             let source = Source::new(text);
             if !source.is_blank {
@@ -68,32 +71,32 @@ impl Request {
     }
 }
 
-struct Writer<'a> {
+struct RequestWriter<'a> {
     module: &'a Module<'a>,
     out: Directives<'a>,
     request: Request,
-    /// The globals whose names are words of the user's text.
-    named: Vec<GlobalId>,
+    /// The words of the user's text.
+    words: Vec<Vec<u8>>,
 }
 
 fn mentions(text: &[u8], word: &str) -> bool {
     memchr::memmem::find(text, word.as_bytes()).is_some()
 }
 
-impl<'a> Writer<'a> {
+impl<'a> RequestWriter<'a> {
     fn user_text(&mut self, pos: Pos, text: &[u8]) {
         self.request.origins.push((self.out.text().len(), pos));
         self.out.raw(text);
         self.out.raw(b"\n");
         self.out.raw(syntax_directive(false));
-        let words = text.split(|&byte| !names::is_plain_byte(byte));
-        self.named.extend(words.filter_map(|word| self.module.by_name.get(word)));
+        let is_in_name = |byte| names::is_plain_byte(byte) || byte == b'@' && self.module.system.is_coff();
+        self.words.extend(text.split(|&byte| !is_in_name(byte)).filter(|word| !word.is_empty()).map(<[u8]>::to_vec));
     }
 
     fn section(&mut self, role: Role) -> Section<'a> {
         let name = format!("{SECTION_PREFIX}{}", self.request.roles.len()).into_bytes().into();
         self.request.roles.push(role);
-        Section { name, ..Section::new("", elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR) }
+        Section { name, ..Section::new("", SectionKind::Bytes, SectionFlags::CODE) }
     }
 
     fn function(&mut self, function: usize, id: GlobalId, listing: &Listing, placement: &Placement<'a>) -> Result<()> {
@@ -113,7 +116,8 @@ impl<'a> Writer<'a> {
                     }
                     let role = Role::Statement { function, asm: index as usize, pos: asm.pos };
                     // In the function's group, which the flag `?` passes on to other sections.
-                    let section = Section { group: placement.global(id).group, ..self.section(role) };
+                    let group = placement.global(id).group.filter(|_| !self.module.system.is_coff());
+                    let section = Section { group, ..self.section(role) };
                     self.statement(&section, asm.pos, asm.intel_dialect, &source.text, frame);
                 }
                 _ => {}
@@ -151,19 +155,28 @@ impl<'a> Writer<'a> {
     }
 
     fn named_globals(&mut self) {
+        for (id, global) in self.module.globals.iter().filter(|(_, global)| names::keeps_name(global)) {
+            let known =
+                self.request.globals.entry(names::name(self.module, Symbol::Global(id)).into_owned()).or_insert(id);
+            if global.is_defined() {
+                *known = id;
+            }
+        }
         let mut seen = FxHashSet::default();
-        for id in std::mem::take(&mut self.named).into_iter().filter(|&id| seen.insert(id)) {
+        let named = self.words.iter().filter_map(|word| self.request.globals.get(word).copied());
+        for id in named.filter(|&id| seen.insert(id)).collect::<Vec<_>>() {
             let (global, symbol) = (&self.module[id], Symbol::Global(id));
-            let is_special = matches!(global.linkage, Linkage::Private | Linkage::Common)
+            let is_special = global.linkage == Linkage::Common
                 || matches!(global.kind, GlobalKind::IFunc { .. })
-                || global.tls.is_some();
-            if is_special || !names::can_spell(global) {
+                || global.tls.is_some()
+                || self.module.system.is_coff() && (global.linkage == Linkage::Weak || !global.is_defined());
+            if is_special || !names::can_spell(self.module, global) {
                 continue;
             }
             let section = self.section(if global.is_defined() { Role::StandIn(id) } else { Role::Probe(id) });
             self.out.enter(&section, 1);
             if global.is_defined() {
-                self.out.describe(symbol, Attributes::of(global));
+                self.out.describe(symbol, SymbolAttributes::of(self.module, global));
                 self.out.label(symbol);
             } else {
                 self.out.address(Address::of(symbol));

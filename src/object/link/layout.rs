@@ -1,19 +1,20 @@
 //! Gives every section of an executable its address.
 //!
 //! Code, constants and variables each get a segment, and a byte's address is [`BASE`] plus its offset
-//! in the file. Thread-local variables are ordinary ones, laid out as the one thread's block.
+//! in the file. The headers share the code's segment. Thread-local variables are laid out as the one
+//! thread's block, which is also the image from which a program's own start-up code may make others.
 
-use object::elf::{self, SectionFlags, SectionType};
+use object::elf::{self, SectionType};
 use object::write::elf::{ProgramHeader, SectionHeader};
 use rustc_hash::FxHashMap;
 
 use super::{library, relocations};
 use crate::ir::{Fault, Result, sort_by_rank};
 use crate::object::Image;
-use crate::object::elf_file::{File, encoder};
-use crate::object::input::{Home, Input, InputSymbol};
-use crate::object::placement::is_in_family;
-use crate::object::sink::Section;
+use crate::object::elf::sections::is_in_family;
+use crate::object::elf::write::{ElfFile, encoder};
+use crate::object::input::{Home, InputObject, InputSymbol};
+use crate::object::section::{Section, SectionFlags, SectionKind};
 
 const BASE: u32 = 0x0804_8000;
 const PAGE: u32 = 4096;
@@ -45,11 +46,11 @@ fn destination<'a>(section: &'a Section) -> (Class, &'a [u8]) {
         [".text", ".rodata", ".gcc_except_table", ".data", ".bss", ".init_array", ".fini_array"];
     let family = FAMILIES.into_iter().find(|family| is_in_family(&section.name, family));
     let class = match () {
-        _ if !section.has(elf::SHF_ALLOC) => Class::Unloaded,
-        _ if section.has(elf::SHF_TLS) => return (Class::ThreadData, b".thread"),
-        _ if section.has(elf::SHF_EXECINSTR) => Class::Code,
-        _ if section.kind == elf::SHT_NOBITS => Class::Zeros,
-        _ if section.has(elf::SHF_WRITE) => Class::Data,
+        _ if !section.has(SectionFlags::LOADED) => Class::Unloaded,
+        _ if section.has(SectionFlags::THREAD_LOCAL) => return (Class::ThreadData, b".thread"),
+        _ if section.has(SectionFlags::EXECUTABLE) => Class::Code,
+        _ if section.kind == SectionKind::Zeros => Class::Zeros,
+        _ if section.has(SectionFlags::WRITABLE) => Class::Data,
         _ => Class::Constants,
     };
     (class, family.map_or(&section.name, str::as_bytes))
@@ -88,14 +89,18 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(inputs: &'a [Input<'a>]) -> Result<Self> {
+    pub fn new(inputs: &'a [InputObject<'a>]) -> Result<Self> {
         let (code, stubs) = library::stubs(0);
         let mut this = Self { stubs, ..Self::default() };
         this.add((Class::Code, b".text"), 16, &vec![0; code.len()], code.len() as u32);
 
         let mut sections = Vec::new();
         for (file, input) in inputs.iter().enumerate() {
-            let kept = input.sections.iter().enumerate().filter(|(_, section)| section.has_contents());
+            let kept = input
+                .sections
+                .iter()
+                .enumerate()
+                .filter(|(_, section)| section.has_contents && !section.description.has(SectionFlags::EXCLUDED));
             sections.extend(kept.map(|(index, section)| ((file, index), section)));
             for (index, symbol) in input.symbols.iter().enumerate().filter(|(_, symbol)| symbol.home == Home::Common) {
                 let spot = this.add((Class::Zeros, b".bss"), symbol.value, &[], symbol.size);
@@ -104,12 +109,14 @@ impl<'a> Layout<'a> {
         }
         sort_by_rank(&mut sections, |(_, section)| priority(&section.description));
         for (key, section) in sections {
-            let spot = this.add(destination(&section.description), section.align, section.bytes, section.size);
+            let spot = this.add(destination(&section.description), section.align, &section.bytes, section.size);
             this.sections.insert(key, spot);
         }
 
         let header = [0; THREAD_HEADER as usize];
-        this.thread_pointer = this.add((Class::ThreadData, b".thread"), 16, &header, THREAD_HEADER);
+        let block = this.outputs.iter().find(|output| output.class == Class::ThreadData);
+        let align = block.map_or(1, |block| block.align).max(16);
+        this.thread_pointer = this.add((Class::ThreadData, b".thread"), align, &header, THREAD_HEADER);
         let got = vec![0; relocations::got_size(inputs)];
         this.got = this.add((Class::Data, b".got"), 4, &got, got.len() as u32);
         this.assign_addresses()?;
@@ -163,8 +170,8 @@ impl<'a> Layout<'a> {
         self.at(self.thread_pointer)
     }
 
-    pub fn spot(&self, file: usize, section: usize) -> Spot {
-        self.sections[&(file, section)]
+    pub fn spot(&self, file: usize, section: usize) -> Option<Spot> {
+        self.sections.get(&(file, section)).copied()
     }
 
     /// Where a file's own definition of a symbol is.
@@ -186,6 +193,7 @@ impl<'a> Layout<'a> {
         };
         let array = |name: &[u8]| bounds(name).unwrap_or_default();
         match name {
+            b"__ehdr_start" | b"__executable_start" => Some(BASE),
             b"_GLOBAL_OFFSET_TABLE_" => Some(self.at(self.got)),
             b"__icefold_thread" | b"__dso_handle" => Some(self.thread_pointer()),
             b"__init_array_start" => Some(array(b".init_array")[0]),
@@ -214,9 +222,9 @@ impl<'a> Layout<'a> {
     }
 
     /// Adds the sections to the file, and gives the program headers.
-    pub fn write(mut self, file: &mut File) -> Vec<u8> {
+    pub fn write(mut self, file: &mut ElfFile) -> Vec<u8> {
         let mut headers = Vec::new();
-        let mut segment = |p_type, p_flags, start: u64, stored_end: u64, end: u64| {
+        let mut segment = |p_type, p_flags, start: u64, stored_end: u64, end: u64, align: u32| {
             let header = ProgramHeader {
                 p_type,
                 p_flags,
@@ -225,19 +233,24 @@ impl<'a> Layout<'a> {
                 p_paddr: start,
                 p_filesz: stored_end - start,
                 p_memsz: end - start,
-                p_align: PAGE.into(),
+                p_align: align.into(),
             };
             encoder().program_header(&mut headers, &header);
         };
+        let (thread, thread_pointer) = (&self.outputs[self.thread_pointer.0], self.thread_pointer().into());
+        if self.thread_pointer.1 > 0 {
+            segment(elf::PT_TLS, elf::PF_R, thread.address.into(), thread_pointer, thread_pointer, thread.align);
+        }
         sort_by_rank(&mut self.outputs, |output| output.class as u8);
         for (first, last, flags) in SEGMENTS {
             let members = || self.outputs.iter().filter(|output| (first..=last).contains(&output.class));
             let end = |output: &Output| u64::from(output.address) + output.image.len();
             let (Some(start), Some(last)) = (members().next(), members().next_back()) else { continue };
             let stored = members().rfind(|output| output.class != Class::Zeros).unwrap_or(start);
-            segment(elf::PT_LOAD, flags, start.address.into(), end(stored), end(last));
+            let address = if first == Class::Code { BASE } else { start.address };
+            segment(elf::PT_LOAD, flags, address.into(), end(stored), end(last), PAGE);
         }
-        segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, 0, 0, 0);
+        segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, 0, 0, 0, PAGE);
 
         for output in self.outputs {
             let (sh_type, sh_flags) = output.class.section_kind();
@@ -253,13 +266,13 @@ impl<'a> Layout<'a> {
 }
 
 impl Class {
-    fn section_kind(self) -> (SectionType, SectionFlags) {
+    fn section_kind(self) -> (SectionType, elf::SectionFlags) {
         match self {
             Self::Code => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR),
             Self::Constants => (elf::SHT_PROGBITS, elf::SHF_ALLOC),
             Self::ThreadData | Self::Data => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
             Self::Zeros => (elf::SHT_NOBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
-            Self::Unloaded => (elf::SHT_PROGBITS, SectionFlags::default()),
+            Self::Unloaded => (elf::SHT_PROGBITS, elf::SectionFlags::default()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{defined_names, fault};
 use crate::assemble::{Encoder, plain};
 use crate::ir::{Fault, Module, Result};
-use crate::object::input::Input;
+use crate::object::input::InputObject;
 use crate::x86::listing::{Arg, Inst, Mem};
 use crate::x86::{Code, Register};
 
@@ -24,7 +24,7 @@ fn defines(file: &str, name: &[u8]) -> bool {
 }
 
 /// The source of each file that the program needs.
-pub fn files_for(module: &Module, program: &Input) -> Result<Vec<&'static str>> {
+pub fn files_for(module: &Module, program: &InputObject) -> Result<Vec<&'static str>> {
     let defined = defined_names(program);
     let mut files = Vec::new();
     if !defined.contains(ENTRY.as_bytes()) {

@@ -13,24 +13,29 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::layout::Layout;
 use super::Image;
-use super::elf_file::{File, blank_symbol};
-use super::input::{Home, Input, InputSymbol};
+use super::elf::write::{ElfFile, blank_symbol};
+use super::input::{Home, InputObject, InputSymbol};
+use super::section::{Binding, SymbolKind};
 use crate::assemble::names;
 use crate::ir::{Fault, Module, Result};
+use crate::target::ObjectFormat;
 
 /// Links the ELF `object` of `module`. `compile` turns the IR of a library file into an ELF object.
 pub fn executable(module: &Module, object: &[u8], compile: &dyn Fn(&[u8]) -> Result<Vec<u8>>) -> Result<Image> {
-    let program = Input::read(object)?;
+    if module.system.is_coff() {
+        return Err(Fault::unlocated("-filetype=exe makes Linux programs only; use -filetype=obj and a linker"));
+    }
+    let program = InputObject::read(object, ObjectFormat::Elf)?;
     let files = library::files_for(module, &program)?.into_iter().map(|source| compile(source.as_bytes()));
     let files = files.collect::<Result<Vec<_>>>()?;
-    let inputs = [Ok(program)].into_iter().chain(files.iter().map(|file| Input::read(file)));
+    let inputs = [Ok(program)].into_iter().chain(files.iter().map(|file| InputObject::read(file, ObjectFormat::Elf)));
     let inputs = inputs.collect::<Result<Vec<_>>>()?;
 
     let mut layout = Layout::new(&inputs)?;
     let mut globals = FxHashMap::default();
     for (file, input) in inputs.iter().enumerate() {
         for (index, symbol) in input.symbols.iter().enumerate() {
-            if symbol.attributes.kind == elf::STT_GNU_IFUNC {
+            if symbol.attributes.kind == SymbolKind::IFunc {
                 return Err(fault(module, symbol.name, "is an ifunc, which needs a linker and a C library"));
             }
             if symbol.is_shared_definition() {
@@ -48,16 +53,16 @@ pub fn executable(module: &Module, object: &[u8], compile: &dyn Fn(&[u8]) -> Res
 
 impl InputSymbol<'_> {
     fn is_shared_definition(&self) -> bool {
-        self.attributes.binding != elf::STB_LOCAL && self.home != Home::Undefined
+        self.attributes.binding != Binding::Local && self.home != Home::Undefined
     }
 
     /// Whether something else must define it.
     fn is_needed(&self) -> bool {
-        self.attributes.binding == elf::STB_GLOBAL && self.home == Home::Undefined
+        self.attributes.binding == Binding::Global && self.home == Home::Undefined
     }
 }
 
-fn defined_names<'a>(input: &Input<'a>) -> FxHashSet<&'a [u8]> {
+fn defined_names<'a>(input: &InputObject<'a>) -> FxHashSet<&'a [u8]> {
     input.symbols.iter().filter(|symbol| symbol.is_shared_definition()).map(|symbol| symbol.name).collect()
 }
 
@@ -72,7 +77,7 @@ fn fault(module: &Module, name: &[u8], complaint: &str) -> Fault {
 
 struct Linker<'a> {
     module: &'a Module<'a>,
-    inputs: &'a [Input<'a>],
+    inputs: &'a [InputObject<'a>],
     /// The first definition of each name; the module's own come before the library's.
     globals: FxHashMap<&'a [u8], u32>,
 }
@@ -81,7 +86,7 @@ impl Linker<'_> {
     /// The address of each symbol of each input.
     fn addresses(&self, layout: &Layout) -> Result<Vec<Vec<u32>>> {
         let address = |file: usize, index: usize, symbol: &InputSymbol| {
-            if symbol.attributes.binding == elf::STB_LOCAL {
+            if symbol.attributes.binding == Binding::Local {
                 return Ok(layout.address(file, index, symbol));
             }
             match self.globals.get(symbol.name).copied().or_else(|| layout.provided(symbol.name)) {
@@ -93,21 +98,21 @@ impl Linker<'_> {
                 found => Ok(found.unwrap_or(0)),
             }
         };
-        let of_file = |(file, input): (usize, &Input)| {
+        let of_file = |(file, input): (usize, &InputObject)| {
             input.symbols.iter().enumerate().map(|(index, symbol)| address(file, index, symbol)).collect()
         };
         self.inputs.iter().enumerate().map(of_file).collect()
     }
 
     fn write(&self, layout: Layout, addresses: &[Vec<u32>]) -> Result<Image> {
-        let mut file = File::new(layout::HEADERS.into());
+        let mut file = ElfFile::new(layout::HEADERS.into());
         for local in [true, false] {
             for (index, input) in self.inputs.iter().enumerate() {
                 for (symbol, &address) in input.symbols.iter().zip(&addresses[index]) {
                     let Home::Section(section) = symbol.home else { continue };
                     let attributes = symbol.attributes;
-                    let is_shown = !symbol.name.is_empty() && attributes.kind != elf::STT_TLS;
-                    if is_shown && (attributes.binding == elf::STB_LOCAL) == local {
+                    let is_shown = !symbol.name.is_empty() && attributes.kind != SymbolKind::ThreadLocal;
+                    if is_shown && (attributes.binding == Binding::Local) == local {
                         let section = layout.section_number(index, section);
                         let (st_value, st_size) = (address.into(), symbol.size.into());
                         let blank = blank_symbol(attributes.binding, attributes.kind);

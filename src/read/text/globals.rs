@@ -8,7 +8,7 @@ use super::lexer::{shown, unsupported};
 use super::outline::{Item, expect_item_end, starts_item};
 use super::types::UNSIZED;
 use crate::construct::{self, Globals, Parameter, Prototype};
-use crate::ir::{Align, CallFlags, Fault, Global, GlobalId, GlobalKind, Pool, Result, Span, TlsModel, Type};
+use crate::ir::{CallFlags, Fault, Global, GlobalId, GlobalKind, Pool, Result, Span, TlsModel, Type};
 use crate::verify;
 
 impl<'a> Parser<'a, '_> {
@@ -202,10 +202,9 @@ impl<'a> Parser<'a, '_> {
             word @ (b"alias" | b"ifunc") => (self.alias(word == b"ifunc")?, UNSIZED),
             _ => return Err(before.expected("'global', 'constant', 'alias' or 'ifunc'")),
         };
-        if ty != UNSIZED {
-            global.align = Align::of(self.types.align(ty));
-        }
+        let mut states_align = false;
         while self.text.eat(b',') {
+            states_align |= self.text.is_word("align");
             if self.text.peek() == b'!' {
                 self.attachment()?;
             } else if self.text.peek_word().windows(8).any(|part| part == b"sanitize") {
@@ -219,6 +218,9 @@ impl<'a> Parser<'a, '_> {
         }
         expect_item_end(self.text)?;
         global.kind = kind;
+        if ty != UNSIZED {
+            global.align = self.b.variable_align(global, ty, states_align.then_some(global.align));
+        }
         self.b.finish_variable(global, ty, out)
     }
 

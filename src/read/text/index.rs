@@ -15,6 +15,7 @@ use crate::attributes::{self, Argument};
 use crate::config::Config;
 use crate::construct::{Globals, Prototypes};
 use crate::ir::{ComdatId, Fault, FirstFault, Function, GlobalId, Module, Name, Pos, Result, limits};
+use crate::target::TargetOverride;
 
 #[derive(Default)]
 pub struct Index<'a> {
@@ -35,14 +36,14 @@ pub struct Index<'a> {
 
 impl<'a> Index<'a> {
     /// A fault is the first in the text, even if that is inside a body.
-    pub fn new(source: &'a [u8]) -> Result<Self> {
+    pub fn new(source: &'a [u8], target: TargetOverride) -> Result<Self> {
         if source.len() > limits::SOURCE_BYTES {
             return Err(Fault::unlocated(format!("the text is over the limit of {} bytes", limits::SOURCE_BYTES)));
         }
         let mut index = Self { metadata: Metadata::new(source), ..Self::default() };
         index.module.source = source;
         let mut faults = FirstFault::default();
-        let outline = outline::read(&mut index, &mut faults)?;
+        let outline = outline::read(&mut index, target, &mut faults)?;
         let labels = index.number_labels(&outline);
 
         let mut parser = Parser::new(&index, &Config::default());

@@ -24,7 +24,6 @@ mod memory;
 pub mod metadata;
 mod outline;
 mod scan;
-pub mod target;
 mod types;
 
 pub use body::BodyParser;

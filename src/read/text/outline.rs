@@ -11,11 +11,13 @@ use memchr::memmem;
 
 use super::attributes::Attributes;
 use super::index::Index;
-use super::lexer::{Lexer, unsupported};
+use super::lexer::Lexer;
 use super::line::Line;
 use super::types::NamedType;
-use super::{foreign, metadata, scan, target};
-use crate::ir::{Comdat, Fault, FirstFault, GlobalId, Name, Pos, Result};
+use super::{foreign, metadata, scan};
+use crate::construct;
+use crate::ir::{Comdat, ComdatKind, Fault, FirstFault, GlobalId, Name, Pos, Result};
+use crate::target::TargetOverride;
 use crate::verify;
 
 /// A function, variable, alias or ifunc.
@@ -38,8 +40,8 @@ struct Walk<'a, 'w> {
     faults: &'w mut FirstFault,
     outline: Outline<'a>,
     restarts: usize,
-    /// Reported after the walk, unless the triple, which comes later, has the plainer message.
-    layout_fault: Option<Fault>,
+    triple: (Name<'a>, Pos),
+    layout: (Name<'a>, Pos),
     block_address: memmem::Finder<'static>,
 }
 
@@ -55,12 +57,20 @@ const KEYWORDS: [&str; 8] =
     ["define", "declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
 
 /// Enters names, attribute groups, comdats, metadata and the target in `index`.
-pub fn read<'a>(index: &mut Index<'a>, faults: &mut FirstFault) -> Result<Outline<'a>> {
+pub fn read<'a>(index: &mut Index<'a>, target: TargetOverride, faults: &mut FirstFault) -> Result<Outline<'a>> {
     let text = Lexer::new(index.module.source, 0);
     index.module.by_name.reserve(index.module.source.len() / BYTES_PER_NAME);
     let block_address = memmem::Finder::new("blockaddress");
-    let mut walk =
-        Walk { text, index, faults, outline: Outline::default(), restarts: 0, layout_fault: None, block_address };
+    let mut walk = Walk {
+        text,
+        index,
+        faults,
+        outline: Outline::default(),
+        restarts: 0,
+        triple: Default::default(),
+        layout: Default::default(),
+        block_address,
+    };
     while !walk.text.at_end() {
         if walk.printed_location().is_some() {
             continue;
@@ -78,10 +88,9 @@ pub fn read<'a>(index: &mut Index<'a>, faults: &mut FirstFault) -> Result<Outlin
             walk.faults.take()?;
         }
     }
-    match walk.layout_fault {
-        Some(fault) => Err(fault),
-        None => Ok(walk.outline),
-    }
+    let (triple, layout) = (&walk.triple, &walk.layout);
+    construct::set_target(&mut walk.index.module, target, (&triple.0, triple.1), (&layout.0, layout.1))?;
+    Ok(walk.outline)
 }
 
 impl<'a> Walk<'a, '_> {
@@ -178,16 +187,7 @@ impl<'a> Walk<'a, '_> {
         }
         self.text.expect(b'=')?;
         let (pos, value) = (self.text.pos(), self.text.string()?);
-        if is_triple {
-            let bare_metal = target::is_bare_metal(&value, pos);
-            self.layout_fault = bare_metal.clone().err().or(self.layout_fault.take());
-            self.index.module.flags.bare_metal = bare_metal.unwrap_or(false);
-        } else {
-            match target::i128_align(&value, pos) {
-                Ok(align) => self.index.module.types.i128_align = align,
-                Err(fault) => _ = self.layout_fault.get_or_insert(fault),
-            }
-        }
+        *if is_triple { &mut self.triple } else { &mut self.layout } = (value, pos);
         Ok(())
     }
 
@@ -206,14 +206,13 @@ impl<'a> Walk<'a, '_> {
         let before = self.text;
         let name = self.defined_name()?;
         self.text.expect_word("comdat")?;
-        let kind = self.text;
-        let deduplicate = self.text.choose(&[(true, "any"), (false, "nodeduplicate"), (false, "noduplicates")]);
+        let kind = self.text.choose(&ComdatKind::NAMES).ok_or_else(|| self.text.expected("a kind of comdat"));
         if self.index.comdats.is_empty() {
             self.index.comdats.reserve(self.index.module.source.len() / BYTES_PER_NAME);
         }
         let Entry::Vacant(entry) = self.index.comdats.entry(name.clone()) else { return Err(defined_twice(before)) };
-        entry.insert(self.index.module.comdats.push(Comdat { name, deduplicate: deduplicate == Some(true) }));
-        deduplicate.map(drop).ok_or_else(|| unsupported(kind.pos(), format!("the comdat kind '{}'", kind.token())))
+        entry.insert(self.index.module.comdats.push(Comdat { name, kind: kind.clone().unwrap_or(ComdatKind::Any) }));
+        kind.map(drop)
     }
 
     fn function(&mut self, start: Pos, has_body: bool) -> Result<()> {

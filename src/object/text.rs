@@ -3,33 +3,28 @@
 use std::fmt::Arguments;
 use std::io::Write;
 
-use object::elf;
+use rustc_hash::FxHashSet;
 
-use super::sink::{Address, Attributes, Section, Sink};
+use super::section::{Binding, Section, SymbolAttributes};
+use super::sink::{Address, Sink};
+use super::{coff, elf};
 use crate::assemble::inline::Source;
-use crate::assemble::{Compiled, Part, Symbol, names, syntax_directive};
-use crate::ir::{Fault, GlobalId, Module, Result, Visibility};
-
-const FLAG_LETTERS: [(elf::SectionFlags, char); 7] = [
-    (elf::SHF_ALLOC, 'a'),
-    (elf::SHF_WRITE, 'w'),
-    (elf::SHF_EXECINSTR, 'x'),
-    (elf::SHF_MERGE, 'M'),
-    (elf::SHF_STRINGS, 'S'),
-    (elf::SHF_TLS, 'T'),
-    (elf::SHF_GNU_RETAIN, 'R'),
-];
+use crate::assemble::{Compiled, FixupKind, Part, Symbol, names, syntax_directive};
+use crate::ir::{Fault, GlobalId, Module, Name, Result};
+use crate::target::ObjectFormat;
 
 pub struct Directives<'a> {
     module: &'a Module<'a>,
     text: Vec<u8>,
     current: Option<Section<'a>>,
+    /// For COFF, where only the first mention of a section may make it a comdat.
+    entered: FxHashSet<Name<'a>>,
 }
 
 impl<'a> Directives<'a> {
     /// The start of a whole file.
     pub fn new(module: &'a Module<'a>) -> Result<Self> {
-        let unspellable = module.globals.values().filter(|global| !names::can_spell(global));
+        let unspellable = module.globals.values().filter(|global| !names::can_spell(module, global));
         if let Some(global) = unspellable.min_by_key(|global| global.pos) {
             return Err(Fault::at(global.pos, "the assembler cannot spell this name; use -filetype=obj"));
         }
@@ -44,7 +39,7 @@ impl<'a> Directives<'a> {
     }
 
     pub fn bare(module: &'a Module<'a>) -> Self {
-        Self { module, text: Vec::new(), current: None }
+        Self { module, text: Vec::new(), current: None, entered: FxHashSet::default() }
     }
 
     pub fn into_text(self) -> Vec<u8> {
@@ -59,17 +54,17 @@ impl<'a> Directives<'a> {
         self.text.extend(text);
     }
 
-    fn format(&mut self, text: Arguments) {
+    pub fn format(&mut self, text: Arguments) {
         self.text.write_fmt(text).expect("a vector takes any amount");
     }
 
-    fn symbol(&mut self, before: &str, symbol: Symbol) {
+    pub fn symbol(&mut self, before: &str, symbol: Symbol) {
         self.text.extend(before.as_bytes());
         names::spell(self.module, symbol, &mut self.text);
     }
 
     /// A line that starts with a directive and a symbol.
-    fn about(&mut self, directive: &str, symbol: Symbol, rest: Arguments) {
+    pub fn about(&mut self, directive: &str, symbol: Symbol, rest: Arguments) {
         self.format(format_args!("\t{directive}"));
         self.symbol("\t", symbol);
         self.format(format_args!("{rest}\n"));
@@ -82,35 +77,20 @@ impl<'a> Directives<'a> {
         self.text.push(b'\n');
     }
 
-    fn switch_to(&mut self, section: &Section) {
-        self.text.extend(b"\t.section\t");
-        match names::is_plain(&section.name) {
-            true => self.text.extend(&section.name[..]),
-            false => names::quote(&section.name, &mut self.text),
-        }
-        let letters = FLAG_LETTERS.iter().filter(|(flag, _)| section.has(*flag)).map(|&(_, letter)| letter);
-        let letters: String = letters.chain(section.group.as_ref().map(|_| 'G')).collect();
-        let kind = match section.kind {
-            elf::SHT_NOBITS => "nobits",
-            elf::SHT_NOTE => "note",
-            elf::SHT_INIT_ARRAY => "init_array",
-            elf::SHT_FINI_ARRAY => "fini_array",
-            elf::SHT_PREINIT_ARRAY => "preinit_array",
-            _ => "progbits",
-        };
-        self.format(format_args!(",\"{letters}\",@{kind}"));
-        if section.has(elf::SHF_MERGE) {
-            self.format(format_args!(",{}", section.entry_size));
-        }
-        if let Some(group) = &section.group {
-            self.text.push(b',');
-            match names::is_plain(&group.name) {
-                true => self.text.extend(&group.name[..]),
-                false => names::quote(&group.name, &mut self.text),
+    /// The name of a section or a group.
+    pub fn name(&mut self, before: &str, name: &[u8]) {
+        self.text.extend(before.as_bytes());
+        if names::is_plain(name) { self.text.extend(name) } else { names::quote(name, &mut self.text) }
+    }
+
+    fn switch_to(&mut self, section: &Section<'a>) {
+        match self.module.system.format {
+            ObjectFormat::Elf => elf::directives::section(self, section),
+            ObjectFormat::Coff => {
+                let is_new = self.entered.insert(section.name.clone());
+                coff::directives::section(self, section, is_new);
             }
-            self.text.extend(if group.deduplicate { &b",comdat"[..] } else { b"" });
         }
-        self.text.push(b'\n');
     }
 }
 
@@ -143,13 +123,24 @@ impl<'a> Sink<'a> for Directives<'a> {
 
     fn address(&mut self, address: Address) {
         // An address is zero-extended to a wider field, but a difference has a sign.
+        let is_coff = self.module.system.is_coff();
         let (directive, size) = match address.size {
+            _ if is_coff && matches!(address.kind, FixupKind::SectionOffset | FixupKind::DtpOff) => {
+                ("\t.secrel32\t", 4)
+            }
+            _ if address.kind == FixupKind::SectionIndex => ("\t.secidx\t", 2),
+            _ if address.kind == FixupKind::ImageOffset => ("\t.rva\t", 4),
             1 => ("\t.byte\t", 1),
             2 | 3 => ("\t.short\t", 2),
             8.. if address.minus.is_some() => ("\t.quad\t", 8),
             _ => ("\t.long\t", 4),
         };
         self.symbol(directive, address.target);
+        match address.kind {
+            FixupKind::DtpOff if !is_coff => self.raw(b"@DTPOFF"),
+            FixupKind::Plt if !is_coff => self.raw(b"@PLT"),
+            _ => {}
+        }
         if let Some(minus) = address.minus {
             self.symbol("-", minus);
         }
@@ -166,9 +157,11 @@ impl<'a> Sink<'a> for Directives<'a> {
         self.label(Symbol::Start(id));
         self.part(&function.code);
         self.label(Symbol::End(id));
-        self.symbol("\t.size\t", Symbol::Global(id));
-        self.symbol(", .-", Symbol::Start(id));
-        self.text.push(b'\n');
+        if !self.module.system.is_coff() {
+            self.symbol("\t.size\t", Symbol::Global(id));
+            self.symbol(", .-", Symbol::Start(id));
+            self.text.push(b'\n');
+        }
     }
 
     fn comment(&mut self, text: &str) {
@@ -186,38 +179,33 @@ impl<'a> Sink<'a> for Directives<'a> {
         self.text.extend(b":\n");
     }
 
-    fn describe(&mut self, symbol: Symbol, attributes: Attributes) {
+    fn describe(&mut self, symbol: Symbol, attributes: SymbolAttributes) {
         let defined = !matches!(symbol, Symbol::Global(id) if !self.module[id].is_defined());
         match attributes.binding {
-            elf::STB_WEAK => self.about(".weak", symbol, format_args!("")),
-            elf::STB_GLOBAL if defined => self.about(".globl", symbol, format_args!("")),
+            Binding::Weak => self.about(".weak", symbol, format_args!("")),
+            Binding::Global if defined => self.about(".globl", symbol, format_args!("")),
             _ => {}
         }
-        match attributes.visibility {
-            Visibility::Default => {}
-            Visibility::Hidden => self.about(".hidden", symbol, format_args!("")),
-            Visibility::Protected => self.about(".protected", symbol, format_args!("")),
+        match self.module.system.format {
+            ObjectFormat::Elf => elf::directives::describe(self, symbol, attributes, defined),
+            ObjectFormat::Coff => coff::directives::describe(self, symbol, attributes),
         }
-        let kind = match attributes.kind {
-            elf::STT_FUNC => "function",
-            elf::STT_OBJECT | elf::STT_TLS if defined => "object",
-            elf::STT_GNU_IFUNC => "gnu_indirect_function",
-            _ => return,
-        };
-        self.about(".type", symbol, format_args!(",@{kind}"));
     }
 
     fn size(&mut self, symbol: Symbol, size: u32) {
-        self.about(".size", symbol, format_args!(", {size}"));
+        if !self.module.system.is_coff() {
+            self.about(".size", symbol, format_args!(", {size}"));
+        }
     }
 
-    fn alias(&mut self, alias: GlobalId, target: GlobalId, offset: i32) {
-        self.symbol("\t.set\t", Symbol::Global(alias));
+    fn alias(&mut self, alias: Symbol, target: GlobalId, offset: i32) {
+        self.symbol("\t.set\t", alias);
         self.symbol(", ", Symbol::Global(target));
         self.end_with_addend(offset);
     }
 
     fn common(&mut self, variable: GlobalId, size: u32, align: u32) {
+        let align = if self.module.system.is_coff() { align.ilog2() } else { align };
         self.about(".comm", Symbol::Global(variable), format_args!(", {size}, {align}"));
     }
 }

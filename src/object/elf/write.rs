@@ -7,11 +7,12 @@ use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHead
 use object::{LittleEndian, elf};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Image;
-use super::builder::{Builder, Place, SectionId, SymbolData, SymbolId};
-use super::sink::Group;
+use super::{BINDINGS, SYMBOL_TYPES, relocation_type, section_flags, section_type};
 use crate::assemble::{Symbol, names};
-use crate::ir::{Fault, Linkage, Result, Visibility};
+use crate::ir::{ComdatKind, Fault, Linkage, Result, Visibility};
+use crate::object::Image;
+use crate::object::builder::{Builder, SectionId, SymbolData, SymbolId, SymbolPlace};
+use crate::object::section::{Binding, Group, SectionFlags, SymbolKind};
 
 pub fn encoder() -> Encoder<LittleEndian> {
     Encoder::new(LittleEndian, false, elf::EM_386)
@@ -26,7 +27,7 @@ fn add_name(table: &mut Vec<u8>, name: &[u8]) -> u32 {
 }
 
 /// The parts of an ELF file that objects and executables have alike.
-pub struct File {
+pub struct ElfFile {
     /// All that follows the headers at the start.
     body: Image,
     body_offset: u64,
@@ -39,7 +40,7 @@ pub struct File {
     local_symbols: u32,
 }
 
-impl File {
+impl ElfFile {
     pub fn new(body_offset: u64) -> Self {
         let mut symbols = Vec::new();
         encoder().null_symbol(&mut symbols);
@@ -118,8 +119,9 @@ fn words(words: &[u32]) -> Image {
 }
 
 /// A symbol with no name and no place yet.
-pub fn blank_symbol(binding: elf::SymbolBind, kind: elf::SymbolType) -> Sym {
-    let (st_info, st_other) = (binding | kind, elf::SymbolOther::default());
+pub fn blank_symbol(binding: Binding, kind: SymbolKind) -> Sym {
+    let (st_info, st_other) =
+        (BINDINGS[binding as usize].1 | SYMBOL_TYPES[kind as usize].1, elf::SymbolOther::default());
     Sym { section: None, st_name: 0, st_info, st_other, st_shndx: elf::SHN_UNDEF, st_value: 0, st_size: 0 }
 }
 
@@ -150,18 +152,10 @@ fn collect_groups<'a>(builder: &mut Builder<'a>) -> Vec<Members<'a>> {
     groups
 }
 
-fn is_listed(builder: &Builder, data: &SymbolData) -> bool {
-    let is_named = match data.symbol {
-        Some(Symbol::Global(id)) => names::keeps_name(&builder.module[id]),
-        _ => data.attributes.binding != elf::STB_LOCAL,
-    };
-    data.used || is_named && data.place != Place::Undefined
-}
-
-struct Writer<'a> {
+struct ElfWriter<'a> {
     builder: Builder<'a>,
     groups: Vec<Members<'a>>,
-    file: File,
+    file: ElfFile,
     symbol_numbers: SecondaryMap<SymbolId, u32>,
     /// Whether it uses an extension that a linker honours only in files marked as GNU's.
     is_gnu: bool,
@@ -169,10 +163,10 @@ struct Writer<'a> {
 
 pub fn write(mut builder: Builder) -> Result<Image> {
     let groups = collect_groups(&mut builder);
-    let mut file = File::new(encoder().file_header_size());
+    let mut file = ElfFile::new(encoder().file_header_size());
     file.names.reserve(builder.module.globals.values().map(|global| global.name.len() + 1).sum());
     let symbol_numbers = SecondaryMap::with_capacity(builder.symbols.len());
-    let mut writer = Writer { builder, groups, file, symbol_numbers, is_gnu: false };
+    let mut writer = ElfWriter { builder, groups, file, symbol_numbers, is_gnu: false };
     let signatures = writer.symbols();
     writer.sections(&signatures);
     let os_abi = if writer.is_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
@@ -180,24 +174,24 @@ pub fn write(mut builder: Builder) -> Result<Image> {
     writer.file.finish(&header, &[])
 }
 
-impl Writer<'_> {
+impl ElfWriter<'_> {
     fn section_number(&self, section: SectionId) -> u32 {
         (1 + self.groups.len() + section.index()) as u32
     }
 
     /// Writes all symbols, and gives the number of each group's signature.
     fn symbols(&mut self) -> Vec<u32> {
-        let source = Sym { st_shndx: elf::SHN_ABS, ..blank_symbol(elf::STB_LOCAL, elf::STT_FILE) };
+        let source = Sym { st_shndx: elf::SHN_ABS, ..blank_symbol(Binding::Local, SymbolKind::File) };
         self.file.symbol(&self.builder.module.source_filename, source);
         let mut signatures = vec![0; self.groups.len()];
         for (index, members) in self.groups.iter().enumerate().filter(|(_, members)| members.signature.is_none()) {
-            let in_group = Sym { section: Some(1 + index as u32), ..blank_symbol(elf::STB_LOCAL, elf::STT_NOTYPE) };
+            let in_group = Sym { section: Some(1 + index as u32), ..blank_symbol(Binding::Local, SymbolKind::Unknown) };
             signatures[index] = self.file.symbol(&members.group.name, in_group);
         }
         for local in [true, false] {
             for id in self.builder.symbols.keys() {
                 let data = &self.builder.symbols[id];
-                if (data.attributes.binding == elf::STB_LOCAL) == local && is_listed(&self.builder, data) {
+                if (data.attributes.binding == Binding::Local) == local && self.builder.is_listed(id) {
                     self.symbol_numbers[id] = self.symbol(id);
                 }
             }
@@ -211,17 +205,17 @@ impl Writer<'_> {
     fn symbol(&mut self, id: SymbolId) -> u32 {
         let SymbolData { symbol, place, size, attributes, .. } = self.builder.symbols[id];
         let (section, st_shndx, value) = match place {
-            Place::Undefined => (None, elf::SHN_UNDEF, 0),
-            Place::In(section, offset) => (Some(self.section_number(section)), elf::SHN_UNDEF, offset),
-            Place::Absolute(value) => (None, elf::SHN_ABS, value),
-            Place::Common(align) => (None, elf::SHN_COMMON, align),
+            SymbolPlace::Undefined => (None, elf::SHN_UNDEF, 0),
+            SymbolPlace::In(section, offset) => (Some(self.section_number(section)), elf::SHN_UNDEF, offset),
+            SymbolPlace::Absolute(value) => (None, elf::SHN_ABS, value),
+            SymbolPlace::Common(align) => (None, elf::SHN_COMMON, align),
         };
         let st_other = elf::SymbolOther::default().with_visibility(match attributes.visibility {
             Visibility::Default => elf::STV_DEFAULT,
             Visibility::Hidden => elf::STV_HIDDEN,
             Visibility::Protected => elf::STV_PROTECTED,
         });
-        self.is_gnu |= attributes.kind == elf::STT_GNU_IFUNC;
+        self.is_gnu |= attributes.kind == SymbolKind::IFunc || attributes.binding == Binding::Unique;
         let name = symbol.map(|symbol| names::name(self.builder.module, symbol)).unwrap_or_default();
         let blank = blank_symbol(attributes.binding, attributes.kind);
         self.file
@@ -239,7 +233,8 @@ impl Writer<'_> {
         let symtab = next;
 
         for (members, &signature) in self.groups.iter().zip(signatures) {
-            let mut contents = vec![if members.group.deduplicate { elf::GRP_COMDAT.0 } else { 0 }];
+            let mut contents =
+                vec![if members.group.kind == ComdatKind::NoDeduplicate { 0 } else { elf::GRP_COMDAT.0 }];
             for &id in &members.sections {
                 contents.push(self.section_number(id));
                 contents.extend(relocation_numbers[id]);
@@ -250,12 +245,17 @@ impl Writer<'_> {
 
         let grouped =
             |group: &Option<Group>| if group.is_some() { elf::SHF_GROUP } else { elf::SectionFlags::default() };
-        for section in self.builder.sections.values_mut() {
+        for id in self.builder.sections.keys() {
+            let linked = self.builder.associated_section(id).map(|other| self.section_number(other));
+            let section = &mut self.builder.sections[id];
             let description = &section.description;
-            self.is_gnu |= description.has(elf::SHF_GNU_RETAIN);
+            self.is_gnu |= description.has(SectionFlags::RETAINED);
             let header = SectionHeader {
-                sh_type: description.kind,
-                sh_flags: description.flags | grouped(&description.group),
+                sh_type: section_type(description.kind),
+                sh_flags: section_flags(description.flags)
+                    | grouped(&description.group)
+                    | linked.map_or_else(Default::default, |_| elf::SHF_LINK_ORDER),
+                sh_link: linked.unwrap_or(0),
                 sh_addralign: section.align.into(),
                 sh_entsize: description.entry_size.into(),
                 ..SectionHeader::default()
@@ -272,7 +272,12 @@ impl Writer<'_> {
             let mut contents = Vec::with_capacity(section.relocations.len() * encoder.rel_size(false) as usize);
             for relocation in &section.relocations {
                 let r_sym = self.symbol_numbers[relocation.symbol];
-                let entry = Rel { r_offset: relocation.offset.into(), r_sym, r_type: relocation.kind, r_addend: 0 };
+                let entry = Rel {
+                    r_offset: relocation.offset.into(),
+                    r_sym,
+                    r_type: relocation_type(relocation.kind),
+                    r_addend: 0,
+                };
                 encoder.relocation(&mut contents, false, &entry);
             }
             let mut header = encoder.relocation_section_header(false);

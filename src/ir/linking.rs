@@ -1,0 +1,50 @@
+//! What a module tells the linker, beyond its symbols' linkage.
+
+use super::{CallConv, GlobalId};
+
+/// Which of several comdats of one name the linker keeps. ELF has only the first two.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum ComdatKind {
+    Any,
+    NoDeduplicate,
+    ExactMatch,
+    Largest,
+    SameSize,
+}
+
+impl ComdatKind {
+    pub const NAMES: [(Self, &str); 6] = [
+        (Self::Any, "any"),
+        (Self::NoDeduplicate, "nodeduplicate"),
+        (Self::ExactMatch, "exactmatch"),
+        (Self::Largest, "largest"),
+        (Self::SameSize, "samesize"),
+        (Self::NoDeduplicate, "noduplicates"),
+    ];
+}
+
+/// It means nothing on ELF.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub enum DllStorage {
+    #[default]
+    None,
+    Import,
+    Export,
+}
+
+/// What few globals have.
+#[derive(Clone, Default, Debug)]
+pub struct Annotations {
+    /// For COFF: a convention that shows in the function's name, and the bytes of its parameters.
+    pub decoration: Option<(CallConv, u32)>,
+    /// `!associated`: the linker keeps this global only with that one.
+    pub associated: Option<GlobalId>,
+    /// `!exclude`: its section is for tools, and stays out of the program.
+    pub excluded: bool,
+    /// `!absolute_symbol`: its address is a number, wherever the program is loaded.
+    pub absolute: bool,
+    /// `dso_local_equivalent` names it, so a distance to it may be to its entry in the PLT.
+    pub has_local_equivalent: bool,
+    /// `!func_sanitize`: these bytes stand just before the function.
+    pub prefix: Vec<u8>,
+}

@@ -1,0 +1,41 @@
+//! The directives of GNU as that are particular to COFF.
+
+use crate::assemble::{Symbol, names};
+use crate::ir::ComdatKind;
+use crate::object::section::{Binding, Section, SectionFlags, SectionKind, SymbolAttributes, SymbolKind};
+use crate::object::text::Directives;
+
+pub fn section(out: &mut Directives, section: &Section, is_new: bool) {
+    let letters = match section.kind {
+        SectionKind::LinkerOptions => "yne",
+        SectionKind::Zeros => "bw",
+        _ if section.has(SectionFlags::EXCLUDED) => "dre",
+        _ if section.has(SectionFlags::EXECUTABLE) => "xr",
+        _ if section.has(SectionFlags::WRITABLE) => "dw",
+        _ => "dr",
+    };
+    out.name("\t.section\t", &section.name);
+    // The digit is the alignment, to which the assembler would also pad the section's end.
+    out.format(format_args!(",\"{letters}0\"\n"));
+    match &section.group {
+        _ if !is_new => {}
+        // GNU ld would take two local symbols of one name for duplicates.
+        Some(group) if group.kind == ComdatKind::NoDeduplicate => {}
+        Some(group) => out.format(format_args!("\t.linkonce\t{}\n", super::selection(group.kind).1)),
+        // The assembler cannot associate sections, so this becomes a comdat of its own, with its name for a key.
+        None if section.associated.is_some() => {
+            let mut key = Vec::new();
+            names::spell_name(&[b"_", &section.name[..]].concat(), &mut key);
+            out.raw(&[b"\t.linkonce\tdiscard\n\t.globl\t", &key[..], b"\n", &key[..], b":\n"].concat());
+        }
+        None => {}
+    }
+}
+
+/// All but the binding.
+pub fn describe(out: &mut Directives, symbol: Symbol, attributes: SymbolAttributes) {
+    if attributes.kind == SymbolKind::Function && attributes.binding != Binding::Weak {
+        let class = if attributes.binding == Binding::Local { 3 } else { 2 };
+        out.about(".def", symbol, format_args!("; .scl {class}; .type 32; .endef"));
+    }
+}
