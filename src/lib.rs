@@ -37,6 +37,7 @@ mod opt;
 mod print;
 mod read;
 mod regalloc;
+mod stackify;
 mod target;
 mod verify;
 mod x86;

@@ -13,7 +13,7 @@ pub struct Processor {
 impl Processor {
     /// As in llc, an unknown name says nothing.
     pub fn set_cpu(&mut self, cpu: &[u8]) {
-        self.cpu = FeatureEdits::of_processor(cpu).unwrap_or_default().keeping_sse2();
+        self.cpu = FeatureEdits::of_processor(cpu).unwrap_or_default();
     }
 
     /// Returns a feature that cannot be honoured, if there is one.

@@ -4,7 +4,6 @@
 
 use super::invocation::Invocation;
 use crate::cli::target;
-use crate::target::Features;
 
 const FLAGS: &[(&str, &str)] = &[
     ("-flto", "link-time optimisation would use LLVM's code generator"),
@@ -28,15 +27,10 @@ pub fn check(invocation: &Invocation) -> Result<(), String> {
     {
         return refuse(&mode, "icefold generates 32-bit code only");
     }
-    if let Some(flag) = invocation.last(|name| name.starts_with("-march=")) {
-        let has_sse2 = |edits| flag == "-march=i686" || Features::all().edited(edits).contains(Features::SSE2);
-        match target::read_processor(&flag["-march=".len()..]).map(has_sse2) {
-            Err(reason) => return refuse(&flag, &reason),
-            Ok(false) if !invocation.has(&["-mno-sse", "-mgeneral-regs-only"]) => {
-                return refuse(&flag, "icefold computes with SSE2; for code without floats, add -mno-sse");
-            }
-            Ok(_) => {}
-        }
+    if let Some(flag) = invocation.last(|name| name.starts_with("-march="))
+        && let Err(reason) = target::read_processor(&flag["-march=".len()..])
+    {
+        return refuse(&flag, &reason);
     }
     // `-m32` turns a 64-bit target into its 32-bit twin.
     if let Some(triple) = invocation.target()

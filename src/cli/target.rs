@@ -27,22 +27,12 @@ pub fn read_triple(triple: &str) -> Result<&'static System, String> {
 }
 
 pub fn processor(args: &mut Arguments, name: &str) -> Result<(), String> {
-    let edits = read_processor(name)?;
-    args.settings.config.processor = if name == "i686" { edits.keeping_sse2() } else { edits };
+    args.settings.config.processor = read_processor(name)?;
     Ok(())
 }
 
 pub fn read_processor(name: &str) -> Result<FeatureEdits, String> {
-    let edits =
-        FeatureEdits::of_processor(name.as_bytes()).ok_or_else(|| format!("no processor is called '{name}'"))?;
-    if !is_i686(edits) {
-        return Err(format!("icefold generates code for i686 and later processors, not for '{name}'"));
-    }
-    Ok(edits)
-}
-
-fn is_i686(edits: FeatureEdits) -> bool {
-    Features::all().edited(edits).contains(Features::CMOV | Features::CX8)
+    FeatureEdits::of_processor(name.as_bytes()).ok_or_else(|| format!("no processor is called '{name}'"))
 }
 
 pub fn features(args: &mut Arguments, list: &str) -> Result<(), String> {
@@ -63,9 +53,6 @@ pub fn features(args: &mut Arguments, list: &str) -> Result<(), String> {
             FeatureProblem::Refused(reason) => format!("icefold cannot honour '{feature}': {reason}"),
         });
     });
-    if !is_i686(edits) {
-        return Err(format!("icefold cannot honour '{list}'"));
-    }
     let config = &mut args.settings.config;
     config.feature_edits = config.feature_edits.then(edits);
     complaint.map_or(Ok(()), Err)

@@ -1,19 +1,23 @@
 //! What each `llvm.*` name means, and what a call to it becomes.
 
+mod constrained;
+
 use smallvec::SmallVec;
 
 use super::call::CallSite;
 use super::{BodyBuilder, float_predicate};
-use crate::ir::{BinaryOp, CastOp, Fault, Intrinsic, Op, Pos, Result, SseIntrinsic, Type, Types, Value};
+use crate::ir::{BinaryOp, CastOp, Fault, Flags, Intrinsic, Op, Pos, Result, SseIntrinsic, Type, Types, Value};
 use crate::verify;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Builtin {
     Intrinsic(Intrinsic),
     Sse(SseIntrinsic),
-    /// A constrained form of an ordinary instruction.
-    Instruction(Op),
-    Compare,
+    /// The constrained form of an instruction or an intrinsic.
+    Constrained(Op),
+    Compare {
+        signals: bool,
+    },
     /// It has no effect on the code, and its result is of no use.
     Nothing,
     /// As [`Self::Nothing`], and even its arguments are not read.
@@ -38,7 +42,8 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::Flag(false), "is.constant"),
     (Builtin::Flag(true), "allow.runtime.check allow.ubsan.check experimental.widenable.condition"),
     (Builtin::ObjectSize, "objectsize"),
-    (Builtin::Compare, "experimental.constrained.fcmp experimental.constrained.fcmps"),
+    (Builtin::Compare { signals: false }, "experimental.constrained.fcmp"),
+    (Builtin::Compare { signals: true }, "experimental.constrained.fcmps"),
     (Builtin::Intrinsic(Intrinsic::GetRounding), "flt.rounds"),
 ];
 
@@ -75,10 +80,10 @@ impl Builtin {
         let constrained = name.strip_prefix(b"experimental.constrained.");
         let name = constrained.unwrap_or(name);
         if let Some(&(intrinsic, _)) = Intrinsic::ALL.iter().find(|(_, stem)| is(name, stem)) {
-            return Self::Intrinsic(intrinsic);
+            return constrained.map_or(Self::Intrinsic(intrinsic), |_| Self::Constrained(Op::Intrinsic(intrinsic)));
         }
         let instruction = CONSTRAINED.iter().find(|(_, stem)| constrained.is_some() && is(name, stem));
-        instruction.map_or(Self::Unknown, |&(op, _)| Self::Instruction(op))
+        instruction.map_or(Self::Unknown, |&(op, _)| Self::Constrained(op))
     }
 
     pub fn check_signature(
@@ -100,7 +105,7 @@ impl Builtin {
             Self::Identity | Self::Expect => parameters.first() == Some(&result),
             Self::Flag(_) => result == Type::I1,
             Self::ObjectSize => result.is_int() && parameters.starts_with(&[Type::PTR, Type::I1]),
-            Self::Instruction(_) | Self::Compare | Self::Unknown => true,
+            Self::Constrained(_) | Self::Compare { .. } | Self::Unknown => true,
         };
         if fits { Ok(()) } else { Err(Fault::at(pos, "this intrinsic does not have this signature")) }
     }
@@ -139,11 +144,12 @@ impl BodyBuilder<'_> {
                 return self.emit_flagged(Op::Intrinsic(intrinsic), ty, values, flags).map(Some);
             }
             Builtin::Sse(intrinsic) => return self.emit(Op::SseIntrinsic(intrinsic), ty, values).map(Some),
-            Builtin::Instruction(op) => return self.emit_flagged(op, ty, values, flags).map(Some),
-            Builtin::Compare => {
+            Builtin::Constrained(op) => return self.constrained(op, ty, values, flags).map(Some),
+            Builtin::Compare { signals } => {
                 let predicate = call.string.and_then(float_predicate);
                 let predicate = predicate.ok_or_else(|| Fault::at(name_pos, "this compare needs a predicate"))?;
-                return self.emit(Op::Fcmp(predicate), ty, values).map(Some);
+                let flags = if signals { Flags::SIGNALLING } else { Flags::empty() };
+                return self.constrained(Op::Fcmp(predicate), ty, values, flags).map(Some);
             }
             _ if ty == Type::VOID => return Ok(None),
             Builtin::Identity => values[0],

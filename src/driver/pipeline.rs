@@ -6,7 +6,7 @@ use super::pass::{Level, Pass, ir, stage};
 use crate::config::{self, Optimizations as O};
 use crate::ir::Contents;
 use crate::verify::Illegal;
-use crate::{emit, fold, legalize, lower, opt};
+use crate::{emit, fold, legalize, lower, opt, stackify};
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
@@ -67,6 +67,8 @@ pub const PASSES: &[Pass] = &[
         .follows(&[("split", "it knows only words"), ("indirectbr", "it takes one in each function")]),
     stage("regalloc", Level::Machine, |b, cx| b.allocator.run(&mut b.machine, cx))
         .follows(&[("lower", "it places virtual registers")]),
+    stage("stackify", Level::Machine, |b, cx| stackify::run(&mut b.machine, cx))
+        .follows(&[("regalloc", "it repeats memory operands, and no move may land in its branches")]),
     stage("emit", Level::Listing, |b, cx| emit::run(&b.machine, cx, &mut b.listing))
         .follows(&[("regalloc", "the frame holds the spill slots")]),
 ];

@@ -1,5 +1,6 @@
 //! From allocated machine code to a listing: the frame, the block order, and each instruction in full.
 
+mod aside;
 mod asm;
 mod frame;
 mod layout;
@@ -9,6 +10,7 @@ mod tail_merge;
 
 use cranelift_entity::EntityRef;
 
+use self::aside::{Aside, Detour};
 use self::frame::Frame;
 use self::layout::Layout;
 use crate::ir::{Context, Result};
@@ -33,6 +35,8 @@ struct Emitter<'a> {
     /// The unwinder has been told that an epilogue has taken ebp back.
     popped_ebp: bool,
     line: Option<u32>,
+    detour: Option<Detour>,
+    asides: Vec<Aside>,
 }
 
 pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
@@ -63,6 +67,8 @@ pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
         saved_ebp: 0,
         popped_ebp: false,
         line: None,
+        detour: None,
+        asides: Vec::new(),
     };
     emitter.prologue();
     // To the personality routine, a landing pad at offset zero is none.
@@ -72,6 +78,7 @@ pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
     for (position, &block) in layout.order.iter().enumerate() {
         emitter.block(block, layout.order.get(position + 1).copied());
     }
+    emitter.emit_asides();
     Ok(())
 }
 
@@ -128,11 +135,7 @@ impl Emitter<'_> {
         if self.layout.is_aligned(id) {
             self.out.items.push(Item::AlignLoop);
         }
-        self.out.items.push(Item::Bind(label(id)));
-        self.set_depth(0);
-        if std::mem::take(&mut self.popped_ebp) {
-            self.out.items.push(Item::Cfi(Cfi::Saved(Register::EBP, self.saved_ebp)));
-        }
+        self.resume_at(label(id), 0);
         if self.layout.is_entered_indirectly(id) && self.m.rules.mark_targets {
             self.push(inst(Code::Endbr32, &[]));
         }
@@ -147,6 +150,16 @@ impl Emitter<'_> {
             Exit::Done => {}
             Exit::Branch(test) => self.branch(test, successor(0), successor(1), next),
             Exit::Jump | Exit::Invoke(_) => self.jump(successor(0), next),
+        }
+    }
+
+    /// Starts code that may follow an epilogue.
+    #[inline]
+    fn resume_at(&mut self, label: Label, depth: u32) {
+        self.out.items.push(Item::Bind(label));
+        self.set_depth(depth);
+        if std::mem::take(&mut self.popped_ebp) {
+            self.out.items.push(Item::Cfi(Cfi::Saved(Register::EBP, self.saved_ebp)));
         }
     }
 
@@ -242,8 +255,13 @@ impl Emitter<'_> {
                 self.push(inst(Code::Movzx_r32_rm8, &[Arg::Reg(operands[0].register().register()), set.args[0]]));
             }
             Form::MoveIf(cc) => {
-                self.unless(cc.inverse(), |this| this.copy(Class::Xmm, operands[1].location, operands[2].location))
+                let class = operands[1].vreg.class();
+                self.unless(cc.inverse(), |this| this.copy(class, operands[1].location, operands[2].location))
             }
+            Form::X87(_) => unreachable!("it has been stackified"),
+            Form::SkipIf(cc) => self.skip_if(cc),
+            Form::AsideIf(cc) => self.aside_if(cc),
+            Form::Rejoin => self.rejoin(),
             Form::StackTo(depth) => self.move_stack_to(depth),
             Form::Pop => {
                 // The address is formed after esp has moved.

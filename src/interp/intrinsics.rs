@@ -147,6 +147,7 @@ impl Machine<'_> {
         let address = |index: usize| args[index].datum.used_as("an address");
         let size = || args[2].datum.used_as("a size");
         match which {
+            Pin => return Ok(args[0].datum.clone()),
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline if size()? == 0 => {}
             Memcpy | MemcpyInline | Memmove => self.memory.copy(address(0)?, address(1)?, size()?, which == Memmove)?,
             Memset | MemsetInline => {

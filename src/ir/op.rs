@@ -206,6 +206,8 @@ bitflags::bitflags! {
         const NINF = 1 << 8;
         const NSZ = 1 << 9;
         const REASSOC = 1 << 10;
+        /// A float compare that raises an exception for a quiet NaN too.
+        const SIGNALLING = 1 << 15;
     }
 }
 

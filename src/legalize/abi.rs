@@ -14,15 +14,15 @@ use crate::ir::{
 use crate::target::Features;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let (types, sse2) = (&cx.module.types, cx.has(Features::SSE2));
+    let types = &cx.module.types;
     if !f.contents.intersects(Contents::AGGREGATES | Contents::VECTORS | Contents::ABI_CASES)
-        && fits_registers(types, sse2, f.return_type, f.signature)
+        && fits_registers(cx, f.return_type, f.signature)
     {
         return Ok(());
     }
     let params = Values::from_slice(f.params(Function::ENTRY));
     align_arguments(f, f.signature, &params);
-    let hidden = (!fits_registers(types, sse2, f.return_type, f.signature)).then(|| {
+    let hidden = (!fits_registers(cx, f.return_type, f.signature)).then(|| {
         let hidden = f.add(Op::Param, Type::PTR, &[], 0);
         f.blocks[Function::ENTRY].params = f.lists.collect(std::iter::once(hidden).chain(params));
         f.signature = with_hidden_pointer(f, f.signature);
@@ -31,7 +31,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let follows_abi = |f: &Function, value| matches!(f.op(value), Op::Call(_) | Op::VaArg | Op::Return);
     Editor::new(f, cx.arena).rewrite_where(follows_abi, |e, value| {
         match (e.f.op(value), hidden) {
-            (Op::Call(id), _) => call(e, types, sse2, value, id, hidden),
+            (Op::Call(id), _) => call(e, cx, value, id, hidden),
             (Op::VaArg, _) => next_argument(e, types, value),
             (Op::Return, Some(hidden)) => {
                 let [result] = e.f.operands(value);
@@ -46,11 +46,11 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     })
 }
 
-fn call(e: &mut Editor, types: &Types, sse2: bool, value: Value, id: CallId, own_hidden: Option<Value>) {
-    let (signature, ty) = (e.f.calls[id], e.f.ty(value));
+fn call(e: &mut Editor, cx: &Context, value: Value, id: CallId, own_hidden: Option<Value>) {
+    let (signature, ty, types) = (e.f.calls[id], e.f.ty(value), &cx.module.types);
     let mut args = Values::from_slice(e.f.args(value));
     align_arguments(e.f, signature, &args[1..]);
-    if fits_registers(types, sse2, ty, signature) {
+    if fits_registers(cx, ty, signature) {
         return e.keep(value);
     }
     let mut signature = with_hidden_pointer(e.f, signature);
@@ -90,20 +90,20 @@ fn align_arguments(f: &mut Function, signature: Signature, args: &[Value]) {
     }
 }
 
-fn fits_registers(types: &Types, sse2: bool, ty: Type, signature: Signature) -> bool {
+fn fits_registers(cx: &Context, ty: Type, signature: Signature) -> bool {
     if !ty.is_aggregate() && !ty.is_vector() {
         return ty.bits() <= 96;
     }
-    let floats_in_xmm = signature.conv.is_fast() || signature.result.contains(ParamFlags::INREG);
+    let (types, sse2, floats_in_xmm) = (&cx.module.types, cx.has(Features::SSE2), cx.returns_floats_in_xmm(&signature));
     let (mut general, mut x87, mut xmm) = (0, 0, 0);
     leaves(types, ty).all(|leaf| {
         let (part, count) = if leaf.ty.is_vector() { passed_parts(leaf.ty, sse2) } else { (leaf.ty, 1) };
         (0..count).all(|_| {
             let (used, taken, available) = match part {
                 _ if part.is_vector() => (&mut xmm, 1, 4),
-                Type::HALF | Type::BFLOAT => (&mut xmm, 1, 3),
+                Type::HALF | Type::BFLOAT if sse2 => (&mut xmm, 1, 3),
                 Type::F32 | Type::F64 if floats_in_xmm && xmm < 3 => (&mut xmm, 1, 3),
-                Type::F32 | Type::F64 | Type::F80 => (&mut x87, 1, 2),
+                Type::F32 | Type::F64 | Type::F80 if cx.has(Features::X87) => (&mut x87, 1, 2),
                 _ => (&mut general, part.bits().div_ceil(32), 3),
             };
             *used += taken;

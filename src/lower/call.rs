@@ -62,7 +62,7 @@ impl<'a> Lowerer<'a> {
     /// Where a call leaves those of its results that are wanted, and are not on the x87 stack.
     #[inline]
     pub(super) fn result_registers(&mut self, call: Value, signature: &Signature) -> Fixed {
-        let (mut results, mut registers) = (Results::new(signature), Fixed::new());
+        let (mut results, mut registers) = (Results::new(signature, self.cx), Fixed::new());
         for result in self.f.results(call) {
             if let Some(register) = results.place(self.f.ty(result)).filter(|_| self.has_register(result)) {
                 registers.push((self.result(result), register));
@@ -94,7 +94,7 @@ impl<'a> Lowerer<'a> {
         if preserved == RegSet(0) || signature.flags.intersects(CallFlags::INVOKE | CallFlags::RETURNS_TWICE) {
             return RegSet::CALLER_SAVED;
         }
-        let mut results = Results::new(signature);
+        let mut results = Results::new(signature, self.cx);
         let written = self.f.results(call).filter_map(|result| results.place(self.f.ty(result)));
         let has_result_pointer =
             self.f.param_attrs[signature.params].iter().any(|it| it.flags.contains(ParamFlags::SRET));
@@ -103,7 +103,7 @@ impl<'a> Lowerer<'a> {
 
     /// Empties the x87 stack of a call's results, wanted or not.
     pub(super) fn pop_results(&mut self, value: Value, signature: &Signature) {
-        let mut results = Results::new(signature);
+        let mut results = Results::new(signature, self.cx);
         for result in self.f.results(value) {
             if results.place(self.f.ty(result)).is_none() {
                 self.x87_pop(result);
@@ -132,8 +132,7 @@ impl<'a> Lowerer<'a> {
                 let source = if extends { self.extended(argument.value, signed) } else { self.source(argument.value) };
                 self.push(source);
             } else {
-                let vreg = self.reg(argument.value);
-                self.store_reg(ty, stack_top(), vreg);
+                self.store_value(argument.value, stack_top());
             }
             reached = Some(start);
         }

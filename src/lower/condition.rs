@@ -19,7 +19,7 @@ impl Lowerer<'_> {
     fn compare(&mut self, producer: Value) -> Test {
         Test::Is(match self.f.op(producer) {
             Op::Icmp(predicate) => self.compare_integers(predicate, self.f.operands(producer)),
-            Op::Fcmp(predicate) => return self.compare_floats(predicate, self.f.operands(producer)),
+            Op::Fcmp(predicate) => return self.compare_floats(producer, predicate),
             Op::CompareWords(predicate) => self.compare_words(producer, predicate),
             Op::Overflows(kind) => self.overflow(producer, kind),
             Op::OverflowsWords(kind) => self.words_overflow(producer, kind),

@@ -64,13 +64,20 @@ impl Lowerer<'_> {
     /// Ends the block being filled. A landing pad gets the exception after its ordinary arguments.
     fn jump(&mut self, edge: Edge, exception: &[(VReg, Value)]) {
         self.chunk(|this| {
-            let first = this.out.vreg_lists.mark();
+            let (first, mut passes_x87) = (this.out.vreg_lists.mark(), false);
             for (&arg, &param) in this.f.lists[edge.args].iter().zip(this.f.params(edge.target)) {
                 let source = match this.immediate(arg) {
+                    _ if this.is_x87(this.f.ty(arg)) => {
+                        passes_x87 = true;
+                        continue;
+                    }
                     Some(word) if !this.cx.config.optimize && this.f.ty(arg).is_word() => Source::Imm(word),
                     _ => Source::Reg(this.edge_argument(arg)),
                 };
                 this.pass(source, param);
+            }
+            if passes_x87 {
+                this.x87_pass(edge);
             }
             exception.iter().for_each(|&(vreg, part)| this.pass(Source::Reg(vreg), part));
             this.pseudo(Form::Nop);
@@ -124,6 +131,9 @@ impl Lowerer<'_> {
     }
 
     fn receive(&mut self, param: Value) {
+        if self.is_x87(self.f.ty(param)) {
+            return;
+        }
         match (self.param_slot(param), self.values[param].vreg) {
             (Some((ty, address)), Some(vreg)) => self.chunk(|this| this.load_into(vreg, ty, address)),
             (Some(_), None) => {}

@@ -134,6 +134,10 @@ impl Lowerer<'_> {
         }
         for &param in params {
             if let (Some(vreg), Some(slot)) = (self.values[param].vreg, self.values[param].incoming.expand()) {
+                if self.is_x87(self.f.ty(param)) {
+                    self.x87_argument(param, slot);
+                    continue;
+                }
                 // A narrow integer has a whole word to itself.
                 let ty = if self.f.ty(param).is_word() { Type::I32 } else { self.f.ty(param) };
                 self.load_into(vreg, ty, Address::at(Base::Frame(slot), 0));
@@ -157,7 +161,7 @@ impl Lowerer<'_> {
 
     pub(super) fn return_values(&mut self, values: &[Value]) {
         self.check_guard();
-        let mut results = Results::new(&self.f.signature);
+        let mut results = Results::new(&self.f.signature, self.cx);
         let (mut in_registers, mut on_x87) = (SmallVec::<[_; 4]>::new(), SmallVec::<[_; 2]>::new());
         let extension = self.f.signature.result;
         for &value in values.iter().chain(self.entry.result_pointer.filter(|_| values.is_empty()).as_ref()) {

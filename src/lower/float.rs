@@ -1,8 +1,10 @@
-//! float and double, in SSE2. What only the x87 can do is passed on to it.
+//! float and double in SSE registers. Those that live on the x87 are passed on to it.
 
 use super::Lowerer;
-use crate::ir::{BinaryOp, CastOp, Flags, FloatPredicate, Op, Type, Value};
+use crate::ir::{BinaryOp, CastOp, Flags, FloatPredicate, FunctionFlags, Op, Type, Value};
+use crate::target::Features;
 use crate::x86::listing::Constant;
+use crate::x86::x87::X87Op;
 use crate::x86::{Cc, Code, Form, Register, Source, Test, VReg};
 
 /// Picks the float or the double form of an instruction.
@@ -23,16 +25,16 @@ impl Lowerer<'_> {
     pub(super) fn float_binary(&mut self, value: Value, op: BinaryOp) {
         use Code::*;
         let ty = self.f.ty(value);
-        let (single, double, extended) = match op {
-            BinaryOp::FAdd => (Addss_xmm_xmmm32, Addsd_xmm_xmmm64, Faddp_sti_st0),
-            BinaryOp::FSub => (Subss_xmm_xmmm32, Subsd_xmm_xmmm64, Fsubp_sti_st0),
-            BinaryOp::FMul => (Mulss_xmm_xmmm32, Mulsd_xmm_xmmm64, Fmulp_sti_st0),
-            BinaryOp::FDiv => (Divss_xmm_xmmm32, Divsd_xmm_xmmm64, Fdivp_sti_st0),
+        if self.is_x87(ty) {
+            return self.x87_binary(value, op);
+        }
+        let (single, double) = match op {
+            BinaryOp::FAdd => (Addss_xmm_xmmm32, Addsd_xmm_xmmm64),
+            BinaryOp::FSub => (Subss_xmm_xmmm32, Subsd_xmm_xmmm64),
+            BinaryOp::FMul => (Mulss_xmm_xmmm32, Mulsd_xmm_xmmm64),
+            BinaryOp::FDiv => (Divss_xmm_xmmm32, Divsd_xmm_xmmm64),
             _ => unreachable!("{op:?} is not legal"),
         };
-        if ty == Type::F80 {
-            return self.x87_operation(value, extended);
-        }
         let operands = self.f.operands(value);
         let [a, b] = if op.commutes() { self.commute(operands) } else { operands };
         let (result, a, b) = (self.result(value), self.reg(a), self.scalar_source(b));
@@ -41,8 +43,8 @@ impl Lowerer<'_> {
 
     pub(super) fn square_root(&mut self, value: Value) {
         let ty = self.f.ty(value);
-        if ty == Type::F80 {
-            return self.x87_operation(value, Code::Fsqrt);
+        if self.is_x87(ty) {
+            return self.x87_square_root(value);
         }
         self.convert_in_place(value, by_type(ty, Code::Sqrtss_xmm_xmmm32, Code::Sqrtsd_xmm_xmmm64));
     }
@@ -55,6 +57,10 @@ impl Lowerer<'_> {
 
     /// Flips the sign with `xorps`, or clears it with `andps`.
     pub(super) fn change_sign(&mut self, value: Value, code: Code) {
+        if self.is_x87(self.f.ty(value)) {
+            let op = if code == Code::Andps_xmm_xmmm128 { X87Op::Abs } else { X87Op::Negate };
+            return self.x87_unary(value, op, self.f.args(value)[0]);
+        }
         let sign = 1u128 << (self.f.ty(value).bits() - 1);
         let mask = self.pool(Constant::new(if code == Code::Andps_xmm_xmmm128 { sign - 1 } else { sign }, 16));
         let (result, operand) = (self.result(value), self.reg(self.f.args(value)[0]));
@@ -63,18 +69,23 @@ impl Lowerer<'_> {
 
     /// `ucomis` sets the flags as an unsigned compare does, and for a NaN all of ZF, PF and CF. So
     /// "above" is ordered and "below" is unordered, and swapping the operands gives the other four.
-    pub(super) fn compare_floats(&mut self, predicate: FloatPredicate, [a, b]: [Value; 2]) -> Test {
+    pub(super) fn compare_floats(&mut self, compare: Value, predicate: FloatPredicate) -> Test {
         use FloatPredicate as P;
+        let ([a, b], signals) = (self.f.operands(compare), self.f[compare].flags.contains(Flags::SIGNALLING));
         let swap = matches!(predicate, P::OLT | P::OLE | P::UGT | P::UGE);
         let (a, b, predicate) = if swap { (b, a, predicate.swapped()) } else { (a, b, predicate) };
         let ty = self.f.ty(a);
         if matches!(predicate, P::TRUE | P::FALSE) {
             self.inst(Code::Cmp_r32_rm32).named(Register::ESP).named(Register::ESP);
-        } else if ty == Type::F80 {
-            self.x87_compare(a, b);
+        } else if self.is_x87(ty) {
+            self.x87_compare(a, b, signals);
         } else {
             let (a, b) = (self.reg(a), self.scalar_source(b));
-            self.inst(by_type(ty, Code::Ucomiss_xmm_xmmm32, Code::Ucomisd_xmm_xmmm64)).reg(a).source(b);
+            let code = match signals {
+                true => by_type(ty, Code::Comiss_xmm_xmmm32, Code::Comisd_xmm_xmmm64),
+                false => by_type(ty, Code::Ucomiss_xmm_xmmm32, Code::Ucomisd_xmm_xmmm64),
+            };
+            self.inst(code).reg(a).source(b);
         }
         Test::Is(match predicate {
             P::OEQ => return Test::OrderedEqual,
@@ -99,6 +110,10 @@ impl Lowerer<'_> {
         let [a, b] = self.f.operands(condition);
         if !matches!(ty, Type::F32 | Type::F64) || self.f.ty(a) != ty || !self.f[condition].flags.contains(Flags::DEAD)
         {
+            return false;
+        }
+        // These instructions raise an exception for a quiet NaN.
+        if self.f.attrs.flags.contains(FunctionFlags::STRICT_FP) {
             return false;
         }
         let (predicate, yes, no) =
@@ -131,9 +146,12 @@ impl Lowerer<'_> {
 
     pub(super) fn float_cast(&mut self, value: Value, op: CastOp) {
         let [operand] = self.f.operands(value);
-        let (from, to, result) = (self.f.ty(operand), self.f.ty(value), self.result(value));
+        let (from, to) = (self.f.ty(operand), self.f.ty(value));
+        if self.is_x87(from) || self.is_x87(to) || op == CastOp::Bitcast && !self.cx.has(Features::SSE2) {
+            return self.x87_cast(value, op);
+        }
+        let result = self.result(value);
         match op {
-            _ if from == Type::F80 || to == Type::F80 => self.x87_cast(value, op),
             CastOp::FpExt => self.convert_in_place(value, Code::Cvtss2sd_xmm_xmmm32),
             CastOp::FpTrunc => self.convert_in_place(value, Code::Cvtsd2ss_xmm_xmmm64),
             CastOp::FpToSi => {
@@ -169,16 +187,17 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn float_from_words(&mut self, value: Value) {
-        let (result, words) = (self.result(value), self.f.args(value));
-        let pair = if words.len() == 2 { result } else { self.xmm_temp() };
-        self.join_words(pair, self.f.operands(value));
-        if let Some(&top) = words.get(2) {
-            let top = self.reg(top);
-            self.inst(Code::Pinsrw_xmm_r32m16_imm8).update(result, pair).reg(top).imm(4);
+        if self.is_x87(self.f.ty(value)) {
+            return self.words_through_memory(value);
         }
+        let result = self.result(value);
+        self.join_words(result, self.f.operands(value));
     }
 
     pub(super) fn word_of_float(&mut self, value: Value, index: u32) {
+        if self.is_x87(self.operand_type(value)) {
+            return self.word_through_memory(value, index);
+        }
         let (result, [float]) = (self.result(value), self.f.operands(value));
         if let Some(address) = self.in_memory(float, 4 * index + 4) {
             return self.copy(result, Source::Mem(address.plus(4 * index as i32)));

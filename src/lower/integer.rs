@@ -2,6 +2,7 @@
 
 use super::Lowerer;
 use crate::ir::{BinaryOp, CastOp, Flags, Intrinsic, Op, Type, Value};
+use crate::target::Features;
 use crate::x86::alu::{self, Alu};
 use crate::x86::{Address, Base, Cc, Code, Constraint, PReg, Source, Timing, VReg, Width};
 
@@ -179,6 +180,9 @@ impl Lowerer<'_> {
 
     pub(super) fn cast(&mut self, value: Value, op: CastOp) {
         let [operand] = self.f.operands(value);
+        if !matches!(op, CastOp::ZExt | CastOp::SExt | CastOp::IntToPtr) {
+            return self.float_cast(value, op);
+        }
         let (result, signed) = (self.result(value), op == CastOp::SExt);
         match op {
             CastOp::ZExt | CastOp::SExt if self.f[operand].flags.contains(Flags::DEAD) => {
@@ -188,8 +192,7 @@ impl Lowerer<'_> {
                 let operand = self.reg(operand);
                 self.copy(result, Source::Reg(operand));
             }
-            CastOp::ZExt | CastOp::SExt | CastOp::IntToPtr => self.extend_into(result, operand, signed),
-            _ => self.float_cast(value, op),
+            _ => self.extend_into(result, operand, signed),
         }
     }
 
@@ -229,10 +232,11 @@ impl Lowerer<'_> {
         let position = if leading { self.temp() } else { result };
         let found = if for_zero.is_some() { self.temp() } else { position };
         // A processor that has no `tzcnt` runs it as `bsf`; they differ only for zero.
-        let trailing = if for_zero.is_some() { Code::Bsf_r32_rm32 } else { Code::Tzcnt_r32_rm32 };
+        let trailing =
+            if for_zero.is_some() || !self.cx.has(Features::SSE2) { Code::Bsf_r32_rm32 } else { Code::Tzcnt_r32_rm32 };
         self.inst(if leading { Code::Bsr_r32_rm32 } else { trailing }).def(found).source(source);
         if let Some(for_zero) = for_zero {
-            self.inst(Cc::E.cmov()).update(position, found).source(Source::Reg(for_zero));
+            self.move_if(Cc::E, position, found, Source::Reg(for_zero));
         }
         if leading {
             self.alu(&alu::XOR, result, position, Source::Imm(31.into()));
@@ -241,7 +245,13 @@ impl Lowerer<'_> {
 
     pub(super) fn swap_bytes(&mut self, value: Value) {
         let result = self.result(value);
-        self.unary(Code::Bswap_r32, result, self.f.args(value)[0]);
+        if self.cx.has(Features::I486) {
+            return self.unary(Code::Bswap_r32, result, self.f.args(value)[0]);
+        }
+        let (word, low, turned) = (self.reg(self.f.args(value)[0]), self.temp(), self.temp());
+        self.inst(Code::Rol_rm16_imm8).update_part(low, word, Width::Half).imm(8);
+        self.inst(Code::Rol_rm32_imm8).update(turned, low).imm(16);
+        self.inst(Code::Rol_rm16_imm8).update_part(result, turned, Width::Half).imm(8);
     }
 }
 

@@ -11,6 +11,10 @@ use crate::x86::{Address, Base, Class, Code, PReg, Register, Source, VReg, Width
 impl Lowerer<'_> {
     #[inline(always)]
     pub(super) fn load(&mut self, value: Value) {
+        if self.is_x87(self.f.ty(value)) {
+            let address = self.address(self.f.args(value)[0]);
+            return self.x87_load(value, address);
+        }
         let (result, address) = (self.result(value), self.address(self.f.args(value)[0]));
         self.load_into(result, self.f.ty(value), address);
     }
@@ -31,14 +35,8 @@ impl Lowerer<'_> {
             // A half is only ever read from its four bytes among the arguments.
             (Class::Xmm, ..=4) => Code::Movss_xmm_xmmm32,
             (Class::Xmm, 8) => Code::Movsd_xmm_xmmm64,
-            (Class::Xmm, size) => {
+            (Class::Xmm, _) => {
                 self.out.xmm_bytes = 16;
-                if size == 10 {
-                    let low = self.xmm_temp();
-                    self.inst(Code::Movsd_xmm_xmmm64).def(low).mem(address);
-                    self.inst(Code::Pinsrw_xmm_r32m16_imm8).update(result, low).mem(address.plus(8)).imm(4);
-                    return;
-                }
                 Code::Movups_xmm_xmmm128
             }
         };
@@ -50,15 +48,10 @@ impl Lowerer<'_> {
         let code = match (vreg.class(), ty.store_size()) {
             (Class::Int, _) => return self.update_memory(&alu::MOV, ty, address, Source::Reg(vreg)),
             (Class::Xmm, ..=4) => Code::Movss_xmmm32_xmm,
-            (Class::Xmm, 8 | 10) => Code::Movsd_xmmm64_xmm,
+            (Class::Xmm, 8) => Code::Movsd_xmmm64_xmm,
             (Class::Xmm, _) => Code::Movups_xmmm128_xmm,
         };
         self.inst(code).mem(address).reg(vreg);
-        if ty == Type::F80 {
-            let top = self.temp();
-            self.inst(Code::Pextrw_r32_xmm_imm8).def(top).reg(vreg).imm(4);
-            self.update_memory(&alu::MOV, Type::I16, address.plus(8), Source::Reg(top));
-        }
     }
 
     /// `op [address], source`
@@ -86,8 +79,8 @@ impl Lowerer<'_> {
             let address = self.address(pointer);
             self.update_memory(&alu::MOV, ty, address, source);
         } else {
-            let (vreg, address) = (self.reg(stored), self.address(pointer));
-            self.store_reg(ty, address, vreg);
+            let address = self.address(pointer);
+            self.store_value(stored, address);
         }
         self.fence(access.ordering);
     }

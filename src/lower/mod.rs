@@ -31,8 +31,12 @@ use rustc_hash::FxHashMap;
 
 use self::values::Info;
 use crate::analysis::cfg;
-use crate::ir::{Block, Context, Fault, Function, FunctionFlags, GlobalId, Op, Pos, Result, Slot, Table, Type, Value};
+use crate::ir::{
+    Block, Context, Fault, Function, FunctionFlags, GlobalId, Intrinsic, Op, Pos, Result, Slot, Table, Type, Value,
+};
+use crate::target::Features;
 use crate::x86::listing::Constant;
+use crate::x86::x87::{X87Op, X87Reg};
 use crate::x86::{BlockId, Build, Code, Form, FrameSlot, MachBlock, MachFunction, VReg};
 
 struct Lowerer<'a> {
@@ -51,6 +55,7 @@ struct Lowerer<'a> {
     got: Option<VReg>,
     got_slot: Option<FrameSlot>,
     scratch: Option<FrameSlot>,
+    x87_regs: FxHashMap<Value, X87Reg>,
 
     /// The IR block, the instruction being lowered, and those before it.
     block: Block,
@@ -74,6 +79,11 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
     out.operands.reserve(f.insts.len());
     (out.pos, out.personality, out.subprogram) = (cx.module[f.id].pos, f.personality, f.subprogram);
     out.optimize_size = f.attrs.flags.intersects(FunctionFlags::OPT_SIZE | FunctionFlags::COLD);
+    out.x87.is_strict = f.attrs.flags.contains(FunctionFlags::STRICT_FP);
+    if !cx.has(Features::SSE2) {
+        // The move of eight bytes came with SSE2.
+        out.xmm_bytes = 16;
+    }
     for block in f.blocks.keys() {
         let heat = f.heat[block];
         out.blocks.push(MachBlock { frequency: heat.frequency, loop_depth: heat.loop_depth, ..MachBlock::default() });
@@ -94,6 +104,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         got: None,
         got_slot: None,
         scratch: None,
+        x87_regs: FxHashMap::default(),
         block: Function::ENTRY,
         current: Value::new(0),
         earlier: &[],
@@ -217,14 +228,14 @@ impl Lowerer<'_> {
                 self.condition_value(value);
             }
             Op::Select => self.selects(value),
-            Op::Freeze => self.freeze(value),
+            Op::Freeze | Op::Intrinsic(Intrinsic::Pin) => self.copy_operands(value),
             Op::AddWords | Op::SubWords => self.carry_chain(value),
             Op::MulWide { signed } => self.multiply_wide(value, signed),
             Op::DivWide => self.divide_wide(value),
             Op::FromWords => self.float_from_words(value),
             Op::WordOf(index) => self.word_of_float(value, index),
             Op::WordsToFloat => self.words_to_float(value),
-            Op::FloatToWords => self.float_to_words(value),
+            Op::FloatToWords => self.x87_to_integer(value, X87Op::Truncate),
             Op::Sse(sse, imm) => self.sse(value, sse, imm),
             Op::AtomicRmw(op, _) => self.atomic_update(value, op),
             Op::CmpXchg(_) => self.compare_exchange(value),

@@ -4,7 +4,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Lowerer;
 use crate::ir::{Op, Value};
-use crate::x86::{Class, Form, Source, VReg};
+use crate::target::Features;
+use crate::x86::{Cc, Class, Form, Source, VReg};
 
 /// More would keep too many operands waiting in registers.
 const GROUP: usize = 4;
@@ -12,11 +13,16 @@ const GROUP: usize = 4;
 impl Lowerer<'_> {
     pub(super) fn selects(&mut self, last: Value) {
         let [condition] = self.f.operands(last);
+        if self.is_x87(self.f.ty(last)) {
+            return self.x87_select(last);
+        }
         if self.select_by_float_compare(last) {
             return;
         }
         let mut group: SmallVec<[Value; GROUP]> = smallvec![last];
-        let is_neighbour = |this: &Self, it| this.f.op(it) == Op::Select && this.f.args(it)[0] == condition;
+        let is_neighbour = |this: &Self, it| {
+            this.f.op(it) == Op::Select && this.f.args(it)[0] == condition && !this.is_x87(this.f.ty(it))
+        };
         while group.len() < GROUP
             && let Some(neighbour) = self.take_previous(is_neighbour)
         {
@@ -29,7 +35,11 @@ impl Lowerer<'_> {
             if self.has_register(select) {
                 let [_, yes, no] = self.f.operands(select);
                 let [kept, moved] = self.commute([no, yes]);
-                let moved = if self.f.ty(select).is_word() { self.rm(moved) } else { Source::Reg(self.reg(moved)) };
+                let moved = if self.f.ty(select).is_word() && self.cx.has(Features::CMOV) {
+                    self.rm(moved)
+                } else {
+                    Source::Reg(self.reg(moved))
+                };
                 moves.push((self.result(select), self.reg(kept), moved, kept == no));
             }
         }
@@ -41,10 +51,15 @@ impl Lowerer<'_> {
             let mut codes = codes.peekable();
             while let Some(cc) = codes.next() {
                 let next = if codes.peek().is_some() { self.out.new_vreg(result.class()) } else { result };
-                let form = if result.class() == Class::Int { Form::Plain } else { Form::MoveIf(cc) };
-                self.form(form, cc.cmov()).update(next, current).source(moved);
+                self.move_if(cc, next, current, moved);
                 current = next;
             }
         }
+    }
+
+    /// `result = if cc { moved } else { kept }`. Only `cmov` reads memory.
+    pub(super) fn move_if(&mut self, cc: Cc, result: VReg, kept: VReg, moved: Source) {
+        let is_cmov = result.class() == Class::Int && self.cx.has(Features::CMOV);
+        self.form(if is_cmov { Form::Plain } else { Form::MoveIf(cc) }, cc.cmov()).update(result, kept).source(moved);
     }
 }

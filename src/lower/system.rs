@@ -3,6 +3,7 @@
 use super::Lowerer;
 use crate::ir::{Align, Intrinsic, Op, Result, Type, Value};
 use crate::target::Features;
+use crate::x86::x87::X87Op;
 use crate::x86::{Address, Base, Code, Form, PReg, Register, Source, VReg, alu};
 
 impl Lowerer<'_> {
@@ -13,6 +14,7 @@ impl Lowerer<'_> {
             Fshl | Fshr => self.funnel_shift(value, intrinsic == Fshl),
             Ctlz | Cttz => self.count_zeros(value, intrinsic),
             Bswap => self.swap_bytes(value),
+            Lrint | Llrint => self.x87_to_integer(value, X87Op::RoundToInteger),
             Sqrt => self.square_root(value),
             Fabs => self.change_sign(value, Code::Andps_xmm_xmmm128),
 
@@ -59,6 +61,8 @@ impl Lowerer<'_> {
             Sfence => _ = self.inst(Code::Sfence),
             Clflush => self.touch(Code::Clflush_m8, args[0]),
             Ldmxcsr => self.touch(Code::Ldmxcsr_m32, args[0]),
+            Fldcw => self.touch(Code::Fldcw_m2byte, args[0]),
+            Fnstcw => self.touch(Code::Fnstcw_m2byte, args[0]),
             Stmxcsr => self.touch(Code::Stmxcsr_m32, args[0]),
             // A hint may be dropped, and the instructions came with SSE.
             Prefetch if !self.cx.has(Features::SSE2) => {}

@@ -33,7 +33,8 @@ impl Lowerer<'_> {
     /// Whether the callee leaves all that we return where, and as, our caller expects it.
     fn returns_unchanged(&self, call: Value, signature: &Signature, returned: &[Value]) -> bool {
         let own = &self.f.signature;
-        let (mut ours, mut theirs, mut results) = (Results::new(own), Results::new(signature), self.f.results(call));
+        let (mut ours, mut theirs, mut results) =
+            (Results::new(own, self.cx), Results::new(signature, self.cx), self.f.results(call));
         let extension = own.result & EXTENSIONS;
         let is_forwarded = |&value: &Value| {
             results.next().is_some_and(|result| {
@@ -129,9 +130,13 @@ impl Lowerer<'_> {
         } else {
             for &Argument { value, attrs, place } in moved {
                 let ArgPlace::Stack(offset) = place else { continue };
-                let ty = if self.f.ty(value).is_word() { Type::I32 } else { self.f.ty(value) };
-                let vreg = self.passed_reg(value, attrs.flags);
-                self.store_reg(ty, ours.plus(shift + offset as i32), vreg);
+                let place = ours.plus(shift + offset as i32);
+                if self.f.ty(value).is_word() {
+                    let vreg = self.passed_reg(value, attrs.flags);
+                    self.store_reg(Type::I32, place, vreg);
+                } else {
+                    self.store_value(value, place);
+                }
             }
         }
         return_address.into_iter().for_each(|vreg| self.store_reg(Type::PTR, ours.plus(shift - 4), vreg));

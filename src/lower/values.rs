@@ -6,6 +6,7 @@ use super::Lowerer;
 use crate::config::Optimizations;
 use crate::ir::{BinaryOp, CastOp, Context, Flags, Function, Op, Sse, Table, Type, Value};
 use crate::x86::listing::{Constant, Word};
+use crate::x86::x87::X87Op;
 use crate::x86::{Address, Base, Class, Code, Form, FrameSlot, Source, VReg, Width};
 
 #[derive(Clone, Copy)]
@@ -217,9 +218,16 @@ impl Lowerer<'_> {
         result
     }
 
-    pub(super) fn freeze(&mut self, value: Value) {
-        let (result, operand) = (self.result(value), self.reg(self.f.args(value)[0]));
-        self.copy(result, Source::Reg(operand));
+    /// Each result is a copy of its operand, which no user sees through.
+    pub(super) fn copy_operands(&mut self, value: Value) {
+        for (result, &operand) in self.f.results(value).zip(self.f.args(value)) {
+            if self.is_x87(self.f.ty(result)) {
+                self.x87_unary(result, X87Op::Copy, operand);
+            } else {
+                let (result, operand) = (self.result(result), self.reg(operand));
+                self.copy(result, Source::Reg(operand));
+            }
+        }
     }
 
     pub(super) fn copy(&mut self, result: VReg, source: Source) {

@@ -6,6 +6,7 @@
 use iced_x86::{Instruction, Mnemonic, RflagsBits};
 
 use super::{Verdict, at_exit, each_inst, require};
+use crate::x86::x87::X87Op;
 use crate::x86::{Cc, Class, Code, Exit, Form, InstId, MachFunction, Register};
 
 const STATUS: u32 = RflagsBits::OF | RflagsBits::SF | RflagsBits::ZF | RflagsBits::CF | RflagsBits::PF;
@@ -46,9 +47,15 @@ impl Effect {
             // Emission may shorten it to an `add`.
             Form::Plain if code == Code::Lea_r32_m => Self::DESTROYS,
             Form::Plain | Form::Argument | Form::Push | Form::Pop | Form::SetAndExtend => Self::of_code(code),
-            Form::Nop | Form::Undefined | Form::Move => Self::default(),
+            Form::Nop | Form::Undefined | Form::Move | Form::Rejoin => Self::default(),
             Form::Zero if m.operands_of(id)[0].vreg.class() == Class::Xmm => Self::default(),
-            Form::MoveIf(cc) => Self::of_condition(cc),
+            Form::MoveIf(cc) | Form::SkipIf(cc) | Form::AsideIf(cc) => Self::of_condition(cc),
+            Form::X87(id) => match m.x87.insts[id].op {
+                X87Op::Compare { .. } => Self::of_code(Code::Fucomi_st0_sti),
+                X87Op::CopyIf(cc) => Self::of_condition(cc),
+                X87Op::Copy | X87Op::Push | X87Op::Pop => Self::default(),
+                _ => Self::DESTROYS,
+            },
             Form::FailUnlessEqual(_) => Self { read: RflagsBits::ZF, ..Self::DESTROYS },
             Form::Asm(_) => Self { computed: STATUS, ..Self::DESTROYS },
             Form::Zero

@@ -86,11 +86,6 @@ impl FeatureEdits {
         Self { added: self.added.edited(later), removed: self.removed.difference(later.added).union(later.removed) }
     }
 
-    /// Leaves SSE2 as it was, since there is no other way to compute with floats.
-    pub fn keeping_sse2(self) -> Self {
-        Self { removed: self.removed.difference(Features::SSE | Features::SSE2), ..self }
-    }
-
     /// A list that [`Self::of_list`] reads as the same edits.
     pub fn list(self) -> String {
         let signed = |sign, set: Features| set.names().map(move |name| format!("{sign}{name}"));

@@ -13,6 +13,8 @@ enum Pattern {
     /// An integer, or a vector of them.
     Int,
     Float,
+    /// One integer or float.
+    Scalar,
     Vector,
     /// A vector of this kind.
     VectorOf(Kind),
@@ -77,6 +79,9 @@ fn signature(intrinsic: Intrinsic) -> (Pattern, &'static [Pattern]) {
         UbsanTrap => (VOID, &[Fixed(Type::I8)]),
         Prefetch => (VOID, &[PTR, NUMBER, NUMBER, NUMBER]),
         GetRounding => (I32, &[]),
+        SetRounding => (VOID, &[I32]),
+        Pin => (Scalar, &[Scalar]),
+        Fldcw | Fnstcw => (VOID, &[PTR]),
         ReadCycleCounter | Rdtsc => (Is(Type::I64), &[]),
         Xgetbv => (Is(Type::I64), &[I32]),
     }
@@ -84,7 +89,7 @@ fn signature(intrinsic: Intrinsic) -> (Pattern, &'static [Pattern]) {
 
 impl Pattern {
     fn sets_type(self) -> bool {
-        matches!(self, Self::Int | Self::Float | Self::Vector | Self::VectorOf(_))
+        matches!(self, Self::Int | Self::Float | Self::Scalar | Self::Vector | Self::VectorOf(_))
     }
 
     fn fits(self, ty: Type, own: Type) -> bool {
@@ -92,6 +97,7 @@ impl Pattern {
         match self {
             Self::Int => ty == own && kind == Kind::Int,
             Self::Float => ty == own && kind == Kind::Float,
+            Self::Scalar => ty == own && !ty.is_vector() && matches!(kind, Kind::Int | Kind::Float),
             Self::Vector => ty == own && ty.is_vector(),
             Self::VectorOf(lane) => ty == own && ty.is_vector() && kind == lane,
             Self::Lane => own.is_vector() && ty == own.lane(),

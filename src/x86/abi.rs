@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{PReg, RegSet};
 use crate::ir::{Align, CallConv, CallFlags, Context, ParamAttrs, ParamFlags, Signature, Type};
+use crate::target::Features;
 use crate::target::System;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -41,6 +42,7 @@ pub struct Arguments {
     vectors: &'static [PReg],
     stack: u32,
     is_first: bool,
+    has_sse2: bool,
     pops_result_pointer: bool,
     /// Where tail calls are guaranteed, the arguments and the return address fill a multiple of this.
     granule: Option<u32>,
@@ -67,6 +69,7 @@ impl Arguments {
             vectors,
             stack: 0,
             is_first: true,
+            has_sse2: cx.has(Features::SSE2),
             pops_result_pointer: false,
             granule: signature.guarantees_tail_calls(cx.config).then(|| stack_align(cx).bytes()),
         }
@@ -110,8 +113,8 @@ impl Arguments {
             self.taken.push(register);
             Some(register)
         } else {
-            let unasked = ty.is_vector() || self.conv.is_fast() && matches!(ty, Type::F32 | Type::F64);
-            (asked && ty != Type::F80 || unasked).then(|| self.vectors.split_off_first().copied())?
+            let is_wanted = asked && ty != Type::F80 || self.conv.is_fast() && matches!(ty, Type::F32 | Type::F64);
+            (ty.is_vector() || is_wanted && self.has_sse2).then(|| self.vectors.split_off_first().copied())?
         }
     }
 
@@ -150,8 +153,8 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn new(signature: &Signature) -> Self {
-        let floats_in_xmm = signature.conv.is_fast() || signature.result.contains(ParamFlags::INREG);
+    pub fn new(signature: &Signature, cx: &Context) -> Self {
+        let floats_in_xmm = cx.returns_floats_in_xmm(signature);
         Self { floats_in_xmm, ints: &[PReg::EAX, PReg::EDX, PReg::ECX], vectors: &XMM }
     }
 

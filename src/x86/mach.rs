@@ -8,6 +8,7 @@ use std::ops::Range;
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use super::listing::{Constant, Inst, Word};
+use super::x87::{X87Code, X87InstId};
 use super::{Cc, Class, Code, Operand, PReg, RegSet, Test, VReg};
 use crate::ir::{Align, GlobalId, LandingPad, PadId, Pool, Pos, Span, TemplatePiece};
 
@@ -42,8 +43,15 @@ pub enum Form {
     Zero,
     /// A `setcc`, then `movzx` of the same register.
     SetAndExtend,
-    /// `[kept, result, other]`: a conditional move between XMM registers, as a jump over a copy.
+    /// `[kept, result, other]`: a conditional move between registers, as a jump over a copy.
     MoveIf(Cc),
+    /// One of [`MachFunction::x87`]. Stackification replaces it.
+    X87(X87InstId),
+    /// Jumps to the next [`Form::Rejoin`]. This and the next two come only from stackification.
+    SkipIf(Cc),
+    /// What stands before the next [`Form::Rejoin`] runs only if this holds, and is laid out after the function.
+    AsideIf(Cc),
+    Rejoin,
     /// Moves esp to this many bytes below where it rests between calls.
     StackTo(u32),
     /// The callee pops this many bytes.
@@ -207,6 +215,7 @@ pub struct MachFunction {
     pub optimize_size: bool,
     pub frame: PrimaryMap<FrameSlot, FrameObject>,
     pub rules: FrameRules,
+    pub x87: X87Code,
 
     pub constants: Vec<Constant>,
     pub asms: Vec<MachAsm>,
@@ -230,6 +239,7 @@ impl MachFunction {
         self.block_lists.clear();
         self.vreg_lists.clear();
         self.frame.clear();
+        self.x87.clear();
         self.constants.clear();
         self.asms.clear();
         self.tables.clear();

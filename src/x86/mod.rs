@@ -12,6 +12,7 @@ mod operand;
 mod place;
 mod print;
 mod word;
+pub mod x87;
 
 pub use build::{Address, Base, Build, Source};
 pub use condition::{Cc, Test};

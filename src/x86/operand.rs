@@ -10,7 +10,7 @@ use crate::ir::Type;
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Class {
     Int,
-    /// Floats and vectors. An x86_fp80 rests in the low ten bytes of one, between its turns on the x87.
+    /// Vectors, and the floats that SSE computes with.
     Xmm,
 }
 

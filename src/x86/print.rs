@@ -62,6 +62,7 @@ impl MachFunction {
             | Form::SetAndExtend => {
                 format!("{:?}", template.code)
             }
+            Form::X87(id) => self.x87.insts[id].to_string(),
             form => format!("{form:?}"),
         };
         let name = name.split('_').next().unwrap_or_default().to_lowercase();

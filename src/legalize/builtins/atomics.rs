@@ -1,27 +1,35 @@
 //! Atomics that are not one instruction: a compare-and-swap loop, or libatomic where the object is too
-//! large or not aligned to its size. An atomic i64 is never split: it moves as a double, or by `cmpxchg8b`.
+//! large, is not aligned to its size, or needs an instruction that the processor lacks.
+//!
+//! An atomic i64 is never split: it moves as a double, or by `cmpxchg8b`.
 
 use super::Expander;
 use crate::ir::BinaryOp::*;
-use crate::ir::{Access, Align, CastOp, IntPredicate, Intrinsic, Op, Ordering, RmwOp, Type, Value};
+use crate::ir::{Access, Align, CastOp, FunctionFlags, IntPredicate, Intrinsic, Op, Ordering, RmwOp, Type, Value};
 use crate::legalize::runtime::temporary;
+use crate::target::Features;
 
 const BUFFER: Access = Access::plain(Align::of(16));
 
-fn is_lock_free(ty: Type, access: Access) -> bool {
-    let size = ty.store_size();
-    size.is_power_of_two() && size <= access.align.bytes().min(8)
-}
-
 impl Expander<'_, '_> {
+    fn is_lock_free(&self, ty: Type, access: Access) -> bool {
+        let (size, widest) = (ty.store_size(), if self.cx.has(Features::CX8) { 8 } else { 4 });
+        size.is_power_of_two() && size <= access.align.bytes().min(widest)
+    }
+
+    /// Whether one load or store moves eight bytes. Unlike `cmpxchg8b`, such a load works on read-only memory.
+    fn moves_doubles(&self) -> bool {
+        !self.is_soft(Type::F64) && !self.f.attrs.flags.contains(FunctionFlags::NO_IMPLICIT_FLOAT)
+    }
+
     pub fn atomic_load(&mut self, ty: Type, address: Value, access: Access) -> Value {
-        if !is_lock_free(ty, access) {
+        if !self.is_lock_free(ty, access) {
             let result = temporary(self, ty.store_size(), BUFFER.align);
             self.call_libatomic("__atomic_load", ty, &[address, result], 1);
             return self.load(ty, result, 0, BUFFER);
         }
         let bits = match ty.bits() {
-            64 if self.moves_through_sse => {
+            64 if self.moves_doubles() => {
                 let double = self.load(Type::F64, address, 0, access);
                 return self.cast(CastOp::Bitcast, double, ty);
             }
@@ -37,13 +45,13 @@ impl Expander<'_, '_> {
 
     pub fn atomic_store(&mut self, value: Value, address: Value, access: Access) {
         let ty = self.f.ty(value);
-        if !is_lock_free(ty, access) {
+        if !self.is_lock_free(ty, access) {
             let source = self.buffered(value);
             self.call_libatomic("__atomic_store", ty, &[address, source], 1);
         } else if ty.bits() < 64 {
             let value = if ty.is_float() { self.as_int(value) } else { value };
             self.store(value, address, 0, access);
-        } else if self.moves_through_sse {
+        } else if self.moves_doubles() {
             let double = self.cast(CastOp::Bitcast, value, Type::F64);
             self.store(double, address, 0, access);
         } else {
@@ -53,7 +61,7 @@ impl Expander<'_, '_> {
 
     pub fn expand_exchange(&mut self, args: &[Value], access: Access) -> Option<Value> {
         let ty = self.f.ty(args[1]);
-        if is_lock_free(ty, access) {
+        if self.is_lock_free(ty, access) && self.cx.has(Features::I486) {
             return None;
         }
         // The routine overwrites the expected value with the one that it found.
@@ -65,8 +73,12 @@ impl Expander<'_, '_> {
     pub fn expand_update(&mut self, update: RmwOp, address: Value, operand: Value, access: Access) -> Option<Value> {
         let ty = self.f.ty(operand);
         Some(match update {
-            _ if !ty.is_word() || !is_lock_free(ty, access) => self.update_in_loop(update, address, operand, access),
-            RmwOp::Xchg | RmwOp::Add => return None,
+            _ if !ty.is_word() || !self.is_lock_free(ty, access) => {
+                self.update_in_loop(update, address, operand, access)
+            }
+            RmwOp::Xchg => return None,
+            _ if !self.cx.has(Features::I486) => self.update_in_loop(update, address, operand, access),
+            RmwOp::Add => return None,
             RmwOp::Sub => {
                 let zero = self.constant(ty, 0);
                 let negated = self.binary(Sub, zero, operand);

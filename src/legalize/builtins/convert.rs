@@ -1,4 +1,4 @@
-//! Conversions that involve a float. The hardware has the signed ones up to 64 bits, for three formats.
+//! Conversions that involve a float. SSE has the signed ones of 32 bits, and the x87 those of 64.
 //!
 //! 32-bit libgcc has nothing for i128 or bfloat, so those are done in line. Every result is rounded once.
 
@@ -8,7 +8,8 @@ use super::libm::mode;
 use crate::ir::BinaryOp::*;
 use crate::ir::CastOp::{self, *};
 use crate::ir::IntPredicate::*;
-use crate::ir::{Flags, FloatPredicate, FunctionFlags, Intrinsic, Op, Type, Value};
+use crate::ir::{Flags, FloatPredicate, FloatUnit, FunctionFlags, Intrinsic, Op, Type, Value};
+use crate::target::Features;
 
 impl Expander<'_, '_> {
     pub fn convert(&mut self, cast: CastOp, value: Value, to: Type) -> Value {
@@ -39,7 +40,7 @@ impl Expander<'_, '_> {
                 self.convert(FpExt, single, to)
             }
             (_, Type::BFLOAT) => self.round_to_bfloat(value),
-            (Type::F128, _) | (_, Type::F128 | Type::HALF) => {
+            _ if self.is_soft(from) || self.is_soft(to) => {
                 let verb = if cast == FpExt { "extend" } else { "trunc" };
                 self.call(&format!("__{verb}{}{}2", mode(from), mode(to)), to, &[value])
             }
@@ -65,14 +66,14 @@ impl Expander<'_, '_> {
         let (odd, biased) = (self.binary_imm(And, high, 1), self.binary_imm(Add, bits, 0x7fff));
         let biased = self.binary(Add, biased, odd);
         let (nearest, quiet) = (self.shift(LShr, biased, 16), self.binary_imm(Or, high, 0x40));
-        let is_nan = self.fcmp(FloatPredicate::UNO, single, single);
+        let is_nan = self.compare_floats(FloatPredicate::UNO, single, single);
         let bits = self.select(is_nan, quiet, nearest);
         let bits = self.resize(bits, Type::I16, false);
         self.as_type(bits, Type::BFLOAT)
     }
 
     fn int_to_float(&mut self, value: Value, to: Type, signed: bool) -> Option<Value> {
-        let bits = self.f.ty(value).bits();
+        let (bits, has_sse2) = (self.f.ty(value).bits(), self.cx.has(Features::SSE2));
         let (cast, whole) = (if signed { SiToFp } else { UiToFp }, Type::int(bits.next_multiple_of(32)));
         Some(match to {
             _ if bits > 64 || to == Type::BFLOAT && bits > 24 => self.assemble_float(value, to, signed),
@@ -81,21 +82,29 @@ impl Expander<'_, '_> {
                 let single = self.convert(cast, value, Type::F32);
                 self.convert(FpTrunc, single, to)
             }
-            Type::F128 => {
-                let name = format!("__float{}{}itf", if signed { "" } else { "un" }, if bits > 32 { 'd' } else { 's' });
+            _ if self.is_soft(to) => {
+                let (sign, size) = (if signed { "" } else { "un" }, if bits > 32 { 'd' } else { 's' });
+                let name = format!("__float{sign}{size}i{}", mode(to));
                 let value = self.resize(value, whole, signed);
                 self.call(&name, to, &[value])
+            }
+            _ if !self.cx.has(Features::X87) && (bits > 32 || bits == 32 && !signed && !has_sse2) => {
+                self.assemble_float(value, to, signed)
             }
             _ if signed => return None,
             _ if bits < whole.bits() || self.flags.contains(Flags::NNEG) => {
                 let value = self.resize(value, whole, false);
                 self.emit(Op::Cast(SiToFp), to, &[value])
             }
-            _ if bits == 32 => {
+            Type::F32 | Type::F64 if bits == 32 && has_sse2 => {
                 let exact = self.word_as_double(value, 0);
-                self.convert(if to == Type::F80 { FpExt } else { FpTrunc }, exact, to)
+                self.convert(FpTrunc, exact, to)
             }
-            Type::F64 => {
+            _ if bits == 32 => {
+                let value = self.resize(value, Type::I64, false);
+                self.emit(Op::Cast(SiToFp), to, &[value])
+            }
+            Type::F64 if has_sse2 => {
                 let high = self.shift(LShr, value, 32);
                 let [low, high] = [value, high].map(|word| self.resize(word, Type::I32, false));
                 let (low, high) = (self.word_as_double(low, 0), self.word_as_double(high, 32));
@@ -132,12 +141,16 @@ impl Expander<'_, '_> {
                 let single = self.convert(FpExt, value, Type::F32);
                 self.convert(if signed { FpToSi } else { FpToUi }, single, to)
             }
-            Type::F128 => {
-                let size = if whole == Type::I64 { 'd' } else { 's' };
-                self.call(&format!("__fix{}tf{size}i", if signed { "" } else { "uns" }), whole, &[value])
+            _ if self.is_soft(from) => {
+                let (sign, size) = (if signed { "" } else { "uns" }, if whole == Type::I64 { 'd' } else { 's' });
+                self.call(&format!("__fix{sign}{}{size}i", mode(from)), whole, &[value])
             }
+            _ if whole == Type::I64 && !self.cx.has(Features::X87) => self.dissect_float(value, to),
             _ if signed => return None,
             _ if to != whole => self.emit(Op::Cast(FpToSi), whole, &[value]),
+            _ if to == Type::I32 && self.cx.float_unit(from) == FloatUnit::X87 => {
+                self.emit(Op::Cast(FpToSi), Type::I64, &[value])
+            }
             _ => {
                 // The upper half of the range is moved down for the signed conversion, and back up after it.
                 let (half, [sign, _]) = (self.power_of_two(from, to.bits() - 1, false), self.limits(to, true));

@@ -1,44 +1,49 @@
 //! Float operations that are a few instructions, and arithmetic on the formats that have no hardware.
 //!
 //! half and bfloat compute as float, which has enough bits for the second rounding to be harmless.
-//! fp128 computes in libgcc.
+//! The others compute in libgcc: fp128 always, and the rest where the processor has no unit for them.
 
 use super::Expander;
 use super::format::Format;
+use super::libm::mode;
 use crate::ir::BinaryOp::*;
 use crate::ir::Intrinsic::{self, *};
-use crate::ir::{Access, Align, CastOp, Flags, FloatPredicate, IntPredicate, Op, Type, Value};
-use crate::legalize::runtime::temporary;
+use crate::ir::{CastOp, Flags, FloatPredicate, FloatUnit, IntPredicate, Op, Type, Value};
 use crate::legalize::split::Values;
 
 impl Expander<'_, '_> {
     /// An operation whose first operand is a float.
     pub fn expand_float(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
         let (a, format) = (args[0], self.f.ty(args[0]));
-        let in_hardware = matches!(format, Type::F32 | Type::F64 | Type::F80);
+        let in_hardware = !self.is_soft(format);
         Some(match op {
             Op::Binary(FAdd | FSub | FMul | FDiv) | Op::Fcmp(_) | Op::FNeg | Op::Intrinsic(Sqrt | Fabs)
                 if in_hardware =>
             {
                 return None;
             }
+            Op::Intrinsic(Lrint | Llrint)
+                if self.cx.float_unit(format) == FloatUnit::X87 && matches!(ty, Type::I32 | Type::I64) =>
+            {
+                return None;
+            }
             Op::FNeg | Op::Intrinsic(Fabs | CopySign) => self.change_sign(op, args),
             Op::Intrinsic(IsFpClass) => self.is_in_class(a, self.f.bits_of(args[1])?),
             Op::Intrinsic(FMulAdd) => {
-                let product = self.build(Op::Binary(FMul), ty, &args[..2]);
-                self.build(Op::Binary(FAdd), ty, &[product, args[2]])
+                let product = self.build_keeping(Flags::REASSOC, Op::Binary(FMul), ty, &args[..2]);
+                self.build_keeping(Flags::REASSOC, Op::Binary(FAdd), ty, &[product, args[2]])
             }
             _ if format.bits() == 16 => {
                 let wider = if op == Op::Intrinsic(Fma) { Type::F64 } else { Type::F32 };
                 let args: Values = args.iter().map(|&arg| self.promoted(arg, wider)).collect();
-                let result = self.build(op, if ty == format { wider } else { ty }, &args);
+                let result = self.build_keeping(Flags::SIGNALLING, op, if ty == format { wider } else { ty }, &args);
                 self.convert(CastOp::FpTrunc, result, ty)
             }
-            Op::Fcmp(predicate) => self.compare_quads(predicate, args),
-            Op::Binary(FAdd) => self.call("__addtf3", ty, args),
-            Op::Binary(FSub) => self.call("__subtf3", ty, args),
-            Op::Binary(FMul) => self.call("__multf3", ty, args),
-            Op::Binary(FDiv) => self.call("__divtf3", ty, args),
+            Op::Fcmp(predicate) => self.compare_softly(predicate, args),
+            Op::Binary(op @ (FAdd | FSub | FMul | FDiv)) => {
+                let verb = ["add", "sub", "mul", "div"][op as usize - FAdd as usize];
+                self.call(&format!("__{verb}{}3", mode(ty)), ty, args)
+            }
             Op::Intrinsic(which @ (MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum)) => {
                 self.extreme(which, a, args[1])
             }
@@ -74,23 +79,23 @@ impl Expander<'_, '_> {
     }
 
     /// Each libgcc routine answers so that its own ordered predicate is false for a NaN.
-    fn compare_quads(&mut self, predicate: FloatPredicate, args: &[Value]) -> Value {
+    fn compare_softly(&mut self, predicate: FloatPredicate, args: &[Value]) -> Value {
         let inverted = predicate.0 > FloatPredicate::ORD.0;
         let (name, test) = match if inverted { predicate.inverse() } else { predicate } {
             FloatPredicate::FALSE => return self.constant(Type::I1, inverted.into()),
-            FloatPredicate::OEQ => ("__eqtf2", IntPredicate::Eq),
-            FloatPredicate::OGT => ("__gttf2", IntPredicate::Sgt),
-            FloatPredicate::OGE => ("__getf2", IntPredicate::Sge),
-            FloatPredicate::OLT => ("__lttf2", IntPredicate::Slt),
-            FloatPredicate::OLE => ("__letf2", IntPredicate::Sle),
-            FloatPredicate::ORD => ("__unordtf2", IntPredicate::Eq),
+            FloatPredicate::OEQ => ("eq", IntPredicate::Eq),
+            FloatPredicate::OGT => ("gt", IntPredicate::Sgt),
+            FloatPredicate::OGE => ("ge", IntPredicate::Sge),
+            FloatPredicate::OLT => ("lt", IntPredicate::Slt),
+            FloatPredicate::OLE => ("le", IntPredicate::Sle),
+            FloatPredicate::ORD => ("unord", IntPredicate::Eq),
             _ => {
-                let [less, greater] = [FloatPredicate::OLT, FloatPredicate::OGT].map(|p| self.compare_quads(p, args));
+                let [less, greater] = [FloatPredicate::OLT, FloatPredicate::OGT].map(|p| self.compare_softly(p, args));
                 let differ = self.binary(Or, less, greater);
                 return self.binary_imm(Xor, differ, inverted.into());
             }
         };
-        let answer = self.call(name, Type::I32, args);
+        let answer = self.call(&format!("__{name}{}2", mode(self.f.ty(args[0]))), Type::I32, args);
         self.icmp_imm(if inverted { test.inverse() } else { test }, answer, 0)
     }
 
@@ -145,22 +150,20 @@ impl Expander<'_, '_> {
             }
             found
         };
-        let if_positive = within(positive);
-        if positive == negative {
-            return if_positive;
+        let mut found = within(positive);
+        if positive != negative {
+            let (if_negative, is_negative) = (within(negative), self.is_negative(value));
+            found = self.select(is_negative, if_negative, found);
         }
-        let (if_negative, is_negative) = (within(negative), self.is_negative(value));
-        self.select(is_negative, if_negative, if_positive)
-    }
-
-    /// `llvm.get.rounding`: a two-bit entry of a table, picked by the rounding field of MXCSR.
-    pub fn rounding_mode(&mut self) -> Value {
-        let place = temporary(self, 4, Align::of(4));
-        self.emit(Op::Intrinsic(Stmxcsr), Type::VOID, &[place]);
-        let (control, table) = (self.load(Type::I32, place, 0, Access::plain(Align::of(4))), self.i32(0b00_10_11_01));
-        let field = self.shift(LShr, control, 12);
-        let position = self.binary_imm(And, field, 6);
-        let entry = self.binary(LShr, table, position);
-        self.binary_imm(And, entry, 3)
+        if self.f.ty(value) != Type::F80 {
+            return found;
+        }
+        // One whose leading bit disagrees with its exponent is a NaN, but of neither kind.
+        let (bits, is_tiny) = (self.as_int(value), self.icmp(IntPredicate::Ult, magnitude, starts[2]));
+        let leading = self.shift(LShr, bits, 63);
+        let leading = self.resize(leading, Type::I1, false);
+        let (is_regular, if_not) =
+            (self.binary(Xor, leading, is_tiny), self.constant(Type::I1, (classes & 3 == 3).into()));
+        self.select(is_regular, found, if_not)
     }
 }

@@ -55,7 +55,7 @@ impl Expander<'_, '_> {
     pub fn expand_call(&mut self, name: &str, call: Value) -> Option<Value> {
         match *self.f.args(call) {
             [_, a, b, size] => self.compare_memory(a, b, size, name == "bcmp"),
-            _ => Some(self.square_root(call)),
+            _ => (!self.is_soft(self.f.ty(call))).then(|| self.square_root(call)),
         }
     }
 

@@ -13,6 +13,7 @@ mod format;
 mod libm;
 mod library;
 mod memory;
+mod rounding;
 
 use std::ops::{Deref, DerefMut};
 
@@ -20,10 +21,9 @@ use self::library::Library;
 use super::runtime;
 use super::split::Values;
 use crate::ir::{
-    Access, Align, BinaryOp, CastOp, Contents, Context, Editor, Fault, Flags, Function, Inst, Intrinsic, Op, Ordering,
-    Result, Type, Value,
+    Access, Align, BinaryOp, CastOp, Contents, Context, Editor, Flags, FloatUnit, Function, Inst, Intrinsic, Op,
+    Ordering, Result, Type, Value,
 };
-use crate::target::Features;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let library = Library::new(f, cx);
@@ -72,7 +72,7 @@ impl Expander<'_, '_> {
     #[inline(never)]
     fn visit(&mut self, value: Value, routine: Option<&str>) -> Result<()> {
         use Intrinsic::*;
-        let Inst { op, ty, pos, .. } = self.f[value];
+        let Inst { op, ty, .. } = self.f[value];
         let args = Values::from_slice(self.f.args(value));
         if ty.is_vector() || args.iter().any(|&arg| self.f.ty(arg).is_vector()) {
             self.keep(value);
@@ -96,9 +96,11 @@ impl Expander<'_, '_> {
                 self.atomic_store(args[0], args[1], access);
                 return Ok(());
             }
-            Op::Intrinsic(GetRounding) if !self.cx.has(Features::SSE2) => {
-                return Err(Fault::at(pos, "llvm.get.rounding needs SSE2, which this function may not use"));
+            Op::Intrinsic(SetRounding) => {
+                self.set_rounding_mode(args[0]);
+                return Ok(());
             }
+            Op::Intrinsic(Pin) => None,
             Op::Call(_) => routine.and_then(|name| self.expand_call(name, value)),
             Op::Icmp(predicate) => self.test_single_bit(predicate, args[0], args[1]),
             _ => self.expand(op, ty, &args),
@@ -130,7 +132,16 @@ impl Expander<'_, '_> {
 
     /// Emits an operation, or its expansion.
     fn build(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        self.expand(op, ty, args).unwrap_or_else(|| self.emit(op, ty, args))
+        self.build_keeping(Flags::empty(), op, ty, args)
+    }
+
+    /// [`Self::build`], for a step that has some flags of the whole.
+    fn build_keeping(&mut self, kept: Flags, op: Op, ty: Type, args: &[Value]) -> Value {
+        self.expand(op, ty, args).unwrap_or_else(|| {
+            let value = self.emit(op, ty, args);
+            self.f[value].flags = self.flags & kept;
+            value
+        })
     }
 
     /// Builds an intrinsic whose result has the type of its first operand.
@@ -138,8 +149,19 @@ impl Expander<'_, '_> {
         self.build(Op::Intrinsic(intrinsic), self.f.ty(args[0]), args)
     }
 
+    /// A soft float or double is passed as an integer, and so may go in registers.
     fn call(&mut self, name: &str, result: Type, args: &[Value]) -> Value {
-        runtime::call(self.editor, self.cx.module, name, result, args)
+        let mut args = Values::from_slice(args);
+        for arg in &mut args {
+            if matches!(self.f.ty(*arg), Type::F32 | Type::F64) && self.is_soft(self.f.ty(*arg)) {
+                *arg = self.as_int(*arg);
+            }
+        }
+        runtime::call(self.editor, self.cx.module, name, result, &args)
+    }
+
+    fn is_soft(&self, format: Type) -> bool {
+        self.cx.float_unit(format) == FloatUnit::Soft
     }
 
     /// An integer constant of any width in which the bits of `range` are set.

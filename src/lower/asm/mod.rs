@@ -133,6 +133,9 @@ impl Lowerer<'_> {
                             AsmSpot::Reserved(register)
                         }
                         (RegSet(0), _) => return Err(self.unsupported(value, "an input in the frame pointer")),
+                        _ if input.into_iter().chain(output).any(|it| self.is_x87(self.f.ty(it))) => {
+                            return Err(self.unsupported(value, "a float in an SSE register that this processor lacks"));
+                        }
                         (among, _) => {
                             let need = Need { among, at_start: is_read || is_early, at_end: is_written };
                             let (before, after) = (input.map(|it| self.reg(it)), output.map(|it| self.result(it)));
@@ -228,6 +231,6 @@ impl Lowerer<'_> {
         }
         sort_by_rank(&mut statement.x87_outputs, |&(depth, _)| depth);
         statement.x87_outputs.iter().for_each(|&(_, output)| self.x87_pop(output));
-        (0..x87_leftovers).for_each(|_| _ = self.inst(Code::Fstp_sti).named(Register::ST0));
+        (0..x87_leftovers).for_each(|_| self.x87_drop());
     }
 }
