@@ -8,6 +8,7 @@ use crate::ir::{Align, Fault, ParamAttrs, ParamFlags as P, Pos, Result, limits};
 pub static PARAMETER_KEYWORDS: Rows<ParamAttrs> = Rows::new(&[
     // How it is passed.
     coded(1, honoured("align", alignment)),
+    coded(25, honoured("alignstack", stack_alignment)),
     coded(3, honoured("byval", by_value)),
     coded(77, elsewhere("elementtype", "the reader of a call to inline assembly")),
     coded(5, honoured("inreg", |p, _| set(p, P::INREG))),
@@ -39,7 +40,6 @@ pub static PARAMETER_KEYWORDS: Rows<ParamAttrs> = Rows::new(&[
     coded(22, harmless("returned", PROMISE)),
     coded(89, harmless("writable", PROMISE)),
     coded(52, harmless("writeonly", PROMISE)),
-    coded(25, harmless("alignstack", OTHER_TARGET)),
     coded(99, harmless("noext", OTHER_TARGET)),
     // Not implemented.
     coded(38, refused("inalloca")),
@@ -58,6 +58,7 @@ pub fn parameter_keyword(attrs: &mut ParamAttrs, row: &Row<ParamAttrs>, argument
 /// Settles what depends on several rows, once all have been added.
 #[inline]
 pub fn finish_parameter(mut attrs: ParamAttrs, pos: Pos) -> Result<ParamAttrs> {
+    attrs.flags -= P::STACK_ALIGNED;
     if !attrs.flags.contains(P::BYVAL) || attrs.align.bytes() <= 4 {
         attrs.align = Align::default();
     }
@@ -74,7 +75,11 @@ fn set(attrs: &mut ParamAttrs, flags: P) -> bool {
 
 fn alignment(attrs: &mut ParamAttrs, bytes: Argument) -> bool {
     let known = bytes.number.min(limits::ALIGN_BYTES.into()) as u32;
-    known.is_power_of_two() && store(&mut attrs.align, Align::of(known))
+    known.is_power_of_two() && (attrs.flags.contains(P::STACK_ALIGNED) || store(&mut attrs.align, Align::of(known)))
+}
+
+fn stack_alignment(attrs: &mut ParamAttrs, bytes: Argument) -> bool {
+    alignment(attrs, bytes) && set(attrs, P::STACK_ALIGNED)
 }
 
 /// The reader has checked that the type fits in a frame.

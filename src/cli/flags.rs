@@ -49,7 +49,9 @@ pub const GROUPS: &[(&str, &[Flag])] = &[
             Switch(|args, on| args.settings.config.function_sections = on)),
         flag("data-sections", "give each variable its own section",
             Switch(|args, on| args.settings.config.data_sections = on)),
-        flag("frame-pointer", "all, non-leaf or none (default: as each function says)", Text("WHEN", frame_pointer)),
+        flag("frame-pointer", "all, non-leaf, reserved or none (default: as each function says)", Text("WHEN", frame_pointer)),
+        flag("tailcallopt", "guarantee tail calls between fastcc functions, as with tailcc",
+            Switch(|args, on| args.settings.config.tail_call_opt = on)),
         flag("mtriple", "a 32-bit x86 ELF target, such as i686-linux-gnu or i386-none-elf",
             Text("TRIPLE", target::triple)),
         flag("march", "x86", Text("ARCH", target::architecture)),
@@ -140,7 +142,13 @@ fn relocation_model(args: &mut Arguments, value: &str) -> Result<(), String> {
 }
 
 fn frame_pointer(args: &mut Arguments, value: &str) -> Result<(), String> {
-    let choices = [("all", FramePointer::All), ("non-leaf", FramePointer::NonLeaf), ("none", FramePointer::None)];
+    let choices = [
+        ("all", FramePointer::All),
+        ("non-leaf", FramePointer::NonLeaf),
+        ("non-leaf-no-reserve", FramePointer::NonLeafNoReserve),
+        ("reserved", FramePointer::Reserved),
+        ("none", FramePointer::None),
+    ];
     choose(value, &choices).map(|when| args.settings.config.frame_pointer = Some(when))
 }
 

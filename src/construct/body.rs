@@ -5,8 +5,8 @@ use bumpalo::Bump;
 use super::{BodyBuilder, Declaration};
 use crate::ir::GlobalKind;
 use crate::ir::{
-    Block, BlockData, Edge, Editor, Fault, FirstFault, Function, GlobalId, Op, Pos, Result, Signature, Span, Type,
-    Value,
+    Block, BlockData, Edge, Editor, Fault, FirstFault, Function, FunctionFlags, GlobalId, Op, Pos, Result, Signature,
+    Span, Type, Value,
 };
 use crate::verify;
 
@@ -53,7 +53,8 @@ impl BodyBuilder<'_> {
     #[inline]
     pub fn begin_code(&mut self, declaration: Declaration) -> Result<()> {
         self.origin = declaration.prototype.body;
-        if declaration.prototype.profiled { self.call_mcount() } else { Ok(()) }
+        let is_naked = self.f.attrs.flags.contains(FunctionFlags::NAKED);
+        if declaration.prototype.profiled && !is_naked { self.call_mcount() } else { Ok(()) }
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::BodyBuilder;
 use crate::ir::{
-    Access, Align, BinaryOp, Fault, Function, Op, Ordering, Pos, Result, RmwOp, Shape, StackSlot, Type, Value,
+    Access, Align, BinaryOp, Buffer, Fault, Function, Op, Ordering, Pos, Result, RmwOp, Shape, StackSlot, Type, Value,
 };
 use crate::verify;
 
@@ -25,7 +25,7 @@ impl BodyBuilder<'_> {
         let fixed_count = count.map_or(Some(1), |count| self.f.bits_of(count));
         let size = self.types.size(ty).saturating_mul(fixed_count.unwrap_or(1));
         if fixed_count.is_some() && self.block == Function::ENTRY {
-            return self.slot(size, align);
+            return self.slot(ty, fixed_count.unwrap_or(1), align);
         }
         let size = verify::frame_size(size, self.origin)?;
         let mut bytes = self.f.constant(Type::I32, size.into());
@@ -38,10 +38,12 @@ impl BodyBuilder<'_> {
 
     /// The address of a new slot.
     #[inline(always)]
-    pub fn slot(&mut self, size: u64, align: Align) -> Result<Value> {
-        let size = verify::frame_size(size, self.origin)?;
+    pub fn slot(&mut self, ty: Type, count: u64, align: Align) -> Result<Value> {
+        let size = verify::frame_size(self.types.size(ty).saturating_mul(count), self.origin)?;
+        let array =
+            if count == 1 { self.types.aggregate(ty).and_then(|it| it.largest_array) } else { Some(size.into()) };
         self.frame_bytes = verify::frame_with(self.frame_bytes, size, align, self.origin)?;
-        let slot = self.f.slots.push(StackSlot { size, align });
+        let slot = self.f.slots.push(StackSlot { size, align, buffer: Buffer::holding(array) });
         Ok(self.leaf(Op::Slot(slot), Type::PTR))
     }
 

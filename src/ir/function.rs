@@ -82,11 +82,28 @@ impl Edge {
 pub struct StackSlot {
     pub size: u32,
     pub align: Align,
+    pub buffer: Buffer,
 }
 
 impl StackSlot {
     pub fn new(size: u32, align: Align) -> Self {
-        Self { size, align }
+        Self { size, align, buffer: Buffer::None }
+    }
+}
+
+/// How likely a slot is to be overrun, which decides how near to the stack protector's guard it lies.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Buffer {
+    None,
+    SmallArray,
+    LargeArray,
+}
+
+impl Buffer {
+    /// By the bytes of the largest array in a slot.
+    #[inline]
+    pub fn holding(array: Option<u64>) -> Self {
+        array.map_or(Self::None, |bytes| if bytes < 8 { Self::SmallArray } else { Self::LargeArray })
     }
 }
 

@@ -63,6 +63,8 @@ bitflags::bitflags! {
         const SRET = 1 << 3;
         const NEST = 1 << 4;
         const BYVAL = 1 << 5;
+        /// Only while attributes are read: the alignment is from `alignstack`, which `align` does not override.
+        const STACK_ALIGNED = 1 << 11;
 
         const NO_ALIAS = 1 << 12;
         /// `nocapture` or `captures(none)`.

@@ -163,6 +163,8 @@ pub struct Aggregate {
     pub offsets: Box<[u64]>,
     /// Saturates, so that whoever allocates one can refuse it.
     pub size: u64,
+    /// The size of the largest array that it is or holds.
+    pub largest_array: Option<u64>,
     pub align: u32,
     /// How deep aggregates nest in it, itself included.
     pub depth: usize,
@@ -206,10 +208,12 @@ impl Types {
         let depth = 1 + inner().map(|inner| inner.depth).max().unwrap_or(0);
         let parts = inner().map(|inner| inner.parts).fold(members.len() as u64, u64::saturating_add);
         let parts = parts.saturating_mul(copies);
+        let largest_array = inner().filter_map(|inner| inner.largest_array).max();
         match shape {
             Shape::Array { element, len } => {
                 let size = self.size(element).saturating_mul(len);
-                Aggregate { shape, offsets: Box::default(), size, align: self.align(element), depth, parts }
+                let (align, largest_array) = (self.align(element), Some(size));
+                Aggregate { shape, offsets: Box::default(), size, largest_array, align, depth, parts }
             }
             Shape::Struct { ref fields, packed } => {
                 let (mut end, mut align) = (0, 1);
@@ -221,7 +225,7 @@ impl Types {
                     offset
                 };
                 let offsets = fields.iter().map(place).collect();
-                Aggregate { shape, offsets, size: round_up(end, align), align, depth, parts }
+                Aggregate { shape, offsets, size: round_up(end, align), largest_array, align, depth, parts }
             }
         }
     }

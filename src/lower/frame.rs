@@ -6,7 +6,7 @@ use super::Lowerer;
 use super::values::Info;
 use crate::config::{FramePointer, Optimizations};
 use crate::ir::{
-    Align, Contents, Context, Function, FunctionFlags, GlobalId, Intrinsic, Op, ParamFlags, StackSlot, Table,
+    Align, Buffer, Contents, Context, Function, FunctionFlags, GlobalId, Intrinsic, Op, ParamFlags, StackSlot, Table,
 };
 use crate::x86::{FrameRules, abi};
 
@@ -86,7 +86,7 @@ impl Lowerer<'_> {
     /// An overrun goes upwards, so it must meet the guard before it meets anything but another buffer.
     fn place_under_guard(&mut self) {
         let mut slots: Vec<_> = self.f.slots.keys().collect();
-        slots.sort_unstable_by_key(|&slot| (Reverse(self.f.slots[slot].size), slot));
+        slots.sort_unstable_by_key(|&slot| (Reverse((self.f.slots[slot].buffer, self.f.slots[slot].size)), slot));
         slots.into_iter().for_each(|slot| _ = self.frame_slot(slot));
     }
 
@@ -101,10 +101,10 @@ impl Lowerer<'_> {
             let (Op::Store(access), &[stored, address]) = (self.f.op(value), self.f.args(value)) else { return };
             let Op::Slot(slot) = self.f.op(address) else { return };
             let Info { incoming, byval, is_overwritten, .. } = self.values[stored];
-            let StackSlot { size, align } = self.f.slots[slot];
+            let StackSlot { size, align, buffer } = self.f.slots[slot];
             let fits = size == 4 && self.f.ty(stored).total_bits() == 32 && align <= Align::of(4);
             let is_free = incoming.is_some() && !byval && !is_overwritten;
-            if !std::mem::replace(&mut is_stored[slot], true) && fits && is_free {
+            if !std::mem::replace(&mut is_stored[slot], true) && fits && is_free && buffer == Buffer::None {
                 (self.slots[slot], self.values[stored].is_overwritten) = (incoming.expand(), true);
                 // The store would only copy the argument onto itself.
                 self.values[value].has_effect = !access.is_plain();

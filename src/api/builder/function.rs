@@ -127,7 +127,7 @@ impl<'m> FunctionBuilder<'m> {
         let slot = self.attempt(|body, builder| {
             verify::value_type(&builder.module.ir.types, ty.0, 0)?;
             let slot = body.draft.f.slots.next_key();
-            body.draft.build(&builder.module.ir, |b| b.slot(ty.0.store_size().into(), Align::of(4)))?;
+            body.draft.build(&builder.module.ir, |b| b.slot(ty.0, 1, Align::of(4)))?;
             body.variables[slot] = Some(ty.0);
             Ok(slot)
         });
@@ -174,7 +174,8 @@ impl<'m> FunctionBuilder<'m> {
     /// The address of `size` uninitialised bytes that last until the function returns.
     pub fn stack_slot(&mut self, size: u32, align: u32) -> Value {
         self.make(|body, builder| {
-            body.draft.build(&builder.module.ir, |b| b.slot(size.into(), verify::alignment(align.into(), 0)?))
+            body.draft
+                .build(&builder.module.ir, |b| b.slot(Type::I8.0, size.into(), verify::alignment(align.into(), 0)?))
         })
     }
 

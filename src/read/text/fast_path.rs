@@ -89,7 +89,7 @@ impl<'a> Parser<'a, '_> {
         let (ty, skipped, mut line) = self.fast_type(line)?;
         let align = line.alignment().filter(|_| self.b.block() == Function::ENTRY)?;
         self.text.step(skipped + line.end()?);
-        Some(self.b.slot(self.types.size(ty), align))
+        Some(self.b.slot(ty, 1, align))
     }
 
     #[inline(always)]
