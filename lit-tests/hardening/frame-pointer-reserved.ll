@@ -1,6 +1,6 @@
 ; With "reserved" and "non-leaf", a leaf leaves ebp alone, so that a profiler can walk from it.
 ; RUN: for level in -O0 -O2; do icefold $level --verify-each %s -o - | FileCheck %s || exit 1; done
-; CHECK-NOT: ebp
+; CHECK-NOT: %ebp
 ; CHECK:     asks_for_ebp:
 ; CHECK:     push{{l?}} %ebp
 target triple = "i686-unknown-linux-gnu"
