@@ -4,16 +4,18 @@ use std::fmt;
 
 use crate::driver::Failure;
 use crate::ir::Fault;
+use crate::read::is_bitcode;
 
 /// How many bytes of a long line are kept on each side of the fault.
 const EXCERPT_REACH: usize = 60;
 
-/// Why a module did not compile. It displays as `line:column: message`.
+/// Why a module did not compile. It displays as `line:column: message`, or for bitcode as `byte offset: message`.
 #[derive(Clone, Debug)]
 pub struct Error {
     message: String,
     internal: bool,
     place: Option<Box<(Position, Excerpt)>>,
+    offset: Option<usize>,
 }
 
 /// Something in a module that compiles, but may not be what was meant. It displays as an [`Error`] does.
@@ -57,8 +59,10 @@ pub(crate) type Excerpt = [String; 2];
 
 impl Error {
     pub(crate) fn new(failure: Failure, source: &[u8]) -> Self {
-        let place = failure.fault.pos().map(|pos| Box::new(locate(source, pos as usize)));
-        Self { message: printable(failure.fault.message()), internal: failure.internal, place }
+        let offset = failure.fault.pos().map(|pos| pos as usize);
+        let place = offset.filter(|_| !is_bitcode(source)).map(|offset| Box::new(locate(source, offset)));
+        let offset = offset.filter(|_| is_bitcode(source));
+        Self { message: printable(failure.fault.message()), internal: failure.internal, place, offset }
     }
 
     /// For a module that has no text.
@@ -76,6 +80,11 @@ impl Error {
         self.place.as_ref().map(|place| place.0)
     }
 
+    /// In bitcode, which has no lines, the byte at which the faulty record starts.
+    pub fn offset(&self) -> Option<usize> {
+        self.offset
+    }
+
     /// Whether this is a bug in icefold, and not a fault in the input.
     pub fn is_internal(&self) -> bool {
         self.internal
@@ -91,6 +100,8 @@ impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if let Some(Position { line, column }) = self.position() {
             write!(out, "{line}:{column}: ")?;
+        } else if let Some(offset) = self.offset {
+            write!(out, "byte {offset}: ")?;
         }
         out.write_str(&self.message)
     }

@@ -130,7 +130,6 @@ impl<T> Rows<T> {
     }
 
     /// By the number that bitcode gives it.
-    #[allow(dead_code)]
     pub fn coded(&self, code: u64) -> Option<&'static Row<T>> {
         self.row(*self.by_code.get(usize::try_from(code).ok()?)?)
     }

@@ -75,6 +75,7 @@ impl Diagnostic {
             Self::Input(file, error) | Self::Warning(file, Warning(error)) => (file, error),
         };
         let place = error.position().map_or(file.clone(), |at| format!("{file}:{}:{}", at.line, at.column));
+        let place = error.offset().map_or(place, |offset| format!("{file}: byte {offset}"));
         let mut text = headline(&place, error.message());
         if let Some([before, after]) = error.excerpt() {
             text += &format!("{before}{after}\n{}{green}^{plain}\n", " ".repeat(before.chars().count()));

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::BodyBuilder;
-use crate::ir::{AliasTag, AliasType, IntPredicate, Op, Value};
+use crate::ir::metadata::{MdKey, MdNode, MdValue};
+use crate::ir::{AliasTag, AliasType, Edge, IntPredicate, Op, Span, Value};
 
 /// The odds that LLVM gives to an expected outcome.
 const LIKELY: f64 = 2000.0 / 2001.0;
@@ -91,6 +92,13 @@ impl BodyBuilder<'_> {
             types.insert(node, members.and_then(|members| self.module.alias_tags.intern_type(name, &members)));
         }
         types[&node]
+    }
+
+    /// Takes the `!prof` node of a terminator.
+    pub fn set_profile(&mut self, edges: Span<Edge>, node: &MdNode) {
+        if node.string(MdKey::Operand) == b"branch_weights" {
+            self.set_weights(edges, node.operands().filter_map(MdValue::int).map(|weight| weight as i64));
+        }
     }
 
     /// Notes the operands of the `llvm.expect` that gives `value`.

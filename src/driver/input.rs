@@ -1,28 +1,33 @@
-//! Where a module and its function bodies come from: text, or the builder.
+//! Where a module and its function bodies come from: a reader, or the builder.
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use crate::config::Config;
 use crate::ir::{Function, GlobalId, Module, Result};
-use crate::read::text::{BodyParser, Index};
+use crate::read::{BodyReader, Program};
 
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
-    Text(&'a Index<'a>),
+    Read(&'a Program<'a>),
     Built(&'a Module<'a>, &'a [Function]),
 }
 
 /// One worker's way to the bodies.
 pub enum Bodies<'a> {
-    Parsed(Box<BodyParser<'a, 'a>>),
+    Read(BodyReader<'a>),
     Built(FxHashMap<GlobalId, &'a Function>),
 }
 
 impl<'a> Input<'a> {
+    pub fn module(self) -> &'a Module<'a> {
+        let (Self::Read(Program { module, .. }) | Self::Built(module, _)) = self;
+        module
+    }
+
     pub fn bodies(self, config: &Config) -> Bodies<'a> {
         match self {
-            Self::Text(index) => Bodies::Parsed(Box::new(BodyParser::new(index, config))),
+            Self::Read(program) => Bodies::Read(BodyReader::new(program, config)),
             Self::Built(_, functions) => Bodies::Built(functions.iter().map(|f| (f.id, f)).collect()),
         }
     }
@@ -31,7 +36,7 @@ impl<'a> Input<'a> {
 impl Bodies<'_> {
     pub fn fetch(&mut self, id: GlobalId, f: &mut Function, arena: &Bump) -> Result<()> {
         match self {
-            Self::Parsed(parser) => return parser.parse(id, f, arena),
+            Self::Read(reader) => return reader.read(id, f, arena),
             Self::Built(functions) => f.clone_from(functions[&id]),
         }
         Ok(())

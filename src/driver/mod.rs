@@ -1,4 +1,4 @@
-//! Takes a module from text to a file: indexes it, compiles its functions on workers, and joins them.
+//! Takes a module from text or bitcode to a file: indexes it, compiles its functions on workers, and joins them.
 
 mod encoding;
 mod failure;
@@ -27,7 +27,7 @@ use crate::assemble::{Form, Job};
 use crate::config::Config;
 use crate::ir::{GlobalId, GlobalKind, Module};
 use crate::object::{self, Image};
-use crate::read::text::Index;
+use crate::read::Program;
 use crate::read::text::metadata::Metadata;
 use crate::target::TargetOverride;
 use failure::guarded;
@@ -59,10 +59,13 @@ pub fn compile(
     inspection: &Inspection,
     report: &mut Report,
 ) -> Result<Image, Failure> {
-    let index = report.time(inspection, "index", || guarded("index", None, || Index::new(source, settings.target)))?;
-    let image = compile_input(Input::Text(&index), settings, inspection, report);
+    let read = || guarded("index", None, || Program::read(source, settings.target));
+    let program = report.time(inspection, "index", read)?;
+    let image = compile_input(Input::Read(&program), settings, inspection, report);
+    let image = image.map_err(|failure| Failure { fault: program.explain(failure.fault), ..failure });
+    report.warnings.iter_mut().for_each(|(warning, _)| *warning = program.explain(warning.clone()));
     if settings.skip_freeing {
-        std::mem::forget(index);
+        std::mem::forget(program);
     }
     image
 }
@@ -73,9 +76,8 @@ pub fn compile_input(
     inspection: &Inspection,
     report: &mut Report,
 ) -> Result<Image, Failure> {
-    let (Input::Text(Index { module, .. }) | Input::Built(module, _)) = input;
     let image = compile_module(input, settings, inspection, report);
-    report.warnings = module.warnings.take();
+    report.warnings = input.module().warnings.take();
     image
 }
 
@@ -85,10 +87,8 @@ fn compile_module(
     inspection: &Inspection,
     report: &mut Report,
 ) -> Result<Image, Failure> {
-    let (module, metadata) = match input {
-        Input::Text(index) => (&index.module, &index.metadata),
-        Input::Built(module, _) => (module, &Metadata::default()),
-    };
+    let (module, none) = (input.module(), Metadata::default());
+    let metadata = if let Input::Read(program) = input { program.text_metadata().unwrap_or(&none) } else { &none };
     // A DLL is relocated when it is loaded, so Windows has one relocation model.
     let config = &Config { pic: settings.config.pic && !module.system.is_coff(), ..settings.config.clone() };
     let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };

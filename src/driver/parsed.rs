@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use super::failure::{Failure, guarded};
 use crate::interp;
 use crate::ir::{Function, Module, Result};
-use crate::read::text::{BodyParser, Index};
+use crate::read::{BodyReader, Program};
 
 /// Parses and verifies every definition, and hands them to the stage called `name`.
 pub fn with_parsed<T>(
@@ -15,16 +15,18 @@ pub fn with_parsed<T>(
     name: &'static str,
     stage: impl FnOnce(&Module, &[Function]) -> Result<T>,
 ) -> std::result::Result<T, Failure> {
-    let index = guarded("index", None, || Index::new(source, Default::default()))?;
-    let (mut parser, mut arena, mut functions) =
-        (BodyParser::new(&index, &Default::default()), Bump::new(), Vec::new());
-    for &id in &index.module.definitions {
+    let program = guarded("index", None, || Program::read(source, Default::default()))?;
+    let (mut reader, mut arena, mut functions) =
+        (BodyReader::new(&program, &Default::default()), Bump::new(), Vec::new());
+    for &id in &program.module.definitions {
         let mut function = Function::default();
-        guarded("parse", Some(&index.module[id]), || parser.parse(id, &mut function, &arena))?;
+        guarded("parse", Some(&program.module[id]), || {
+            reader.read(id, &mut function, &arena).map_err(|fault| program.explain(fault))
+        })?;
         functions.push(function);
         arena.reset();
     }
-    guarded(name, None, || stage(&index.module, &functions))
+    guarded(name, None, || stage(&program.module, &functions).map_err(|fault| program.explain(fault)))
 }
 
 pub fn interpret(source: &[u8], arguments: &[&[u8]], output: &mut dyn Write) -> std::result::Result<i32, Failure> {

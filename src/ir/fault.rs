@@ -24,6 +24,13 @@ impl Fault {
         Self(Box::new((None, message.into())))
     }
 
+    /// The same fault, with words before its message that say where it is.
+    #[cold]
+    pub fn within(mut self, place: &str) -> Self {
+        self.0.1 = format!("{place}: {}", self.0.1);
+        self
+    }
+
     pub fn pos(&self) -> Option<Pos> {
         self.0.0
     }

@@ -1,3 +1,8 @@
-//! The readers of LLVM IR.
+//! The readers of LLVM IR, and the program that they make of one input or several.
 
+mod bitcode;
+mod program;
 pub mod text;
+
+pub use bitcode::is_bitcode;
+pub use program::{BodyReader, Program};

@@ -206,7 +206,7 @@ impl Parser<'_, '_> {
     }
 
     fn unlisted_attribute(&mut self, word: &[u8]) -> Result<bool> {
-        let (module, pos) = (&self.index.module, self.text.pos());
+        let (module, pos) = (self.b.module, self.text.pos());
         if starts_constant(word) {
             return Ok(false);
         } else if starts_type(word) {
@@ -242,7 +242,7 @@ impl Parser<'_, '_> {
                 b'a'..=b'z' | b'"' if self.is_call_attribute() => {
                     let mut own = Attributes::default();
                     own.read_one(&mut self.text)?;
-                    own.report(&self.index.module);
+                    own.report(self.b.module);
                     flags |= own.of_call();
                 }
                 _ => return Ok(flags),

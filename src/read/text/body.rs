@@ -9,8 +9,8 @@ use super::outline::starts_item;
 use super::{Index, Parser};
 use crate::attributes;
 use crate::config::Config;
-use crate::construct::{Declaration, Tuple, TupleMember};
-use crate::ir::{Fault, FirstFault, Function, GlobalId, GlobalKind, Pos, Result, Span, Type, Value};
+use crate::construct::{Declaration, Prototypes, Tuple, TupleMember};
+use crate::ir::{Fault, FirstFault, Function, GlobalId, GlobalKind, Module, Pos, Result, Span, Type, Value};
 
 /// Few functions have more text for each block than this.
 const BYTES_PER_BLOCK: usize = 256;
@@ -19,8 +19,8 @@ const BYTES_PER_BLOCK: usize = 256;
 pub struct BodyParser<'a, 'i>(Parser<'a, 'i>);
 
 impl<'a, 'i> BodyParser<'a, 'i> {
-    pub fn new(index: &'i Index<'a>, config: &Config) -> Self {
-        Self(Parser::new(index, config))
+    pub fn new(index: &'i Index<'a>, module: &'i Module<'a>, prototypes: &'i Prototypes, config: &Config) -> Self {
+        Self(Parser::new(index, module, prototypes, config))
     }
 
     /// Leaves in `f` the definition of `id`, verified and with its blocks in order.
@@ -35,7 +35,7 @@ impl<'a, 'i> BodyParser<'a, 'i> {
 impl<'a> Parser<'a, '_> {
     fn function(&mut self, id: GlobalId, arena: &Bump) -> Result<()> {
         let (GlobalKind::Function { body: Some(text), .. }, Some(declaration)) =
-            (&self.index.module[id].kind, self.index.prototypes.of(id))
+            (&self.b.module[id].kind, self.prototypes.of(id))
         else {
             unreachable!("only definitions are parsed");
         };
@@ -201,7 +201,7 @@ impl<'a> Parser<'a, '_> {
             return Err(self.text.expected("metadata, such as '!dbg !1', after the comma"));
         }
         if kind != b"dbg" {
-            attributes::metadata_kind(&self.index.module, kind, self.text.pos())?;
+            attributes::metadata_kind(self.b.module, kind, self.text.pos())?;
         }
         self.text.advance(1 + kind.len());
         Ok((kind, self.metadata_node()?))

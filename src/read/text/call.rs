@@ -53,12 +53,11 @@ impl<'a, 'i> Parser<'a, 'i> {
     }
 
     fn callee(&mut self) -> Result<Callee<'i>> {
-        let index = self.index;
         let before = self.text;
         if self.text.peek() == b'@' {
             let name = self.text.name()?;
-            let id = index.module.by_name.get(&*name).copied();
-            let declared = id.and_then(|id| index.prototypes.of(id));
+            let id = self.symbols.get(&*name).copied();
+            let declared = id.and_then(|id| self.prototypes.of(id));
             // An intrinsic needs no declaration.
             match (declared.map_or_else(|| Builtin::named(&name), |declared| declared.prototype.builtin), id) {
                 (Some(Builtin::Unknown), _) => {

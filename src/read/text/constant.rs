@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Parser;
+use super::index::{block_address, symbol};
 use super::instruction::{Opcode, opcode};
 use super::lexer::{Lexer, unsupported};
 use crate::ir::{Bits, CastOp, Fault, Flags, GlobalId, Name, Op, Pos, Result, Shape, Type, Value};
@@ -25,7 +26,7 @@ pub struct Members {
 }
 
 /// A constant whose operands are being read.
-struct Frame {
+struct OpenConstant {
     kind: Unfinished,
     /// What its place calls for.
     ty: Type,
@@ -89,11 +90,11 @@ impl Parser<'_, '_> {
         if self.text.rest().starts_with(b"@llvm.") && !is_data(self.text) {
             return Err(self.text.fault(format!("'{}' has no address", self.text.token())));
         }
-        self.index.symbol(&mut self.text)
+        symbol(&mut self.text, self.symbols)
     }
 
     fn label_address(&mut self) -> Result<Op> {
-        let (function, name, pos) = self.index.block_address(&mut self.text)?;
+        let (function, name, pos) = block_address(&mut self.text, self.symbols)?;
         let label = self.index.labels.get(&(function, name));
         label.map(|&id| Op::Symbol(id, 0)).ok_or_else(|| Fault::at(pos, "a blockaddress cannot stand here"))
     }
@@ -123,7 +124,7 @@ impl Parser<'_, '_> {
     }
 
     fn nested_constant(&mut self, ty: Type) -> Result<Value> {
-        let mut frames = SmallVec::<[Frame; 4]>::new();
+        let mut frames = SmallVec::<[OpenConstant; 4]>::new();
         let mut operands = SmallVec::<[Value; 16]>::new();
         frames.push(self.open_constant(ty, 0)?);
         while let Some(frame) = frames.last_mut() {
@@ -145,11 +146,11 @@ impl Parser<'_, '_> {
         Ok(operands[0])
     }
 
-    fn open_constant(&mut self, ty: Type, base: usize) -> Result<Frame> {
+    fn open_constant(&mut self, ty: Type, base: usize) -> Result<OpenConstant> {
         let before = self.text;
         let pos = before.pos();
         if let Some(members) = self.open_members(ty)? {
-            return Ok(Frame { kind: Unfinished::Members(members), ty, pos, base });
+            return Ok(OpenConstant { kind: Unfinished::Members(members), ty, pos, base });
         }
         let word = self.text.word();
         let mut kind = match opcode(word) {
@@ -179,11 +180,11 @@ impl Parser<'_, '_> {
             *source = self.sized_type()?;
             self.text.expect(b',')?;
         }
-        Ok(Frame { kind, ty, pos, base })
+        Ok(OpenConstant { kind, ty, pos, base })
     }
 
     /// Moves to the frame's next operand and gives its type, if there is one.
-    fn next_operand(&mut self, frame: &mut Frame, first: bool) -> Result<Option<Type>> {
+    fn next_operand(&mut self, frame: &mut OpenConstant, first: bool) -> Result<Option<Type>> {
         if let Unfinished::Members(members) = &mut frame.kind {
             return Ok(self.next_member(members)?.map(|(ty, _)| ty));
         }
@@ -194,7 +195,7 @@ impl Parser<'_, '_> {
         self.value_type().map(Some)
     }
 
-    fn close_constant(&mut self, frame: &Frame, operands: &[Value]) -> Result<Value> {
+    fn close_constant(&mut self, frame: &OpenConstant, operands: &[Value]) -> Result<Value> {
         let value = match frame.kind {
             Unfinished::Members(_) => return self.b.compose(frame.ty, operands),
             Unfinished::Splat => {

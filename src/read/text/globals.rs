@@ -116,7 +116,7 @@ impl<'a> Parser<'a, '_> {
         } else {
             expect_item_end(self.text)?;
         }
-        attributes.describe(global, &self.index.module);
+        attributes.describe(global, self.b.module);
         if let GlobalKind::Function { body, .. } = &mut global.kind {
             body.take_if(|_| !defined);
         }
@@ -214,7 +214,7 @@ impl<'a> Parser<'a, '_> {
             }
         }
         if matches!(self.text.peek(), b'#' | b'"') {
-            self.variable_attributes()?.describe(global, &self.index.module);
+            self.variable_attributes()?.describe(global, self.b.module);
         }
         expect_item_end(self.text)?;
         global.kind = kind;

@@ -1,6 +1,6 @@
 //! LLVM IR text to [`crate::ir`].
 //!
-//! [`Index::new`] reads everything outside function bodies, once. Each worker then has a
+//! [`Index::read`] reads everything outside function bodies, once. Each worker then has a
 //! [`BodyParser`], which turns one body at a time into a verified function. There are no tokens:
 //! the parser asks the [`Lexer`] for what the grammar expects next, and tells [`crate::construct`].
 
@@ -30,14 +30,16 @@ pub use body::BodyParser;
 pub use index::Index;
 
 use crate::config::Config;
-use crate::construct::BodyBuilder;
-use crate::ir::Types;
+use crate::construct::{BodyBuilder, Prototypes};
+use crate::ir::{Module, Types};
 use lexer::Lexer;
 
 /// Reads types, constants and instructions.
 struct Parser<'a, 'i> {
     text: Lexer<'a>,
     index: &'i Index<'a>,
+    symbols: &'i index::GlobalNames<'a>,
+    prototypes: &'i Prototypes,
     types: &'i Types,
     /// Its origin is where the current instruction or global starts.
     b: BodyBuilder<'i>,
@@ -47,13 +49,15 @@ struct Parser<'a, 'i> {
 }
 
 impl<'a, 'i> Parser<'a, 'i> {
-    fn new(index: &'i Index<'a>, config: &Config) -> Self {
-        let mut b = BodyBuilder::new(&index.module, config);
+    fn new(index: &'i Index<'a>, module: &'i Module<'a>, prototypes: &'i Prototypes, config: &Config) -> Self {
+        let mut b = BodyBuilder::new(module, config);
         b.name_at = |module, pos| Some(Lexer::new(module.source, pos).token());
         Self {
-            text: Lexer::new(index.module.source, 0),
+            text: Lexer::new(index.source, 0),
             index,
-            types: &index.module.types,
+            symbols: index.renumbered.as_ref().unwrap_or(&module.by_name),
+            prototypes,
+            types: &module.types,
             b,
             type_reader: types::TypeReader::default(),
             recent_types: fast_path::RecentTypes::default(),

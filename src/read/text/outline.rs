@@ -16,7 +16,7 @@ use super::line::Line;
 use super::types::NamedType;
 use super::{foreign, metadata, scan};
 use crate::construct;
-use crate::ir::{Comdat, ComdatKind, Fault, FirstFault, GlobalId, Name, Pos, Result};
+use crate::ir::{Comdat, ComdatKind, Fault, FirstFault, GlobalId, Module, Name, Pos, Result};
 use crate::target::TargetOverride;
 use crate::verify;
 
@@ -34,9 +34,10 @@ pub struct Outline<'a> {
     pub block_addresses: Vec<Pos>,
 }
 
-struct Walk<'a, 'w> {
+struct OutlineWalk<'a, 'w> {
     text: Lexer<'a>,
     index: &'w mut Index<'a>,
+    module: &'w mut Module<'a>,
     faults: &'w mut FirstFault,
     outline: Outline<'a>,
     restarts: usize,
@@ -57,13 +58,20 @@ const KEYWORDS: [&str; 8] =
     ["define", "declare", "attributes", "target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
 
 /// Enters names, attribute groups, comdats, metadata and the target in `index`.
-pub fn read<'a>(index: &mut Index<'a>, target: TargetOverride, faults: &mut FirstFault) -> Result<Outline<'a>> {
-    let text = Lexer::new(index.module.source, 0);
-    index.module.by_name.reserve(index.module.source.len() / BYTES_PER_NAME);
+pub fn read<'a>(
+    index: &mut Index<'a>,
+    module: &mut Module<'a>,
+    start: Pos,
+    target: TargetOverride,
+    faults: &mut FirstFault,
+) -> Result<Outline<'a>> {
+    let text = Lexer::new(module.source, start);
+    module.by_name.reserve((module.source.len() - start as usize) / BYTES_PER_NAME);
     let block_address = memmem::Finder::new("blockaddress");
-    let mut walk = Walk {
+    let mut walk = OutlineWalk {
         text,
         index,
+        module,
         faults,
         outline: Outline::default(),
         restarts: 0,
@@ -78,7 +86,7 @@ pub fn read<'a>(index: &mut Index<'a>, target: TargetOverride, faults: &mut Firs
         let start = walk.text.pos();
         if let Err(fault) = walk.item() {
             if start == text.pos() && !starts_item(text) {
-                return Err(foreign::recognise(walk.index.module.source).unwrap_or(fault));
+                return Err(foreign::recognise(text).unwrap_or(fault));
             }
             walk.faults.add(fault);
             walk.resume_after(start);
@@ -89,11 +97,11 @@ pub fn read<'a>(index: &mut Index<'a>, target: TargetOverride, faults: &mut Firs
         }
     }
     let (triple, layout) = (&walk.triple, &walk.layout);
-    construct::set_target(&mut walk.index.module, target, (&triple.0, triple.1), (&layout.0, layout.1))?;
+    construct::set_target(walk.module, target, (&triple.0, triple.1), (&layout.0, layout.1))?;
     Ok(walk.outline)
 }
 
-impl<'a> Walk<'a, '_> {
+impl<'a> OutlineWalk<'a, '_> {
     /// Enters `!7 = !DILocation(...)` as LLVM prints it. With debug information, most items are these.
     #[inline(always)]
     fn printed_location(&mut self) -> Option<()> {
@@ -145,17 +153,17 @@ impl<'a> Walk<'a, '_> {
                 let number = self.text.numbered(b'#').ok_or_else(|| self.text.expected("a group, such as '#0'"))?;
                 self.text.expect(b'=')?;
                 let mut group = Attributes::read_group(&mut self.text)?;
-                group.report(&self.index.module);
+                group.report(self.module);
                 self.index.groups.insert(number, group);
             }
             b"target" => self.target()?,
             b"source_filename" => {
                 self.text.expect(b'=')?;
-                self.index.module.source_filename = self.text.string()?;
+                self.module.source_filename = self.text.string()?;
             }
             b"module" => {
                 self.text.expect_word("asm")?;
-                let (_, lines) = self.index.module.asm.get_or_insert((before.pos(), Vec::new()));
+                let (_, lines) = self.module.asm.get_or_insert((before.pos(), Vec::new()));
                 // LLVM 23 lists the processor's features here. The assembler accepts those of every processor.
                 if self.text.peek() == b'(' {
                     self.text.skip_group()?;
@@ -208,10 +216,10 @@ impl<'a> Walk<'a, '_> {
         self.text.expect_word("comdat")?;
         let kind = self.text.choose(&ComdatKind::NAMES).ok_or_else(|| self.text.expected("a kind of comdat"));
         if self.index.comdats.is_empty() {
-            self.index.comdats.reserve(self.index.module.source.len() / BYTES_PER_NAME);
+            self.index.comdats.reserve(self.text.rest().len() / BYTES_PER_NAME);
         }
         let Entry::Vacant(entry) = self.index.comdats.entry(name.clone()) else { return Err(defined_twice(before)) };
-        entry.insert(self.index.module.comdats.push(Comdat { name, kind: kind.clone().unwrap_or(ComdatKind::Any) }));
+        entry.insert(self.module.comdats.push(Comdat { name, kind: kind.clone().unwrap_or(ComdatKind::Any) }));
         kind.map(drop)
     }
 
@@ -241,13 +249,13 @@ impl<'a> Walk<'a, '_> {
     fn add_global(&mut self, name: Name<'a>, start: Pos, name_pos: Pos) {
         let items = &mut self.outline.items;
         self.faults.note(verify::symbol_name(&name, name_pos));
-        match self.index.module.by_name.entry(name.clone()) {
+        match self.module.by_name.entry(name.clone()) {
             Entry::Occupied(_) => return self.faults.add(defined_twice(self.text.at(name_pos))),
             Entry::Vacant(entry) => entry.insert(GlobalId::new(items.len())),
         };
         let end = self.text.pos();
         items.push(Item { name, text: start..end });
-        if self.block_address.find(&self.index.module.source[start as usize..end as usize]).is_some() {
+        if self.block_address.find(&self.module.source[start as usize..end as usize]).is_some() {
             let mut text = self.text.at(start);
             while text.pos() < end {
                 if text.is_word("blockaddress") {
@@ -263,7 +271,7 @@ impl<'a> Walk<'a, '_> {
     /// Moves to the next line after `start` that begins with an item.
     fn resume_after(&mut self, start: Pos) {
         self.restarts += 1;
-        let source = self.index.module.source;
+        let source = self.module.source;
         let lines = memchr::memchr_iter(b'\n', &source[start as usize..]).map(|offset| start as usize + offset + 1);
         let mut candidates = lines.filter_map(|line| {
             let indent = source[line..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();

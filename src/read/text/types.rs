@@ -44,7 +44,7 @@ enum Open {
     Function { result: Type },
 }
 
-struct Frame {
+struct OpenType {
     open: Open,
     pos: Pos,
     /// The lengths of the reader's lists when it was opened.
@@ -54,7 +54,7 @@ struct Frame {
 
 #[derive(Default)]
 pub struct TypeReader<'a> {
-    frames: Vec<Frame>,
+    frames: Vec<OpenType>,
     members: Vec<Type>,
     /// The named types, not yet resolved, that the type holds by value.
     missing: Vec<usize>,
@@ -267,7 +267,7 @@ impl Parser<'_, '_> {
     fn push_frame(&mut self, open: Open, pos: Pos, missing: usize) -> Result<()> {
         let reader = &mut self.type_reader;
         verify::nesting(reader.frames.len() + 1, pos)?;
-        reader.frames.push(Frame { open, pos, members: reader.members.len(), missing });
+        reader.frames.push(OpenType { open, pos, members: reader.members.len(), missing });
         Ok(())
     }
 
@@ -295,7 +295,7 @@ impl Parser<'_, '_> {
     }
 
     /// Ends the innermost frame, unless another member follows.
-    fn close_type(&mut self, first: bool) -> Result<Option<(Type, Frame)>> {
+    fn close_type(&mut self, first: bool) -> Result<Option<(Type, OpenType)>> {
         let (text, reader) = (&mut self.text, &mut self.type_reader);
         let open = reader.frames.last().expect("a type is open").open;
         let mut variadic = false;
