@@ -137,6 +137,7 @@ impl BodyBuilder<'_> {
             self.apply_expectations();
             remove_identities(&mut self.f, arena);
         }
+        super::tail_calls::settle(&mut self.f, &self.config)?;
         Ok(())
     }
 

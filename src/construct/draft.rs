@@ -79,6 +79,7 @@ impl Draft {
         if self.has_identities {
             super::body::remove_identities(&mut self.f, arena);
         }
+        super::tail_calls::settle(&mut self.f, &Config::default())?;
         Ok(self.f)
     }
 }

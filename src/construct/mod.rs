@@ -21,6 +21,7 @@ mod module_flags;
 mod phis;
 mod predecessors;
 mod prototype;
+mod tail_calls;
 mod target;
 
 pub use bindings::Binding;

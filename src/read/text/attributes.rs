@@ -189,7 +189,7 @@ impl Parser<'_, '_> {
         let pos = self.text.pos();
         self.text.advance(word.len());
         let argument = match word {
-            b"align" => Argument::number(alignment_bytes(&mut self.text)?),
+            b"align" | b"alignstack" => Argument::number(alignment_bytes(&mut self.text)?),
             b"byval" => self.copied_type()?,
             b"dereferenceable" => {
                 self.text.expect(b'(')?;
