@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import debugger
+import floats
 import measure
 import packages
 import suites
@@ -17,7 +18,7 @@ from toolchain import REFERENCE_LLVM, Backend, Failure, Frontend, install_base
 CASES = Path(__file__).resolve().parents[2] / "lit-tests" / "cases"
 CRATES = WORKLOADS / "crates"
 SUITES = ("cases", "programs", "torture", "csmith", "packages")
-MEASURES = ("compile-speed", "code-speed", "build-speed", "whole-build", "cargo", "debug", "scaling")
+MEASURES = ("compile-speed", "code-speed", "floats", "build-speed", "whole-build", "cargo", "debug", "scaling")
 
 Named = TypeVar("Named", Program, packages.Package)
 
@@ -78,6 +79,8 @@ def holds(options: argparse.Namespace, programs: Sequence[Program]) -> bool:
             return measure.compile_speed(programs, frontend, backends[-1], options.rounds, options.goal)
         case "code-speed":
             return measure.code_speed(programs, frontend, backends[-1], options.rounds, options.goal)
+        case "floats":
+            return floats.compare(frontend, backends[-1], options.rounds, options.goal)
         case "whole-build":
             return whole_build.compare(programs, frontend, options.backend, options.rounds, options.goal)
         case "cargo":

@@ -21,7 +21,7 @@ use super::{Stackifier, at};
 use crate::ir::{BinaryOp, Type};
 use crate::target::Features;
 use crate::x86::x87::{Rounding, X87Reg};
-use crate::x86::{Cc, Code, Form, FrameSlot, InstId, PReg, RegSet, Register};
+use crate::x86::{Cc, Class, Code, Form, FrameSlot, InstId, Location, PReg, Register};
 
 /// The biased exponents of 2^-15360 and 2^15360, the distance between the smallest exponents of the two formats.
 const SCALES: [i32; 2] = [16383 - 15360, 16383 + 15360];
@@ -251,8 +251,12 @@ impl Stackifier<'_> {
             self.state.stack.pop();
         }
         if !sets_flags {
-            self.inst(Fnstsw_AX).named(Register::AX).clobbers(RegSet::of(&[PReg::EAX]));
-            self.inst(Sahf);
+            let status = self.m.new_vreg(Class::Int);
+            let read = self.inst(Fnstsw_AX).named(Register::AX).fixed_def(status, PReg::EAX).id;
+            let copy = self.inst(Sahf).fixed_use(status, PReg::EAX).id;
+            for operands in [read, copy].map(|inst| self.m.insts[inst].operands) {
+                self.m.operands[operands][0].location = Location::Reg(PReg::EAX);
+            }
         }
     }
 }

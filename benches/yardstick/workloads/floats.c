@@ -125,7 +125,7 @@ static float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z;
 
 __attribute__((noinline)) static float distance_to(const Vector *centre, const Vector *ray, float radius) {
   float along = dot(*centre, *ray), inside = radius * radius - dot(*centre, *centre) + along * along;
-  return inside < 0 ? 100 : along - __builtin_sqrtf(inside);
+  return inside < 0 ? 100 : along - __builtin_sqrtf(fabsf(inside));
 }
 
 static double rays(void) {
