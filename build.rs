@@ -1,4 +1,4 @@
-//! Shortens the start of the commands, which is a fifth of a small module's time.
+//! Links a release build of `icefold` statically, which saves a twentieth of a small module's time.
 
 use std::path::Path;
 use std::process::Command;
@@ -13,8 +13,6 @@ fn main() {
     if target("OS") != "linux" || target("ENV") != "gnu" || target("FEATURE").contains("crt-static") {
         return;
     }
-    // Relocating iced-x86's tables of names would cost every run fifty page faults.
-    println!("cargo::rustc-link-arg-bins=-no-pie");
     if env::var_os("CARGO_FEATURE_STATIC").is_some() && variable("PROFILE") == "release" && can_link_statically() {
         link_statically(Path::new(&variable("OUT_DIR")));
     }
@@ -42,6 +40,7 @@ fn link_statically(folder: &Path) {
         let script = format!("GROUP({own} -l:libc.a -l:libgcc_eh.a -l:libgcc.a)\n");
         fs::write(folder.join(format!("lib{library}.so")), script).expect("the build folder can be written");
     }
+    println!("cargo::rustc-link-arg-bin=icefold=-no-pie");
     println!("cargo::rustc-link-arg-bin=icefold=-static");
     println!("cargo::rustc-link-arg-bin=icefold=-L{}", folder.display());
 }

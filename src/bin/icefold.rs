@@ -1,8 +1,17 @@
-//! Compiles LLVM IR text to x86-32 code, with llc's command line.
+//! Compiles LLVM IR text to x86-32 code, with llc's command line. Under other names it is the other commands.
+
+use std::path::PathBuf;
+
+use icefold::cc::{self, Language};
 
 #[global_allocator]
-static ALLOCATOR: icefold::cli::SmallBlocks = icefold::cli::SmallBlocks;
+static ALLOCATOR: icefold::cli::ExitWhenExhausted = icefold::cli::ExitWhenExhausted;
 
 fn main() -> std::process::ExitCode {
-    icefold::cli::main()
+    let name = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    match name.file_name().and_then(|name| name.to_str()) {
+        Some("icefold-cc") => cc::main(Language::C),
+        Some("icefold-cxx") => cc::main(Language::Cxx),
+        _ => icefold::cli::main(),
+    }
 }

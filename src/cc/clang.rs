@@ -8,10 +8,13 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Output};
 
 use crate::cli::diagnostic::cause;
+use crate::cli::interrupt;
 
 const CHOICE_VARIABLE: &str = "ICEFOLD_CLANG";
-/// Set for clang, so that we notice if "clang" leads back to us.
+/// Set for clang. If we see it, and our own first flag too, then "clang" has led back to us; without the
+/// flag we have been called by something that clang runs, such as a linker's wrapper.
 const NESTED_VARIABLE: &str = "ICEFOLD_CC_ACTIVE";
+const FIRST_FLAG: &str = "--start-no-unused-arguments";
 
 /// The newest that icefold is tested with comes first, and future ones last.
 fn versions() -> impl Iterator<Item = u32> {
@@ -37,8 +40,8 @@ pub struct Clang {
 }
 
 impl Clang {
-    pub fn find(language: Language) -> Result<Self, String> {
-        if env::var_os(NESTED_VARIABLE).is_some() {
+    pub fn find(language: Language, words: &[OsString]) -> Result<Self, String> {
+        if env::var_os(NESTED_VARIABLE).is_some() && words.iter().any(|word| word == FIRST_FLAG) {
             return Err(format!("the clang that was chosen is icefold itself; set {CHOICE_VARIABLE} to a real one"));
         }
         let search_path = env::var_os("PATH").unwrap_or_default();
@@ -54,7 +57,7 @@ impl Clang {
     fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.env(NESTED_VARIABLE, "1").args((self.language == Language::Cxx).then_some("--driver-mode=g++"));
-        command.args(["--start-no-unused-arguments"]).args(TARGET).arg("--end-no-unused-arguments");
+        command.arg(FIRST_FLAG).args(TARGET).arg("--end-no-unused-arguments");
         command
     }
 
@@ -66,7 +69,7 @@ impl Clang {
     }
 
     pub fn run(&self, command: &mut Command) -> Result<Output, String> {
-        command.spawn().and_then(Child::wait_with_output).map_err(|error| self.explain(&error))
+        interrupt::spawn(command).and_then(Child::wait_with_output).map_err(|error| self.explain(&error))
     }
 
     /// Replaces this process, and returns only with the reason that it could not.

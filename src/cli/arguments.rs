@@ -9,6 +9,8 @@ use super::flags::{self, Flag, Kind};
 use super::inert::Inert;
 use crate::driver::{Inspection, Output, Settings};
 
+pub const FLAGS_VARIABLE: &str = "ICEFOLD_FLAGS";
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub enum Action {
     #[default]
@@ -54,6 +56,13 @@ impl Arguments {
             }
         }
         Ok(args)
+    }
+
+    /// For the commands that drive the back end: their flags, and then the user's own.
+    pub fn with_environment(flags: impl Iterator<Item = OsString>) -> Result<Self, String> {
+        let extra = std::env::var(FLAGS_VARIABLE).unwrap_or_default();
+        let all = flags.chain(extra.split_whitespace().map(OsString::from));
+        Self::parse(all).map_err(|cause| format!("in {FLAGS_VARIABLE}: {cause}"))
     }
 
     fn read_flag(&mut self, word: &OsStr, rest: &mut impl Iterator<Item = OsString>) -> Result<(), String> {

@@ -111,7 +111,7 @@ fn replaceable(path: &Path) -> Option<PathBuf> {
 
 /// Writes a draft beside the file, and gives it the file's name only when it is whole.
 fn replace(path: &Path, fill: Fill, executable: bool) -> io::Result<()> {
-    let _uninterrupted = HeldSignals::new();
+    let _uninterrupted = (HeldSignals::new(), super::interrupt::postponed());
     let mode = if executable { 0o777 } else { 0o666 };
     for attempt in 0.. {
         let draft = path.with_file_name(format!(".icefold-{}-{attempt}.tmp", std::process::id()));

@@ -8,8 +8,9 @@ mod flags;
 mod heap;
 mod html;
 mod inert;
+pub(crate) mod interrupt;
+mod out_of_memory;
 pub(crate) mod run;
-mod small_blocks;
 mod summary;
 pub(crate) mod target;
 
@@ -18,7 +19,7 @@ use std::process::ExitCode;
 
 use arguments::{Action, Arguments};
 use diagnostic::{Diagnostic, Severity};
-pub use small_blocks::SmallBlocks;
+pub use out_of_memory::ExitWhenExhausted;
 
 use crate::api::{self, Options, Warning};
 use crate::driver::{self, Output, Report};

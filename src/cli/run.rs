@@ -34,8 +34,12 @@ pub fn run(args: &mut Arguments, text: &[u8]) -> Result<ExitCode, Diagnostic> {
     Ok(exit_code(child.wait().map_err(failed)?))
 }
 
+pub fn scratch_prefix() -> String {
+    format!("icefold-{}-", std::process::id())
+}
+
 pub fn scratch_folder() -> Result<tempfile::TempDir, String> {
-    tempfile::TempDir::with_prefix("icefold-").map_err(|error| format!("cannot make a temporary folder: {error}"))
+    tempfile::TempDir::with_prefix(scratch_prefix()).map_err(|error| format!("cannot make a temporary folder: {error}"))
 }
 
 /// A child's status as our own; for one that a signal ended, what a shell would report.

@@ -29,7 +29,10 @@ impl Library {
         }
         let declared = ROUTINES.map(|(name, _, optimization)| {
             let id = *cx.module.by_name.get(name.as_bytes())?;
-            (cx.config.allows(optimization) && !cx.module[id].is_defined()).then_some(id)
+            (cx.config.allows(optimization)
+                && !cx.module[id].is_defined()
+                && cx.module[f.id].allows_builtin(name.as_bytes()))
+            .then_some(id)
         });
         let is_named = || f.insts.values().any(|inst| Self(declared).position(inst.op).is_some());
         (declared.iter().any(Option::is_some) && is_named()).then_some(Self(declared))
