@@ -24,6 +24,7 @@ pub mod cc;
 pub mod cli;
 mod config;
 mod construct;
+mod debug;
 mod driver;
 mod emit;
 mod fold;

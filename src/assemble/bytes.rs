@@ -2,7 +2,6 @@
 
 use super::encoder::Encoder;
 use super::inline::Snippet;
-use super::lines::Row;
 use super::relax::{Filler, Gap, Layout, Place};
 use super::shape::plain;
 use super::unwind::Rule;
@@ -34,26 +33,26 @@ pub struct Writer {
     layout: Layout,
     uses: Vec<Use>,
     rules: Vec<(Place, Rule)>,
-    /// The place of each row of the line table.
-    rows: Vec<Place>,
+    /// The place of each item, in a function with debug information.
+    marks: Vec<Place>,
     labels: Vec<(Symbol, Place)>,
     /// The offset of each jump table from the first.
     table_offsets: Vec<u32>,
 }
 
 impl Writer {
-    pub fn function(&mut self, job: &Job, listing: &Listing, rows: &[Row], snippets: &[Snippet], out: &mut Compiled) {
+    pub fn function(&mut self, job: &Job, listing: &Listing, snippets: &[Snippet], out: &mut Compiled) {
         self.fixed.clear();
         self.uses.clear();
         self.rules.clear();
-        self.rows.clear();
+        self.marks.clear();
         self.layout.reset(listing.label_count);
-        let mut done = 0;
-        for end in rows.iter().map(|row| row.item).chain([listing.items.len()]) {
-            listing.items[done..end].iter().for_each(|item| self.item(item, snippets));
-            self.rows.push(self.layout.place(self.fixed.len()));
-            done = end;
+        let stride = if out.debug.is_some() { 1 } else { usize::MAX };
+        for items in listing.items.chunks(stride) {
+            self.marks.push(self.layout.place(self.fixed.len()));
+            items.iter().for_each(|item| self.item(item, snippets));
         }
+        self.marks.push(self.layout.place(self.fixed.len()));
         self.layout.relax();
         self.fill_gaps(&mut out.code.bytes);
         self.write_tables(listing, job.config.pic, out);
@@ -73,8 +72,9 @@ impl Writer {
             out.frame = unwind::function_entry(out, pic, rules);
         }
         if let Some(debug) = &mut out.debug {
-            debug.encode(out.id, rows, size, |row| layout.offset(self.rows[row]));
-            out.labels.push((Symbol::End(out.id), size));
+            let to_offset = |mark: &mut u32| *mark = layout.offset(self.marks[*mark as usize]);
+            debug.rows.iter_mut().for_each(|row| to_offset(&mut row.mark));
+            debug.for_each_mark(to_offset);
         }
     }
 

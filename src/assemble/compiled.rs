@@ -1,6 +1,6 @@
 //! A function that is ready to be placed in a file.
 
-use super::lines::Debug;
+use crate::debug::FunctionInfo;
 use crate::ir::{GlobalId, Module};
 use crate::x86::listing::{Constant, Label, Listing, Target};
 
@@ -16,7 +16,7 @@ pub enum Symbol {
     Start(GlobalId),
     /// The end of that code.
     End(GlobalId),
-    /// A place in a function that debug information names: in bytes its offset, in text a row's index.
+    /// A place in a function that debug information names. Only text has them.
     Mark(GlobalId, u32),
     /// A label in a function. Only text has names for them.
     Label(GlobalId, Label),
@@ -139,13 +139,13 @@ pub struct Compiled {
     pub type_infos: Vec<GlobalId>,
     /// The symbols within the code, with their offsets. Text has labels instead.
     pub labels: Vec<(Symbol, u32)>,
-    pub debug: Option<Box<Debug>>,
+    pub debug: Option<Box<FunctionInfo>>,
     /// Its listing, if its inline assembly is not yet encoded, and so neither is anything else.
     pub waiting: Option<Box<Listing>>,
 }
 
 impl Compiled {
-    pub(super) fn new(id: GlobalId, listing: &Listing, module: &Module, debug: Option<Debug>) -> Self {
+    pub(super) fn new(id: GlobalId, listing: &Listing, module: &Module, debug: Option<Box<FunctionInfo>>) -> Self {
         let personality = super::exceptions::personality(listing, module);
         Self {
             id,
@@ -158,7 +158,7 @@ impl Compiled {
             type_infos: listing.type_infos.iter().flatten().copied().collect(),
             labels: Vec::new(),
             align: 1,
-            debug: debug.map(Box::new),
+            debug,
             waiting: None,
         }
     }

@@ -9,7 +9,6 @@ mod compiled;
 mod encoder;
 mod exceptions;
 pub mod inline;
-pub mod lines;
 pub mod names;
 mod printer;
 mod relax;
@@ -24,7 +23,8 @@ pub use text::syntax_directive;
 
 use self::inline::{Snippet, Source};
 use crate::config::Config;
-use crate::ir::debug::Metadata;
+use crate::debug::FunctionInfo;
+use crate::ir::metadata::Metadata;
 use crate::ir::{GlobalId, Module, Result};
 use crate::x86::listing::Listing;
 
@@ -47,39 +47,43 @@ pub struct Job<'a> {
 /// One worker's caches and buffers.
 pub struct Assembler<'a> {
     job: Job<'a>,
-    lines: lines::Tracker<'a>,
     bytes: bytes::Writer,
     printer: printer::Printer,
 }
 
 impl<'a> Assembler<'a> {
     pub fn new(job: Job<'a>) -> Self {
-        let lines = lines::Tracker::new(job.metadata);
-        Self { job, lines, bytes: bytes::Writer::default(), printer: printer::Printer::default() }
+        Self { job, bytes: bytes::Writer::default(), printer: printer::Printer::default() }
     }
 
     /// A function that needs the system's assembler is only kept, in [`Compiled::waiting`].
-    pub fn function(&mut self, id: GlobalId, listing: &Listing) -> Result<Compiled> {
+    pub fn function(&mut self, id: GlobalId, listing: &Listing, debug: Option<Box<FunctionInfo>>) -> Result<Compiled> {
         let sources = listing.asms.iter().map(|asm| Source::of(asm, self.job.module, id));
         let sources = sources.collect::<Result<Vec<_>>>()?;
         Ok(match self.job.form {
             Form::Text => {
-                let mut compiled = Compiled::new(id, listing, self.job.module, self.lines.function(listing));
-                text::function(&mut self.printer, &self.job, listing, &self.lines.rows, &sources, &mut compiled);
+                let mut compiled = Compiled::new(id, listing, self.job.module, debug);
+                text::function(&mut self.printer, &self.job, listing, &sources, &mut compiled);
                 compiled
             }
-            Form::Bytes if sources.iter().all(|source| source.is_blank) => self.with_snippets(id, listing, &[]),
+            Form::Bytes if sources.iter().all(|source| source.is_blank) => self.with_snippets(id, listing, debug, &[]),
             Form::Bytes => Compiled {
                 waiting: Some(Box::new(listing.clone())),
-                ..Compiled::new(id, listing, self.job.module, None)
+                ..Compiled::new(id, listing, self.job.module, debug)
             },
         })
     }
 
     /// A function as bytes. `snippets` are the code of [`Listing::asms`]; those left out are empty.
-    pub fn with_snippets(&mut self, id: GlobalId, listing: &Listing, snippets: &[Snippet]) -> Compiled {
-        let mut compiled = Compiled::new(id, listing, self.job.module, self.lines.function(listing));
-        self.bytes.function(&self.job, listing, &self.lines.rows, snippets, &mut compiled);
+    pub fn with_snippets(
+        &mut self,
+        id: GlobalId,
+        listing: &Listing,
+        debug: Option<Box<FunctionInfo>>,
+        snippets: &[Snippet],
+    ) -> Compiled {
+        let mut compiled = Compiled::new(id, listing, self.job.module, debug);
+        self.bytes.function(&self.job, listing, snippets, &mut compiled);
         compiled
     }
 }

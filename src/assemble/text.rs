@@ -7,23 +7,17 @@ use std::io::Write;
 
 use super::bytes::LOOP_ALIGN;
 use super::inline::Source;
-use super::lines::Row;
 use super::printer::{BRANCH_TARGET, DISPLACEMENT, IMMEDIATE, Printer};
 use super::shape::plain;
 use super::unwind::{self, Pointer};
 use super::{Compiled, Job, Symbol, exceptions, names};
+use crate::debug::LineRow;
+use crate::ir::metadata::NodeId;
 use crate::ir::{GlobalId, Module};
 use crate::x86::listing::{Arg, Cfi, Inst, Item, Label, Listing, Reloc, Target, Word};
 use crate::x86::{Code, Register};
 
-pub fn function(
-    printer: &mut Printer,
-    job: &Job,
-    listing: &Listing,
-    rows: &[Row],
-    asms: &[Source],
-    out: &mut Compiled,
-) {
+pub fn function(printer: &mut Printer, job: &Job, listing: &Listing, asms: &[Source], out: &mut Compiled) {
     let (module, function, pic) = (job.module, out.id, job.config.pic);
     // Inline assembly may have rules of its own, which must stand within a function's.
     let has_rules = |asm: &Source| memchr::memmem::find(&asm.text, b".cfi_").is_some();
@@ -31,7 +25,11 @@ pub fn function(
     let lines = Lines { module, pic, function, text: &mut out.code.bytes };
     let wants_intel = job.config.intel_syntax;
     let mut body = Body { lines, printer, listing, asms, unwinds, wants_intel, in_intel: false, file_uses: Vec::new() };
-    body.write(rows, out.personality, pic);
+    let mut marks = Vec::new();
+    out.debug.iter_mut().for_each(|debug| debug.for_each_mark(|&mut mark| marks.push(mark)));
+    marks.sort_unstable();
+    marks.dedup();
+    body.write(out.debug.as_ref().map_or(&[], |debug| &debug.rows), &marks, out.personality, pic);
     if let Some(debug) = &mut out.debug {
         debug.file_uses = body.file_uses;
     }
@@ -160,14 +158,14 @@ struct Body<'a> {
     printer: &'a mut Printer,
     listing: &'a Listing,
     asms: &'a [Source],
-    file_uses: Vec<(u32, u32)>,
+    file_uses: Vec<(u32, Option<NodeId>)>,
     unwinds: bool,
     wants_intel: bool,
     in_intel: bool,
 }
 
 impl Body<'_> {
-    fn write(&mut self, rows: &[Row], personality: Option<GlobalId>, pic: bool) {
+    fn write(&mut self, rows: &[LineRow], marks: &[u32], personality: Option<GlobalId>, pic: bool) {
         if self.unwinds {
             self.lines.raw(b"\t.cfi_startproc\n");
         }
@@ -181,13 +179,15 @@ impl Body<'_> {
             );
             self.lines.with_symbol(&format!(".cfi_lsda {}, ", local.encoding()), table, "");
         }
-        let mut rows = rows.iter().enumerate().peekable();
-        for (index, item) in self.listing.items.iter().enumerate() {
-            while let Some((number, row)) = rows.next_if(|(_, row)| row.item == index) {
-                self.row(number, row);
+        let (mut rows, mut marks) = (rows.iter().peekable(), marks.iter().peekable());
+        for (item, index) in self.listing.items.iter().zip(0..) {
+            marks.next_if_eq(&&index).inspect(|&&mark| self.mark(mark));
+            while let Some(row) = rows.next_if(|row| row.mark == index) {
+                self.row(row);
             }
             self.item(item);
         }
+        marks.for_each(|&end| self.mark(end));
         self.use_syntax(false);
         if self.unwinds {
             self.lines.raw(b"\t.cfi_endproc\n");
@@ -293,11 +293,12 @@ impl Body<'_> {
         }
     }
 
-    fn row(&mut self, index: usize, row: &Row) {
-        if row.is_marked {
-            names::spell(self.lines.module, Symbol::Mark(self.lines.function, index as u32), self.lines.text);
-            self.lines.raw(b":\n");
-        }
+    fn mark(&mut self, mark: u32) {
+        names::spell(self.lines.module, Symbol::Mark(self.lines.function, mark), self.lines.text);
+        self.lines.raw(b":\n");
+    }
+
+    fn row(&mut self, row: &LineRow) {
         self.lines.raw(b"\t.loc\t");
         self.file_uses.push((self.lines.text.len() as u32, row.file));
         let flag = if row.ends_prologue { " prologue_end" } else { "" };

@@ -21,7 +21,7 @@ pub(super) fn is_wanted(function: GlobalId, listing: &Listing, module: &Module) 
     let may_be_walked = flags.contains(FunctionFlags::UNWIND_TABLE)
         || !flags.contains(FunctionFlags::NO_UNWIND)
         || listing.personality.is_some()
-        || listing.subprogram.is_some();
+        || listing.has_lines;
     may_be_walked && module.system.exceptions == ExceptionModel::Dwarf
 }
 

@@ -3,6 +3,7 @@
 use cranelift_entity::{EntityRef, PrimaryMap};
 
 use super::{BodyBuilder, Builtin, Prototype, Prototypes};
+use crate::ir::metadata::NodeId;
 use crate::ir::{
     Data, DllStorage, Fault, FirstFault, Global, GlobalId, GlobalKind, Linkage, Module, Name, Op, Pos, Result,
     Structor, Type, Value, Visibility,
@@ -19,6 +20,7 @@ pub struct Globals<'a> {
     destructors: Vec<Structor>,
     /// What `llvm.used` lists, and `llvm.compiler.used`; true for the former.
     used: Vec<(GlobalId, bool)>,
+    debug_variables: Vec<(GlobalId, NodeId)>,
 }
 
 /// Takes one of LLVM's words for linkage, visibility and the like. False if it is none.
@@ -91,6 +93,11 @@ impl<'a> Globals<'a> {
         self.prototypes.by_global.push(prototype);
     }
 
+    /// Gives the next global a `!dbg` attachment.
+    pub fn attach_debug_variable(&mut self, node: NodeId) {
+        self.debug_variables.push((self.list.next_key(), node));
+    }
+
     /// Adds the symbol of a `blockaddress`.
     pub fn add_label(&mut self, function: GlobalId, pos: Pos) {
         let label = Global::new(Name::default(), pos, GlobalKind::Label { function });
@@ -101,6 +108,7 @@ impl<'a> Globals<'a> {
     pub fn install(self, module: &mut Module<'a>, faults: &mut FirstFault) -> Prototypes {
         (module.globals, module.definitions) = (self.list, self.definitions);
         (module.constructors, module.destructors) = (self.constructors, self.destructors);
+        module.debug_variables = self.debug_variables;
         for (id, by_linker) in self.used {
             if let Some(global) = module.globals.get_mut(id) {
                 (global.compiler_used, global.retained) = (true, global.retained | by_linker);

@@ -4,6 +4,8 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use crate::config::Config;
+use crate::debug;
+use crate::ir::metadata::Metadata;
 use crate::ir::{Function, GlobalId, Module, Result};
 use crate::read::{BodyReader, Program};
 
@@ -15,7 +17,7 @@ pub enum Input<'a> {
 
 /// One worker's way to the bodies.
 pub enum Bodies<'a> {
-    Read(BodyReader<'a>),
+    Read(BodyReader<'a>, &'a dyn Metadata),
     Built(FxHashMap<GlobalId, &'a Function>),
 }
 
@@ -27,7 +29,7 @@ impl<'a> Input<'a> {
 
     pub fn bodies(self, config: &Config) -> Bodies<'a> {
         match self {
-            Self::Read(program) => Bodies::Read(BodyReader::new(program, config)),
+            Self::Read(program) => Bodies::Read(BodyReader::new(program, config), program),
             Self::Built(_, functions) => Bodies::Built(functions.iter().map(|f| (f.id, f)).collect()),
         }
     }
@@ -36,7 +38,10 @@ impl<'a> Input<'a> {
 impl Bodies<'_> {
     pub fn fetch(&mut self, id: GlobalId, f: &mut Function, arena: &Bump) -> Result<()> {
         match self {
-            Self::Read(reader) => return reader.read(id, f, arena),
+            Self::Read(reader, metadata) => {
+                reader.read(id, f, arena)?;
+                debug::apply_records(f, *metadata, arena)?;
+            }
             Self::Built(functions) => f.clone_from(functions[&id]),
         }
         Ok(())

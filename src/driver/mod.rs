@@ -25,10 +25,10 @@ pub use snapshot::Snapshot;
 
 use crate::assemble::{Form, Job};
 use crate::config::Config;
+use crate::ir::metadata::{BuiltMetadata, Metadata};
 use crate::ir::{GlobalId, GlobalKind, Module};
 use crate::object::{self, Image};
 use crate::read::Program;
-use crate::read::text::metadata::Metadata;
 use crate::target::TargetOverride;
 use failure::guarded;
 use worker::Worker;
@@ -87,8 +87,8 @@ fn compile_module(
     inspection: &Inspection,
     report: &mut Report,
 ) -> Result<Image, Failure> {
-    let (module, none) = (input.module(), Metadata::default());
-    let metadata = if let Input::Read(program) = input { program.text_metadata().unwrap_or(&none) } else { &none };
+    let (module, none) = (input.module(), BuiltMetadata::default());
+    let metadata: &dyn Metadata = if let Input::Read(program) = input { program } else { &none };
     // A DLL is relocated when it is loaded, so Windows has one relocation model.
     let config = &Config { pic: settings.config.pic && !module.system.is_coff(), ..settings.config.clone() };
     let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };
@@ -96,12 +96,14 @@ fn compile_module(
 
     let sizes: Vec<usize> = module.definitions.iter().map(|&id| text_size(module, id)).collect();
     let mut functions = Vec::with_capacity(sizes.len());
+    let mut debug = object::DebugWriter::new(job);
     let new_worker = || {
         let mut worker = Worker::new(input, job, inspection);
         move |number: usize| worker.compile(module.definitions[number])
     };
-    let outcome = schedule::run(&sizes, schedule::thread_count(&sizes, settings.threads), new_worker, |done| {
+    let outcome = schedule::run(&sizes, schedule::thread_count(&sizes, settings.threads), new_worker, |mut done| {
         report.absorb(done.report);
+        done.compiled.iter_mut().for_each(|function| debug.take_from(function));
         functions.extend(done.compiled);
     });
     if let Err(failed) = outcome {
@@ -109,7 +111,7 @@ fn compile_module(
         return Err(failed.failure);
     }
 
-    let write = || match (object::write(job, functions)?, settings.output) {
+    let write = || match (object::write(job, functions, debug)?, settings.output) {
         (image, Output::Executable) => object::executable(module, &image.into_bytes(), &compile_runtime_routine),
         (image, _) => Ok(image),
     };

@@ -30,7 +30,7 @@ impl Snapshot {
             Level::Machine => Self::of_machine(cx.module, &buffers.machine),
             Level::Listing => {
                 let compiled =
-                    Assembler::new(Job { form: Form::Text, ..job }).function(buffers.id, &buffers.listing)?;
+                    Assembler::new(Job { form: Form::Text, ..job }).function(buffers.id, &buffers.listing, None)?;
                 Self { text: String::from_utf8_lossy(&compiled.code.bytes).into(), ..Self::default() }
             }
         };

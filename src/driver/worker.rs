@@ -10,6 +10,7 @@ use super::report::{Inspection, Report};
 use super::snapshot::Snapshot;
 use crate::assemble::{Assembler, Compiled, Job};
 use crate::config::Config;
+use crate::debug::Describer;
 use crate::ir::{Context, Function, FunctionFlags, GlobalId, Lineage, Stats};
 use crate::regalloc::Allocator;
 use crate::x86::MachFunction;
@@ -24,6 +25,7 @@ pub struct Buffers<'a> {
     pub machine: MachFunction,
     pub allocator: Allocator,
     pub listing: Listing,
+    describer: Describer<'a>,
     assembler: Assembler<'a>,
 }
 
@@ -55,6 +57,7 @@ impl<'a> Worker<'a> {
             machine: MachFunction::default(),
             allocator: Allocator::default(),
             listing: Listing::default(),
+            describer: Describer::new(job.metadata),
             assembler: Assembler::new(job),
         };
         Self { job, inspection, arena: Bump::new(), buffers }
@@ -115,13 +118,18 @@ impl<'a> Worker<'a> {
                 })?;
             }
         }
-        let assemble = || buffers.assembler.function(id, &buffers.listing);
+        let assemble = || buffers.assemble(arena);
         let assemble = || report.time(inspection, "assemble", || guarded("assemble", Some(global), assemble));
         global.is_defined().then(assemble).transpose()
     }
 }
 
 impl Buffers<'_> {
+    fn assemble(&mut self, arena: &Bump) -> crate::ir::Result<Compiled> {
+        let debug = self.describer.function(&self.function, &self.machine, &self.listing, arena)?;
+        self.assembler.function(self.id, &self.listing, debug)
+    }
+
     fn run(&mut self, pass: &Pass, cx: &Context) -> crate::ir::Result<()> {
         match pass.run {
             Run::Ir(run) => run(&mut self.function, cx),

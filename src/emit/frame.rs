@@ -78,6 +78,14 @@ impl<'a> Frame<'a> {
         Ok(Self { offsets, saved, header, size: size as u32, link: 8 + m.rules.tail_room, first_from_ebp })
     }
 
+    /// From the frame address. A local that the code never names has no room.
+    pub fn offset(&self, m: &MachFunction, slot: FrameSlot) -> Option<i32> {
+        match m.frame[slot] {
+            FrameObject::Incoming(offset) => Some(offset),
+            _ => Some(self.offsets[slot]).filter(|&offset| offset != 0),
+        }
+    }
+
     /// A slot's base register and displacement, while esp is `depth` bytes below its rest.
     #[inline]
     pub fn address(&self, slot: FrameSlot, depth: u32) -> (Register, i32) {

@@ -25,6 +25,8 @@ struct Place {
     frequency: f32,
     is_destination: bool,
     is_aligned: bool,
+    /// It stands in for a block that does the same.
+    is_shared: bool,
 }
 
 pub struct Layout<'a> {
@@ -67,6 +69,10 @@ impl<'a> Layout<'a> {
         self.places[block].frequency < MachBlock::COLD
     }
 
+    pub fn is_shared(&self, block: BlockId) -> bool {
+        self.places[block].is_shared
+    }
+
     pub fn is_aligned(&self, block: BlockId) -> bool {
         self.places[block].is_aligned
     }
@@ -95,6 +101,7 @@ impl<'a> Layout<'a> {
                         continue;
                     }
                     self.places[original].frequency += self.places[block].frequency;
+                    self.places[original].is_shared = true;
                     original
                 }
                 _ => continue,

@@ -7,6 +7,7 @@ mod layout;
 mod prologue;
 mod shorten;
 mod tail_merge;
+mod trace;
 
 use cranelift_entity::EntityRef;
 
@@ -49,7 +50,8 @@ pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
     out.constants.clone_from(&m.constants);
     out.pads.clone_from(&m.pads);
     out.type_infos.clone_from(&m.type_infos);
-    (out.personality, out.subprogram) = (m.personality, m.subprogram);
+    out.trace.emitted.clear();
+    (out.personality, out.has_lines) = (m.personality, m.has_lines);
     let way = |block| label(layout.destination(block));
     out.tables = m.tables.iter().map(|table| table.iter().map(|&block| way(block)).collect()).collect();
     out.block_addresses =
@@ -77,6 +79,9 @@ pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
     }
     for (position, &block) in layout.order.iter().enumerate() {
         emitter.block(block, layout.order.get(position + 1).copied());
+    }
+    if m.lowered.has_variables {
+        emitter.finish_trace();
     }
     emitter.emit_asides();
     Ok(())
@@ -166,10 +171,14 @@ impl Emitter<'_> {
     fn body(&mut self, block: BlockId) {
         let (body, exit, start) = (self.m.body(block), self.m.blocks[block].exit, self.out.items.len());
         let (ordinary, invoked) = body.split_at(body.len() - usize::from(matches!(exit, Exit::Invoke(_))));
-        ordinary.iter().for_each(|&inst| self.instruction(inst));
+        for &inst in ordinary {
+            self.trace(block, inst);
+            self.instruction(inst);
+        }
         match exit {
             Exit::Invoke(pad) => {
                 let start = self.label_here();
+                self.trace(block, invoked[0]);
                 self.call(invoked[0], true);
                 let (end, landing) = (self.label_here(), label(self.layout.destination(self.m.successors(block)[1])));
                 self.out.call_sites.push(CallSite { start, end, landing, pad });

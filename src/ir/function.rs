@@ -5,6 +5,8 @@ use std::ops::{Index, IndexMut};
 use bumpalo::Bump;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
+use super::debug::FunctionDebug;
+use super::metadata::NodeId;
 use super::{
     Align, Bits, CallFlags, Flags, FunctionAttrs, GlobalId, InlineAsm, Kind, Op, Ordering, ParamAttrs, Pool, Pos,
     Signature, Span, Table, Type,
@@ -205,10 +207,10 @@ pub struct Function {
     /// Where the label of each block stands, for dumps.
     pub block_names: Vec<(Block, Pos)>,
 
-    /// The number of its `!DISubprogram`.
-    pub subprogram: Option<u32>,
-    /// The number of the `!dbg` node of each instruction that has one, by [`Inst::pos`], in order.
-    pub locations: Vec<(Pos, u32)>,
+    pub subprogram: Option<NodeId>,
+    /// The `!dbg` node of each instruction that has one, by [`Inst::pos`], in order.
+    pub locations: Vec<(Pos, NodeId)>,
+    pub debug: FunctionDebug,
 }
 
 impl Default for Function {
@@ -236,6 +238,7 @@ impl Default for Function {
             block_names: Vec::new(),
             subprogram: None,
             locations: Vec::new(),
+            debug: FunctionDebug::default(),
         }
     }
 }
@@ -246,6 +249,9 @@ impl Function {
 
     /// Empties it for another function, keeping its memory.
     pub fn reset(&mut self, id: GlobalId, attrs: FunctionAttrs) {
+        if self.subprogram.is_some() {
+            self.debug.clear();
+        }
         (self.id, self.attrs, self.signature, self.return_type) = (id, attrs, Signature::default(), Type::VOID);
         (self.personality, self.subprogram, self.contents) = (None, None, Contents::empty());
         self.insts.clear();

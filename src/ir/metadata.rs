@@ -13,6 +13,13 @@ pub trait Metadata: Sync {
     /// The members of a list such as `llvm.dbg.cu`.
     fn named(&self, name: &str) -> Result<Vec<NodeId>>;
 
+    /// The nodes in a tuple. A null is left out.
+    fn list(&self, id: NodeId) -> Result<SmallVec<[NodeId; 8]>> {
+        let list = self.node(id)?;
+        list.expect(MdKind::Tuple, "a list")?;
+        Ok(list.operands().filter_map(MdValue::node).collect())
+    }
+
     /// Nearly every instruction has a location, so a reader may know a quicker way to one.
     fn location(&self, id: NodeId) -> Result<SourceLocation> {
         SourceLocation::of(&self.node(id)?)
@@ -72,6 +79,19 @@ spelled! {
     }
 }
 
+impl MdKind {
+    pub fn is_type(self) -> bool {
+        use MdKind::*;
+        matches!(self, BasicType | StringType | DerivedType | CompositeType | SubroutineType | SubrangeType)
+    }
+
+    /// Whether declarations may stand in it. A lexical block is left out, since it has no entry of its own.
+    pub fn is_scope(self) -> bool {
+        use MdKind::*;
+        self.is_type() || matches!(self, File | CompileUnit | Namespace | Module | CommonBlock | Subprogram)
+    }
+}
+
 spelled! {
     /// The name of a field. The operands of a tuple or an expression have none.
     MdKey {
@@ -81,7 +101,7 @@ spelled! {
         BaseType = b"baseType",
         CallingConvention = b"cc",
         Column = b"column",
-        ContainingType = b"containingType",
+        ContainingType = b"containingType" | b"vtableHolder",
         Count = b"count",
         Declaration = b"declaration",
         Defaulted = b"defaulted",
@@ -179,7 +199,27 @@ impl<'a> MdNode<'a> {
     }
 
     pub fn required(&self, key: MdKey, what: &str) -> Result<NodeId> {
-        self.reference(key).ok_or_else(|| Fault::at(self.id, format!("this metadata node needs {what}")))
+        self.reference(key).ok_or_else(|| self.lacks(what))
+    }
+
+    #[cold]
+    pub fn lacks(&self, what: &str) -> Fault {
+        Fault::at(self.id, format!("this metadata node needs {what}"))
+    }
+
+    pub fn into_owned<'b>(self) -> MdNode<'b> {
+        let own = |value| match value {
+            MdValue::Null => MdValue::Null,
+            MdValue::Node(id) => MdValue::Node(id),
+            MdValue::Int(int) => MdValue::Int(int),
+            MdValue::String(string) => MdValue::String(Name::into_owned(string).into()),
+            MdValue::Global(global) => MdValue::Global(global),
+        };
+        MdNode {
+            id: self.id,
+            kind: self.kind,
+            fields: self.fields.into_iter().map(|(key, it)| (key, own(it))).collect(),
+        }
     }
 
     pub fn number(&self, key: MdKey) -> u64 {
@@ -221,5 +261,136 @@ impl SourceLocation {
             scope: node.required(MdKey::Scope, "a scope")?,
             inlined_at: node.reference(MdKey::InlinedAt),
         })
+    }
+}
+
+macro_rules! flags {
+    ($(#[$doc:meta])* $name:ident { $($flag:ident = $bits:expr,)* }) => {
+        bitflags::bitflags! {
+            $(#[$doc])*
+            #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+            pub struct $name: u32 {
+                $(const $flag = $bits;)*
+            }
+        }
+
+        impl $name {
+            /// From a name without its prefix. Those that DWARF has no use for are empty.
+            pub fn from_text(text: &[u8]) -> Self {
+                $(if text == stringify!($flag).as_bytes() { return Self::$flag; })*
+                Self::empty()
+            }
+        }
+    };
+}
+
+flags! {
+    /// `DIFlag..`
+    DiFlags {
+        Private = 1,
+        Protected = 2,
+        Public = 3,
+        FwdDecl = 1 << 2,
+        Virtual = 1 << 5,
+        Artificial = 1 << 6,
+        Explicit = 1 << 7,
+        Prototyped = 1 << 8,
+        ObjectPointer = 1 << 10,
+        Vector = 1 << 11,
+        StaticMember = 1 << 12,
+        LValueReference = 1 << 13,
+        RValueReference = 1 << 14,
+        ExportSymbols = 1 << 15,
+        BitField = 1 << 19,
+        NoReturn = 1 << 20,
+        TypePassByValue = 1 << 22,
+        TypePassByReference = 1 << 23,
+        EnumClass = 1 << 24,
+        BigEndian = 1 << 27,
+        LittleEndian = 1 << 28,
+        IndirectVirtualBase = 1 << 2 | 1 << 5,
+    }
+}
+
+flags! {
+    /// `DISPFlag..`
+    SpFlags {
+        Virtual = 1,
+        PureVirtual = 2,
+        LocalToUnit = 1 << 2,
+        Definition = 1 << 3,
+        MainSubprogram = 1 << 8,
+        Deleted = 1 << 9,
+    }
+}
+
+impl DiFlags {
+    pub fn of(node: &MdNode) -> Self {
+        Self::from_bits_truncate(node.number(MdKey::Flags) as u32)
+    }
+}
+
+impl SpFlags {
+    /// Text may have the fields that came before `spFlags`.
+    pub fn of(node: &MdNode) -> Self {
+        node.get(MdKey::SpFlags).int().map_or_else(
+            || {
+                let mut flags = Self::empty();
+                flags.set(Self::Definition, *node.get(MdKey::IsDefinition) != MdValue::Int(0));
+                flags.set(Self::LocalToUnit, node.number(MdKey::IsLocal) != 0);
+                flags
+            },
+            |bits| Self::from_bits_truncate(bits as u32),
+        )
+    }
+}
+
+/// The operations that LLVM adds to DWARF's.
+pub mod llvm_op {
+    pub const FRAGMENT: u16 = 0x1000;
+    pub const CONVERT: u16 = 0x1001;
+    pub const TAG_OFFSET: u16 = 0x1002;
+    pub const ENTRY_VALUE: u16 = 0x1003;
+    pub const IMPLICIT_POINTER: u16 = 0x1004;
+    pub const ARG: u16 = 0x1005;
+    pub const EXTRACT_SIGNED: u16 = 0x1006;
+    pub const EXTRACT_UNSIGNED: u16 = 0x1007;
+
+    pub const NAMES: [(&str, u16); 8] = [
+        ("DW_OP_LLVM_fragment", FRAGMENT),
+        ("DW_OP_LLVM_convert", CONVERT),
+        ("DW_OP_LLVM_tag_offset", TAG_OFFSET),
+        ("DW_OP_LLVM_entry_value", ENTRY_VALUE),
+        ("DW_OP_LLVM_implicit_pointer", IMPLICIT_POINTER),
+        ("DW_OP_LLVM_arg", ARG),
+        ("DW_OP_LLVM_extract_bits_sext", EXTRACT_SIGNED),
+        ("DW_OP_LLVM_extract_bits_zext", EXTRACT_UNSIGNED),
+    ];
+}
+
+/// The languages that a unit may name as DWARF 6 does, each with its number there and in DWARF 5.
+pub const LANGUAGE_NAMES: [(&str, u64, gimli::DwLang); 5] = [
+    ("DW_LNAME_C", 0x03, gimli::DW_LANG_C11),
+    ("DW_LNAME_C_plus_plus", 0x04, gimli::DW_LANG_C_plus_plus_14),
+    ("DW_LNAME_ObjC", 0x11, gimli::DW_LANG_ObjC),
+    ("DW_LNAME_ObjC_plus_plus", 0x12, gimli::DW_LANG_ObjC_plus_plus),
+    ("DW_LNAME_Rust", 0x19, gimli::DW_LANG_Rust),
+];
+
+/// Nodes that were made in memory. Each one's id is its index.
+#[derive(Default, Debug)]
+pub struct BuiltMetadata {
+    pub nodes: Vec<MdNode<'static>>,
+    pub named: Vec<(&'static str, NodeId)>,
+}
+
+impl Metadata for BuiltMetadata {
+    fn node(&self, id: NodeId) -> Result<MdNode<'_>> {
+        let node = self.nodes.get(id as usize).ok_or_else(|| Fault::unlocated("this metadata is another module's"))?;
+        Ok(MdNode { id, kind: node.kind, fields: node.fields.iter().cloned().collect() })
+    }
+
+    fn named(&self, name: &str) -> Result<Vec<NodeId>> {
+        Ok(self.named.iter().filter(|row| row.0 == name).map(|row| row.1).collect())
     }
 }

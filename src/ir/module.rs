@@ -40,6 +40,8 @@ pub struct Module<'a> {
     /// The lines of `module asm`, and where the first stands.
     pub asm: Option<(Pos, Vec<u8>)>,
     pub flags: ModuleFlags,
+    /// The `!dbg` attachments of variables.
+    pub debug_variables: Vec<(GlobalId, super::metadata::NodeId)>,
     /// `!llvm.linker.options` and `!llvm.dependent-libraries`, string by string.
     pub linker_options: Vec<Name<'a>>,
     pub dependent_libraries: Vec<Name<'a>>,

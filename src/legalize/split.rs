@@ -145,6 +145,10 @@ impl<S: Scheme> Splitter<'_, '_, S> {
             self.table.resize(value.index() + 1, Span::EMPTY);
         }
         self.cx.trace(parts.iter().map(|part| (value, part)));
+        if self.f.debug.follows_values {
+            let offsets = self.scheme.layout(self.f.ty(value)).into_iter().map(|part| part.offset);
+            self.f.debug.parts.insert(value, offsets.zip(parts.iter().copied()).collect());
+        }
         self.table[value.index()] = self.f.lists.add(parts);
     }
 

@@ -12,6 +12,7 @@ pub mod asm;
 mod call;
 mod condition;
 mod control;
+mod debug;
 mod entry;
 mod float;
 mod frame;
@@ -77,7 +78,7 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
     // Growing by doubling would copy a large function's instructions, and touch twice the pages.
     out.insts.reserve(f.insts.len());
     out.operands.reserve(f.insts.len());
-    (out.pos, out.personality, out.subprogram) = (cx.module[f.id].pos, f.personality, f.subprogram);
+    (out.pos, out.personality, out.has_lines) = (cx.module[f.id].pos, f.personality, f.subprogram.is_some());
     out.optimize_size = f.attrs.flags.intersects(FunctionFlags::OPT_SIZE | FunctionFlags::COLD);
     out.x87.is_strict = f.attrs.flags.contains(FunctionFlags::STRICT_FP);
     if !cx.has(Features::SSE2) {
@@ -121,6 +122,9 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         lowerer.lower_block(block)?;
     }
     lowerer.turn_forwards();
+    if !f.debug.variables.is_empty() {
+        lowerer.note_homes();
+    }
     cx.trace(f.insts.keys().filter_map(|value| Some((value, lowerer.values[lowerer.origin(value)].vreg?))));
     Ok(())
 }
@@ -168,9 +172,9 @@ impl Lowerer<'_> {
     fn find_line(&mut self, pos: Pos) {
         let locations = &self.f.locations;
         let near = (self.location.saturating_sub(4)..=self.location).rfind(|&index| locations[index].0 == pos);
-        let found = near.or_else(|| locations.binary_search_by_key(&pos, |&(pos, _)| pos).ok());
+        let found = near.or_else(|| self.f.point(pos).map(|point| point as usize));
         self.location = found.unwrap_or(self.location);
-        self.line = found.map(|index| locations[index].1);
+        self.line = found.map(|point| point as u32);
     }
 
     /// Runs `emit`, which writes forwards, and leaves its instructions in the reversed code.

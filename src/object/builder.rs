@@ -198,10 +198,7 @@ impl<'a> Sink<'a> for Builder<'a> {
         self.sections[self.current].image.push_zeros(count.into());
     }
 
-    fn address(&mut self, mut address: Address) {
-        if let Symbol::Mark(function, offset) = address.target {
-            (address.target, address.addend) = (Symbol::Start(function), offset as i32);
-        }
+    fn address(&mut self, address: Address) {
         let (section, offset) = (self.current, self.offset());
         let mut field = [0; u8::MAX as usize];
         field[..4].copy_from_slice(&address.addend.to_le_bytes());
@@ -246,8 +243,6 @@ impl<'a> Sink<'a> for Builder<'a> {
     }
 
     /// The table is written whole, with its list of files.
-    fn source_file(&mut self, _: u32, _: &[u8]) {}
-
     fn label(&mut self, symbol: Symbol) {
         self.data_of(symbol).place = SymbolPlace::In(self.current, self.offset());
     }

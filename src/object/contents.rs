@@ -21,14 +21,14 @@ pub fn write<'a>(
     job: Job<'a>,
     placement: Placement<'a>,
     functions: Vec<Compiled>,
+    mut debug: DebugWriter<'_>,
     sink: &mut impl Sink<'a>,
 ) -> Result<()> {
     let Job { module, config, .. } = job;
     let mut contents = Contents { module, pic: config.pic, placement, sink };
-    let mut debug = DebugWriter::new(module, job.metadata, job.form);
     let mut pointers = Vec::new();
     for mut function in functions {
-        debug.function(&mut function, contents.sink);
+        debug.take_from(&mut function);
         contents.function(&function);
         if config.pic {
             pointers.extend(function.personality.into_iter().chain(function.type_infos));
@@ -41,7 +41,7 @@ pub fn write<'a>(
     pointers.into_iter().filter(|&id| seen.insert(id)).for_each(|id| contents.pointer(id));
     contents.structors(false, &module.constructors);
     contents.structors(true, &module.destructors);
-    debug.finish(contents.sink);
+    debug.finish(contents.sink)?;
     match module.system.format {
         ObjectFormat::Elf => elf::notes::write(module, contents.sink),
         ObjectFormat::Coff => coff::linker_options::write(job, contents.sink)?,

@@ -20,6 +20,7 @@ mod section;
 mod sink;
 mod text;
 
+pub use debug::DebugWriter;
 pub use image::Image;
 pub use link::executable;
 
@@ -31,11 +32,11 @@ use crate::ir::Result;
 use crate::target::ObjectFormat;
 
 /// An object or assembly text. `functions` are those that are emitted, in source order.
-pub fn write(job: Job, mut functions: Vec<Compiled>) -> Result<Image> {
+pub fn write(job: Job, mut functions: Vec<Compiled>, debug: DebugWriter) -> Result<Image> {
     let placement = Placement::new(job)?;
     if job.form == Form::Text {
         let mut directives = text::Directives::new(job.module)?;
-        contents::write(job, placement, functions, &mut directives)?;
+        contents::write(job, placement, functions, debug, &mut directives)?;
         return Ok(directives.into_text().into());
     }
 
@@ -48,7 +49,7 @@ pub fn write(job: Job, mut functions: Vec<Compiled>) -> Result<Image> {
     }
 
     let mut builder = builder::Builder::new(job.module, job.config.pic);
-    contents::write(job, placement, functions, &mut builder)?;
+    contents::write(job, placement, functions, debug, &mut builder)?;
     if let Some(imports) = &imports {
         imports.add_to(&mut builder);
     }
@@ -69,6 +70,6 @@ fn finish_waiting(job: Job, imports: &Imports, functions: &mut [Compiled]) {
         while let Some((_, asm, snippet)) = all_snippets.next_if(|next| next.0 == index) {
             snippets[asm] = snippet;
         }
-        *function = assembler.with_snippets(function.id, &listing, &snippets);
+        *function = assembler.with_snippets(function.id, &listing, function.debug.take(), &snippets);
     }
 }

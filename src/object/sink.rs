@@ -39,8 +39,6 @@ pub trait Sink<'a> {
     fn code(&mut self, function: &Compiled);
     /// Adds a string to `.comment`.
     fn comment(&mut self, text: &str);
-    /// Gives a source file the number that the line table knows it by.
-    fn source_file(&mut self, number: u32, path: &[u8]);
 
     /// Puts a symbol at the current place.
     fn label(&mut self, symbol: Symbol);

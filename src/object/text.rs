@@ -168,12 +168,6 @@ impl<'a> Sink<'a> for Directives<'a> {
         self.format(format_args!("\n\t.ident\t\"{text}\"\n"));
     }
 
-    fn source_file(&mut self, number: u32, path: &[u8]) {
-        self.format(format_args!("\t.file\t{number} "));
-        names::quote(path, &mut self.text);
-        self.text.push(b'\n');
-    }
-
     fn label(&mut self, symbol: Symbol) {
         self.symbol("", symbol);
         self.text.extend(b":\n");

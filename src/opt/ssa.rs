@@ -11,6 +11,7 @@ use bumpalo::collections::Vec as BumpVec;
 use super::environment::{Environment, Environments};
 use crate::analysis::Dominators;
 use crate::analysis::Loops;
+use crate::debug;
 use crate::ir::{Block, Editor, Function, Op, Slot, Table, Type, Value};
 
 /// The type of each slot that is a variable.
@@ -172,6 +173,7 @@ impl<'a> Builder<'a, '_> {
                 self.f.edges[incoming.edge].args = self.f.lists.add(&list);
             }
         }
+        debug::promote_variables(self.f, |slot| self.variables[slot].is_some(), &params, arena);
         Editor::new(self.f, arena).edit(|ed, value| match self.loaded[value] {
             Some(loaded) => ed.replace(value, loaded),
             None if accessed(ed.f, self.variables, value).is_some() => {}

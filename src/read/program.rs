@@ -3,9 +3,10 @@
 use bumpalo::Bump;
 
 use super::bitcode::{BitcodeIndex, Decoder, is_bitcode};
-use super::text::{self, BodyParser, Index};
+use super::text::{BodyParser, Index};
 use crate::config::Config;
 use crate::construct::Prototypes;
+use crate::ir::metadata::{MdNode, Metadata, NodeId, SourceLocation};
 use crate::ir::{Fault, Function, GlobalId, Module, Pos, Result, limits};
 use crate::target::TargetOverride;
 
@@ -55,8 +56,11 @@ impl<'a> Program<'a> {
         self.inputs.partition_point(|&(start, _)| start <= pos) - 1
     }
 
-    pub fn text_metadata(&self) -> Option<&text::metadata::Metadata<'a>> {
-        if let InputIndex::Text(index) = &self.inputs[0].1 { Some(&index.metadata) } else { None }
+    fn metadata_of(&self, input: usize) -> &dyn Metadata {
+        match &self.inputs[input].1 {
+            InputIndex::Text(index) => &index.metadata,
+            InputIndex::Bitcode(index) => &**index,
+        }
     }
 
     /// Bitcode has no lines to show, so a fault in it is told its function and its line of the source.
@@ -70,6 +74,21 @@ impl<'a> Program<'a> {
             Some(place) => fault.within(&place),
             None => fault,
         }
+    }
+}
+
+impl Metadata for Program<'_> {
+    fn node(&self, id: NodeId) -> Result<MdNode<'_>> {
+        self.metadata_of(self.input_at(id)).node(id)
+    }
+
+    fn named(&self, name: &str) -> Result<Vec<NodeId>> {
+        let lists = (0..self.inputs.len()).map(|input| self.metadata_of(input).named(name));
+        Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn location(&self, id: NodeId) -> Result<SourceLocation> {
+        self.metadata_of(self.input_at(id)).location(id)
     }
 }
 

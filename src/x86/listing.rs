@@ -2,8 +2,10 @@
 
 use cranelift_entity::entity_impl;
 
+use super::debug::EmissionTrace;
 pub use super::word::{Reloc, Target, Word};
 use super::{Cc, Code, Register};
+use crate::ir::debug::Point;
 use crate::ir::{GlobalId, LandingPad, PadId, Pos};
 
 /// A place in one function's code.
@@ -79,8 +81,8 @@ pub enum Item {
     /// current [`Cfi::CfaOffset`] if the frame address follows esp, which moves for one instruction.
     LoadGot(Register, Option<i32>),
     Cfi(Cfi),
-    /// What follows comes from the `!dbg` node of this number.
-    Line(u32),
+    /// What follows comes from this point of the source.
+    Line(Point),
     /// The frame is set up: a breakpoint on the function belongs here.
     PrologueEnd,
     /// An index into [`Listing::asms`].
@@ -145,6 +147,7 @@ pub struct Listing {
     pub pads: Vec<LandingPad>,
     /// Every type info that a pad or `llvm.eh.typeid.for` names; the selector is the index plus one.
     pub type_infos: Vec<Option<GlobalId>>,
-    /// The number of the function's `!DISubprogram`.
-    pub subprogram: Option<u32>,
+    /// Whether it has debug information.
+    pub has_lines: bool,
+    pub trace: EmissionTrace,
 }

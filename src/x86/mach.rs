@@ -7,9 +7,11 @@ use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
+use super::debug::Lowered;
 use super::listing::{Constant, Inst, Word};
 use super::x87::{X87Code, X87InstId};
 use super::{Cc, Class, Code, Operand, PReg, RegSet, Test, VReg};
+use crate::ir::debug::Point;
 use crate::ir::{Align, GlobalId, LandingPad, PadId, Pool, Pos, Span, TemplatePiece};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -106,8 +108,8 @@ pub struct MachInst {
     pub operands: Span<Operand>,
     /// Never includes the register of a fixed definition or late use.
     pub clobbers: RegSet,
-    /// The number of its `!dbg` node.
-    pub line: Option<u32>,
+    /// Where in the source it comes from.
+    pub line: Option<Point>,
 }
 
 /// How control leaves a block, once its last instruction has run.
@@ -225,7 +227,8 @@ pub struct MachFunction {
     pub personality: Option<GlobalId>,
     pub pads: Vec<LandingPad>,
     pub type_infos: Vec<Option<GlobalId>>,
-    pub subprogram: Option<u32>,
+    pub has_lines: bool,
+    pub lowered: Lowered,
 }
 
 impl MachFunction {
@@ -246,6 +249,7 @@ impl MachFunction {
         self.block_addresses.clear();
         self.pads.clear();
         self.type_infos.clear();
+        (self.lowered.has_variables, self.lowered.follows_values) = (false, false);
         (self.vreg_count, self.xmm_bytes, self.returns_twice) = (0, 8, false);
     }
 

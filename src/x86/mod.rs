@@ -5,6 +5,7 @@ pub mod alu;
 mod build;
 mod condition;
 mod copy;
+pub mod debug;
 mod graph;
 pub mod listing;
 mod mach;

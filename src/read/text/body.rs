@@ -152,6 +152,10 @@ impl<'a> Parser<'a, '_> {
         while self.text.eat(b',') {
             match self.attachment()? {
                 (b"dbg", Some(node)) => self.b.set_location(node),
+                (b"DIAssignID", Some(node)) if self.b.f.subprogram.is_some() => {
+                    let tag = (self.b.origin, self.b.block(), node);
+                    self.b.f.debug.tagged.push(tag);
+                }
                 (b"prof", Some(node)) if self.b.config().optimize => self.read_weights(node, edges),
                 (b"tbaa", Some(node)) if self.b.config().optimizer => self.read_alias_tag(node),
                 _ => {}
@@ -175,14 +179,6 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    #[inline(never)]
-    fn debug_record(&mut self) -> Result<()> {
-        let len =
-            if self.text.window() == Some(b"#dbg_declare(") { "dbg_declare".len() } else { self.text.word_at(1).len() };
-        self.text.advance(1 + len);
-        if self.text.peek() == b'(' { self.text.skip_group() } else { Err(self.text.expected("'('")) }
-    }
-
     #[cold]
     fn no_instruction(&self, pos: Pos) -> Fault {
         let mut text = self.text.at(pos);
@@ -193,7 +189,7 @@ impl<'a> Parser<'a, '_> {
         text.expected(if closes { "an instruction or '}'" } else { "an instruction" })
     }
 
-    /// Reads `!kind !node`.
+    /// Reads `!kind !node`. Debug information gets the id of the node, and any other kind its number.
     #[inline(always)]
     pub(super) fn attachment(&mut self) -> Result<(&'a [u8], Option<u32>)> {
         let kind = if self.text.rest().starts_with(b"!dbg ") { b"dbg" } else { self.text.word_at(1) };
@@ -204,7 +200,10 @@ impl<'a> Parser<'a, '_> {
             attributes::metadata_kind(self.b.module, kind, self.text.pos())?;
         }
         self.text.advance(1 + kind.len());
-        Ok((kind, self.metadata_node()?))
+        match kind {
+            b"dbg" | b"DIAssignID" => Ok((kind, Some(self.index.metadata.node_id(&mut self.text)?))),
+            _ => Ok((kind, self.metadata_node()?)),
+        }
     }
 
     /// Reads a reference to a node, or passes one that is written in place.

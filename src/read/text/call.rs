@@ -35,8 +35,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             verify::value_type(self.types, ty, type_pos)?;
         }
         if matches!(callee, Callee::Builtin(Builtin::Debug, _)) && ty == Type::VOID && self.text.peek() == b'(' {
-            self.text.skip_group()?;
-            return self.call_attributes().map(|_| None);
+            return self.debug_call(callee_pos).map(|()| None);
         }
         let mut call = self.b.begin_call(callee, callee_pos, ty, signature, fast_math);
         let count = self.arguments_of(&mut call, stated.as_deref())?;

@@ -1,103 +1,211 @@
-//! Reads the debug metadata that line tables need.
+//! Reads a metadata node in full, and turns the words in it into LLVM's numbers.
 
-use super::lexer::Lexer;
-use super::metadata::{Field, Metadata, Node};
-use crate::ir::debug::{self, File, Location, Scope, Subprogram, Unit};
+use std::sync::LazyLock;
 
-impl<'a> Metadata<'a> {
-    fn of_kind(&self, number: u32, kind: &str) -> Option<Node<'a>> {
-        self.node(number).filter(|node| node.kind == kind.as_bytes())
+use gimli::constants::*;
+use rustc_hash::FxHashMap;
+
+use super::float;
+use super::lexer::{Lexer, shown, unescape};
+use super::metadata::{Metadata as NodeTable, skip_node};
+use crate::ir::metadata::{
+    DiFlags, LANGUAGE_NAMES, MdKey, MdKind, MdNode, MdValue, Metadata, NodeId, SourceLocation, SpFlags, llvm_op,
+};
+use crate::ir::{Fault, Result, Type};
+
+const EMISSION_KINDS: [&str; 4] = ["NoDebug", "FullDebug", "LineTablesOnly", "DebugDirectivesOnly"];
+
+static WORDS: LazyLock<FxHashMap<&'static [u8], u16>> = LazyLock::new(|| {
+    let named = |name: Option<&'static str>, number: u16| Some((name?, number));
+    let small = (0..=u8::MAX).flat_map(|number| {
+        let (wide, vendor) = (u16::from(number), |base: u16| base + u16::from(number));
+        let bytes = [DwOp(number).static_string(), DwAte(number).static_string(), DwCc(number).static_string()];
+        let tags = [wide, vendor(0x4100), vendor(0x4200)].map(|tag| named(DwTag(tag).static_string(), tag));
+        let languages = [wide, vendor(0x8000)].map(|language| named(DwLang(language).static_string(), language));
+        bytes.map(|name| named(name, wide)).into_iter().chain(tags).chain(languages).flatten()
+    });
+    let languages = LANGUAGE_NAMES.iter().map(|row| (row.0, row.1 as u16));
+    let all = small.chain(llvm_op::NAMES).chain(languages).chain(EMISSION_KINDS.into_iter().zip(0..));
+    all.map(|(name, number)| (name.as_bytes(), number)).collect()
+});
+
+impl Metadata for NodeTable<'_> {
+    fn node(&self, id: NodeId) -> Result<MdNode<'_>> {
+        let mut text = Lexer::new(self.source, id);
+        text.eat_word("distinct");
+        text.expect(b'!')?;
+        let mut node = MdNode::new(id, MdKind::from_text(text.word()));
+        let (open, close) = if node.kind == MdKind::Tuple { (b'{', b'}') } else { (b'(', b')') };
+        if !text.eat(open) {
+            return Err(text.expected("'{' or '('"));
+        }
+        let has_keys = !matches!(node.kind, MdKind::Tuple | MdKind::Expression);
+        let mut is_first = true;
+        while node.kind != MdKind::Other && text.next_item(std::mem::take(&mut is_first), close)? {
+            let key = if has_keys { read_key(&mut text)? } else { MdKey::Operand };
+            if key != MdKey::Other {
+                node.fields.push((key, self.field(&mut text, key)?));
+            }
+            while !matches!(text.peek(), b',' | b')' | b'}') {
+                text.skip()?;
+            }
+        }
+        Ok(node)
+    }
+
+    fn named(&self, name: &str) -> Result<Vec<NodeId>> {
+        let mut members = Vec::new();
+        for list in self.lists_named(name) {
+            members.extend(self.list(list)?);
+        }
+        Ok(members)
+    }
+
+    fn location(&self, id: NodeId) -> Result<SourceLocation> {
+        self.printed_location(id).map_or_else(|| SourceLocation::of(&Metadata::node(self, id)?), Ok)
     }
 }
 
-fn count(field: Field) -> u32 {
-    field.int().and_then(|int| int.try_into().ok()).unwrap_or(0)
-}
-
-/// A location as LLVM nearly always prints it. There is one for almost every instruction.
 #[inline]
-fn printed_location(mut text: Lexer) -> Option<Location> {
-    #[inline]
-    fn after<const N: usize>(text: &mut Lexer, printed: &[u8; N]) -> Option<u32> {
-        let (number, end) = text.window().filter(|&found| found == printed).and_then(|_| text.digits_at(N))?;
-        text.step(end);
-        number.try_into().ok()
+fn read_key(text: &mut Lexer) -> Result<MdKey> {
+    let name = text.peek_word();
+    if name.is_empty() {
+        return Err(text.expected("the name of a field"));
     }
-    text.eat_printed(b"distinct ");
-    let line = after(&mut text, b"!DILocation(line: ")?;
-    let column = after(&mut text, b", column: ").unwrap_or(0);
-    let scope = after(&mut text, b", scope: !")?;
-    let inlined_at = after(&mut text, b", inlinedAt: !");
-    (text.peek() == b')').then_some(Location { line, column, scope, inlined_at })
+    text.advance(name.len());
+    text.expect(b':')?;
+    Ok(MdKey::from_text(name))
 }
 
-impl debug::Metadata for Metadata<'_> {
-    fn location(&self, node: u32) -> Option<Location> {
-        if let Some(location) = self.text_of(node).and_then(printed_location) {
-            return Some(location);
+impl<'a> NodeTable<'a> {
+    /// A location as LLVM nearly always prints it.
+    #[inline]
+    fn printed_location(&self, id: NodeId) -> Option<SourceLocation> {
+        #[inline]
+        fn after<const N: usize>(text: &mut Lexer, printed: &[u8; N]) -> Option<u32> {
+            let (number, end) = text.window().filter(|&found| found == printed).and_then(|_| text.digits_at(N))?;
+            text.step(end);
+            number.try_into().ok()
         }
-        let (mut line, mut column, mut scope, mut inlined_at) = (0, 0, None, None);
-        for (name, field) in self.of_kind(node, "DILocation")?.fields() {
-            match name {
-                b"line" => line = count(field),
-                b"column" => column = count(field),
-                b"scope" => scope = field.reference(),
-                b"inlinedAt" => inlined_at = field.reference(),
-                _ => {}
-            }
-        }
-        Some(Location { line, column, scope: scope?, inlined_at })
+        let mut text = Lexer::new(self.source, id);
+        text.eat_printed(b"distinct ");
+        let line = after(&mut text, b"!DILocation(line: ")?;
+        let column = after(&mut text, b", column: ").unwrap_or(0);
+        let scope = self.start(after(&mut text, b", scope: !")?)?;
+        let inlined_at = match after(&mut text, b", inlinedAt: !") {
+            Some(number) => Some(self.start(number)?),
+            None => None,
+        };
+        (text.peek() == b')').then_some(SourceLocation { line, column, scope, inlined_at })
     }
 
-    fn scope(&self, node: u32) -> Option<Scope> {
-        let node = self.node(node)?;
-        let is_block = matches!(node.kind, b"DILexicalBlock" | b"DILexicalBlockFile");
-        let mut scope = Scope { file: None, parent: None };
-        for (name, field) in node.fields() {
-            match name {
-                b"scope" if is_block => scope.parent = field.reference(),
-                b"file" => scope.file = field.reference(),
-                _ => {}
+    /// Reads a reference to a node, or passes one that is written in place.
+    #[inline]
+    pub(super) fn node_id(&self, text: &mut Lexer) -> Result<NodeId> {
+        let pos = text.pos();
+        match text.numbered(b'!') {
+            Some(number) => {
+                self.start(number).ok_or_else(|| Fault::at(pos, format!("use of undefined metadata '!{number}'")))
             }
-            if scope.file.is_some() && scope.parent.is_some() == is_block {
-                break;
-            }
+            None => skip_node(text).map(|()| pos),
         }
-        (scope.parent.is_some() || node.kind == b"DISubprogram").then_some(scope)
     }
 
-    fn subprogram(&self, node: u32) -> Option<Subprogram<'_>> {
-        let mut subprogram = Subprogram::default();
-        for (name, field) in self.of_kind(node, "DISubprogram")?.fields() {
-            match name {
-                b"name" => subprogram.name = field.string()?,
-                b"linkageName" => subprogram.linkage_name = field.string()?,
-                b"file" => subprogram.file = field.reference(),
-                b"line" => subprogram.line = count(field),
-                b"scopeLine" => subprogram.scope_line = count(field),
-                b"unit" => subprogram.unit = field.reference(),
-                _ => {}
-            }
+    /// Reads as much of a field's value as has a meaning.
+    #[inline]
+    fn field(&self, text: &mut Lexer<'a>, key: MdKey) -> Result<MdValue<'a>> {
+        if text.peek() == b'!' && text.ahead(1) == b'"' {
+            text.step(1);
         }
-        Some(subprogram)
-    }
-
-    fn file(&self, node: u32) -> Option<File<'_>> {
-        let node = self.of_kind(node, "DIFile")?;
-        let text = |name| node.field(name).and_then(Field::string).unwrap_or_default();
-        Some(File { name: text("filename"), directory: text("directory") })
-    }
-
-    fn unit(&self, node: u32) -> Option<Unit<'_>> {
-        let mut unit = Unit::default();
-        for field in self.of_kind(node, "DICompileUnit")?.fields() {
-            match field {
-                (b"language" | b"sourceLanguageName", Field::Word(language)) => unit.language = language,
-                (b"file", file) => unit.file = file.reference(),
-                (b"emissionKind", kind) => unit.is_emitted = !matches!(kind, Field::Word(b"NoDebug") | Field::Int(0)),
-                _ => {}
+        Ok(match text.peek() {
+            b'!' => MdValue::Node(self.node_id(text)?),
+            b'"' => MdValue::String(unescape(text.raw_string()?)),
+            _ if matches!(key, MdKey::Flags | MdKey::SpFlags) => MdValue::Int(flags(text)?.into()),
+            b'0'..=b'9' | b'-' => MdValue::Int(integer(text).ok_or_else(|| text.expected("a number"))?),
+            b'D' | b'F' | b'L' | b'N' => {
+                let (before, word) = (*text, text.word());
+                // A language or a calling convention that is newer than gimli changes nothing that we write.
+                let is_open_ended =
+                    matches!(key, MdKey::Language | MdKey::SourceLanguageName | MdKey::CallingConvention);
+                let number = WORDS.get(word).copied().or(is_open_ended.then_some(0));
+                MdValue::Int(number.ok_or_else(|| unknown(before, word))?.into())
             }
-        }
-        Some(unit)
+            b',' | b')' | b'}' => return Err(text.expected("a value")),
+            _ if text.is_word("distinct") => MdValue::Node(self.node_id(text)?),
+            _ => match text.word() {
+                b"true" => MdValue::Int(1),
+                b"false" => MdValue::Int(0),
+                word => scalar_type(word).and_then(|ty| scalar(text, ty)).map_or(MdValue::Null, MdValue::Int),
+            },
+        })
     }
+}
+
+/// The bits of a constant, if it is a number. The text may be left anywhere in it.
+pub fn scalar(text: &mut Lexer, ty: Type) -> Option<i128> {
+    if ty.is_float() {
+        let rest = text.rest();
+        let len = rest.iter().take_while(|byte| !b", )}\n".contains(byte)).count();
+        return float::bits(str::from_utf8(&rest[..len]).ok()?, ty).map(|bits| bits as i128);
+    }
+    match text.peek_word() {
+        b"true" => Some(1),
+        b"false" | b"null" => Some(0),
+        _ => integer(text),
+    }
+}
+
+fn scalar_type(word: &[u8]) -> Option<Type> {
+    Some(match word {
+        b"ptr" | [b'i', b'0'..=b'9', ..] => Type::I128,
+        b"half" => Type::HALF,
+        b"bfloat" => Type::BFLOAT,
+        b"float" => Type::F32,
+        b"double" => Type::F64,
+        b"x86_fp80" => Type::F80,
+        b"fp128" => Type::F128,
+        _ => return None,
+    })
+}
+
+/// Only the low 128 bits are kept.
+#[inline]
+fn integer(text: &mut Lexer) -> Option<i128> {
+    if let Some((number, len)) = text.digits_at(0) {
+        text.advance(len);
+        return Some(number.into());
+    }
+    let word = text.peek_word();
+    let (sign, digits) = word.strip_prefix(b"-").map_or((1, word), |digits| (-1, digits));
+    let append =
+        |number: i128, digit: &u8| Some(number.wrapping_mul(10).wrapping_add(char::from(*digit).to_digit(10)?.into()));
+    let magnitude = digits.iter().try_fold(0, append).filter(|_| !digits.is_empty())?;
+    text.advance(word.len());
+    Some(magnitude.wrapping_mul(sign))
+}
+
+/// Reads `DIFlagPublic | DIFlagArtificial`. A flag that is not listed says nothing that DWARF has.
+fn flags(text: &mut Lexer) -> Result<u32> {
+    let mut all = 0;
+    loop {
+        all |= match integer(text) {
+            Some(number) => number as u32,
+            None => {
+                let (before, word) = (*text, text.word());
+                match (word.strip_prefix(b"DIFlag"), word.strip_prefix(b"DISPFlag")) {
+                    (Some(name), _) => DiFlags::from_text(name).bits(),
+                    (_, Some(name)) => SpFlags::from_text(name).bits(),
+                    _ => return Err(before.expected("a flag, such as 'DIFlagPublic'")),
+                }
+            }
+        };
+        if !text.eat(b'|') {
+            return Ok(all);
+        }
+    }
+}
+
+#[cold]
+fn unknown(at: Lexer, word: &[u8]) -> Fault {
+    at.fault(format!("'{}' is not a known word of debug metadata", shown(word)))
 }

@@ -224,7 +224,7 @@ impl<'a> Parser<'a, '_> {
         if !is_location {
             line.expect(b", !tbaa !").filter(|()| !self.b.config().optimizer)?;
         }
-        let node = line.digits().filter(|&node| line.peek() == b'\n' && self.index.metadata.start(node).is_some())?;
+        let node = line.digits().filter(|_| line.peek() == b'\n').and_then(|node| self.index.metadata.start(node))?;
         self.text.step(line.end()?);
         if is_location {
             self.b.set_location(node);

@@ -7,7 +7,7 @@ use crate::ir::{Name, Pos, Result};
 
 #[derive(Default)]
 pub struct Metadata<'a> {
-    source: &'a [u8],
+    pub(super) source: &'a [u8],
     /// By number; zero where there is no node.
     starts: Vec<Pos>,
     /// Nodes whose numbers are too large for the table.
@@ -79,6 +79,10 @@ impl<'a> Metadata<'a> {
             Field::Inline(node) => Some(node),
             _ => None,
         }
+    }
+
+    pub(super) fn lists_named(&self, name: &str) -> impl Iterator<Item = Pos> {
+        self.named.iter().filter(move |(own, _)| **own == *name.as_bytes()).map(|&(_, start)| start)
     }
 
     /// The members of a list such as `llvm.dbg.cu`.

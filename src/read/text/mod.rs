@@ -23,6 +23,7 @@ mod locals;
 mod memory;
 pub mod metadata;
 mod outline;
+mod records;
 mod scan;
 mod types;
 
