@@ -6,13 +6,13 @@ use smallvec::SmallVec;
 
 use super::call::CallSite;
 use super::{BodyBuilder, float_predicate};
-use crate::ir::{BinaryOp, CastOp, Fault, Flags, Intrinsic, Op, Pos, Result, SseIntrinsic, Type, Types, Value};
+use crate::ir::{BinaryOp, CastOp, Fault, Flags, Intrinsic, Op, Pos, Result, Type, Types, Value, X86Intrinsic};
 use crate::verify;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Builtin {
     Intrinsic(Intrinsic),
-    Sse(SseIntrinsic),
+    X86(X86Intrinsic),
     /// The constrained form of an instruction or an intrinsic.
     Constrained(Op),
     Compare {
@@ -74,8 +74,8 @@ impl Builtin {
         if let Some(&(builtin, _)) = OTHERS.iter().find(|(_, stems)| stems.split(' ').any(|stem| is(name, stem))) {
             return builtin;
         }
-        if let Some(intrinsic) = SseIntrinsic::named(name) {
-            return Self::Sse(intrinsic);
+        if let Some(intrinsic) = X86Intrinsic::named(name) {
+            return Self::X86(intrinsic);
         }
         let constrained = name.strip_prefix(b"experimental.constrained.");
         let name = constrained.unwrap_or(name);
@@ -99,7 +99,7 @@ impl Builtin {
                 drop_old_operands(intrinsic, &mut parameters);
                 return verify::intrinsic_signature(types, intrinsic, result, &parameters, pos);
             }
-            Self::Sse(intrinsic) => return intrinsic.check(result, parameters.into_iter(), pos),
+            Self::X86(intrinsic) => return intrinsic.check(types, result, parameters.into_iter(), pos),
             Self::Nothing => result == Type::VOID || result == Type::PTR,
             Self::Debug => result == Type::VOID,
             Self::Identity | Self::Expect => parameters.first() == Some(&result),
@@ -143,7 +143,7 @@ impl BodyBuilder<'_> {
                 drop_old_operands(intrinsic, values);
                 return self.emit_flagged(Op::Intrinsic(intrinsic), ty, values, flags).map(Some);
             }
-            Builtin::Sse(intrinsic) => return self.emit(Op::SseIntrinsic(intrinsic), ty, values).map(Some),
+            Builtin::X86(intrinsic) => return self.emit(Op::X86Intrinsic(intrinsic), ty, values).map(Some),
             Builtin::Constrained(op) => return self.constrained(op, ty, values, flags).map(Some),
             Builtin::Compare { signals } => {
                 let predicate = call.string.and_then(float_predicate);

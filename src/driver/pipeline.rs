@@ -6,6 +6,7 @@ use super::pass::{Level, Pass, ir, stage};
 use crate::config::{self, Optimizations as O};
 use crate::ir::Contents;
 use crate::verify::Illegal;
+use crate::x86::avx;
 use crate::{emit, fold, legalize, lower, opt, stackify};
 
 #[rustfmt::skip]
@@ -69,8 +70,12 @@ pub const PASSES: &[Pass] = &[
         .follows(&[("lower", "it places virtual registers")]),
     stage("stackify", Level::Machine, |b, cx| stackify::run(&mut b.machine, cx))
         .follows(&[("regalloc", "it repeats memory operands, and no move may land in its branches")]),
+    stage("vzeroupper", Level::Machine, |b, cx| avx::clear_upper_halves(&mut b.machine, cx)).needs(Contents::VECTORS)
+        .follows(&[("regalloc", "what lives across a call must have left its register")]),
     stage("emit", Level::Listing, |b, cx| emit::run(&b.machine, cx, &mut b.listing))
         .follows(&[("regalloc", "the frame holds the spill slots")]),
+    stage("vex", Level::Listing, |b, cx| avx::use_vex(&mut b.listing.items, b.machine.xmm_bytes, cx))
+        .follows(&[("emit", "it spells out the moves of allocation")]),
 ];
 
 /// Each name once, in the order of the first runs.

@@ -110,7 +110,7 @@ impl<'a> Worker<'a> {
                 let check = || match pass.level {
                     Level::Ir => verify::function(module, f, cx.arena).and_then(|()| verify::legality(f, illegal)),
                     Level::Machine => machine_verifier::run(&buffers.machine, pass.name != "lower", cx),
-                    Level::Listing => Ok(()),
+                    Level::Listing => machine_verifier::features::verify(&buffers.listing, global.pos, cx),
                 };
                 guarded(pass.name, Some(global), check).map_err(|failure| match failure.internal {
                     true => failure,

@@ -1,6 +1,6 @@
 //! What an instruction does. Operands are listed in brackets.
 
-use super::{AliasTag, AsmId, CallId, Edge, GlobalId, Intrinsic, PadId, Slot, Span, Sse, SseIntrinsic};
+use super::{AliasTag, AsmId, CallId, Edge, GlobalId, Intrinsic, PadId, Slot, Span, Sse, X86Intrinsic};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Op {
@@ -78,7 +78,7 @@ pub enum Op {
     /// `[arguments..]`
     Intrinsic(Intrinsic),
     /// `[arguments..]`
-    SseIntrinsic(SseIntrinsic),
+    X86Intrinsic(X86Intrinsic),
     /// `[arguments..]`
     Asm(AsmId),
     /// `[address of the list]`
@@ -111,7 +111,7 @@ pub enum Op {
     WordsToFloat,
     /// `[float, double or x86_fp80]`: results are the words of a signed 64-bit integer.
     FloatToWords,
-    /// One instruction on 128-bit vectors, and its immediate. Its [`super::SseForm`] gives the operands.
+    /// One instruction on vector registers, and its immediate. Its [`super::SseForm`] gives the operands.
     Sse(Sse, u8),
 
     // Terminators. Each edge carries the arguments of its block's parameters.
@@ -168,7 +168,7 @@ impl Op {
         match self {
             Load(access) => !access.is_plain(),
             Intrinsic(intrinsic) => intrinsic.has_effect(),
-            SseIntrinsic(intrinsic) => intrinsic.result() == super::Type::VOID,
+            X86Intrinsic(intrinsic) => intrinsic.has_effect(),
             Store(_) | AtomicRmw(..) | CmpXchg(_) | Fence(_) | Alloca(_) | Call(_) | Asm(_) | VaArg => true,
             LandingPad(_) => true,
             _ => self.is_terminator(),

@@ -97,7 +97,7 @@ fn fits_registers(cx: &Context, ty: Type, signature: Signature) -> bool {
     let (types, sse2, floats_in_xmm) = (&cx.module.types, cx.has(Features::SSE2), cx.returns_floats_in_xmm(&signature));
     let (mut general, mut x87, mut xmm) = (0, 0, 0);
     leaves(types, ty).all(|leaf| {
-        let (part, count) = if leaf.ty.is_vector() { passed_parts(leaf.ty, sse2) } else { (leaf.ty, 1) };
+        let (part, count) = if leaf.ty.is_vector() { passed_parts(leaf.ty, cx.config.features) } else { (leaf.ty, 1) };
         (0..count).all(|_| {
             let (used, taken, available) = match part {
                 _ if part.is_vector() => (&mut xmm, 1, 4),

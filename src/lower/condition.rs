@@ -183,7 +183,7 @@ impl Lowerer<'_> {
         self.set(result, test, Form::Plain);
     }
 
-    fn set(&mut self, result: VReg, test: Test, form: Form) {
+    pub(super) fn set(&mut self, result: VReg, test: Test, form: Form) {
         let set = |this: &mut Self, cc: Cc, byte| {
             this.form(form, cc.set()).explicit(byte, Timing::Def, Constraint::Byte, Width::Byte);
         };

@@ -31,7 +31,11 @@ pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
     // Elsewhere the address of an over-aligned local is computed, but inline assembly may have no register for it.
     let local_align = if f.asms.is_empty() || dynamic { None } else { f.slots.values().map(|it| it.align).max() };
     let local_align = local_align.filter(|&align| align > stack_align);
-    let wanted = usual_align.max(f.attrs.stack_align).max(byval_align(f)).max(local_align.unwrap_or_default());
+    let wanted = usual_align
+        .max(f.attrs.stack_align)
+        .max(byval_align(f))
+        .max(super::vex::argument_align(f, cx))
+        .max(local_align.unwrap_or_default());
     let realigns = distrusts || wanted > usual_align;
 
     let probe = flags.contains(FunctionFlags::PROBE_STACK);

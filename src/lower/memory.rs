@@ -35,6 +35,7 @@ impl Lowerer<'_> {
             // A half is only ever read from its four bytes among the arguments.
             (Class::Xmm, ..=4) => Code::Movss_xmm_xmmm32,
             (Class::Xmm, 8) => Code::Movsd_xmm_xmmm64,
+            (Class::Xmm, 32) => return self.load_ymm(result, address),
             (Class::Xmm, _) => {
                 self.out.xmm_bytes = 16;
                 Code::Movups_xmm_xmmm128
@@ -49,6 +50,7 @@ impl Lowerer<'_> {
             (Class::Int, _) => return self.update_memory(&alu::MOV, ty, address, Source::Reg(vreg)),
             (Class::Xmm, ..=4) => Code::Movss_xmmm32_xmm,
             (Class::Xmm, 8) => Code::Movsd_xmmm64_xmm,
+            (Class::Xmm, 32) => return self.store_ymm(address, vreg),
             (Class::Xmm, _) => Code::Movups_xmmm128_xmm,
         };
         self.inst(code).mem(address).reg(vreg);

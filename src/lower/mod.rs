@@ -1,6 +1,6 @@
 //! Instruction selection: legal IR to x86 instructions on virtual registers.
 //!
-//! Needs only integers of at most 32 bits, float, double, x86_fp80 and 128-bit vectors, no `switch`,
+//! Needs only integers of at most 32 bits, float, double, x86_fp80 and vector registers, no `switch`,
 //! and at most one `indirectbr`. Bits above an integer's width are garbage, and are cleared or filled
 //! where they matter.
 //!
@@ -24,7 +24,9 @@ mod system;
 mod tail_call;
 mod values;
 mod vector;
+mod vex;
 mod words;
+mod x86_intrinsic;
 mod x87;
 
 use cranelift_entity::EntityRef;
@@ -122,6 +124,9 @@ pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
         lowerer.lower_block(block)?;
     }
     lowerer.turn_forwards();
+    if cx.has(Features::AVX) {
+        lowerer.use_vex();
+    }
     if !f.debug.variables.is_empty() {
         lowerer.note_homes();
     }
@@ -241,6 +246,7 @@ impl Lowerer<'_> {
             Op::WordsToFloat => self.words_to_float(value),
             Op::FloatToWords => self.x87_to_integer(value, X87Op::Truncate),
             Op::Sse(sse, imm) => self.sse(value, sse, imm),
+            Op::X86Intrinsic(intrinsic) => self.x86_intrinsic(value, intrinsic)?,
             Op::AtomicRmw(op, _) => self.atomic_update(value, op),
             Op::CmpXchg(_) => self.compare_exchange(value),
             Op::Fence(ordering) => self.fence(ordering),

@@ -203,6 +203,10 @@ impl Lowerer<'_> {
                 Some(address) => self.load_temp(ty, address),
                 None => self.result(value),
             },
+            Op::Compose if ty.store_size() == 32 => {
+                let address = self.pooled_vector(value);
+                self.load_temp(ty, address)
+            }
             _ if !ty.is_word() => self.xmm_constant(self.constant_bits(value), ty),
             Op::Slot(_) | Op::Symbol(..) | Op::Param => {
                 let address = self.address(value);
@@ -259,7 +263,7 @@ impl Lowerer<'_> {
             let address = self.pool(Constant::new(bits, size as u8));
             return self.load_temp([Type::F32, Type::F64, Type::I32.with_lanes(4)][size as usize / 8], address);
         }
-        self.out.xmm_bytes = self.out.xmm_bytes.max(size);
+        self.out.xmm_bytes = self.out.xmm_bytes.max(size.min(16));
         let result = self.xmm_temp();
         self.pseudo(Form::Zero).def(result);
         result

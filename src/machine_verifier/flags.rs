@@ -45,6 +45,8 @@ impl Effect {
         let code = m.insts[id].template.code;
         match m.insts[id].form {
             // Emission may shorten it to an `add`.
+            // `__readeflags` may read any.
+            Form::Push if code == Code::Pushfd => Self::default(),
             Form::Plain if code == Code::Lea_r32_m => Self::DESTROYS,
             Form::Plain | Form::Argument | Form::Push | Form::Pop | Form::SetAndExtend => Self::of_code(code),
             Form::Nop | Form::Undefined | Form::Move | Form::Rejoin => Self::default(),

@@ -2,6 +2,7 @@
 //!
 //! What an instruction reads and writes is taken from iced-x86's tables, not from our own.
 
+pub mod features;
 mod flags;
 mod operands;
 mod ssa;

@@ -140,7 +140,7 @@ impl Printer<'_> {
         let (ty, operands, edges) = (self.ty(f.ty(value)), self.operands(args), &f.edges[op.edges()]);
         let pair = || format!("{}, {}", self.operand(args[0]), self.value(args[1]));
         let rest = match op {
-            Op::Call(_) | Op::Intrinsic(_) | Op::SseIntrinsic(_) | Op::Asm(_) => return self.call("call", value),
+            Op::Call(_) | Op::Intrinsic(_) | Op::X86Intrinsic(_) | Op::Asm(_) => return self.call("call", value),
             Op::Binary(_) => pair(),
             Op::Icmp(predicate) => format!("{} {}", format!("{predicate:?}").to_lowercase(), pair()),
             Op::Fcmp(predicate) => format!("{} {}", FloatPredicate::NAMES[usize::from(predicate.0)], pair()),
@@ -191,7 +191,7 @@ impl Printer<'_> {
             }
             Op::Asm(asm) => (asm_callee(&f.asms[asm]), self.asm_arguments(&f.asms[asm], args)),
             Op::Intrinsic(intrinsic) => (format!("@llvm.{}", intrinsic.name()), self.arguments(&signature, args)),
-            Op::SseIntrinsic(intrinsic) => {
+            Op::X86Intrinsic(intrinsic) => {
                 (format!("@llvm.x86.{}", intrinsic.name()), self.arguments(&signature, args))
             }
             _ => unreachable!("only calls are printed as calls"),

@@ -94,7 +94,7 @@ pub fn mnemonic(op: Op) -> String {
         Op::ExtractLane => "extractelement",
         Op::InsertLane => "insertelement",
         Op::Shuffle(_) => "shufflevector",
-        Op::Call(_) | Op::Intrinsic(_) | Op::SseIntrinsic(_) | Op::Asm(_) => "call",
+        Op::Call(_) | Op::Intrinsic(_) | Op::X86Intrinsic(_) | Op::Asm(_) => "call",
         Op::VaArg => "va_arg",
         Op::LandingPad(_) => "landingpad",
         Op::Jump(_) | Op::Branch(_) => "br",

@@ -128,7 +128,8 @@ impl<'a> Rules<'a> {
                 require(in_range, pos, "invalid index: the mask of this shuffle names a lane that is not there")
             }
             (Op::Intrinsic(which), _) => intrinsic::call(self, which, ty, args, pos),
-            (Op::SseIntrinsic(which), _) => which.check(ty, args.iter().map(|&arg| self.f.ty(arg)), pos),
+            // Its signature was checked when it was made, and legalisation changes the types.
+            (Op::X86Intrinsic(_), _) => Ok(()),
             (Op::Switch(edges), &[key, ref cases @ ..]) if edges.len() == args.len() => {
                 self.switch(op, key, cases, pos)
             }

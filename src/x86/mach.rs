@@ -210,8 +210,10 @@ pub struct MachFunction {
     pub block_lists: Pool<BlockId>,
     pub vreg_lists: Pool<VReg>,
     pub vreg_count: u32,
-    /// The bytes of an XMM register that hold anything: 8, or 16.
+    /// The bytes of an XMM register that hold anything: 8, 16, or with its upper half 32.
     pub xmm_bytes: u32,
+    /// Some call or return has an argument or a result in a ymm register.
+    pub passes_ymm: bool,
     /// It calls something like `setjmp`, so no two values may share a frame slot.
     pub returns_twice: bool,
     pub optimize_size: bool,
@@ -270,6 +272,7 @@ impl MachFunction {
         match (class, self.xmm_bytes) {
             (Class::Int, _) => (Code::Mov_r32_rm32, Code::Mov_rm32_r32),
             (Class::Xmm, 8) => (Code::Movsd_xmm_xmmm64, Code::Movsd_xmmm64_xmm),
+            (Class::Xmm, 32) => (Code::VEX_Vmovups_ymm_ymmm256, Code::VEX_Vmovups_ymmm256_ymm),
             (Class::Xmm, _) => (Code::Movups_xmm_xmmm128, Code::Movups_xmmm128_xmm),
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod abi;
 pub mod alu;
+pub mod avx;
 mod build;
 mod condition;
 mod copy;

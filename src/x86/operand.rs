@@ -56,7 +56,9 @@ pub struct PReg(pub u8);
 pub enum Width {
     Byte,
     Half,
+    /// All of a general register, or an xmm register.
     Full,
+    Ymm,
 }
 
 impl Width {
@@ -100,10 +102,11 @@ impl PReg {
     #[inline]
     pub fn part(self, width: Width) -> Register {
         use Register::*;
-        const PARTS: [[Register; 16]; 3] = [
+        const PARTS: [[Register; 16]; 4] = [
             [AL, CL, DL, BL, None, None, None, None, XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7],
             [AX, CX, DX, BX, SP, BP, SI, DI, XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7],
             [EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7],
+            [EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, YMM0, YMM1, YMM2, YMM3, YMM4, YMM5, YMM6, YMM7],
         ];
         PARTS[width as usize][usize::from(self.0 & 15)]
     }

@@ -8,6 +8,7 @@ mod arithmetic;
 mod atomics;
 mod bits;
 mod convert;
+mod extensions;
 mod floats;
 mod format;
 mod libm;
@@ -24,6 +25,7 @@ use crate::ir::{
     Access, Align, BinaryOp, CastOp, Contents, Context, Editor, Flags, FloatUnit, Function, Inst, Intrinsic, Op,
     Ordering, Result, Type, Value,
 };
+use crate::target::Features;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let library = Library::new(f, cx);
@@ -114,6 +116,11 @@ impl Expander<'_, '_> {
 
     /// `None` if the later stages take the instruction as it is.
     fn expand(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+        if self.cx.has(Features::SSE4_1)
+            && let Some(result) = self.use_extension(op, ty, args)
+        {
+            return Some(result);
+        }
         match op {
             Op::Cast(cast) => self.expand_conversion(cast, args[0], ty),
             Op::Overflows(checked) => self.expand_overflow(checked, args[0], args[1]),

@@ -6,6 +6,7 @@ use super::simd::{Pick, Simd, ones};
 use super::vector::{SCALARS, Vector, fills_lane, lane_count, register_count};
 use crate::ir::{BinaryOp, CastOp, IntPredicate, Type, Value};
 use crate::legalize::split::Values;
+use crate::target::Features;
 
 /// Words that are being filled from the bottom.
 #[derive(Default)]
@@ -42,7 +43,14 @@ impl Simd<'_, '_> {
         }
         let mut string = BitString::default();
         if vector.is_mask() {
-            if vector.parts.len() > 1 {
+            if vector.parts.len() == 2
+                && vector.width != 16
+                && ty.lanes() * vector.width == 256
+                && self.has(Features::AVX)
+            {
+                return smallvec![self.all_sign_bits(vector.width, &vector.parts)];
+            }
+            if vector.parts.len() > 1 && self.has(Features::SSE2) {
                 vector = self.resize_mask(vector, 8);
             }
             for &part in &vector.parts {

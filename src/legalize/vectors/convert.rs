@@ -1,8 +1,25 @@
 //! Casts that change the width or the kind of each lane.
 
-use super::simd::Simd;
+use super::simd::{REGISTER, Simd};
 use super::vector::{SCALARS, Vector, register_count};
-use crate::ir::{CastOp, Flags, Sse, Type, Value};
+use crate::ir::{CastOp, Editor, Flags, Op, Sse, Type, Value, X86Intrinsic};
+use crate::target::Features;
+
+/// From which width to which, with zeros and with the sign.
+const EXTENSIONS: [([u32; 2], [Sse; 2]); 6] = [
+    ([8, 16], [Sse::Pmovzxbw, Sse::Pmovsxbw]),
+    ([8, 32], [Sse::Pmovzxbd, Sse::Pmovsxbd]),
+    ([8, 64], [Sse::Pmovzxbq, Sse::Pmovsxbq]),
+    ([16, 32], [Sse::Pmovzxwd, Sse::Pmovsxwd]),
+    ([16, 64], [Sse::Pmovzxwq, Sse::Pmovsxwq]),
+    ([32, 64], [Sse::Pmovzxdq, Sse::Pmovsxdq]),
+];
+
+/// `vcvtps2ph`, which rounds as MXCSR says, and fills the low 64 bits.
+pub fn floats_to_halves(e: &mut Editor, register: Value) -> Value {
+    let (convert, current_mode) = (X86Intrinsic::named(b"x86.vcvtps2ph.128").expect("the table has it"), e.i32(4));
+    e.emit(Op::X86Intrinsic(convert), REGISTER, &[register, current_mode])
+}
 
 impl Simd<'_, '_> {
     /// `None` if it is better done one lane at a time.
@@ -12,13 +29,18 @@ impl Simd<'_, '_> {
         if width == SCALARS || self.natural_width(to) == SCALARS {
             return None;
         }
+        // Without SSE2 there are only lanes of 32 bits, and no conversion between them.
+        if !self.has(Features::SSE2) && !(matches!(op, ZExt | SExt) && vector.is_mask()) {
+            return None;
+        }
         let vector = self.at_width(vector.clone(), width);
         let converted = match (op, from.lane(), to.lane()) {
             (Trunc | ZExt | SExt | PtrToInt | IntToPtr, ..) => self.resize(vector, to.bits(), op == SExt),
-            (FpExt, Type::F32, Type::F64) => self.widen(vector, |this, part, high| {
-                let half = this.half(part, high);
-                this.unary(Sse::Cvtps2pd, half)
-            }),
+            (FpExt, Type::F32, Type::F64) => self.widen_by(Sse::Cvtps2pd, vector, 64),
+            (FpExt, Type::HALF, Type::F32) if self.supports(Sse::Cvtph2ps) => self.widen_by(Sse::Cvtph2ps, vector, 32),
+            (FpTrunc, Type::F32, Type::HALF) if self.supports(Sse::Cvtph2ps) => {
+                self.join_halves(vector, |this, part| floats_to_halves(this.e, part))
+            }
             (FpTrunc, Type::F64, Type::F32) => self.join_halves(vector, |this, part| this.unary(Sse::Cvtpd2ps, part)),
             (SiToFp | UiToFp, _, Type::F32 | Type::F64) if from.bits() <= 32 => {
                 let words = self.resize(vector, 32, op == SiToFp);
@@ -27,10 +49,7 @@ impl Simd<'_, '_> {
                     (32, true) => self.map(words, |this, part| this.unary(Sse::Cvtdq2ps, part)),
                     (32, false) => self.map(words, Self::unsigned_to_floats),
                     (_, false) => self.widen(words, Self::unsigned_to_doubles),
-                    (_, true) => self.widen(words, |this, part, high| {
-                        let half = this.half(part, high);
-                        this.unary(Sse::Cvtdq2pd, half)
-                    }),
+                    (_, true) => self.widen_by(Sse::Cvtdq2pd, words, 64),
                 }
             }
             (FpToSi | FpToUi, Type::F32 | Type::F64, _) if to.bits() <= 32 => {
@@ -67,8 +86,19 @@ impl Simd<'_, '_> {
         self.narrow(halves, |this, low, high| this.shuffle(64, &[Some((low, 0)), high.map(|high| (high, 0))]))
     }
 
-    fn half(&mut self, register: Value, high: bool) -> Value {
-        self.shuffle(64, &[Some((register, high.into()))])
+    /// With an instruction that fills a register from the first lanes of another.
+    fn widen_by(&mut self, sse: Sse, vector: Vector, width: u32) -> Vector {
+        let bytes = 16 * vector.width / width;
+        let part = |index: usize| {
+            let (source, start) = (vector.parts[index * bytes as usize / 16], index as u32 * bytes % 16);
+            // A slide is what fusion looks for; a shuffle saves SSE a copy.
+            let first = match start {
+                8 if !self.has(Features::AVX) => self.shuffle(64, &[Some((source, 1))]),
+                _ => self.slide(source, -(start as i32)),
+            };
+            self.unary(sse, first)
+        };
+        Vector { ty: vector.ty, width, parts: (0..register_count(vector.ty, width)).map(part).collect() }
     }
 
     /// Truncates or extends integer lanes. The type of the result is left for the caller to set.
@@ -83,6 +113,14 @@ impl Simd<'_, '_> {
         }
         if to < from {
             return self.truncate(vector, to);
+        }
+        // Unpacking with zeros needs no slide, but does not fuse.
+        let unpacks_better =
+            !signed && to == 2 * from && register_count(vector.ty, to) > 1 && !self.has(Features::AVX2);
+        if let Some(row) =
+            EXTENSIONS.iter().find(|row| row.0 == [from, to] && self.supports(row.1[0]) && !unpacks_better)
+        {
+            return self.widen_by(row.1[usize::from(signed)], vector, to);
         }
         if signed && from < to.min(32) {
             // Each lane is repeated until it is at the top of a wider one, and shifted down from there.
@@ -105,6 +143,10 @@ impl Simd<'_, '_> {
             vector = self.resize_mask(vector, 32);
         }
         let width = vector.width;
+        if (width, to) == (32, 16) && self.supports(Sse::Packusdw) {
+            let fitted = self.map(vector, |this, part| this.and_repeated(32, part, 0xffff));
+            return self.narrow(fitted, |this, low, high| this.binary(Sse::Packusdw, low, high.unwrap_or(low)));
+        }
         let fitted = self.map(vector, |this, part| match to {
             8 => this.and_repeated(width, part, 0xff),
             16 if !this.fits_signed_halfword(part) => {

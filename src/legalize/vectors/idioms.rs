@@ -8,6 +8,7 @@ use super::simd::{Simd, ones};
 use super::vector::Vector;
 use crate::ir::{BinaryOp, CastOp, Flags, Function, Intrinsic, Op, Sse, Type, Value};
 use crate::legalize::split::Splitter;
+use crate::target::Features;
 
 /// The first two operands of `value`, if it is that operation.
 fn operands_of(f: &Function, value: Value, op: Op) -> Option<[Value; 2]> {
@@ -49,7 +50,11 @@ impl Simd<'_, '_> {
 impl Splitter<'_, '_, Vectors<'_>> {
     pub(super) fn idiom(&mut self, value: Value) -> Option<Vector> {
         let ty = self.f.ty(value);
-        if !ty.is_vector() || !ty.lane().is_int() || self.simd().natural_width(ty) != ty.bits() {
+        if !self.cx.has(Features::SSE2)
+            || !ty.is_vector()
+            || !ty.lane().is_int()
+            || self.simd().natural_width(ty) != ty.bits()
+        {
             return None;
         }
         let narrow = match self.f.op(value) {

@@ -85,8 +85,9 @@ impl Simd<'_, '_> {
         let arms = yes.into_iter().zip(no);
         let parts = if args[0].ty.is_vector() {
             let masks = self.at_width(args[0].clone(), width).parts;
-            let select =
-                |(mask, (yes, no))| self.float_extreme(mask, yes, no).unwrap_or_else(|| self.select(mask, yes, no));
+            let select = |(mask, (yes, no))| {
+                self.float_extreme(mask, yes, no).unwrap_or_else(|| self.blend(width, mask, yes, no))
+            };
             masks.into_iter().zip(arms).map(select).collect()
         } else {
             arms.map(|(yes, no)| self.e.select(args[0].parts[0], yes, no)).collect()

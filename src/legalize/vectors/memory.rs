@@ -2,10 +2,11 @@
 
 use smallvec::smallvec;
 
-use super::simd::{REGISTER, Simd};
+use super::simd::{REGISTER, Simd, WIDE_REGISTER};
 use super::vector::{SCALARS, Vector};
 use crate::ir::{Access, Align, BinaryOp, CastOp, Intrinsic, Op, Ordering, StackSlot, Type, Value};
 use crate::legalize::split::Values;
+use crate::target::Features;
 
 const UNALIGNED: Access = Access::plain(Align::of(1));
 const ALIGNED: Access = Access::plain(Align::of(16));
@@ -30,8 +31,15 @@ impl Simd<'_, '_> {
             return self.bitcast(Vector::scalars(self.e.f.ty(bits), smallvec![bits]), ty);
         }
         if self.natural_width(ty) == ty.bits() {
-            let part = |offset: u32| self.load_register((size - offset).min(16), address, offset, access);
-            return Vector { ty, width: ty.bits(), parts: (0..size).step_by(16).map(part).collect() };
+            // Before AVX2, integers are computed by halves.
+            let loads_wide = self.has(if lane.is_float() { Features::AVX } else { Features::AVX2 });
+            let wide = if loads_wide { size & !31 } else { 0 };
+            let part = |offset: u32| match offset < wide {
+                true => self.e.load(WIDE_REGISTER, address, offset, access),
+                false => self.load_register((size - offset).min(16), address, offset, access),
+            };
+            let parts = (0..wide).step_by(32).chain((wide..size).step_by(16)).map(part).collect();
+            return Vector { ty, width: ty.bits(), parts: self.all_halves(parts) };
         }
         if ty.bits().is_multiple_of(8) {
             let scalar = |index| self.e.load(lane, address, index * lane.store_size(), access);
@@ -67,8 +75,12 @@ impl Simd<'_, '_> {
             vector = self.at_width(vector, ty.bits());
         }
         if vector.is_dense() {
-            for (start, part) in (0..).step_by(16).zip(vector.parts) {
-                self.store_register(part, (size - start).min(16), address, start, access);
+            let (whole, rest) = vector.parts.split_at(size as usize / 16);
+            let mut start = 0;
+            for &part in self.fuse_pairs(whole).iter().chain(rest) {
+                let bytes = self.e.f.ty(part).store_size();
+                self.store_register(part, bytes.min(size - start), address, start, access);
+                start += bytes;
             }
         } else if ty.bits().is_multiple_of(8) {
             for (index, scalar) in (0..).zip(self.scalars(&vector)) {
@@ -83,7 +95,7 @@ impl Simd<'_, '_> {
     }
 
     fn store_register(&mut self, register: Value, size: u32, address: Value, start: u32, access: Access) {
-        if size == 16 {
+        if size >= 16 {
             self.e.store(register, address, start, access);
         }
         for (ty, offset) in pieces(size) {
@@ -93,7 +105,7 @@ impl Simd<'_, '_> {
     }
 
     /// At least `size` bytes of stack, aligned to 16, that are free again after this instruction.
-    fn scratch(&mut self, size: u32) -> Value {
+    pub fn scratch(&mut self, size: u32) -> Value {
         let slots = &mut self.e.f.slots;
         let slot = *self.memo.scratch.get_or_insert_with(|| slots.push(StackSlot::new(size, ALIGNED.align)));
         slots[slot].size = slots[slot].size.max(size);

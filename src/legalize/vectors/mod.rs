@@ -1,8 +1,8 @@
-//! Vectors of any shape become 128-bit registers, or scalars.
+//! Vectors of any shape become registers, or scalars.
 //!
-//! Needs aggregates to be flattened. Afterwards the only vector type is `<4 x i32>`, which stands for any
-//! register. It is computed by [`Op::Sse`] alone, and otherwise only loaded, stored, selected and passed.
-//! What SSE2 has no good sequence for is done lane by lane, on scalars that later passes legalise.
+//! Needs aggregates to be flattened. Afterwards the only vector types are `<4 x i32>` and `<8 x i32>`, which
+//! stand for any xmm or ymm register. They are computed by [`Op::Sse`] and [`Op::X86Intrinsic`] alone, and otherwise
+//! only loaded, stored, selected and passed. What the processor has no good sequence for is done lane by lane, on scalars that later passes legalise.
 //!
 //! A short vector leaves the rest of its register unused, and a long one takes several. Calls, returns
 //! and edges carry a vector in the parts that llc passes it in.
@@ -18,10 +18,11 @@ mod vector;
 
 use smallvec::{SmallVec, smallvec};
 
+pub use self::convert::floats_to_halves;
 use self::memory::Places;
 use self::simd::{Memo, Simd};
 pub use self::vector::passed_parts;
-use self::vector::{Vector, passed_lane, passed_width};
+use self::vector::{SCALARS, Vector, passed_lane, passed_width};
 use super::split::{self, Layout, Part, Scheme, Splitter, Values};
 use crate::config::Optimizations;
 use crate::ir::{
@@ -31,18 +32,18 @@ use crate::target::Features;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let types = f.params(Function::ENTRY).iter().map(|&param| f.ty(param)).chain([f.return_type]);
-    refuse_avx_registers(cx, Some(f.id), types, cx.module[f.id].pos)?;
-    let (sse2, mut widths) = (cx.has(Features::SSE2), Table::new(cx.arena, f.insts.len(), None));
+    refuse_zmm_registers(cx, Some(f.id), types, cx.module[f.id].pos)?;
+    let (features, mut widths) = (cx.config.features, Table::new(cx.arena, f.insts.len(), None));
     for &param in f.order[1..].iter().flat_map(|&block| f.params(block)) {
         let ty = f.ty(param);
-        widths[param] = (ty.is_vector() && passed_lane(ty) == ty.lane()).then(|| passed_width(ty, sse2) as u8);
+        widths[param] = (ty.is_vector() && passed_lane(ty) == ty.lane()).then(|| passed_width(ty, features) as u8);
     }
     let overwritten = find_overwritten(f, cx);
-    split::run(f, cx, Vectors { sse2, memo: Memo::default(), widths, overwritten })
+    split::run(f, cx, Vectors { features, memo: Memo::default(), widths, overwritten })
 }
 
 struct Vectors<'a> {
-    sse2: bool,
+    features: Features,
     memo: Memo,
     /// Each vector's [`Vector::width`]; `None` if it comes from another function.
     widths: Table<'a, Value, Option<u8>>,
@@ -72,19 +73,19 @@ fn find_overwritten<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Value, bool
     overwritten
 }
 
-/// With AVX, llc passes wide vectors in ymm registers. That matters unless `callee` is this module's alone.
-fn refuse_avx_registers(
+/// With AVX-512, llc passes the widest vectors in zmm registers. That matters unless `callee` is this module's alone.
+fn refuse_zmm_registers(
     cx: &Context,
     callee: Option<GlobalId>,
     mut types: impl Iterator<Item = Type>,
     pos: Pos,
 ) -> Result<()> {
     let is_local = callee.is_some_and(|id| matches!(cx.module[id].linkage, Linkage::Private | Linkage::Internal));
-    if cx.has(Features::AVX)
+    if cx.has(Features::AVX512F)
         && !is_local
-        && types.any(|ty| ty.is_vector() && (ty.total_bits() > 128 || ty.lanes() > 16))
+        && types.any(|ty| ty.is_vector() && (ty.total_bits() > 256 || ty.lanes() > 32))
     {
-        return Err(Fault::at(pos, "passing a vector of more than 128 bits in AVX registers is not supported"));
+        return Err(Fault::at(pos, "passing a vector of more than 256 bits in AVX-512 registers is not supported"));
     }
     Ok(())
 }
@@ -95,7 +96,7 @@ impl Scheme for Vectors<'_> {
     }
 
     fn layout(&self, ty: Type) -> Layout {
-        let (ty, count) = passed_parts(ty, self.sse2);
+        let (ty, count) = passed_parts(ty, self.features);
         (0..count as u32).map(|index| Part { ty, offset: index * ty.store_size() }).collect()
     }
 
@@ -108,6 +109,11 @@ impl Scheme for Vectors<'_> {
         match s.f.op(value) {
             _ if s.scheme.overwritten[value] => Ok(()),
             op if op.is_terminator() || matches!(op, Op::Call(_) | Op::Asm(_)) => s.cross(value),
+            Op::X86Intrinsic(intrinsic) if let Some(code) = intrinsic.instruction() => {
+                let pos = s.f[value].pos;
+                intrinsic.encoding(code, s.scheme.features).map_err(|missing| intrinsic.lacks(pos, missing))?;
+                s.cross(value)
+            }
             _ => s.compute(value),
         }
     }
@@ -115,7 +121,7 @@ impl Scheme for Vectors<'_> {
 
 impl<'a> Splitter<'_, 'a, Vectors<'_>> {
     fn simd(&mut self) -> Simd<'_, 'a> {
-        Simd { e: self.editor, memo: &mut self.scheme.memo, sse2: self.scheme.sse2 }
+        Simd { e: self.editor, memo: &mut self.scheme.memo, features: self.scheme.features }
     }
 
     /// A constant is given as scalars, so that each use can pack it at the width that it needs.
@@ -128,17 +134,26 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
             Op::Undef | Op::Poison => Vector::splat(ty, self.undef(ty.lane())),
             _ => {
                 let parts = self.parts(value);
-                match self.scheme.widths[value] {
+                let (width, mut simd) = (self.scheme.widths[value], self.simd());
+                let parts = simd.all_halves(parts);
+                let vector = match width {
                     Some(width) => Vector { ty, width: width.into(), parts },
-                    None => self.simd().receive(ty, parts),
-                }
+                    None => simd.receive(ty, parts),
+                };
+                // Without SSE2, a few floats are passed in a register but computed apart.
+                let is_apart = vector.is_dense() && !simd.has(Features::SSE2) && simd.natural_width(ty) == SCALARS;
+                if is_apart { simd.at_width(vector, SCALARS) } else { vector }
             }
         }
     }
 
     fn set(&mut self, value: Value, vector: &Vector) {
         self.scheme.widths[value] = Some(vector.width as u8);
-        self.define(value, &vector.parts);
+        if !vector.in_registers() || !self.cx.has(Features::AVX) {
+            return self.define(value, &vector.parts);
+        }
+        let parts = self.simd().fuse_pairs(&vector.parts);
+        self.define(value, &parts);
     }
 
     /// Rewrites an instruction that hands vectors to other code, or gets them from it.
@@ -149,10 +164,10 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
         match op {
             Op::Call(_) => {
                 let callee = if let Op::Symbol(id, 0) = f.op(f.args(value)[0]) { Some(id) } else { None };
-                refuse_avx_registers(self.cx, callee, types, pos)?;
+                refuse_zmm_registers(self.cx, callee, types, pos)?;
             }
             Op::Asm(_) if types.any(|ty| self.layout(ty).len() > 1) => {
-                return Err(Fault::at(pos, "a vector operand of inline assembly must fit one SSE register"));
+                return Err(Fault::at(pos, "a vector operand of inline assembly must fit one register"));
             }
             _ => {}
         }
@@ -213,7 +228,7 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
             // Registers hold no poison, but where a mask stood for some, its lanes may hold any bits.
             Op::Freeze if args[0].is_mask() && !from_compare => simd.mask_of_low_bits(args.remove(0)),
             Op::Freeze if args[0].in_registers() => args.remove(0),
-            Op::SseIntrinsic(intrinsic) => match simd.sse_intrinsic(intrinsic, &args)? {
+            Op::X86Intrinsic(intrinsic) => match simd.x86_intrinsic(intrinsic, ty, &args)? {
                 Some(result) => result,
                 None => return Ok(()),
             },
@@ -261,11 +276,12 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
             false if data.ty.bits().is_multiple_of(8) => Places::From(address.parts[0]),
             false => return Err(Fault::at(pos, "a masked load or store needs lanes of whole bytes")),
         };
+        let moved = if let Places::From(first) = places { simd.move_masked(first, &mask, &data, loads) } else { None };
         if loads {
-            let loaded = simd.load_masked(ty, &places, &mask);
+            let loaded = moved.unwrap_or_else(|| simd.load_masked(ty, &places, &mask));
             let result = simd.lanewise(Op::Select, Flags::empty(), ty, &[mask, loaded, data]);
             self.set(value, &result);
-        } else {
+        } else if moved.is_none() {
             simd.store_masked(&data, &places, &mask);
         }
         Ok(())

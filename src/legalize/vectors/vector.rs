@@ -2,9 +2,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::simd::{Pick, REGISTER, Simd};
+use super::simd::{Pick, REGISTER, Simd, WIDE_REGISTER};
 use crate::ir::{BinaryOp, CastOp, Op, Type, Value};
 use crate::legalize::split::Values;
+use crate::target::Features;
 
 /// A vector, or a scalar as one lane.
 #[derive(Clone)]
@@ -35,15 +36,19 @@ pub fn fills_lane(ty: Type) -> bool {
 }
 
 /// The width at which llc passes and returns a vector.
-pub fn passed_width(ty: Type, sse2: bool) -> u32 {
+pub fn passed_width(ty: Type, features: Features) -> u32 {
     let (lanes, bits) = (ty.lanes(), ty.bits());
     let is_short_float = ty.lane().is_float() && bits == 16;
+    let has_registers = features.contains(if ty.lane() == Type::F32 { Features::SSE } else { Features::SSE2 });
+    let widest = if features.contains(Features::AVX) { 256 } else { 128 };
+    // A vector of odd lanes has them widened until it fills a register.
+    let filled = (lanes * bits.max(8)).next_power_of_two().max(128);
     match fills_lane(ty) {
-        _ if !sse2 => SCALARS,
+        _ if !has_registers => SCALARS,
         true if is_short_float && lanes < 8 => bits,
         _ if lanes == 1 => SCALARS,
-        true if lanes.is_power_of_two() || lanes.next_power_of_two() * bits == 128 => bits,
-        false if lanes.is_power_of_two() && lanes <= 16 && lanes * bits <= 128 => 128 / lanes,
+        true if lanes.is_power_of_two() || (128..=widest).contains(&(lanes.next_power_of_two() * bits)) => bits,
+        false if lanes.is_power_of_two() && filled <= widest && filled / lanes <= 64 => filled / lanes,
         _ => SCALARS,
     }
 }
@@ -54,9 +59,12 @@ pub fn passed_lane(ty: Type) -> Type {
 }
 
 /// The type and number of the parts in which a vector is passed and returned.
-pub fn passed_parts(ty: Type, sse2: bool) -> (Type, usize) {
-    match passed_width(ty, sse2) {
+pub fn passed_parts(ty: Type, features: Features) -> (Type, usize) {
+    match passed_width(ty, features) {
         SCALARS => (passed_lane(ty), ty.lanes() as usize),
+        width if features.contains(Features::AVX) && ty.lanes() * width > 128 => {
+            (WIDE_REGISTER, register_count(ty, width) / 2)
+        }
         width => (REGISTER, register_count(ty, width)),
     }
 }
@@ -94,7 +102,8 @@ impl Simd<'_, '_> {
     /// The width at which a type is best held, when nothing else decides it.
     pub fn natural_width(&self, ty: Type) -> u32 {
         match ty.bits() {
-            _ if !self.sse2 || ty.lanes() < 2 => SCALARS,
+            32 if self.has(Features::SSE) && ty.is_vector() && ty.lanes().is_multiple_of(4) => 32,
+            _ if !self.has(Features::SSE2) || ty.lanes() < 2 => SCALARS,
             1 => (128 / ty.lanes().next_power_of_two()).max(8),
             bits if fills_lane(ty) => bits,
             _ => SCALARS,
@@ -137,8 +146,11 @@ impl Simd<'_, '_> {
 
     /// The parts that cross a call or an edge.
     pub fn pass(&mut self, vector: Vector) -> Values {
-        let (ty, width) = (vector.ty, passed_width(vector.ty, self.sse2));
+        let (ty, width) = (vector.ty, passed_width(vector.ty, self.features));
         let parts = self.at_width(vector, width).parts;
+        if passed_parts(ty, self.features).0 == WIDE_REGISTER {
+            return parts.chunks(2).map(|pair| self.join(pair[0], pair[1])).collect();
+        }
         self.resize_lanes(parts, ty.lane(), passed_lane(ty))
     }
 
@@ -149,11 +161,15 @@ impl Simd<'_, '_> {
     /// The reverse of [`Self::pass`]. Of the lanes of a mask, llc sets only the lowest bit.
     pub fn receive(&mut self, ty: Type, parts: Values) -> Vector {
         let parts = self.resize_lanes(parts, passed_lane(ty), ty.lane());
-        let vector = Vector { ty, width: passed_width(ty, self.sse2), parts };
+        let vector = Vector { ty, width: passed_width(ty, self.features), parts };
         if vector.is_mask() { self.mask_of_low_bits(vector) } else { vector }
     }
 
-    pub fn mask_of_low_bits(&mut self, Vector { ty, width, parts }: Vector) -> Vector {
+    pub fn mask_of_low_bits(&mut self, vector: Vector) -> Vector {
+        if !self.has(Features::SSE2) {
+            return self.at_width(vector, SCALARS);
+        }
+        let Vector { ty, width, parts } = vector;
         let spread = |part| {
             let on_top = self.shift_left(width.max(16), part, width - 1);
             self.signs(width, on_top)
@@ -224,9 +240,17 @@ impl Simd<'_, '_> {
             Some(&first) if !picks.contains(&None) && wanted.all(|&pick| pick == first) => {
                 smallvec![self.splat(width, first.0, first.1); register_count(ty, width)]
             }
-            _ => picks.chunks((128 / width) as usize).map(|picks| self.shuffle(width, picks)).collect(),
+            _ => picks.chunks((256 / width) as usize).flat_map(|picks| self.shuffle_pair(width, picks)).collect(),
         };
         Vector { ty, width, parts }
+    }
+
+    /// One register, or two.
+    fn shuffle_pair(&mut self, width: u32, picks: &[Pick]) -> Values {
+        match self.permute_across(width, picks) {
+            Some(halves) => Values::from_slice(&halves),
+            None => picks.chunks((128 / width) as usize).map(|picks| self.shuffle(width, picks)).collect(),
+        }
     }
 
     pub fn is_undefined(&self, scalar: Value) -> bool {

@@ -1,8 +1,9 @@
 //! Arithmetic on lanes of floats and doubles, and conversions between them and 32-bit integers.
 
-use super::{Simd, ones, sign_bit};
+use super::{REGISTER, Simd, ones, sign_bit};
 use crate::ir::Sse::*;
 use crate::ir::{BinaryOp, FloatPredicate, Intrinsic, Op, Sse, Value};
+use crate::target::Features;
 
 /// The predicates that `cmpps` has, in the order of its immediate.
 const COMPARES: [FloatPredicate; 8] = {
@@ -28,6 +29,17 @@ impl Simd<'_, '_> {
                 let sign = self.repeated(width, sign_bit(width));
                 self.select(sign, b, a)
             }
+            (Op::Intrinsic(Fma | FMulAdd), &[a, b, c]) if self.has(Features::FMA) => {
+                let [(a, a_negated), (b, b_negated), (c, c_negated)] =
+                    [a, b, c].map(|x| self.without_negation(width, x));
+                self.instruction(Sse::fused(width, false, a_negated != b_negated, c_negated), 0, REGISTER, &[c, a, b])
+            }
+            (Op::Intrinsic(which), &[a])
+                if let Some(mode) = which.rounding_immediate()
+                    && self.supports(Roundps) =>
+            {
+                self.unary_imm(pick(Roundps, Roundpd), a, mode)
+            }
             (Op::Intrinsic(FMulAdd), &[a, b, c]) => {
                 let product = self.binary(pick(Mulps, Mulpd), a, b);
                 self.binary(pick(Addps, Addpd), product, c)
@@ -36,10 +48,17 @@ impl Simd<'_, '_> {
             (Op::Intrinsic(which @ (MinNum | MaxNum)), &[a, b]) => {
                 let extreme = self.binary(if which == MinNum { pick(Minps, Minpd) } else { pick(Maxps, Maxpd) }, b, a);
                 let is_nan = self.compare_floats(FloatPredicate::UNO, width, a, a);
-                self.select(is_nan, b, extreme)
+                self.blend(width, is_nan, b, extreme)
             }
             _ => return None,
         })
+    }
+
+    /// `x` and true, if the register is `-x`.
+    fn without_negation(&self, width: u32, register: Value) -> (Value, bool) {
+        let negated =
+            self.made_by(register, Pxor).filter(|&[_, b]| self.repeated_bits(width, b) == Some(sign_bit(width)));
+        negated.map_or((register, false), |[x, _]| (x, true))
     }
 
     fn compare_floats(&mut self, predicate: FloatPredicate, width: u32, a: Value, b: Value) -> Value {
@@ -49,6 +68,8 @@ impl Simd<'_, '_> {
             (_, Some(imm)) => self.binary_imm(sse, a, b, imm as u8),
             (P::FALSE, _) => self.zero(),
             (P::TRUE, _) => self.constant(u128::MAX),
+            (P::UEQ, _) if self.has(Features::AVX) => self.binary_imm(sse, a, b, 8),
+            (P::ONE, _) if self.has(Features::AVX) => self.binary_imm(sse, a, b, 12),
             (P::UEQ, _) => {
                 let [equal, unordered] = [P::OEQ, P::UNO].map(|part| self.compare_floats(part, width, a, b));
                 self.or(equal, unordered)
@@ -63,6 +84,7 @@ impl Simd<'_, '_> {
 
     /// `select(mask, yes, no)`, if the mask is `yes < no` or `no < yes`: just what `minps` and `maxps` do.
     pub fn float_extreme(&mut self, mask: Value, yes: Value, no: Value) -> Option<Value> {
+        let mask = self.original(mask);
         let (least, greatest) = match self.e.f.op(mask) {
             Op::Sse(Cmpps, 1) => (Minps, Maxps),
             Op::Sse(Cmppd, 1) => (Minpd, Maxpd),

@@ -3,8 +3,11 @@
 use super::{Simd, by_width, lane_bits, ones, sign_bit};
 use crate::ir::Sse::*;
 use crate::ir::{BinaryOp, IntPredicate, Intrinsic, Op, Sse, Value};
+use crate::target::Features;
 
-pub const GREATER: [Sse; 3] = [Pcmpgtb, Pcmpgtw, Pcmpgtd];
+pub const GREATER: [Sse; 4] = [Pcmpgtb, Pcmpgtw, Pcmpgtd, Pcmpgtq];
+const EQUAL: [Sse; 4] = [Pcmpeqb, Pcmpeqw, Pcmpeqd, Pcmpeqq];
+const UNSIGNED_MINIMUM: [Sse; 3] = [Pminub, Pminuw, Pminud];
 const SUBTRACT_TO_ZERO: [Sse; 2] = [Psubusb, Psubusw];
 
 impl Simd<'_, '_> {
@@ -15,6 +18,7 @@ impl Simd<'_, '_> {
             (Op::Binary(And), &[a, b]) => self.and(a, b),
             (Op::Binary(Or), &[a, b]) => self.or(a, b),
             (Op::Binary(Xor), &[a, b]) => self.xor(a, b),
+            _ if !self.has(Features::SSE2) => return None,
             (Op::Binary(Add), &[a, b]) => self.add(width, a, b),
             (Op::Binary(Sub), &[a, b]) => self.subtract(width, a, b),
             (Op::Binary(Mul), &[a, b]) => self.multiply(width, a, b),
@@ -46,7 +50,7 @@ impl Simd<'_, '_> {
     /// The compare whose lanes of all ones became the ones of this register.
     fn mask_of_flags(&self, width: u32, flags: Value) -> Option<Value> {
         let [mask, one] = self.made_by(flags, Pand)?;
-        let compares = [by_width(&GREATER, width), by_width(&[Pcmpeqb, Pcmpeqw, Pcmpeqd], width)];
+        let compares = [by_width(&GREATER, width), by_width(&EQUAL, width)];
         let compare = self.inverted(mask).unwrap_or(mask);
         let is_compare = compares.into_iter().flatten().any(|sse| self.made_by(compare, sse).is_some());
         (is_compare && self.repeated_bits(width, one) == Some(1)).then_some(mask)
@@ -61,16 +65,22 @@ impl Simd<'_, '_> {
         if let Some(bits) = self.bits_of(a) {
             return self.constant_lanes(width, |index| (lane_bits(bits, width, index) >> (width - 1)).wrapping_neg());
         }
-        let (zero, tops) = (self.zero(), if width == 64 { self.permute(a, [1, 1, 3, 3]) } else { a });
-        self.greater(width.min(32), zero, tops)
+        let compared = self.compared_width(width);
+        let (zero, tops) = (self.zero(), if compared < width { self.permute(a, [1, 1, 3, 3]) } else { a });
+        self.greater(compared, zero, tops)
+    }
+
+    /// Lanes of 64 bits are compared by words before SSE4.2.
+    fn compared_width(&self, width: u32) -> u32 {
+        if self.supports(Pcmpgtq) { width } else { width.min(32) }
     }
 
     fn greater(&mut self, width: u32, a: Value, b: Value) -> Value {
-        self.binary(by_width(&GREATER, width).expect("the width is at most 32"), a, b)
+        self.binary(by_width(&GREATER, width).expect("every width compares"), a, b)
     }
 
     fn equal(&mut self, width: u32, a: Value, b: Value) -> Value {
-        if let Some(sse) = by_width(&[Pcmpeqb, Pcmpeqw, Pcmpeqd], width) {
+        if let Some(sse) = self.supported(&EQUAL, width) {
             return self.binary(sse, a, b);
         }
         let words = self.binary(Pcmpeqd, a, b);
@@ -87,6 +97,10 @@ impl Simd<'_, '_> {
                 let (excess, zero) = (self.binary(subtract, a, b), self.zero());
                 self.equal(width, excess, zero)
             }
+            (Ule, _) if let Some(minimum) = self.supported(&UNSIGNED_MINIMUM, width) => {
+                let least = self.binary(minimum, a, b);
+                self.equal(width, least, a)
+            }
             (Ne | Sle | Ule, _) => {
                 let inverse = self.compare(predicate.inverse(), width, a, b);
                 self.not(inverse)
@@ -94,11 +108,12 @@ impl Simd<'_, '_> {
             (Sgt, _) if self.is_zero(a) => self.signs(width, b),
             (Sgt | Ugt, _) => {
                 // Flipping its top bit makes a signed compare unsigned; the low word of 64 bits always is.
-                let bias =
-                    if predicate == Ugt { sign_bit(width) } else { 0 } | if width == 64 { sign_bit(32) } else { 0 };
+                let compared = self.compared_width(width);
+                let bias = if predicate == Ugt { sign_bit(width) } else { 0 }
+                    | if compared < width { sign_bit(32) } else { 0 };
                 let [a, b] = [a, b].map(|x| self.xor_repeated(width, x, bias));
-                let greater = self.greater(width.min(32), a, b);
-                if width < 64 {
+                let greater = self.greater(compared, a, b);
+                if compared == width {
                     return greater;
                 }
                 let (equal, low_greater) = (self.equal(32, a, b), self.permute(greater, [0, 0, 2, 2]));
@@ -111,11 +126,14 @@ impl Simd<'_, '_> {
 
     fn extreme(&mut self, which: Intrinsic, width: u32, a: Value, b: Value) -> Value {
         use Intrinsic::*;
+        let table = match which {
+            UMin => UNSIGNED_MINIMUM,
+            UMax => [Pmaxub, Pmaxuw, Pmaxud],
+            SMin => [Pminsb, Pminsw, Pminsd],
+            _ => [Pmaxsb, Pmaxsw, Pmaxsd],
+        };
         match (which, width) {
-            (UMin, 8) => self.binary(Pminub, a, b),
-            (UMax, 8) => self.binary(Pmaxub, a, b),
-            (SMin, 16) => self.binary(Pminsw, a, b),
-            (SMax, 16) => self.binary(Pmaxsw, a, b),
+            _ if let Some(sse) = self.supported(&table, width) => self.binary(sse, a, b),
             (UMin | UMax, 16) => {
                 let excess = self.binary(Psubusw, a, b);
                 if which == UMin { self.subtract(16, a, excess) } else { self.add(16, excess, b) }
@@ -123,7 +141,8 @@ impl Simd<'_, '_> {
             _ => {
                 let predicate = if matches!(which, SMin | SMax) { IntPredicate::Sgt } else { IntPredicate::Ugt };
                 let greater = self.compare(predicate, width, a, b);
-                if matches!(which, SMax | UMax) { self.select(greater, a, b) } else { self.select(greater, b, a) }
+                let [yes, no] = if matches!(which, SMax | UMax) { [a, b] } else { [b, a] };
+                self.blend(width, greater, yes, no)
             }
         }
     }
@@ -154,12 +173,15 @@ impl Simd<'_, '_> {
                 let overflowed = if adds { self.and_not(differ, changed) } else { self.and(differ, changed) };
                 let (overflowed, negative) = (self.signs(width, overflowed), self.signs(width, a));
                 let limit = self.xor_repeated(width, negative, ones(width - 1));
-                self.select(overflowed, limit, wrapped)
+                self.blend(width, overflowed, limit, wrapped)
             }
         }
     }
 
     fn absolute(&mut self, width: u32, a: Value) -> Value {
+        if let Some(sse) = self.supported(&[Pabsb, Pabsw, Pabsd], width) {
+            return self.unary(sse, a);
+        }
         if let Some(choose) = by_width(&[Pminub, Pmaxsw], width) {
             let zero = self.zero();
             let negated = self.subtract(width, zero, a);
@@ -171,6 +193,10 @@ impl Simd<'_, '_> {
     }
 
     fn swap_bytes(&mut self, width: u32, a: Value) -> Value {
+        if self.supports(Pshufb) {
+            return self
+                .shuffle(8, &std::array::from_fn::<_, 16, _>(|index| Some((a, index as u32 ^ (width / 8 - 1)))));
+        }
         let halves = self.shuffle(16, &[0, 1, 2, 3, 4, 5, 6, 7].map(|index| Some((a, index ^ (width / 16 - 1)))));
         let (low, high) = (self.shift_right(16, halves, 8), self.shift_left(16, halves, 8));
         self.or(low, high)
@@ -179,12 +205,21 @@ impl Simd<'_, '_> {
     /// Adds neighbouring fields, each time twice as wide.
     fn count_ones(&mut self, width: u32, a: Value) -> Value {
         let last = if width == 64 { 8 } else { width };
-        let counts = (0..last.ilog2()).map(|step| 1 << step).fold(a, |a, field| {
+        let (a, done) = if self.supports(Pshufb) { (self.count_ones_of_bytes(a), 3) } else { (a, 0) };
+        let counts = (done..last.ilog2()).map(|step| 1 << step).fold(a, |a, field| {
             let high = self.shift_right((2 * field).max(16), a, field);
             let [low, high] = [a, high].map(|x| self.and_repeated(64, x, u64::MAX / ((1 << field) + 1)));
             self.add(32, low, high)
         });
         let zero = self.zero();
         if width == 64 { self.binary(Psadbw, counts, zero) } else { counts }
+    }
+
+    /// Looks each four bits up in a table.
+    fn count_ones_of_bytes(&mut self, a: Value) -> Value {
+        let table = self.constant_lanes(8, |nibble| nibble.count_ones().into());
+        let nibbles = [self.and_repeated(8, a, 15), self.shift_right(8, a, 4)];
+        let [low, high] = nibbles.map(|nibbles| self.binary(Pshufb, table, nibbles));
+        self.add(8, low, high)
     }
 }

@@ -18,7 +18,16 @@ impl Simd<'_, '_> {
 
     /// Whether each 32-bit lane plainly fits a signed 16-bit one.
     pub fn fits_signed_halfword(&self, register: Value) -> bool {
-        self.fits(32, register, 15) || matches!(self.e.f.op(register), Op::Sse(PsradImm, 16..))
+        self.fits(32, register, 15)
+            || matches!(self.e.f.op(self.original(register)), Op::Sse(PsradImm, 16..) | Op::Sse(Pmovsxbd | Pmovsxwd, _))
+    }
+
+    /// A register that has the same low words, if each 64-bit lane is plainly a sign-extended word.
+    pub(super) fn signed_words(&self, register: Value) -> Option<Value> {
+        let original = self.original(register);
+        let is_extended = matches!(self.e.f.op(original), Op::Sse(Pmovsxbq | Pmovsxwq | Pmovsxdq, _));
+        let is_small = is_extended || self.fits(64, register, 31);
+        self.memo.signed_words.get(&original).copied().or(is_small.then_some(register))
     }
 
     /// The bits that an instruction may set, if not all.
@@ -30,14 +39,21 @@ impl Simd<'_, '_> {
             let sides = [operand(0), operand(1)];
             from_lanes(width, |at| lane_bits(sides[at as usize % 2], width, first + at / 2))
         };
+        let extended = |from, to| from_lanes(to, |at| lane_bits(operand(0), from, at));
         Some(match sse {
+            Pmovzxbw => extended(8, 16),
+            Pmovzxbd => extended(8, 32),
+            Pmovzxbq => extended(8, 64),
+            Pmovzxwd => extended(16, 32),
+            Pmovzxwq => extended(16, 64),
+            Pmovzxdq => extended(32, 64),
             Pand => operand(0) & operand(1),
             Pandn => operand(1),
             Por | Pxor => operand(0) | operand(1),
             PsrlwImm => shifted(16, operand(0)),
             PsrldImm => shifted(32, operand(0)),
             PsrlqImm => shifted(64, operand(0)),
-            Psrldq => operand(0) >> (8 * imm),
+            Psrldq => operand(0).unbounded_shr(8 * imm),
             Punpcklbw => unpacked(8, 0),
             Punpckhbw => unpacked(8, 8),
             Punpcklwd => unpacked(16, 0),

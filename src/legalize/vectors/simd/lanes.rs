@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Pick, REGISTER, Simd, lane_bits};
 use crate::ir::{BinaryOp, CastOp, Sse, Type, Value};
+use crate::target::Features;
 
 /// The scalar that goes into each lane, where one does.
 type Scalars = SmallVec<[Option<Value>; 16]>;
@@ -18,7 +19,18 @@ impl Simd<'_, '_> {
         if let Some(&scalar) = self.memo.lanes.get(&(register, width, index)).filter(|&&it| self.e.f.ty(it) == ty) {
             return scalar;
         }
-        let bits = if width >= 32 {
+        if !self.has(Features::SSE2) {
+            return self.lane_through_memory(register, ty, index);
+        }
+        let bits = if matches!(ty, Type::I8 | Type::I32 | Type::PTR) && index > 0 && self.supports(Sse::Pextrd) {
+            let word = self.instruction(
+                if width == 8 { Sse::Pextrb } else { Sse::Pextrd },
+                index as u8,
+                Type::I32,
+                &[register],
+            );
+            self.e.cast(CastOp::Trunc, word, Type::int(width))
+        } else if width >= 32 {
             let first = self.shuffle(width, &[Some((register, index))]);
             match ty {
                 Type::I32 | Type::PTR => self.instruction(Sse::MovdOut, 0, Type::I32, &[first]),
@@ -64,6 +76,7 @@ impl Simd<'_, '_> {
         let base = base.filter(|_| scalars.contains(&None));
         let register = match (base, scalars.iter().flatten().next()) {
             (_, None) => return base.unwrap_or_else(|| self.zero()),
+            _ if !self.has(Features::SSE2) => self.insert_through_memory(base, width, &scalars),
             (None, Some(&first)) if self.is_splat_of(first, &scalars) => self.splat_scalar(width, first),
             _ => self.insert_each(base, width, scalars.clone()),
         };
@@ -105,8 +118,14 @@ impl Simd<'_, '_> {
             }
         }
         match width {
+            8 if self.supports(Sse::Pinsrb) => self.insert_words(Sse::Pinsrb, base, &scalars),
             8 => self.insert_bytes(base, &scalars, &kept),
-            16 => self.insert_halves(base, &scalars),
+            16 => self.insert_words(Sse::Pinsrw, base, &scalars),
+            32 if self.supports(Sse::Pinsrd)
+                && scalars.iter().flatten().all(|&scalar| self.e.f.ty(scalar).is_word()) =>
+            {
+                self.insert_words(Sse::Pinsrd, base, &scalars)
+            }
             _ => {
                 let pick = |(index, scalar): (u32, Option<Value>)| match scalar {
                     Some(scalar) => Some((self.first_lane(scalar), 0)),
@@ -118,13 +137,13 @@ impl Simd<'_, '_> {
         }
     }
 
-    fn insert_halves(&mut self, mut register: Option<Value>, scalars: &[Option<Value>]) -> Value {
+    fn insert_words(&mut self, sse: Sse, mut register: Option<Value>, scalars: &[Option<Value>]) -> Value {
         for (index, scalar) in (0..).zip(scalars).filter_map(|(index, &scalar)| Some((index, scalar?))) {
             register = Some(match register {
                 None if index == 0 => self.first_lane(scalar),
                 _ => {
                     let (register, word) = (register.unwrap_or_else(|| self.zero()), self.scalar_bits(scalar));
-                    self.binary_imm(Sse::Pinsrw, register, word, index)
+                    self.binary_imm(sse, register, word, index)
                 }
             });
         }
@@ -146,6 +165,6 @@ impl Simd<'_, '_> {
             }
             pairs[pair] = Some(word);
         }
-        self.insert_halves(base, &pairs)
+        self.insert_words(Sse::Pinsrw, base, &pairs)
     }
 }

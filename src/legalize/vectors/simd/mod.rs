@@ -4,31 +4,40 @@
 //! Nothing is emitted twice in a block, and what nothing uses is left for lowering to drop.
 
 mod float;
+mod halves;
 mod integer;
 mod known;
 mod lanes;
 mod multiply;
 mod shift;
 mod shuffle;
+mod shuffle_bytes;
+mod sse1;
 
 use rustc_hash::FxHashMap;
 
 pub use self::shuffle::Pick;
-use crate::ir::{Block, Editor, Op, Slot, Sse, SseForm, Type, Value};
+use crate::ir::{BinaryOp, Block, Editor, Op, Slot, Sse, SseForm, Type, Value};
+use crate::target::Features;
 
 pub const REGISTER: Type = Type::I32.with_lanes(4);
+pub const WIDE_REGISTER: Type = Type::I32.with_lanes(8);
 
 /// What has been emitted so far, in one function.
 #[derive(Default)]
 pub struct Memo {
     constants: FxHashMap<u128, Value>,
-    instructions: FxHashMap<(Block, Sse, u8, Type, Value, Value), Value>,
+    wide_constants: FxHashMap<[u128; 2], Value>,
+    instructions: FxHashMap<(Block, Sse, u8, Type, [Value; 3]), Value>,
+    fusions: halves::Fusions,
     /// The scalar that a lane was made from, by register, width and index.
     lanes: FxHashMap<(Value, u32, u32), Value>,
     /// The width at which all lanes of a register are equal.
     splats: FxHashMap<Value, u32>,
     /// For a register of which some bits are known to be zero, the others.
     possible_bits: FxHashMap<Value, u128>,
+    /// For a register whose 64-bit lanes are sign-extended words, one that has those as its low words.
+    signed_words: FxHashMap<Value, Value>,
     /// Stack memory that holds nothing from one instruction of the input to the next.
     pub scratch: Option<Slot>,
 }
@@ -36,8 +45,8 @@ pub struct Memo {
 pub struct Simd<'e, 'a> {
     pub e: &'e mut Editor<'a>,
     pub memo: &'e mut Memo,
-    /// Without it, every vector is a list of scalars, and no register is made.
-    pub sse2: bool,
+    /// Without SSE, every vector is a list of scalars, and no register is made.
+    pub features: Features,
 }
 
 /// The low `width` bits.
@@ -63,8 +72,31 @@ fn by_width(table: &[Sse], width: u32) -> Option<Sse> {
 }
 
 impl Simd<'_, '_> {
+    pub fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    pub fn supports(&self, sse: Sse) -> bool {
+        self.has(sse.needs())
+    }
+
+    /// As [`by_width`], if the processor has that instruction.
+    fn supported(&self, table: &[Sse], width: u32) -> Option<Sse> {
+        by_width(table, width).filter(|&sse| self.supports(sse))
+    }
+
+    fn key(&self, sse: Sse, imm: u8, ty: Type, args: &[Value]) -> (Block, Sse, u8, Type, [Value; 3]) {
+        (self.e.block(), sse, imm, ty, [args[0], args[args.len() / 2], args[args.len() - 1]])
+    }
+
+    fn is_of_this_block(&self, value: Value) -> bool {
+        let f = &*self.e.f;
+        let Op::Sse(sse, imm) = f.op(value) else { return false };
+        self.memo.instructions.get(&self.key(sse, imm, f.ty(value), f.args(value))) == Some(&value)
+    }
+
     pub fn instruction(&mut self, sse: Sse, imm: u8, ty: Type, args: &[Value]) -> Value {
-        let key = (self.e.block(), sse, imm, ty, args[0], args[args.len() - 1]);
+        let key = self.key(sse, imm, ty, args);
         if let Some(&known) = self.memo.instructions.get(&key) {
             return known;
         }
@@ -93,8 +125,14 @@ impl Simd<'_, '_> {
         self.instruction(sse, imm, REGISTER, &[a, b])
     }
 
+    /// The instruction that made a register, or would have but for fusion.
+    fn original(&self, register: Value) -> Value {
+        self.memo.fusions.originals.get(&register).copied().unwrap_or(register)
+    }
+
     /// The operands of `value`, if that instruction made it.
     fn made_by(&self, value: Value, sse: Sse) -> Option<[Value; 2]> {
+        let value = self.original(value);
         (self.e.f.op(value) == Op::Sse(sse, 0)).then(|| self.e.f.operands(value))
     }
 
@@ -201,6 +239,32 @@ impl Simd<'_, '_> {
         }
         let (yes, no) = (self.and(yes, mask), self.and_not(mask, no));
         self.or(no, yes)
+    }
+
+    /// [`Self::select`], for a mask whose lanes are all ones or all zeros.
+    pub fn blend(&mut self, width: u32, mask: Value, yes: Value, no: Value) -> Value {
+        let is_plain = |arm| matches!(self.bits_of(arm), Some(0 | u128::MAX));
+        // Without VEX, the mask would have to be in xmm0.
+        if !self.has(Features::AVX) || is_plain(yes) || is_plain(no) || self.bits_of(mask).is_some() {
+            return self.select(mask, yes, no);
+        }
+        let (mask, yes, no) = self.inverted(mask).map_or((mask, yes, no), |inverse| (inverse, no, yes));
+        let sse = if width < 32 { Sse::Pblendvb } else { Sse::Blendvps };
+        self.instruction(sse, 0, REGISTER, &[no, yes, mask])
+    }
+
+    /// [`Self::sign_bits`] of one register or two, whose lanes are not of 16 bits.
+    pub fn all_sign_bits(&mut self, width: u32, registers: &[Value]) -> Value {
+        let &[low, high] = registers else { return self.sign_bits(width, registers[0]) };
+        let sse = [Sse::Pmovmskb, Sse::Movmskps, Sse::Movmskpd][width as usize / 32];
+        let [low, high] = [low, high].map(|half| self.same_signs(width, half));
+        if self.is_better_joined(low, high) && sse.code(self.features, true).is_some() {
+            let whole = self.join(low, high);
+            return self.instruction(sse, 0, Type::I32, &[whole]);
+        }
+        let [low, high] = [low, high].map(|half| self.sign_bits(width, half));
+        let high = self.e.binary_imm(BinaryOp::Shl, high, (128 / width).into());
+        self.e.binary(BinaryOp::Or, low, high)
     }
 
     /// The top bit of each lane, gathered in an i32. Lanes of 16 bits leave copies above the eighth.

@@ -18,7 +18,11 @@ impl Simd<'_, '_> {
             }
             16 => self.binary(Pmullw, a, b),
             32 if self.fits(32, a, 15) && self.fits(32, b, 15) => self.binary(Pmaddwd, a, b),
+            32 if self.supports(Pmulld) => self.binary(Pmulld, a, b),
             32 => self.multiply_doublewords(a, b, 0),
+            _ if let (Some(a), Some(b), true) = (self.signed_words(a), self.signed_words(b), self.supports(Pmuldq)) => {
+                self.binary(Pmuldq, a, b)
+            }
             _ => {
                 let mut crossed = self.zero();
                 for (x, y) in [(a, b), (b, a)] {

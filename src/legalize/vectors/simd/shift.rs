@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Simd, lane_bits, sign_bit};
 use crate::ir::Sse::*;
-use crate::ir::{BinaryOp, Sse, Value};
+use crate::ir::{BinaryOp, Op, Sse, Value};
 
 /// Each shift by a register, with its width and its form with an immediate.
 const SHIFTS: [(BinaryOp, u32, Sse, Sse); 8] = [
@@ -16,6 +16,15 @@ const SHIFTS: [(BinaryOp, u32, Sse, Sse); 8] = [
     (BinaryOp::LShr, 64, Psrlq, PsrlqImm),
     (BinaryOp::AShr, 16, Psraw, PsrawImm),
     (BinaryOp::AShr, 32, Psrad, PsradImm),
+];
+
+/// The shifts of AVX2, in which each lane has its own count.
+const OWN_COUNTS: [(BinaryOp, u32, Sse); 5] = [
+    (BinaryOp::Shl, 32, Psllvd),
+    (BinaryOp::Shl, 64, Psllvq),
+    (BinaryOp::LShr, 32, Psrlvd),
+    (BinaryOp::LShr, 64, Psrlvq),
+    (BinaryOp::AShr, 32, Psravd),
 ];
 
 impl Simd<'_, '_> {
@@ -43,7 +52,14 @@ impl Simd<'_, '_> {
             (Shl, _) if count == 1 => self.add(width, a, a),
             (_, Some(&(.., sse))) => self.unary_imm(sse, a, count as u8),
             (AShr, None) if count == width - 1 => self.signs(width, a),
-            (AShr, None) => self.shift_by_logical(width, a, |this, x| this.shift_right(width, x, count)),
+            (AShr, None) => {
+                let shifted = self.shift_by_logical(width, a, |this, x| this.shift_right(width, x, count));
+                let raised = self.original(a);
+                if (width, count, self.e.f.op(raised)) == (64, 32, Op::Sse(PsllqImm, 32)) {
+                    self.memo.signed_words.insert(shifted, self.e.f.args(raised)[0]);
+                }
+                shifted
+            }
             (_, None) => {
                 let shifted = self.shift_by(op, 16, a, count);
                 self.and_repeated(8, shifted, if op == Shl { 0xff << count } else { 0xff >> count })
@@ -72,6 +88,11 @@ impl Simd<'_, '_> {
         match (self.bits_of(counts), instruction) {
             (Some(all), _) if self.repeated_bits(width, counts).is_some() => {
                 self.shift_by(op, width, a, count_at(all, 0))
+            }
+            _ if let Some(row) =
+                OWN_COUNTS.iter().find(|row| (row.0, row.1) == (op, width) && self.supports(row.2)) =>
+            {
+                self.binary(row.2, a, counts)
             }
             (Some(all), _) if op == BinaryOp::Shl && width <= 32 => {
                 let factors = self.constant_lanes(width, |index| 1 << count_at(all, index));
@@ -119,7 +140,7 @@ impl Simd<'_, '_> {
             _ => (0..width.ilog2()).fold(a, |a, bit| {
                 let on_top = self.shift_left(16, counts, width - 1 - bit);
                 let (wanted, shifted) = (self.signs(width, on_top), self.shift_by(op, width, a, 1 << bit));
-                self.select(wanted, shifted, a)
+                self.blend(width, wanted, shifted, a)
             }),
         }
     }
@@ -129,6 +150,11 @@ impl Simd<'_, '_> {
         let ((main_op, main), (other_op, other)) = if left { ((Shl, a), (LShr, b)) } else { ((LShr, b), (Shl, a)) };
         let (main, other) = match self.repeated_bits(width, counts).map(|count| count as u32 % width) {
             Some(0) => return main,
+            Some(count) if a == b && count % 8 == 0 && self.supports(Pshufb) => {
+                let (size, down) = (width / 8, if left { width - count } else { count } / 8);
+                let pick = |byte: usize| Some((a, byte as u32 / size * size + (byte as u32 + down) % size));
+                return self.shuffle(8, &std::array::from_fn::<_, 16, _>(pick));
+            }
             Some(count) => {
                 (self.shift_by(main_op, width, main, count), self.shift_by(other_op, width, other, width - count))
             }

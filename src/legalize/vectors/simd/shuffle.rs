@@ -1,29 +1,30 @@
-//! Rearranging lanes, without `pshufb`.
+//! Rearranging lanes.
 //!
-//! Lanes of 32 bits or more can be placed at will in three instructions. A shuffle of narrower ones
-//! is turned into one of wider ones: for free if they move in pairs, by unpacking if they are
+//! Lanes of 32 bits or more can be placed at will in three instructions. Without `pshufb`, a shuffle of narrower
+//! ones is turned into one of wider ones: for free if they move in pairs, by unpacking if they are
 //! interleaved, and at worst by extending them and packing the result.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::{Simd, by_width, lane_bits};
 use crate::ir::{Op, Sse, Value};
+use crate::target::Features;
 
 /// The register and the lane of it that a lane of the result comes from; `None` if any will do.
 pub type Pick = Option<(Value, u32)>;
 type Picks = SmallVec<[Pick; 16]>;
 
 /// Each wanted lane's place, register, and place in that register.
-fn wanted(picks: &[Pick]) -> impl Iterator<Item = (u32, Value, u32)> + Clone {
+pub(super) fn wanted(picks: &[Pick]) -> impl Iterator<Item = (u32, Value, u32)> + Clone {
     (0..).zip(picks).filter_map(|(place, &pick)| pick.map(|(register, index)| (place, register, index)))
 }
 
 /// What all the items are, if they agree.
-fn sole<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
+pub(super) fn sole<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|first| items.all(|item| item == *first))
 }
 
-fn source(picks: &[Pick]) -> Option<Value> {
+pub(super) fn source(picks: &[Pick]) -> Option<Value> {
     sole(wanted(picks).map(|(_, register, _)| register))
 }
 
@@ -32,7 +33,7 @@ fn takes_every_other(picks: &[Pick]) -> bool {
 }
 
 /// The immediate of `pshufd` and its kin.
-fn order(indices: [u32; 4]) -> u8 {
+pub(super) fn order(indices: [u32; 4]) -> u8 {
     indices.iter().rev().fold(0, |imm, &index| imm << 2 | index as u8 & 3)
 }
 
@@ -67,7 +68,12 @@ impl Simd<'_, '_> {
 
     /// One lane, in all lanes.
     pub fn splat(&mut self, width: u32, register: Value, index: u32) -> Value {
-        let splat = self.shuffle(width, &[Some((register, index)); 16][..(128 / width) as usize]);
+        let broadcasts = [Sse::Pbroadcastb, Sse::Pbroadcastw, Sse::Pbroadcastd, Sse::Pbroadcastq];
+        let is_spread = self.bits_of(register).is_some() || self.memo.splats.get(&register) == Some(&width);
+        let splat = match self.supported(&broadcasts, width) {
+            Some(sse) if index == 0 && !is_spread => self.unary(sse, register),
+            _ => self.shuffle(width, &[Some((register, index)); 16][..(128 / width) as usize]),
+        };
         self.memo.splats.insert(splat, width);
         splat
     }
@@ -82,12 +88,21 @@ impl Simd<'_, '_> {
         {
             return register;
         }
+        if !self.has(Features::SSE2) {
+            return self.shuffle_floats(&picks);
+        }
         if let Some(wider) = paired(&picks).filter(|_| width < 64) {
             return self.shuffle(2 * width, &wider);
+        }
+        if let Some(direct) = self.blend_in_place(width, &picks).or_else(|| self.align_bytes(width, &picks)) {
+            return direct;
         }
         match width {
             64 => self.shuffle_quadwords(picks[0], picks[1]),
             32 => self.shuffle_doublewords(&picks),
+            _ if self.supports(Sse::Pshufb) => (self.unpack_directly(width, &picks))
+                .or_else(|| self.slide_and_blend(width, &picks, 1))
+                .unwrap_or_else(|| self.shuffle_bytes(width, &picks)),
             _ => (self.slide_and_blend(width, &picks, 1))
                 .or_else(|| self.shuffle_halfwords(width, &picks, false))
                 .or_else(|| takes_every_other(&picks).then(|| self.extend_and_pack(width, &picks)))
@@ -159,7 +174,7 @@ impl Simd<'_, '_> {
     }
 
     /// One register that has both lanes, and where it has them.
-    fn bring_together(&mut self, pair: &[Pick], place: u32) -> (Option<Value>, [u32; 2]) {
+    pub(super) fn bring_together(&mut self, pair: &[Pick], place: u32) -> (Option<Value>, [u32; 2]) {
         match pair[0].or(pair[1]).zip(pair[1].or(pair[0])) {
             None => (None, [place, place + 1]),
             Some(((a, i), (b, j))) if a == b => (Some(a), [i, j]),
@@ -169,7 +184,7 @@ impl Simd<'_, '_> {
     }
 
     /// Moves all bytes up or down, and fills in with zeros.
-    fn slide(&mut self, register: Value, bytes_up: i32) -> Value {
+    pub fn slide(&mut self, register: Value, bytes_up: i32) -> Value {
         match bytes_up {
             0 => register,
             1.. => self.unary_imm(Sse::Pslldq, register, bytes_up as u8),

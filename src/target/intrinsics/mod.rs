@@ -1,0 +1,192 @@
+//! The `llvm.x86.*` intrinsics: one table, in which a row has the names, the signature and the meaning.
+//!
+//! A row names its intrinsic at 128, 256 and 512 bits, as far as those exist; its vector types grow with the name.
+
+mod mmx;
+mod scalar;
+mod vector;
+
+use iced_x86::Code;
+
+use super::{Features, Sse, vex};
+
+/// The type of an argument or result, in a row of any size.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum IntrinsicType {
+    Int(u32),
+    Pointer,
+    /// `<1 x i64>`, which stands for an MMX register.
+    Mmx,
+    /// It takes `1 / share` of the row's size, and at least 128 bits.
+    Vector {
+        is_float: bool,
+        bits: u32,
+        share: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum IntrinsicMeaning {
+    /// That instruction, on each 128 bits. An integer argument is its immediate.
+    Each(Sse),
+    /// That shift, on each 128 bits, by an i32.
+    ShiftEach(Sse),
+    /// The top bit of each lane, gathered in an i32.
+    SignBits,
+    /// Stores the bytes whose mask byte is negative.
+    StoreBytes,
+    /// `[lanes to keep, base, indices, mask, scale]`: loads the lanes whose mask is negative.
+    Gather,
+    /// One instruction, whose operands are written as the constraints of inline assembly, in Intel order.
+    ///
+    /// Each takes the next argument, or the one whose number follows, and with `=` or `+` gives the next result.
+    /// `r` is a general register, `a` to `d` a given one, `x` a vector register, `Yz` xmm0, `y` an MMX register,
+    /// `m` an address, `i` an immediate and `@cc` a flag. `~` clobbers, and `#` passes zero and takes no argument.
+    Is(Code, &'static str),
+    /// As [`Self::Is`], for an instruction that touches memory or the processor's state.
+    Does(Code, &'static str),
+    /// `[carry, a, b]`: `adc` or `sbb`, giving the carry and the result.
+    Carries(Code),
+    ReadsFlags,
+    WritesFlags,
+}
+
+struct IntrinsicRow {
+    /// Without `llvm.x86.`; empty for a size that it lacks.
+    names: &'static [&'static str],
+    params: &'static [IntrinsicType],
+    results: &'static [IntrinsicType],
+    meaning: IntrinsicMeaning,
+}
+
+/// What the tables are written with.
+mod vocabulary {
+    pub use iced_x86::Code::*;
+
+    pub use super::IntrinsicMeaning::*;
+    pub(super) use super::IntrinsicRow;
+    use super::IntrinsicType::{self, *};
+
+    const fn vector(is_float: bool, bits: u32) -> IntrinsicType {
+        Vector { is_float, bits, share: 1 }
+    }
+
+    pub const fn part(whole: IntrinsicType, share: u32) -> IntrinsicType {
+        let Vector { is_float, bits, .. } = whole else { panic!("only a vector has parts") };
+        Vector { is_float, bits, share }
+    }
+
+    pub const B: IntrinsicType = vector(false, 8);
+    pub const W: IntrinsicType = vector(false, 16);
+    pub const D: IntrinsicType = vector(false, 32);
+    pub const Q: IntrinsicType = vector(false, 64);
+    pub const PS: IntrinsicType = vector(true, 32);
+    pub const PD: IntrinsicType = vector(true, 64);
+    pub const I8: IntrinsicType = Int(8);
+    pub const I16: IntrinsicType = Int(16);
+    pub const I32: IntrinsicType = Int(32);
+    pub const I64: IntrinsicType = Int(64);
+    pub const PTR: IntrinsicType = Pointer;
+    pub const MM: IntrinsicType = Mmx;
+
+    /// Rows that share a signature stand together.
+    macro_rules! rows {
+        ($($params:tt -> $results:tt { $($($name:literal)+ = $meaning:expr;)* })*) => {
+            &[$($(IntrinsicRow { names: &[$($name),+], params: &$params, results: &$results, meaning: $meaning },)*)*]
+        };
+    }
+    pub(super) use rows;
+}
+
+static TABLES: [&[IntrinsicRow]; 3] = [vector::ROWS, scalar::ROWS, mmx::ROWS];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct X86Intrinsic {
+    table: u8,
+    /// Which of the row's names it has.
+    size: u8,
+    row: u16,
+}
+
+impl X86Intrinsic {
+    /// `name` is without `llvm.`.
+    pub fn named(name: &[u8]) -> Option<Self> {
+        let name = name.strip_prefix(b"x86.").filter(|name| !name.is_empty())?;
+        Self::all().find(|intrinsic| intrinsic.name().as_bytes() == name)
+    }
+
+    fn all() -> impl Iterator<Item = Self> {
+        let rows = TABLES.iter().zip(0..).flat_map(|(rows, table)| rows.iter().zip(0..).map(move |row| (table, row)));
+        rows.flat_map(|(table, (known, row))| (0..known.names.len() as u8).map(move |size| Self { table, size, row }))
+    }
+
+    fn row(self) -> &'static IntrinsicRow {
+        &TABLES[usize::from(self.table)][usize::from(self.row)]
+    }
+
+    /// Without `llvm.x86.`.
+    pub fn name(self) -> &'static str {
+        self.row().names[usize::from(self.size)]
+    }
+
+    /// The size of its row's whole vectors.
+    pub fn bits(self) -> u32 {
+        128 << self.size
+    }
+
+    pub fn params(self) -> &'static [IntrinsicType] {
+        self.row().params
+    }
+
+    /// More than one are the members of a struct.
+    pub fn results(self) -> &'static [IntrinsicType] {
+        self.row().results
+    }
+
+    pub fn meaning(self) -> IntrinsicMeaning {
+        self.row().meaning
+    }
+
+    /// The instruction of its row, if it is just one.
+    pub fn instruction(self) -> Option<Code> {
+        match self.meaning() {
+            IntrinsicMeaning::Is(code, _) | IntrinsicMeaning::Does(code, _) => Some(code),
+            _ => None,
+        }
+    }
+
+    pub fn has_effect(self) -> bool {
+        use IntrinsicMeaning::*;
+        matches!(self.meaning(), StoreBytes | Gather | Does(..) | ReadsFlags | WritesFlags)
+    }
+
+    /// The form of its row's instruction for its size and a processor, or else the features that are missing.
+    pub fn encoding(self, code: Code, features: Features) -> Result<Code, Features> {
+        let is_vector = |ty: &IntrinsicType| matches!(ty, IntrinsicType::Vector { .. });
+        let takes_vex = (features.contains(Features::AVX) || self.size > 0)
+            && self.params().iter().chain(self.results()).any(is_vector);
+        let code = vex::form_of(code).filter(|_| takes_vex).unwrap_or(code);
+        let code = self.row().names[..usize::from(self.size)]
+            .iter()
+            .filter(|name| !name.is_empty())
+            .fold(code, |code, _| vex::widened(code));
+        let missing = Features::needed_by(code) - features;
+        if missing.is_empty() { Ok(code) } else { Err(missing) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_stands_once_and_has_its_instruction() {
+        for intrinsic in X86Intrinsic::all().filter(|intrinsic| !intrinsic.name().is_empty()) {
+            assert_eq!(X86Intrinsic::named(format!("x86.{}", intrinsic.name()).as_bytes()), Some(intrinsic));
+            if let Some(code) = intrinsic.instruction() {
+                let name = format!("{:?}", intrinsic.encoding(code, Features::all()).unwrap());
+                assert!(name.contains(["", "ymm", "zmm"][usize::from(intrinsic.size)]), "{}: {name}", intrinsic.name());
+            }
+        }
+    }
+}
