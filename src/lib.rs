@@ -18,6 +18,9 @@ mod assemble;
 mod attributes;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
+pub mod cargo;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cc;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -42,6 +42,7 @@ pub struct Job<'a> {
     pub metadata: &'a dyn Metadata,
     pub config: &'a Config,
     pub form: Form,
+    pub assembler_flags: &'a [std::ffi::OsString],
 }
 
 /// One worker's caches and buffers.

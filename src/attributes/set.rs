@@ -1,6 +1,7 @@
 //! The attributes of a function or a call, as they are gathered.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::processor::Processor;
 use super::strings::string_row;
@@ -110,6 +111,7 @@ impl Attributes {
             *attrs = self.of_function();
         }
         if !self.kept.is_empty() {
+            module.forbids_calls.fetch_or(self.kept.iter().any(|(key, _)| key.starts_with(b"dontcall-")), Relaxed);
             global.strings = Some(Arc::new(std::mem::take(&mut self.kept)));
         }
         self.report(module);

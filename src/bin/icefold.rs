@@ -12,6 +12,7 @@ fn main() -> std::process::ExitCode {
     match name.file_name().and_then(|name| name.to_str()) {
         Some("icefold-cc") => cc::main(Language::C),
         Some("icefold-cxx") => cc::main(Language::Cxx),
+        Some("cargo-icefold") => icefold::cargo::main(),
         _ => icefold::cli::main(),
     }
 }

@@ -29,6 +29,9 @@ pub fn arguments(invocation: &Invocation, translation: &Translation, name: &str)
         diagnostic::note(&format!("icefold: {name}: {}; icefold {}\n", translation.optimizer, flags.join(" ")));
     }
     let mut args = Arguments::with_environment(flags.iter().map(OsString::from))?;
+    // Whether code is position-independent by default depends on how clang was built.
+    args.settings.model_from_module = true;
+    args.settings.assembler_flags.extend(invocation.assembler_flags());
     if args.warnings.usual == Severity::Warning {
         args.warnings.groups = WARNING_GROUPS.map(|group| (group, severity(invocation, group))).into();
     }

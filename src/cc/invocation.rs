@@ -131,6 +131,20 @@ impl Invocation {
         self.flag_groups().filter_map(named).last()
     }
 
+    /// What GCC would give its assembler, less the flags that ask for debug information or a listing.
+    pub fn assembler_flags(&self) -> impl Iterator<Item = OsString> {
+        let passed = self.flag_groups().flat_map(|words| match (words[0].as_bytes(), &words[1..]) {
+            (b"-Xassembler", value) => value.to_vec(),
+            ([b'-', b'W', b'a', b',', list @ ..], _) => {
+                list.split(|&byte| byte == b',').map(|flag| OsStr::from_bytes(flag).to_owned()).collect()
+            }
+            (b"-I-", _) => Vec::new(),
+            ([b'-', b'I', ..], _) => words.to_vec(),
+            _ => Vec::new(),
+        });
+        passed.filter(|flag| !matches!(flag.as_bytes(), [b'-', b'g' | b'a', ..] | [b'-', b'-', b'g', ..]))
+    }
+
     pub fn output_words(&self) -> impl Iterator<Item = &OsStr> {
         self.output.iter().flat_map(|path| ["-o".as_ref(), path.as_os_str()])
     }

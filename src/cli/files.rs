@@ -47,6 +47,12 @@ pub fn read(path: &Path) -> Result<Input, String> {
     input.map_err(|error| format!("cannot read '{}': {}", input_name(path), cause(&error)))
 }
 
+/// For a file of which little may be looked at.
+pub fn peek(path: &Path) -> Option<Mmap> {
+    // SAFETY: as for `map`.
+    unsafe { Mmap::map(&File::open(path).ok()?) }.ok()
+}
+
 /// Mapping shares the kernel's cached pages; a copy would pay for a fresh page every 4 KiB.
 fn map(file: File) -> io::Result<Input> {
     let size = file.metadata()?.len();

@@ -57,6 +57,9 @@ pub const GROUPS: &[(&str, &[Flag])] = &[
         flag("march", "x86", Text("ARCH", target::architecture)),
         flag("mcpu", "i686 or any later processor", Text("CPU", target::processor)),
         flag("mattr", "features to add or remove, such as +sse2 or -sse", Text("+A,-B", target::features)),
+        flag("I", "a folder for .include and .incbin in inline assembly",
+            File(|args, folder| args.settings.assembler_flags.extend(["-I".into(), folder.into()]))),
+        flag("assembler-flag", "give this to the assembler that reads inline assembly", Text("FLAG", assembler_flag)),
         flag("threads", "use at most N threads (default: one for each core)", Text("N", threads)),
     ]),
     ("Warnings", &[
@@ -150,6 +153,11 @@ fn frame_pointer(args: &mut Arguments, value: &str) -> Result<(), String> {
         ("none", FramePointer::None),
     ];
     choose(value, &choices).map(|when| args.settings.config.frame_pointer = Some(when))
+}
+
+fn assembler_flag(args: &mut Arguments, flag: &str) -> Result<(), String> {
+    args.settings.assembler_flags.push(flag.into());
+    Ok(())
 }
 
 fn threads(args: &mut Arguments, value: &str) -> Result<(), String> {

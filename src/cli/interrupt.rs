@@ -12,7 +12,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use super::run::scratch_prefix;
+use crate::object::scratch_prefix;
 
 /// Temporary files that lie elsewhere than in a scratch folder. The clean-up takes this lock and keeps it.
 static STRAYS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());

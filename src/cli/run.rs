@@ -10,6 +10,7 @@ use super::diagnostic::{Diagnostic, cause};
 use super::{compile, files};
 use crate::api::{self, FileType, Options};
 use crate::driver;
+use crate::object::scratch_prefix;
 
 const LINKERS: [&str; 3] = ["cc", "gcc", "clang"];
 const INSTALL_LIBC: &str = "the module needs a 32-bit C library: install gcc-multilib (Debian, Ubuntu), \
@@ -32,10 +33,6 @@ pub fn run(args: &mut Arguments, text: &[u8]) -> Result<ExitCode, Diagnostic> {
     // The program no longer needs its file, and an interrupt should find nothing left to clean.
     drop(folder);
     Ok(exit_code(child.wait().map_err(failed)?))
-}
-
-pub fn scratch_prefix() -> String {
-    format!("icefold-{}-", std::process::id())
 }
 
 pub fn scratch_folder() -> Result<tempfile::TempDir, String> {

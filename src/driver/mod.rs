@@ -23,6 +23,8 @@ pub use pipeline::{pass_named, pass_names};
 pub use report::{Inspection, Report};
 pub use snapshot::Snapshot;
 
+use std::ffi::OsString;
+
 use crate::assemble::{Form, Job};
 use crate::config::Config;
 use crate::ir::metadata::{BuiltMetadata, Metadata};
@@ -40,6 +42,10 @@ pub struct Settings {
     /// At most this many; zero for one on each core.
     pub threads: usize,
     pub target: TargetOverride,
+    /// Code is position-independent if the module has a `"PIC Level"`, as its front end meant it to be.
+    pub model_from_module: bool,
+    /// For the assembler that reads inline and module assembly.
+    pub assembler_flags: Vec<OsString>,
     /// Leave the module's memory to the end of the process.
     pub skip_freeing: bool,
 }
@@ -89,10 +95,11 @@ fn compile_module(
 ) -> Result<Image, Failure> {
     let (module, none) = (input.module(), BuiltMetadata::default());
     let metadata: &dyn Metadata = if let Input::Read(program) = input { program } else { &none };
+    let pic = settings.config.pic || settings.model_from_module && module.flags.pic;
     // A DLL is relocated when it is loaded, so Windows has one relocation model.
-    let config = &Config { pic: settings.config.pic && !module.system.is_coff(), ..settings.config.clone() };
+    let config = &Config { pic: pic && !module.system.is_coff(), ..settings.config.clone() };
     let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };
-    let job = Job { module, metadata, config, form };
+    let job = Job { module, metadata, config, form, assembler_flags: &settings.assembler_flags };
 
     let sizes: Vec<usize> = module.definitions.iter().map(|&id| text_size(module, id)).collect();
     let mut functions = Vec::with_capacity(sizes.len());

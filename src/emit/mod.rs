@@ -42,6 +42,7 @@ struct Emitter<'a> {
 
 pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
     let (frame, layout) = (Frame::new(m, cx)?, Layout::new(m, cx));
+    out.frame_bytes = frame.size - 4;
     out.items.clear();
     out.items.reserve(m.code.len() + 2 * m.order.len());
     out.call_sites.clear();

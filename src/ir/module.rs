@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::{Index, Range};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
@@ -46,6 +47,8 @@ pub struct Module<'a> {
     pub linker_options: Vec<Name<'a>>,
     pub dependent_libraries: Vec<Name<'a>>,
     pub warnings: Warnings,
+    /// Some function is marked `"dontcall-error"` or `"dontcall-warn"`.
+    pub forbids_calls: AtomicBool,
     /// Routines that generated code calls and the text does not name. They are numbered after
     /// `globals`, as workers ask for them, so their numbers must never reach the output.
     runtime: boxcar::Vec<Global<'static>>,
@@ -54,6 +57,7 @@ pub struct Module<'a> {
 
 #[derive(Clone, Copy, Default, Debug)]
 pub struct ModuleFlags {
+    pub pic: bool,
     pub pie: bool,
     /// Another module may replace a definition that is not `dso_local`, with one that does something else.
     pub semantic_interposition: bool,
@@ -330,7 +334,6 @@ impl<'a> Global<'a> {
     }
 
     /// The value of a string attribute whose row keeps it.
-    #[allow(dead_code)]
     pub fn string_attribute(&self, key: &str) -> Option<&[u8]> {
         let (_, value) = self.strings.as_ref()?.iter().rfind(|(own, _)| **own == *key.as_bytes())?;
         Some(value)

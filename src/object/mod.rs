@@ -21,6 +21,7 @@ mod sink;
 mod text;
 
 pub use debug::DebugWriter;
+pub use foreign::scratch_prefix;
 pub use image::Image;
 pub use link::executable;
 

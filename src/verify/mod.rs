@@ -7,6 +7,7 @@ mod flow;
 mod instruction;
 mod intrinsic;
 mod legality;
+pub mod requested;
 mod types;
 
 use bumpalo::Bump;

@@ -134,6 +134,8 @@ pub struct Listing {
     pub items: Vec<Item>,
     /// Labels are numbered below this. Each that is used is bound once.
     pub label_count: u32,
+    /// From the return address down to where esp rests.
+    pub frame_bytes: u32,
     pub constants: Vec<Constant>,
     /// Jump tables. An entry is its label's address; in position-independent code, from the GOT.
     pub tables: Vec<Vec<Label>>,

@@ -18,6 +18,11 @@ use crate::ir::{Fault, Result};
 /// The environment variable that names another assembler than the usual one.
 const ASSEMBLER_VARIABLE: &str = "ICEFOLD_AS";
 
+/// How the name of each temporary folder of this process begins, so that an interrupted command finds them all.
+pub fn scratch_prefix() -> String {
+    format!("icefold-{}-", std::process::id())
+}
+
 /// Runs the assembler, and gives its object file.
 pub fn assemble(request: &Request, job: Job) -> Result<Vec<u8>> {
     let usual = if job.module.system.is_coff() && !cfg!(windows) { "i686-w64-mingw32-as" } else { "as" };
@@ -27,11 +32,11 @@ pub fn assemble(request: &Request, job: Job) -> Result<Vec<u8>> {
         let advice = format!("install binutils, or name a GNU assembler for x86 in {ASSEMBLER_VARIABLE}");
         Fault::at(request.pos_of_line(0), format!("cannot run '{program}' for this assembly text: {error}; {advice}"))
     };
-    let folder = tempfile::tempdir().map_err(failure)?;
+    let folder = tempfile::TempDir::with_prefix(scratch_prefix()).map_err(failure)?;
     let (source, object) = (folder.path().join("inline.s"), folder.path().join("inline.o"));
     std::fs::write(&source, &request.text).map_err(failure)?;
     let mut command = Command::new(&program);
-    command.args(["--32", "--no-warn", "-o"]).arg(&object).env("LC_ALL", "C");
+    command.args(job.assembler_flags).args(["--32", "--no-warn", "-o"]).arg(&object).env("LC_ALL", "C");
     let outcome = command.stdin(File::open(source).map_err(failure)?).output().map_err(failure)?;
     if !outcome.status.success() {
         return Err(first_error(&String::from_utf8_lossy(&outcome.stderr), request));

@@ -1,0 +1,5 @@
+//! Builds Rust for x86-32: rustc's front end with icefold's back end.
+
+mod launcher;
+
+use launcher::main;
