@@ -206,7 +206,9 @@ impl<'a> Parser<'a, '_> {
         while self.text.eat(b',') {
             states_align |= self.text.is_word("align");
             if self.text.peek() == b'!' {
-                self.attachment()?;
+                if let (b"dbg", Some(node)) = self.attachment()? {
+                    out.attach_debug_variable(node);
+                }
             } else if self.text.peek_word().windows(8).any(|part| part == b"sanitize") {
                 self.text.word();
             } else if !self.placement(global)? {
