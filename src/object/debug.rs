@@ -80,7 +80,8 @@ fn file_directives(dwarf: &mut DwarfBuilder) -> Vec<u8> {
 
 fn write_section<'a>(section: DebugSection, form: Form, sink: &mut impl Sink<'a>) {
     let DebugSection { name, number, is_strings, bytes, references } = section;
-    sink.enter(&if is_strings { Section::strings(name) } else { Section::unloaded(name) }, 1);
+    // Text refers to strings by offsets from one label, which a linker would not follow as it merges them.
+    sink.enter(&if is_strings && form == Form::Bytes { Section::strings(name) } else { Section::unloaded(name) }, 1);
     sink.label(Symbol::Section(number));
     let fixups = references.into_iter().map(|(offset, target)| {
         let (kind, symbol) = match target {

@@ -129,7 +129,8 @@ impl Builder<'_> {
             if relocation.kind == FixupKind::Plt {
                 relocation.kind = FixupKind::Relative;
             }
-            let is_merged = self.sections[home].description.has(SectionFlags::MERGEABLE);
+            let is_merged = self.sections[home].description.has(SectionFlags::MERGEABLE)
+                && relocation.kind != FixupKind::SectionOffset;
             let image = &mut self.sections[section].image;
             match relocation.kind {
                 FixupKind::Relative if home == section => {

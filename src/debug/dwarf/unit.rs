@@ -27,7 +27,8 @@ pub struct UnitBuilder<'a> {
     main_file: Option<NodeId>,
     directory: Vec<u8>,
     files: FxHashMap<Option<NodeId>, SourceFile>,
-    file_numbers: FxHashMap<FileId, u32>,
+    /// Several nodes may spell one path.
+    paths: FxHashMap<Vec<u8>, SourceFile>,
     pub new_files: Vec<(u32, Vec<u8>)>,
     /// With the kind of each node.
     pub entries: FxHashMap<NodeId, (UnitEntryId, MdKind)>,
@@ -61,7 +62,7 @@ impl<'a> UnitBuilder<'a> {
             main_file,
             directory: directory.clone(),
             files: FxHashMap::default(),
-            file_numbers: FxHashMap::default(),
+            paths: FxHashMap::default(),
             new_files: Vec::new(),
             entries: FxHashMap::default(),
             origins: FxHashMap::default(),
@@ -129,16 +130,15 @@ impl<'a> UnitBuilder<'a> {
             return Ok(known);
         }
         let (directory, name) = path(self.metadata, node.or(self.main_file))?;
-        let stands_alone = is_absolute(&name) || directory.is_empty() || directory == self.directory;
-        let path = if stands_alone { name } else { [directory, name].join(&b'/') };
-        let lines = &mut self.unit.line_program;
-        let id = lines.add_file(LineString::String(path.clone()), lines.default_directory(), None);
-        let next = self.file_numbers.len() as u32 + u32::from(lines.version() < 5);
-        let number = *self.file_numbers.entry(id).or_insert(next);
-        if number == next && self.shared.is_text {
-            self.new_files.push((number, path));
-        }
-        Ok(*self.files.entry(node).or_insert(SourceFile { id, number }))
+        let path = if directory == self.directory { name } else { joined(&directory, name) };
+        let (lines, count) = (&mut self.unit.line_program, self.paths.len() as u32);
+        let file = *self.paths.entry(joined(&self.directory, path.clone())).or_insert_with(|| {
+            let number = count + u32::from(lines.version() < 5);
+            self.new_files.extend(self.shared.is_text.then(|| (number, path.clone())));
+            SourceFile { id: lines.add_file(LineString::String(path), lines.default_directory(), None), number }
+        });
+        self.files.insert(node, file);
+        Ok(file)
     }
 
     /// The entry of any node. [`Self::describe_pending`] fills it in.
@@ -244,8 +244,10 @@ fn path(metadata: &dyn Metadata, file: Option<NodeId>) -> Result<(Vec<u8>, Vec<u
     Ok((directory, if name.is_empty() { b"<unknown>".to_vec() } else { name }))
 }
 
-fn is_absolute(path: &[u8]) -> bool {
-    matches!(path, [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
+fn joined(directory: &[u8], name: Vec<u8>) -> Vec<u8> {
+    let is_absolute = matches!(name[..], [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]);
+    let parts = [directory.strip_suffix(b"/").unwrap_or(directory), &name];
+    if is_absolute || directory.is_empty() { name } else { parts.join(&b'/') }
 }
 
 fn before_null(mut text: Vec<u8>) -> Vec<u8> {
