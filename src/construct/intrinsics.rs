@@ -18,6 +18,8 @@ pub enum Builtin {
     Compare {
         signals: bool,
     },
+    /// A division of the lanes that a mask selects.
+    Masked(BinaryOp),
     /// It has no effect on the code, and its result is of no use.
     Nothing,
     /// As [`Self::Nothing`], and even its arguments are not read.
@@ -44,6 +46,10 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::ObjectSize, "objectsize"),
     (Builtin::Compare { signals: false }, "experimental.constrained.fcmp"),
     (Builtin::Compare { signals: true }, "experimental.constrained.fcmps"),
+    (Builtin::Masked(BinaryOp::SDiv), "masked.sdiv"),
+    (Builtin::Masked(BinaryOp::UDiv), "masked.udiv"),
+    (Builtin::Masked(BinaryOp::SRem), "masked.srem"),
+    (Builtin::Masked(BinaryOp::URem), "masked.urem"),
     (Builtin::Intrinsic(Intrinsic::GetRounding), "flt.rounds"),
 ];
 
@@ -101,6 +107,9 @@ impl Builtin {
             }
             Self::X86(intrinsic) => return intrinsic.check(types, result, parameters.into_iter(), pos),
             Self::Nothing => result == Type::VOID || result == Type::PTR,
+            Self::Masked(_) => {
+                result.is_vector() && parameters[..] == [result, result, Type::I1.with_lanes(result.lanes())]
+            }
             Self::Debug => result == Type::VOID,
             Self::Identity | Self::Expect => parameters.first() == Some(&result),
             Self::Flag(_) => result == Type::I1,
@@ -122,10 +131,11 @@ fn is_overload_suffix(suffix: &[u8]) -> bool {
     )
 }
 
-/// Before LLVM 22, the masked accesses had their alignment as an operand.
+/// Before LLVM 22, the masked accesses had their alignment as an operand, and before LLVM 7 so had `memcpy`.
 fn drop_old_operands<T>(intrinsic: Intrinsic, operands: &mut SmallVec<[T; 8]>) {
     match intrinsic {
         Intrinsic::MaskedLoad | Intrinsic::MaskedGather if operands.len() == 4 => _ = operands.remove(1),
+        Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset if operands.len() == 5 => _ = operands.remove(3),
         Intrinsic::MaskedStore | Intrinsic::MaskedScatter if operands.len() == 4 => _ = operands.remove(2),
         _ => {}
     }
@@ -150,6 +160,12 @@ impl BodyBuilder<'_> {
                 let predicate = predicate.ok_or_else(|| Fault::at(name_pos, "this compare needs a predicate"))?;
                 let flags = if signals { Flags::SIGNALLING } else { Flags::empty() };
                 return self.constrained(Op::Fcmp(predicate), ty, values, flags).map(Some);
+            }
+            Builtin::Masked(op) => {
+                let one = self.f.constant(ty.lane(), 1);
+                let ones = self.splat(one, ty.lanes())?;
+                let divisor = self.emit(Op::Select, ty, &[values[2], values[1], ones])?;
+                return self.emit(Op::Binary(op), ty, &[values[0], divisor]).map(Some);
             }
             _ if ty == Type::VOID => return Ok(None),
             Builtin::Identity => values[0],

@@ -5,7 +5,7 @@
 use super::pass::{Level, Pass, ir, stage};
 use crate::config::{self, Optimizations as O};
 use crate::ir::Contents;
-use crate::verify::Illegal;
+use crate::verify::{self, Illegal};
 use crate::x86::avx;
 use crate::{emit, fold, legalize, lower, opt, stackify};
 
@@ -64,6 +64,7 @@ pub const PASSES: &[Pass] = &[
     ir("hoist-vectors", opt::hoist_vectors::run).optimizing(O::HOIST_VECTORS).needs(Contents::VECTORS)
         .follows(&[("block-frequency", "it moves code to rarer blocks")]),
 
+    ir("dontcall", verify::requested::forbidden_calls).follows(&[("dce", "a call that never runs is no fault")]),
     stage("lower", Level::Machine, |b, cx| lower::run(&b.function, cx, &mut b.machine))
         .follows(&[("split", "it knows only words"), ("indirectbr", "it takes one in each function")]),
     stage("regalloc", Level::Machine, |b, cx| b.allocator.run(&mut b.machine, cx))
@@ -72,7 +73,9 @@ pub const PASSES: &[Pass] = &[
         .follows(&[("regalloc", "it repeats memory operands, and no move may land in its branches")]),
     stage("vzeroupper", Level::Machine, |b, cx| avx::clear_upper_halves(&mut b.machine, cx)).needs(Contents::VECTORS)
         .follows(&[("regalloc", "what lives across a call must have left its register")]),
-    stage("emit", Level::Listing, |b, cx| emit::run(&b.machine, cx, &mut b.listing))
+    stage("emit", Level::Listing, |b, cx| {
+        emit::run(&b.machine, cx, &mut b.listing).map(|()| verify::requested::frame_limit(&cx.module[b.id], b.listing.frame_bytes, cx))
+    })
         .follows(&[("regalloc", "the frame holds the spill slots")]),
     stage("vex", Level::Listing, |b, cx| avx::use_vex(&mut b.listing.items, b.machine.xmm_bytes, cx))
         .follows(&[("emit", "it spells out the moves of allocation")]),

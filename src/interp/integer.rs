@@ -158,6 +158,14 @@ pub fn intrinsic(which: Intrinsic, bits: u32, result_bits: u32, args: &[&BigUint
         BitReverse => permuted(&|bit| width - 1 - bit),
         Fshl => (a << bits | args[1]) >> (bits - low_word(&(args[2] % bits))) & ones(bits),
         Fshr => (a << bits | args[1]) >> low_word(&(args[2] % bits)) & ones(bits),
+        Pext | Pdep => {
+            let mut result = BigUint::ZERO;
+            for (packed, spread) in (0..).zip((0..width).filter(|&bit| args[1].bit(bit))) {
+                let (to, from) = if which == Pext { (packed, spread) } else { (spread, packed) };
+                result.set_bit(to, a.bit(from));
+            }
+            result
+        }
         SAddSat => saturated(signed, BinaryOp::Add),
         UAddSat => saturated(unsigned, BinaryOp::Add),
         SSubSat => saturated(signed, BinaryOp::Sub),

@@ -136,6 +136,8 @@ pub fn updated(op: RmwOp, ty: Type, old: &BigUint, b: &BigUint) -> Lane {
         RmwOp::FMin => Call(MinNum),
         RmwOp::FMaximum => Call(Maximum),
         RmwOp::FMinimum => Call(Minimum),
+        RmwOp::FMaximumNum => Call(MaximumNum),
+        RmwOp::FMinimumNum => Call(MinimumNum),
         RmwOp::USubSat => Call(USubSat),
     };
     combine.apply(ty, old, b)

@@ -401,10 +401,12 @@ pub enum RmwOp {
     UDecWrap,
     USubCond,
     USubSat,
+    FMaximumNum,
+    FMinimumNum,
 }
 
 impl RmwOp {
-    pub const NAMES: [(Self, &str); 21] = [
+    pub const NAMES: [(Self, &str); 23] = [
         (Self::Xchg, "xchg"),
         (Self::Add, "add"),
         (Self::Sub, "sub"),
@@ -426,6 +428,8 @@ impl RmwOp {
         (Self::UDecWrap, "udec_wrap"),
         (Self::USubCond, "usub_cond"),
         (Self::USubSat, "usub_sat"),
+        (Self::FMaximumNum, "fmaximumnum"),
+        (Self::FMinimumNum, "fminimumnum"),
     ];
 }
 

@@ -91,7 +91,7 @@ impl<'a> Rules<'a> {
                 use RmwOp::*;
                 let fits = match rmw {
                     Xchg => true,
-                    FAdd | FSub | FMax | FMin | FMaximum | FMinimum => is_float(ty),
+                    FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum => is_float(ty),
                     _ => self.is_int(ty) && !ty.is_vector(),
                 };
                 self.applies(fits, op, ty, pos)?;

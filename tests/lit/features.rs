@@ -15,8 +15,23 @@ pub fn present(name: &str) -> bool {
         NATIVE => cfg!(all(target_os = "linux", any(target_arch = "x86", target_arch = "x86_64"))),
         "libc" => links("gcc -x c", "stdio.h"),
         "libstdc++" => links("g++ -x c++", "new"),
-        program => env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|bin| bin.join(program).is_file()),
+        "rust-i686" => is_on_path("rustc-i686") || has_rust_target(),
+        program => is_on_path(program),
     })
+}
+
+/// The settings that choose a Rust with a 32-bit standard library, if the usual one is not it.
+pub fn rust_for_i686() -> impl Iterator<Item = (&'static str, &'static str)> {
+    [("RUSTC", "rustc-i686"), ("RUSTDOC", "rustdoc-i686")].into_iter().filter(|(_, program)| is_on_path(program))
+}
+
+fn is_on_path(program: &str) -> bool {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|bin| bin.join(program).is_file())
+}
+
+fn has_rust_target() -> bool {
+    let probe = r#"test -d "$(rustc --print target-libdir --target i686-unknown-linux-gnu)""#;
+    Command::new("sh").args(["-c", probe]).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
 }
 
 fn links(compiler: &str, header: &str) -> bool {

@@ -67,6 +67,8 @@ fn run(script: &Script, path: &Path, tools: &Path, folder: &Path) -> Result<(), 
             .current_dir(folder)
             .env("PATH", &search_path)
             .env("LC_ALL", "C")
+            .envs(features::rust_for_i686())
+            .env_remove("CARGO_TARGET_DIR")
             .env_remove("RUST_BACKTRACE")
             .stdin(Stdio::null())
             .output()?;

@@ -130,6 +130,8 @@ impl Expander<'_, '_> {
             RmwOp::FMin => Op::Intrinsic(Intrinsic::MinNum),
             RmwOp::FMaximum => Op::Intrinsic(Intrinsic::Maximum),
             RmwOp::FMinimum => Op::Intrinsic(Intrinsic::Minimum),
+            RmwOp::FMaximumNum => Op::Intrinsic(Intrinsic::MaximumNum),
+            RmwOp::FMinimumNum => Op::Intrinsic(Intrinsic::MinimumNum),
             RmwOp::USubSat => Op::Intrinsic(Intrinsic::USubSat),
             RmwOp::Nand => {
                 let (both, [_, ones]) = (self.binary(And, old, operand), self.limits(ty, false));

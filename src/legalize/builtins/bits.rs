@@ -18,6 +18,8 @@ impl Expander<'_, '_> {
             }
             (Bswap | BitReverse, _) => self.reverse(intrinsic, args[0]),
             (Ctlz | Cttz, _) => self.count_zeros(intrinsic, args[0], self.f.bits_of(args[1]) == Some(1)),
+            (Pext, _) => self.extract_bits(args[0], args[1]),
+            (Pdep, _) => self.deposit_bits(args[0], args[1]),
             (Ctpop, _) => {
                 let mut total = self.i32(0);
                 for word in self.words(args[0]) {

@@ -15,6 +15,7 @@ mod libm;
 mod library;
 mod memory;
 mod rounding;
+mod scatter;
 
 use std::ops::{Deref, DerefMut};
 
@@ -22,7 +23,7 @@ use self::library::Library;
 use super::runtime;
 use super::split::Values;
 use crate::ir::{
-    Access, Align, BinaryOp, CastOp, Contents, Context, Editor, Flags, FloatUnit, Function, Inst, Intrinsic, Op,
+    Access, Align, BinaryOp, CastOp, Contents, Context, Edge, Editor, Flags, FloatUnit, Function, Inst, Intrinsic, Op,
     Ordering, Result, Type, Value,
 };
 use crate::target::Features;
@@ -85,6 +86,11 @@ impl Expander<'_, '_> {
                 self.copy_or_fill(routine, &args);
                 return Ok(());
             }
+            Op::Intrinsic(CondLoop | LoopTrap) => {
+                let condition = args.first().copied().unwrap_or_else(|| self.constant(Type::I1, 1));
+                self.spin_if(condition);
+                return Ok(());
+            }
             Op::Intrinsic(VaCopy) => {
                 let next = self.load(Type::PTR, args[1], 0, Access::plain(Align::of(4)));
                 self.store(next, args[0], 0, Access::plain(Align::of(4)));
@@ -135,6 +141,15 @@ impl Expander<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    fn spin_if(&mut self, condition: Value) {
+        let (spin, onward) = (self.new_block(&[]), self.new_block(&[]));
+        let (rarely, usually) = (self.edge(spin, &[]), self.edge(onward, &[]));
+        self.branch(condition, Edge { weight: 1, ..rarely }, Edge { weight: 1 << 20, ..usually });
+        self.switch_to(spin);
+        self.jump(rarely);
+        self.switch_to(onward);
     }
 
     /// Emits an operation, or its expansion.
