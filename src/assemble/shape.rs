@@ -102,6 +102,7 @@ pub fn sample(inst: &Inst) -> Instruction {
         Prefix::None => {}
         Prefix::Lock => sample.set_has_lock_prefix(true),
         Prefix::Rep => sample.set_has_rep_prefix(true),
+        Prefix::Fs => sample.set_segment_prefix(Register::FS),
         Prefix::Gs => sample.set_segment_prefix(Register::GS),
         Prefix::NoTrack => sample.set_segment_prefix(Register::DS),
     }

@@ -14,9 +14,16 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     honoured("cf-protection-branch", |m, v| store(&mut m.cf_protection_branch, v.number != 0)),
     honoured("cf-protection-return", |m, v| store(&mut m.cf_protection_return, v.number != 0)),
     honoured("override-stack-alignment", stack_alignment),
-    honoured("stack-protector-guard", |_, v| v.text == b"tls"),
-    honoured("stack-protector-guard-offset", |_, v| v.number == 20),
-    honoured("stack-protector-guard-reg", |_, v| v.text == b"gs"),
+    honoured("stack-protector-guard", |m, v| {
+        matches!(v.text, b"tls" | b"global") && store(&mut m.guard.in_variable, Some(v.text == b"global"))
+    }),
+    honoured("stack-protector-guard-offset", |m, v| store(&mut m.guard.offset, Some(v.number as i32))),
+    honoured("stack-protector-guard-reg", |m, v| {
+        matches!(v.text, b"fs" | b"gs") && store(&mut m.guard.in_fs, v.text == b"fs")
+    }),
+    honoured("stack-protector-guard-symbol", |m, v| {
+        store(&mut m.guard.symbol, Some(String::from_utf8_lossy(v.text).into()))
+    }),
     elsewhere("Debug Info Version", "the debug information"),
     elsewhere("Dwarf Version", "the debug information"),
     // Nothing to do.
@@ -72,10 +79,10 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     harmless("sign-return-address-all", OTHER_TARGET),
     harmless("sign-return-address-with-bkey", OTHER_TARGET),
     harmless("SDK Version", OTHER_TARGET),
-    harmless("cfguard", OTHER_TARGET),
+    honoured("cfguard", |_, v| v.number == 0),
     harmless("cfguard-mechanism", OTHER_TARGET),
-    harmless("ehcontguard", OTHER_TARGET),
-    harmless("eh-asynch", OTHER_TARGET),
+    honoured("ehcontguard", |_, v| v.number == 0),
+    honoured("eh-asynch", |_, v| v.number == 0),
     harmless("import-call-optimization", OTHER_TARGET),
     harmless("ms-hotpatch", OTHER_TARGET),
     harmless("ms-kernel", OTHER_TARGET),
@@ -85,7 +92,6 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     // Not implemented.
     refused("function_return_thunk_extern"),
     refused("kcfi"),
-    refused("stack-protector-guard-symbol"),
 ]);
 
 /// Takes one flag, whose value is a number or a string. A node is given as neither.

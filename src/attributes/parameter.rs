@@ -11,6 +11,7 @@ pub static PARAMETER_KEYWORDS: Rows<ParamAttrs> = Rows::new(&[
     coded(25, honoured("alignstack", stack_alignment)),
     coded(3, honoured("byval", by_value)),
     coded(77, elsewhere("elementtype", "the reader of a call to inline assembly")),
+    coded(38, honoured("inalloca", |p, ty| store(&mut p.size, ty.number as u32) && set(p, P::BYVAL | P::INALLOCA))),
     coded(5, honoured("inreg", |p, _| set(p, P::INREG))),
     coded(8, honoured("nest", |p, _| set(p, P::NEST))),
     coded(24, honoured("signext", |p, _| set(p, P::SIGNEXT))),
@@ -42,7 +43,6 @@ pub static PARAMETER_KEYWORDS: Rows<ParamAttrs> = Rows::new(&[
     coded(52, harmless("writeonly", PROMISE)),
     coded(99, harmless("noext", OTHER_TARGET)),
     // Not implemented.
-    coded(38, refused("inalloca")),
     coded(65, refused("preallocated")),
     coded(75, refused("swiftasync")),
     coded(47, refused("swifterror")),
@@ -59,7 +59,7 @@ pub fn parameter_keyword(attrs: &mut ParamAttrs, row: &Row<ParamAttrs>, argument
 #[inline]
 pub fn finish_parameter(mut attrs: ParamAttrs, pos: Pos) -> Result<ParamAttrs> {
     attrs.flags -= P::STACK_ALIGNED;
-    if !attrs.flags.contains(P::BYVAL) || attrs.align.bytes() <= 4 {
+    if attrs.flags & (P::BYVAL | P::INALLOCA) != P::BYVAL || attrs.align.bytes() <= 4 {
         attrs.align = Align::default();
     }
     if attrs.flags.contains(P::ZEROEXT | P::SIGNEXT) {

@@ -98,8 +98,6 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     harmless("marked_for_windows_hot_patching", OTHER_TARGET),
     harmless("loader-replaceable", OTHER_TARGET),
     harmless("guard_nocf", OTHER_TARGET),
-    harmless("safeseh", OTHER_TARGET),
-    harmless("no-stack-arg-probe", OTHER_TARGET),
     harmless("backchain", OTHER_TARGET),
     harmless("packed-stack", OTHER_TARGET),
     harmless("branch-target-enforcement", OTHER_TARGET),
@@ -118,6 +116,8 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     kept("bss-section", "the choice of a section"),
     kept("data-section", "the choice of a section"),
     kept("implicit-section-name", "the choice of a section"),
+    kept("no-stack-arg-probe", "the frame, on Windows"),
+    kept("safeseh", "the table of exception handlers"),
     kept("relro-section", "the choice of a section"),
     kept("rodata-section", "the choice of a section"),
 ]);

@@ -18,13 +18,23 @@ pub fn exchange_ordering(on_success: Ordering, on_failure: Ordering, pos: Pos) -
 impl BodyBuilder<'_> {
     /// One of a fixed size in the entry block is a slot of the frame.
     pub fn alloca(&mut self, ty: Type, count: Option<Value>, align: Option<Align>) -> Result<Value> {
+        self.allocate(ty, count, align, self.block == Function::ENTRY)
+    }
+
+    /// `alloca inalloca`: the arguments of a call, which must lie at the top of the stack.
+    pub fn argument_area(&mut self, ty: Type, count: Option<Value>, align: Option<Align>) -> Result<Value> {
+        self.allocate(ty, count, align, false)
+    }
+
+    #[inline]
+    fn allocate(&mut self, ty: Type, count: Option<Value>, align: Option<Align>, in_frame: bool) -> Result<Value> {
         if count.is_some_and(|count| !self.f.ty(count).is_int()) {
             return Err(Fault::at(self.origin, "the count of an alloca must be an integer"));
         }
         let align = align.unwrap_or_else(|| Align::of(self.types.align(ty)));
         let fixed_count = count.map_or(Some(1), |count| self.f.bits_of(count));
         let size = self.types.size(ty).saturating_mul(fixed_count.unwrap_or(1));
-        if fixed_count.is_some() && self.block == Function::ENTRY {
+        if fixed_count.is_some() && in_frame {
             return self.slot(ty, fixed_count.unwrap_or(1), align);
         }
         let size = verify::frame_size(size, self.origin)?;

@@ -49,7 +49,7 @@ pub(super) fn fit_format(module: &mut Module, prototypes: &Prototypes) -> Result
         let parameters = prototypes.parameters[prototype.parameters].iter();
         let mut counted = parameters.filter(|it| !it.attrs.flags.contains(ParamFlags::SRET)).peekable();
         let is_open = prototype.flags.contains(CallFlags::VARIADIC) && counted.peek().is_some();
-        if matches!(prototype.conv, CallConv::StdCall | CallConv::FastCall) && !is_open {
+        if matches!(prototype.conv, CallConv::StdCall | CallConv::FastCall | CallConv::VectorCall) && !is_open {
             let sizes = counted.map(|it| match it.attrs.flags.contains(ParamFlags::BYVAL) {
                 true => it.attrs.size,
                 false => module.types.size(it.ty) as u32,

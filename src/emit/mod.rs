@@ -299,7 +299,7 @@ impl Emitter<'_> {
             Form::SetJump => self.set_jump(operands[0].register(), operands[1].register()),
             Form::LongJump => self.long_jump(operands[0].register()),
             Form::ProbeTo => self.probe_down_to(operands[0].register()),
-            Form::FailUnlessEqual(routine) => self.unless(Cc::E, |this| this.call_routine(routine, Reloc::Direct)),
+            Form::FailUnlessEqual(routine) => self.unless(Cc::E, |this| this.fail(routine, operands)),
         }
     }
 
@@ -321,6 +321,15 @@ impl Emitter<'_> {
             self.push(Inst { mem: memory(buffer.register(), offset), ..load });
         }
         self.push(inst(Code::Jmp_rm32, &[Arg::Reg(Register::EDX)]));
+    }
+
+    /// Calls a routine that does not return. An operand in eax is its argument, and one in ebx the GOT's address.
+    fn fail(&mut self, routine: crate::ir::GlobalId, operands: &[Operand]) {
+        let has = |register| operands.iter().any(|operand| operand.register() == register);
+        if has(PReg::EAX) {
+            self.push(inst(Code::Push_r32, &[Arg::Reg(Register::EAX)]));
+        }
+        self.call_routine(routine, if has(PReg::EBX) { Reloc::Plt } else { Reloc::Direct });
     }
 
     fn call_routine(&mut self, routine: crate::ir::GlobalId, reloc: Reloc) {

@@ -26,6 +26,6 @@ impl Context<'_> {
     /// Otherwise they are returned on the x87 stack, or without one in general registers.
     #[inline]
     pub fn returns_floats_in_xmm(&self, signature: &Signature) -> bool {
-        (signature.conv.is_fast() || signature.result.contains(ParamFlags::INREG)) && self.has(Features::SSE2)
+        (signature.conv.has_floats_in_xmm() || signature.result.contains(ParamFlags::INREG)) && self.has(Features::SSE2)
     }
 }

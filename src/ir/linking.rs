@@ -48,3 +48,15 @@ pub struct Annotations {
     /// `!func_sanitize`: these bytes stand just before the function.
     pub prefix: Vec<u8>,
 }
+
+/// The module flags `stack-protector-guard` and its kin, which override the system's choice.
+#[derive(Clone, Default, Debug)]
+pub struct GuardFlags {
+    /// `global` or `tls`.
+    pub in_variable: Option<bool>,
+    /// The segment is fs, and not gs.
+    pub in_fs: bool,
+    pub offset: Option<i32>,
+    /// The variable, or in a segment the symbol whose value is the offset.
+    pub symbol: Option<Box<str>>,
+}

@@ -55,8 +55,9 @@ pub struct Module<'a> {
     runtime_by_name: Mutex<FxHashMap<Box<str>, GlobalId>>,
 }
 
-#[derive(Clone, Copy, Default, Debug)]
+#[derive(Clone, Default, Debug)]
 pub struct ModuleFlags {
+    pub guard: super::linking::GuardFlags,
     pub pic: bool,
     pub pie: bool,
     /// Another module may replace a definition that is not `dso_local`, with one that does something else.
@@ -364,6 +365,12 @@ impl Module<'_> {
             Linkage::Weak | Linkage::Common | Linkage::ExternWeak if !global.odr => true,
             _ => self.flags.semantic_interposition && !global.dso_local,
         }
+    }
+
+    /// Whether code finds a global's address in the import table.
+    #[inline]
+    pub fn is_imported(&self, id: GlobalId) -> bool {
+        self[id].dll == DllStorage::Import && self.system.is_coff() && !self[id].is_defined()
     }
 
     /// The symbol of a C library or libgcc routine: the module's own, if it has one of that name.

@@ -11,6 +11,8 @@ pub enum CallConv {
     StdCall,
     FastCall,
     ThisCall,
+    /// As `FastCall`, with floats and vectors in six XMM registers.
+    VectorCall,
     /// As `Fast`, but the callee pops, so that any call in tail position can be a jump.
     Tail,
     /// As `C`, but the callee keeps all general registers that hold no result.
@@ -27,6 +29,7 @@ impl CallConv {
         (Self::StdCall, "x86_stdcallcc", 64),
         (Self::FastCall, "x86_fastcallcc", 65),
         (Self::ThisCall, "x86_thiscallcc", 70),
+        (Self::VectorCall, "x86_vectorcallcc", 80),
         (Self::Tail, "tailcc", 18),
         (Self::PreserveMost, "preserve_mostcc", 14),
         (Self::PreserveAll, "preserve_allcc", 15),
@@ -48,6 +51,10 @@ impl CallConv {
         matches!(self, Self::Fast | Self::Tail)
     }
 
+    pub fn has_floats_in_xmm(self) -> bool {
+        self.is_fast() || self == Self::VectorCall
+    }
+
     /// Whether they lie where those of C do.
     pub fn is_like_c(self) -> bool {
         matches!(self, Self::C | Self::StdCall | Self::PreserveMost | Self::PreserveAll)
@@ -63,6 +70,8 @@ bitflags::bitflags! {
         const SRET = 1 << 3;
         const NEST = 1 << 4;
         const BYVAL = 1 << 5;
+        /// With `BYVAL`: the caller has built the bytes where the callee finds them, and they must not be copied.
+        const INALLOCA = 1 << 11;
         /// Only while attributes are read: the alignment is from `alignstack`, which `align` does not override.
         const STACK_ALIGNED = 1 << 11;
 

@@ -8,10 +8,11 @@ use super::runtime::temporary;
 use super::split::Values;
 use super::vectors::passed_parts;
 use crate::ir::{
-    Access, Align, BinaryOp, CallFlags, CallId, CastOp, Contents, Context, Editor, Function, Op, ParamAttrs,
+    Access, Align, BinaryOp, CallConv, CallFlags, CallId, CastOp, Contents, Context, Editor, Function, Op, ParamAttrs,
     ParamFlags, Result, Signature, Type, Types, Value,
 };
 use crate::target::Features;
+use crate::x86::abi;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let types = &cx.module.types;
@@ -20,7 +21,11 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     {
         return Ok(());
     }
-    let params = Values::from_slice(f.params(Function::ENTRY));
+    let mut params = Values::from_slice(f.params(Function::ENTRY));
+    if f.signature.conv == CallConv::VectorCall {
+        f.signature = put_structs_last(f, f.signature, &mut params);
+        f.blocks[Function::ENTRY].params = f.lists.add(&params);
+    }
     align_arguments(f, f.signature, &params);
     let hidden = (!fits_registers(cx, f.return_type, f.signature)).then(|| {
         let hidden = f.add(Op::Param, Type::PTR, &[], 0);
@@ -47,8 +52,13 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
 }
 
 fn call(e: &mut Editor, cx: &Context, value: Value, id: CallId, own_hidden: Option<Value>) {
-    let (signature, ty, types) = (e.f.calls[id], e.f.ty(value), &cx.module.types);
+    let (mut signature, ty, types) = (e.f.calls[id], e.f.ty(value), &cx.module.types);
     let mut args = Values::from_slice(e.f.args(value));
+    if signature.conv == CallConv::VectorCall {
+        signature = put_structs_last(e.f, signature, &mut args[1..]);
+        let reordered = Op::Call(e.f.calls.push(signature));
+        e.f.redefine(value, reordered, &args);
+    }
     align_arguments(e.f, signature, &args[1..]);
     if fits_registers(cx, ty, signature) {
         return e.keep(value);
@@ -80,6 +90,14 @@ fn with_hidden_pointer(f: &mut Function, signature: Signature) -> Signature {
     }
 }
 
+/// In vectorcall, a struct of floats or vectors takes the XMM registers that all other arguments have left.
+fn put_structs_last(f: &mut Function, signature: Signature, args: &mut [Value]) -> Signature {
+    let mut pairs: Vec<_> = args.iter().copied().zip(f.param_attrs[signature.params].iter().copied()).collect();
+    pairs.sort_by_key(|&(arg, attrs)| f.ty(arg).is_aggregate() && attrs.flags.contains(ParamFlags::INREG));
+    args.iter_mut().zip(&pairs).for_each(|(arg, pair)| *arg = pair.0);
+    Signature { params: f.param_attrs.collect(pairs.iter().map(|pair| pair.1)), ..signature }
+}
+
 /// In the C conventions an `i128` or `fp128` is always on the stack, aligned; not so one inside an aggregate.
 fn align_arguments(f: &mut Function, signature: Signature, args: &[Value]) {
     for (index, &arg) in signature.params.indices().zip(args) {
@@ -94,7 +112,8 @@ fn fits_registers(cx: &Context, ty: Type, signature: Signature) -> bool {
     if !ty.is_aggregate() && !ty.is_vector() {
         return ty.bits() <= 96;
     }
-    let (types, sse2, floats_in_xmm) = (&cx.module.types, cx.has(Features::SSE2), cx.returns_floats_in_xmm(&signature));
+    let (types, sse2, for_floats) =
+        (&cx.module.types, cx.has(Features::SSE2), abi::float_result_registers(&signature, cx));
     let (mut general, mut x87, mut xmm) = (0, 0, 0);
     leaves(types, ty).all(|leaf| {
         let (part, count) = if leaf.ty.is_vector() { passed_parts(leaf.ty, cx.config.features) } else { (leaf.ty, 1) };
@@ -102,7 +121,7 @@ fn fits_registers(cx: &Context, ty: Type, signature: Signature) -> bool {
             let (used, taken, available) = match part {
                 _ if part.is_vector() => (&mut xmm, 1, 4),
                 Type::HALF | Type::BFLOAT if sse2 => (&mut xmm, 1, 3),
-                Type::F32 | Type::F64 if floats_in_xmm && xmm < 3 => (&mut xmm, 1, 3),
+                Type::F32 | Type::F64 if xmm < for_floats => (&mut xmm, 1, for_floats),
                 Type::F32 | Type::F64 | Type::F80 if cx.has(Features::X87) => (&mut x87, 1, 2),
                 _ => (&mut general, part.bits().div_ceil(32), 3),
             };
@@ -116,7 +135,8 @@ fn next_argument(e: &mut Editor, types: &Types, value: Value) {
     let (ty, [list]) = (e.f.ty(value), e.f.operands(value));
     let (word, align) = (Access::plain(Align::of(4)), types.align(ty));
     let mut place = e.load(Type::PTR, list, 0, word);
-    if align > 4 {
+    // Windows aligns an `i64` or a `double` in memory, but not as an argument.
+    if align > 8 || align > 4 && ty.is_vector() {
         let beyond = e.offset(place, align - 1);
         let beyond = e.cast(CastOp::PtrToInt, beyond, Type::I32);
         let aligned = e.binary_imm(BinaryOp::And, beyond, align.wrapping_neg().into());

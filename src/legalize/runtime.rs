@@ -2,7 +2,8 @@
 
 use super::split::Values;
 use crate::ir::{
-    Access, Align, CallFlags, Editor, Module, Op, ParamAttrs, ParamFlags, Signature, StackSlot, Type, Value,
+    Access, Align, CallConv, CallFlags, CastOp, Editor, Module, Op, ParamAttrs, ParamFlags, Signature, StackSlot, Type,
+    Value,
 };
 
 /// The address of a new stack slot.
@@ -13,6 +14,9 @@ pub fn temporary(e: &mut Editor, size: u32, align: Align) -> Value {
 
 /// Calls a routine that takes and gives scalars.
 pub fn call(e: &mut Editor, module: &Module, name: &str, result: Type, args: &[Value]) -> Value {
+    if module.system.missing_routines.contains(&name) {
+        return call_for_doubles(e, module, name, result, args);
+    }
     if result != Type::F128 {
         let call = unplaced_call(e, module, name, result, args, CallFlags::empty());
         e.keep(call);
@@ -25,6 +29,25 @@ pub fn call(e: &mut Editor, module: &Module, name: &str, result: Type, args: &[V
     let call = call_with(e, module, name, Type::VOID, &args, CallFlags::empty(), true);
     e.keep(call);
     e.load(result, place, 0, access)
+}
+
+/// Stands in for a maths routine that the system lacks.
+fn call_for_doubles(e: &mut Editor, module: &Module, name: &str, result: Type, args: &[Value]) -> Value {
+    let (is_power, access) = (name.starts_with("__powi"), Access::plain(Align::of(4)));
+    let widen = |&arg: &Value| match e.f.ty(arg) {
+        Type::F32 => e.cast(CastOp::FpExt, arg, Type::F64),
+        Type::I32 if is_power => e.cast(CastOp::SiToFp, arg, Type::F64),
+        Type::PTR if name == "modff" => temporary(e, 8, access.align),
+        _ => arg,
+    };
+    let wide: Values = args.iter().map(widen).collect();
+    let computed = call(e, module, if is_power { "pow" } else { &name[..name.len() - 1] }, Type::F64, &wide);
+    if name == "modff" {
+        let whole = e.load(Type::F64, wide[1], 0, access);
+        let whole = e.cast(CastOp::FpTrunc, whole, Type::F32);
+        e.store(whole, args[1], 0, access);
+    }
+    if result == Type::F64 { computed } else { e.cast(CastOp::FpTrunc, computed, result) }
 }
 
 /// A call that is in no block yet, with a result that fits registers.
@@ -50,7 +73,9 @@ fn call_with(
 ) -> Value {
     // `-mregparm` covers the compiler's own routines, and not the unwinder or the library of atomics.
     let is_foreign = name.starts_with("_Unwind_") || name.starts_with("__atomic_");
-    let mut registers = if is_foreign { 0 } else { module.flags.register_parameters };
+    let helper = module.system.helpers.iter().find(|helper| helper.0 == name);
+    let (name, conv) = helper.map_or((name, CallConv::C), |helper| (helper.1, CallConv::StdCall));
+    let mut registers = if is_foreign || helper.is_some() { 0 } else { module.flags.register_parameters };
     let mark = e.f.param_attrs.mark();
     for (index, &arg) in args.iter().enumerate() {
         let (ty, mut attrs) = (e.f.ty(arg), ParamAttrs::default());
@@ -67,7 +92,7 @@ fn call_with(
         e.f.param_attrs.push(attrs);
     }
     let params = e.f.param_attrs.since(mark);
-    let id = e.f.calls.push(Signature { flags, fixed: args.len() as u32, params, ..Signature::default() });
+    let id = e.f.calls.push(Signature { conv, flags, fixed: args.len() as u32, params, ..Signature::default() });
     let mut operands = Values::from_slice(args);
     operands.insert(0, e.f.add(Op::Symbol(module.runtime_symbol(name), 0), Type::PTR, &[], 0));
     e.f.add(Op::Call(id), result, &operands, e.pos)

@@ -75,16 +75,32 @@ impl<'a> Lowerer<'a> {
     pub(super) fn call_only(&mut self, value: Value, signature: &Signature, defs: &[(VReg, PReg)]) -> Result<()> {
         let plan = self.plan(value, signature)?;
         let align = self.out.rules.realign.unwrap_or(self.out.rules.stack_align);
-        self.push_arguments(&plan, plan.stack_bytes.next_multiple_of(align.bytes()));
+        let is_in_place = self.out.rules.dynamic && self.use_argument_area(value, &plan)?;
+        if !is_in_place {
+            self.push_arguments(&plan, plan.stack_bytes.next_multiple_of(align.bytes()));
+        }
         let mut uses = self.register_arguments(&plan);
         let target = self.call_target(plan.callee, &mut uses);
         self.out.rules.makes_calls = true;
         let code = if matches!(target, Source::Imm(_)) { Code::Call_rel32_32 } else { Code::Call_rm32 };
         let clobbers = self.clobbers(value, signature);
-        let mut inst = self.form(Form::Call(plan.popped_bytes), code);
+        let mut inst = self.form(Form::Call(if is_in_place { 0 } else { plan.popped_bytes }), code);
         transfer(inst.clobbers(clobbers), target, &uses, signature);
         defs.iter().for_each(|&(vreg, register)| _ = inst.fixed_def(vreg, register));
         Ok(())
+    }
+
+    /// Points esp at a call's `inalloca` arguments, if it has any. What the callee pops of them is then freed.
+    fn use_argument_area(&mut self, call: Value, plan: &Plan) -> Result<bool> {
+        let is_area = |it: &&Argument| it.attrs.flags.contains(ParamFlags::INALLOCA) && !self.values[it.value].byval;
+        let Some(area) = plan.arguments.last().filter(is_area) else { return Ok(false) };
+        if area.place != ArgPlace::Stack(0) {
+            return Err(self.unsupported(call, "a call with `inalloca` and other arguments on the stack"));
+        }
+        self.pseudo(Form::StackTo(0));
+        let start = self.reg(area.value);
+        self.inst(Code::Mov_r32_rm32).named(Register::ESP).reg(start);
+        Ok(true)
     }
 
     /// Only general registers are counted on, and not where the unwinder may come between.
@@ -184,7 +200,10 @@ impl<'a> Lowerer<'a> {
     fn call_target(&mut self, callee: Value, uses: &mut Fixed) -> Source {
         match self.f.op(callee) {
             Op::Symbol(global, 0) if self.is_near(global) => Source::Imm(global_word(global, Reloc::Direct)),
-            Op::Symbol(global, 0) if self.cx.module[global].function_flags().contains(FunctionFlags::NO_PLT) => {
+            Op::Symbol(global, 0)
+                if self.cx.module[global].function_flags().contains(FunctionFlags::NO_PLT)
+                    || self.cx.module.is_imported(global) =>
+            {
                 Source::Mem(self.got_entry(global))
             }
             Op::Symbol(global, 0) => {

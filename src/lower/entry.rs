@@ -12,9 +12,6 @@ use crate::x86::{
     Address, Base, Class, Code, Form, FrameObject, FrameSlot, MachFunction, PReg, RegSet, Source, VReg, alu,
 };
 
-/// Where the C library keeps the stack protector's value, in the thread's segment.
-const GUARD_OFFSET: i32 = 20;
-
 pub(super) struct Entry<'a> {
     pub places: &'a [ArgPlace],
     pub stack_bytes: u32,
@@ -128,10 +125,7 @@ impl Lowerer<'_> {
             self.pseudo(Form::LoadGot).def(got);
             self.store_reg(Type::PTR, Address::at(Base::Frame(slot), 0), got);
         }
-        if let Some(guard) = self.entry.guard {
-            let secret = Source::Mem(Address::at(Base::Thread, GUARD_OFFSET));
-            self.update_memory(&alu::MOV, Type::I32, Address::at(Base::Frame(guard), 0), secret);
-        }
+        self.set_guard();
         for &param in params {
             if let (Some(vreg), Some(slot)) = (self.values[param].vreg, self.values[param].incoming.expand()) {
                 if self.is_x87(self.f.ty(param)) {
@@ -146,17 +140,6 @@ impl Lowerer<'_> {
                 }
             }
         }
-    }
-
-    pub(super) fn check_guard(&mut self) {
-        let Some(guard) = self.entry.guard else { return };
-        let secret = self.load_temp(Type::I32, Address::at(Base::Thread, GUARD_OFFSET));
-        self.inst(Code::Cmp_r32_rm32).reg(secret).mem(Address::at(Base::Frame(guard), 0));
-        // The local one needs no GOT pointer.
-        let fail = if self.cx.config.pic { "__stack_chk_fail_local" } else { "__stack_chk_fail" };
-        let fail = self.cx.module.runtime_symbol(fail);
-        self.pseudo(Form::FailUnlessEqual(fail));
-        self.out.rules.makes_calls = true;
     }
 
     pub(super) fn return_values(&mut self, values: &[Value]) {

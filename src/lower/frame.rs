@@ -38,7 +38,8 @@ pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
         .max(local_align.unwrap_or_default());
     let realigns = distrusts || wanted > usual_align;
 
-    let probe = flags.contains(FunctionFlags::PROBE_STACK);
+    let probe = flags.contains(FunctionFlags::PROBE_STACK)
+        || cx.module.system.needs_stack_probes && cx.module[f.id].string_attribute("no-stack-arg-probe").is_none();
     let slot_bytes = || f.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.align.bytes())).sum::<u64>();
     let policy = cx.config.frame_pointer.unwrap_or(f.attrs.frame_pointer);
     let (asked, reserves_ebp) = match policy {
@@ -83,6 +84,7 @@ impl Lowerer<'_> {
         self.adopt_arguments();
         self.keep_registers();
         if self.entry.guard.is_some() {
+            self.prepare_guard();
             self.place_under_guard();
         }
     }

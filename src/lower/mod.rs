@@ -16,6 +16,7 @@ mod debug;
 mod entry;
 mod float;
 mod frame;
+mod guard;
 mod integer;
 mod memory;
 mod select;

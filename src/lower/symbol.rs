@@ -1,13 +1,26 @@
-//! Reaching symbols and pooled constants: directly, through the GOT, or in thread-local storage.
+//! Reaching symbols and pooled constants: directly, through the GOT or the import table, or in thread-local storage.
 
 use super::Lowerer;
-use crate::ir::{GlobalId, GlobalKind, Linkage, TlsModel};
+use crate::ir::{Context, GlobalId, GlobalKind, Linkage, TlsModel};
 use crate::x86::alu::ADD;
 use crate::x86::listing::{Constant, Reloc, Target, Word};
 use crate::x86::{Address, Base, Code, Constraint, Form, PReg, RegSet, Register, Role, Source, Timing, VReg};
 
+/// Where a Windows thread has the address of an array, which leads to its variables of each module.
+const TLS_ARRAY: i32 = 0x2c;
+
 pub(super) fn global_word(global: GlobalId, reloc: Reloc) -> Word {
     Word::address(Target::Global(global), reloc)
+}
+
+/// Whether a global's address can be an immediate.
+#[inline]
+pub(super) fn is_absolute(cx: &Context, id: GlobalId) -> bool {
+    let global = &cx.module[id];
+    match cx.config.pic {
+        true => global.annotations.as_ref().is_some_and(|annotations| annotations.absolute),
+        false => global.tls.is_none() && !cx.module.is_imported(id),
+    }
 }
 
 impl Lowerer<'_> {
@@ -21,17 +34,28 @@ impl Lowerer<'_> {
         *self.got.get_or_insert_with(|| self.out.new_vreg(crate::x86::Class::Int))
     }
 
+    /// Makes the entry define it, for a use that is lowered later.
+    pub(super) fn reserve_got(&mut self) {
+        if self.cx.config.optimize {
+            self.got();
+        } else {
+            self.got_slot.get_or_insert_with(|| self.out.new_spill_slot(crate::x86::Class::Int));
+        }
+    }
+
     pub(super) fn absolute_symbol(&self, global: GlobalId, offset: i32) -> Option<Word> {
-        let is_absolute = !self.cx.config.pic && self.cx.module[global].tls.is_none();
-        is_absolute.then(|| global_word(global, Reloc::Direct).plus(offset))
+        is_absolute(self.cx, global).then(|| global_word(global, Reloc::Direct).plus(offset))
     }
 
     /// Whether the static linker settles the symbol's distance from this code.
-    pub(super) fn is_near(&self, global: GlobalId) -> bool {
-        let global = &self.cx.module[global];
+    pub(super) fn is_near(&self, id: GlobalId) -> bool {
+        if !self.cx.config.pic {
+            return !self.cx.module.is_imported(id);
+        }
+        let global = &self.cx.module[id];
         let is_label = matches!(global.kind, GlobalKind::Label { .. });
         let may_be_elsewhere = global.linkage == Linkage::ExternWeak || matches!(global.kind, GlobalKind::IFunc { .. });
-        !self.cx.config.pic || is_label || global.dso_local && !may_be_elsewhere
+        is_label || global.dso_local && !may_be_elsewhere
     }
 
     /// The address of something in this executable or library.
@@ -43,13 +67,18 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The word that holds a global's address: in the GOT, or on Windows in the import table.
     pub(super) fn got_entry(&mut self, global: GlobalId) -> Address {
-        Address::at(Base::Reg(self.got()), global_word(global, Reloc::Got))
+        let base = if self.cx.config.pic { Base::Reg(self.got()) } else { Base::None };
+        Address::at(base, global_word(global, Reloc::Got))
     }
 
     pub(super) fn symbol_address(&mut self, global: GlobalId) -> Address {
         if let Some(model) = self.cx.module[global].tls {
             return self.thread_local_address(global, model);
+        }
+        if let Some(word) = self.absolute_symbol(global, 0) {
+            return Address::at(Base::None, word);
         }
         if self.is_near(global) {
             return self.near_address(Target::Global(global));
@@ -72,6 +101,12 @@ impl Lowerer<'_> {
 
     fn thread_local_address(&mut self, global: GlobalId, declared: TlsModel) -> Address {
         let (module, pic) = (self.cx.module, self.cx.config.pic);
+        if module.system.is_coff() {
+            let index = Address::at(Base::None, global_word(module.runtime_symbol("_tls_index"), Reloc::Direct));
+            let [index, array] = [index, Address::at(Base::Fs, TLS_ARRAY)].map(|at| self.source_reg(Source::Mem(at)));
+            let entry = Address { index: Some(index), shift: 2, ..Address::at(Base::Reg(array), 0) };
+            return Address::at(Base::Reg(self.source_reg(Source::Mem(entry))), global_word(global, Reloc::DtpOff));
+        }
         let is_own = module[global].dso_local || !pic && module[global].is_defined();
         let model = match (pic && !module.flags.pie, is_own) {
             (true, false) => TlsModel::GeneralDynamic,

@@ -85,7 +85,7 @@ impl Lowerer<'_> {
 
     /// `__builtin_setjmp` and `__builtin_longjmp`. Only ebp and esp survive the way back.
     fn builtin_jump(&mut self, value: Value, intrinsic: Intrinsic) -> Result<()> {
-        let flags = self.cx.module.flags;
+        let flags = &self.cx.module.flags;
         if flags.cf_protection_branch || flags.cf_protection_return {
             return Err(self.unsupported(value, &format!("`llvm.{}` with `cf-protection`", intrinsic.name())));
         }

@@ -46,7 +46,12 @@ pub fn of_result(flags: ParamFlags) -> String {
 }
 
 pub fn of_parameter(attrs: ParamAttrs) -> String {
-    let by_value = format!("byval([{} x i8]) align {}", attrs.size, attrs.align.bytes().max(4));
+    let by_value = format!(
+        "{}([{} x i8]) align {}",
+        if attrs.flags.contains(ParamFlags::INALLOCA) { "inalloca" } else { "byval" },
+        attrs.size,
+        attrs.align.bytes().max(4)
+    );
     words(" ", [&of_result(attrs.flags), when(attrs.flags.contains(ParamFlags::BYVAL), &by_value)])
 }
 

@@ -164,7 +164,7 @@ fn special_array(name: &str, ty: &str, members: Vec<String>) -> String {
 }
 
 fn module_flags(module: &Module) -> String {
-    let flags = module.flags;
+    let flags = &module.flags;
     let settings = [
         ("PIE Level", 2 * u32::from(flags.pie)),
         ("NumRegisterParameters", flags.register_parameters),

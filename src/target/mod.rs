@@ -16,5 +16,5 @@ pub use features::{FeatureEdits, FeatureProblem};
 pub use intrinsics::{IntrinsicMeaning, IntrinsicType, X86Intrinsic};
 pub use layout::DataLayout;
 pub use sse::{Sse, SseForm};
-pub use systems::{ExceptionModel, ObjectFormat, System, Toolchain};
+pub use systems::{ExceptionModel, GuardFailure, ObjectFormat, StackGuard, System, Toolchain};
 pub use triple::TargetOverride;

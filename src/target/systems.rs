@@ -3,7 +3,6 @@
 use super::DataLayout;
 
 #[derive(Debug)]
-#[allow(dead_code)]
 pub struct System {
     /// One triple that names it.
     pub triple: &'static str,
@@ -25,8 +24,8 @@ pub struct System {
     pub exceptions: ExceptionModel,
     /// The libgcc routines that its library has under another name. These pop their arguments.
     pub helpers: &'static [(&'static str, &'static str)],
-    /// The `float` routines that its C library lacks. Those for `double` stand in.
-    pub missing_float_routines: &'static [&'static str],
+    /// The maths routines that its libraries lack. Those for `double` stand in.
+    pub missing_routines: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -52,6 +51,11 @@ pub enum StackGuard {
     Variable(&'static str),
     /// Each executable and shared library has its own.
     HiddenVariable(&'static str),
+}
+
+impl StackGuard {
+    pub const THREAD: Self = Self::Thread(20);
+    pub const VARIABLE: Self = Self::Variable("__stack_chk_guard");
 }
 
 /// What a function calls when its copy of the secret has changed.
@@ -83,13 +87,13 @@ const ELF: System = System {
     freestanding: false,
     stack_align: 4,
     needs_stack_probes: false,
-    guard: StackGuard::Variable("__stack_chk_guard"),
+    guard: StackGuard::VARIABLE,
     guard_failure: GuardFailure::Gnu,
     callee_pops_sret: true,
     thiscall_sret_on_stack: true,
     exceptions: ExceptionModel::Dwarf,
     helpers: &[],
-    missing_float_routines: &[],
+    missing_routines: &[],
 };
 
 const WINDOWS: System = System {
@@ -105,7 +109,7 @@ const WINDOWS: System = System {
 pub static LINUX: System = System {
     triple: "i686-unknown-linux-gnu",
     stack_align: 16,
-    guard: StackGuard::Thread(20),
+    guard: StackGuard::THREAD,
     guard_failure: GuardFailure::GnuLocal,
     ..ELF
 };
@@ -133,9 +137,30 @@ pub static MSVC: System = System {
     thiscall_sret_on_stack: true,
     exceptions: ExceptionModel::Funclets,
     helpers: &[("__divdi3", "_alldiv"), ("__udivdi3", "_aulldiv"), ("__moddi3", "_allrem"), ("__umoddi3", "_aullrem")],
-    missing_float_routines: &[
-        "acosf", "asinf", "atan2f", "atanf", "ceilf", "cosf", "coshf", "expf", "floorf", "fmodf", "frexpf", "ldexpf",
-        "log10f", "logf", "modff", "powf", "sinf", "sinhf", "sqrtf", "tanf", "tanhf",
+    missing_routines: &[
+        "__powidf2",
+        "__powisf2",
+        "acosf",
+        "asinf",
+        "atan2f",
+        "atanf",
+        "ceilf",
+        "cosf",
+        "coshf",
+        "expf",
+        "floorf",
+        "fmodf",
+        "frexpf",
+        "ldexpf",
+        "log10f",
+        "logf",
+        "modff",
+        "powf",
+        "sinf",
+        "sinhf",
+        "sqrtf",
+        "tanf",
+        "tanhf",
     ],
     ..WINDOWS
 };

@@ -14,7 +14,7 @@ pub enum ArgPlace {
     Stack(u32),
 }
 
-const XMM: [PReg; 4] = [PReg::xmm(0), PReg::xmm(1), PReg::xmm(2), PReg::xmm(3)];
+const XMM: [PReg; 6] = [PReg::xmm(0), PReg::xmm(1), PReg::xmm(2), PReg::xmm(3), PReg::xmm(4), PReg::xmm(5)];
 
 /// What esp is aligned to at a call.
 #[inline]
@@ -53,12 +53,12 @@ impl Arguments {
     pub fn new(signature: &Signature, cx: &Context) -> Self {
         let variadic = signature.flags.contains(CallFlags::VARIADIC);
         let ints: &[PReg] = match signature.conv {
-            CallConv::Fast | CallConv::Tail | CallConv::FastCall => &[PReg::ECX, PReg::EDX],
+            CallConv::Fast | CallConv::Tail | CallConv::FastCall | CallConv::VectorCall => &[PReg::ECX, PReg::EDX],
             CallConv::ThisCall => &[PReg::ECX],
             _ if variadic => &[],
             _ => &[PReg::EAX, PReg::EDX, PReg::ECX],
         };
-        let vectors = if variadic { &[] } else { &XMM[..3] };
+        let vectors = &XMM[..if signature.conv == CallConv::VectorCall { 6 } else { 3 * usize::from(!variadic) }];
 
         Self {
             system: cx.module.system,
@@ -99,21 +99,24 @@ impl Arguments {
         let asked = flags.contains(ParamFlags::INREG);
         let is_commonplace = self.conv == C && ty.is_word() && !flags.intersects(ParamFlags::INREG | ParamFlags::NEST);
         // While ecx is free, thiscall passes even a `byval` pointer in it, and copies nothing.
-        if is_commonplace || flags.contains(ParamFlags::BYVAL) && self.conv != ThisCall {
+        if is_commonplace
+            || flags.contains(ParamFlags::BYVAL) && (self.conv != ThisCall || flags.contains(ParamFlags::INALLOCA))
+        {
             None
         } else if ty.is_word() {
             let nest = if self.conv.is_like_c() { PReg::ECX } else { PReg::EAX };
             let unasked = self.conv.is_fast()
                 || self.conv == ThisCall && !(flags.contains(ParamFlags::SRET) && self.system.thiscall_sret_on_stack);
             // fastcall has a third register, for an argument of at most 16 bits.
-            let spare = (self.conv == FastCall && ty.bits() <= 16).then_some(&PReg::EAX);
+            let spare = (matches!(self.conv, FastCall | VectorCall) && ty.bits() <= 16).then_some(&PReg::EAX);
             let usual = self.ints.iter().chain(spare).filter(|_| asked || unasked);
             let mut candidates = flags.contains(ParamFlags::NEST).then_some(&nest).into_iter().chain(usual);
             let register = *candidates.find(|register| !self.taken.contains(register))?;
             self.taken.push(register);
             Some(register)
         } else {
-            let is_wanted = asked && ty != Type::F80 || self.conv.is_fast() && matches!(ty, Type::F32 | Type::F64);
+            let is_wanted =
+                asked && ty != Type::F80 || self.conv.has_floats_in_xmm() && matches!(ty, Type::F32 | Type::F64);
             (ty.is_vector() || is_wanted && self.has_sse2).then(|| self.vectors.split_off_first().copied())?
         }
     }
@@ -132,7 +135,9 @@ impl Arguments {
     /// How many of those bytes the callee pops.
     pub fn popped_bytes(&self) -> u32 {
         match self.conv {
-            CallConv::StdCall | CallConv::FastCall | CallConv::ThisCall if !self.variadic => self.stack,
+            CallConv::StdCall | CallConv::FastCall | CallConv::ThisCall | CallConv::VectorCall if !self.variadic => {
+                self.stack
+            }
             _ if self.granule.is_some() => self.stack_bytes(),
             CallConv::Fast | CallConv::Tail => 0,
             _ => 4 * u32::from(self.pops_result_pointer && self.system.callee_pops_sret),
@@ -145,24 +150,34 @@ pub fn stack_size(ty: Type, attrs: ParamAttrs) -> u32 {
     size.checked_next_multiple_of(4).unwrap_or(u32::MAX)
 }
 
+/// How many XMM registers floats may be returned in, before the x87 takes them.
+#[inline]
+pub fn float_result_registers(signature: &Signature, cx: &Context) -> u32 {
+    if cx.returns_floats_in_xmm(signature) { 3 + u32::from(signature.conv == CallConv::VectorCall) } else { 0 }
+}
+
 /// Places the results of one signature. The legaliser has sent to memory those that do not fit.
 pub struct Results {
-    floats_in_xmm: bool,
+    /// A float goes to the x87 once no more than so many XMM registers are left.
+    xmm_not_for_floats: usize,
     ints: &'static [PReg],
     vectors: &'static [PReg],
 }
 
 impl Results {
     pub fn new(signature: &Signature, cx: &Context) -> Self {
-        let floats_in_xmm = cx.returns_floats_in_xmm(signature);
-        Self { floats_in_xmm, ints: &[PReg::EAX, PReg::EDX, PReg::ECX], vectors: &XMM }
+        Self {
+            xmm_not_for_floats: 4 - float_result_registers(signature, cx) as usize,
+            ints: &[PReg::EAX, PReg::EDX, PReg::ECX],
+            vectors: &XMM[..4],
+        }
     }
 
     /// `None` for the next place on the x87 stack.
     pub fn place(&mut self, ty: Type) -> Option<PReg> {
         let registers = match ty {
             Type::F80 => return None,
-            Type::F32 | Type::F64 if !self.floats_in_xmm || self.vectors.len() <= 1 => return None,
+            Type::F32 | Type::F64 if self.vectors.len() <= self.xmm_not_for_floats => return None,
             _ if ty.is_word() => &mut self.ints,
             _ => &mut self.vectors,
         };

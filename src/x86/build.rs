@@ -16,6 +16,8 @@ pub enum Base {
     Reserved(Register),
     /// The thread's own segment, gs.
     Thread,
+    /// The start of the segment fs, which is the thread's on Windows.
+    Fs,
 }
 
 /// `base + (index << shift) + displacement`
@@ -170,6 +172,7 @@ impl Build<'_> {
             Base::Frame(slot) => self.inst.frame = Some(slot),
             Base::Reserved(register) => self.inst.template.mem.base = register,
             Base::Thread => self.inst.template.prefix = Prefix::Gs,
+            Base::Fs => self.inst.template.prefix = Prefix::Fs,
         }
         if let Some(index) = address.index {
             self.inst.template.mem.shift = address.shift;

@@ -31,6 +31,7 @@ pub enum Prefix {
     Lock,
     /// On a string instruction, which has no [`Arg`]s.
     Rep,
+    Fs,
     Gs,
     NoTrack,
 }

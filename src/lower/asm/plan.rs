@@ -241,7 +241,7 @@ impl<'e, 'a> Planner<'e, 'a> {
                 {
                     return Some(Meaning::Edge(edge + 1));
                 }
-                let is_absolute = !self.cx.config.pic && self.cx.module[global].tls.is_none();
+                let is_absolute = crate::lower::symbol::is_absolute(self.cx, global);
                 let has_no_choice = constraint.general == RegSet(0) && !constraint.memory;
                 (is_absolute || has_no_choice).then_some(Meaning::Symbol(global, offset))
             }

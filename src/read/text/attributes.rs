@@ -190,7 +190,7 @@ impl Parser<'_, '_> {
         self.text.advance(word.len());
         let argument = match word {
             b"align" | b"alignstack" => Argument::number(alignment_bytes(&mut self.text)?),
-            b"byval" => self.copied_type()?,
+            b"byval" | b"inalloca" => self.copied_type()?,
             b"dereferenceable" => {
                 self.text.expect(b'(')?;
                 let bytes = self.text.number()?;

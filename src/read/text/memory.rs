@@ -32,7 +32,8 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn alloca(&mut self) -> Result<Value> {
-        if self.text.is_word("inalloca") || self.text.is_word("swifterror") {
+        let is_inalloca = self.text.eat_word("inalloca");
+        if self.text.is_word("swifterror") {
             return Err(unsupported(self.text.pos(), format!("'{}'", self.text.token())));
         }
         let ty = self.sized_type()?;
@@ -48,7 +49,7 @@ impl Parser<'_, '_> {
                 return Err(self.text.expected("'align'"));
             }
         }
-        self.b.alloca(ty, count, align)
+        if is_inalloca { self.b.argument_area(ty, count, align) } else { self.b.alloca(ty, count, align) }
     }
 
     #[inline(always)]
