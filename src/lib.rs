@@ -49,6 +49,7 @@ mod x86;
 #[doc(hidden)]
 pub use api::testing;
 pub use api::{
-    BinaryOp, Block, Comparison, Conversion, FunctionBuilder, Global, Module, ModuleBuilder, Type, Value, Variable,
+    AtomicOp, BinaryOp, Block, Call, Comparison, Conversion, FunctionBuilder, Global, Module, ModuleBuilder, Ordering,
+    Passing, Property, Type, Value, Variable,
 };
 pub use api::{Error, FileType, OptLevel, Options, Position, RelocationModel, Warning, compile, compile_with_warnings};

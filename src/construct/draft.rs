@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::{BodyBuilder, Declaration};
 use crate::config::Config;
-use crate::ir::{Block, BlockData, Fault, Function, GlobalId, Module, Op, Result, Type, Value};
+use crate::ir::{Block, BlockData, Fault, Function, GlobalId, Module, Op, Pos, Result, Type, Value};
 use crate::verify;
 
 /// It holds what a [`BodyBuilder`] would, and borrows the module for one step at a time. It has no phis.
@@ -15,6 +15,7 @@ pub struct Draft {
     /// Where instructions go.
     pub block: Block,
     lists: SecondaryMap<Block, Vec<Value>>,
+    origin: Pos,
     frame_bytes: u64,
     has_identities: bool,
 }
@@ -25,11 +26,22 @@ impl Draft {
         let mut b = BodyBuilder::new(module, &Config::default());
         let params = declared.map(|(id, declaration)| b.begin_function(id, declaration, 0)).unwrap_or_default();
         let block = b.f.blocks.push(BlockData { params, ..BlockData::default() });
-        Self { f: b.f, block, lists: SecondaryMap::new(), frame_bytes: 0, has_identities: false }
+        if let Some((_, declaration)) = declared {
+            b.begin_code(declaration).expect("a call with no arguments is valid");
+        }
+        let mut lists = SecondaryMap::new();
+        lists[block] = b.list;
+        Self { f: b.f, block, lists, origin: 0, frame_bytes: 0, has_identities: false }
     }
 
     pub fn is_terminated(&self, block: Block) -> bool {
         self.lists[block].last().is_some_and(|&last| self.f.op(last).is_terminator())
+    }
+
+    /// Gives all that is added from now on this location.
+    pub fn locate(&mut self, node: u32) {
+        self.origin += 1;
+        self.f.locations.push((self.origin, node));
     }
 
     /// Adds to the current block.
@@ -49,14 +61,15 @@ impl Draft {
     pub fn build_first<T>(&mut self, module: &Module, step: impl FnOnce(&mut BodyBuilder) -> Result<T>) -> Result<T> {
         let block = std::mem::replace(&mut self.block, Function::ENTRY);
         let later = std::mem::take(&mut self.lists[Function::ENTRY]);
+        let origin = std::mem::take(&mut self.origin);
         let result = self.build(module, step);
         self.lists[Function::ENTRY].extend(later);
-        self.block = block;
+        (self.block, self.origin) = (block, origin);
         result
     }
 
     fn exchange(&mut self, b: &mut BodyBuilder) {
-        b.block = self.block;
+        (b.block, b.origin) = (self.block, self.origin);
         std::mem::swap(&mut self.f, &mut b.f);
         std::mem::swap(&mut self.lists[self.block], &mut b.list);
         std::mem::swap(&mut self.frame_bytes, &mut b.frame_bytes);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::config::Config;
 use crate::debug;
+use crate::ir::metadata::BuiltMetadata;
 use crate::ir::metadata::Metadata;
 use crate::ir::{Function, GlobalId, Module, Result};
 use crate::read::{BodyReader, Program};
@@ -12,7 +13,7 @@ use crate::read::{BodyReader, Program};
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
     Read(&'a Program<'a>),
-    Built(&'a Module<'a>, &'a [Function]),
+    Built(&'a Module<'a>, &'a [Function], &'a BuiltMetadata),
 }
 
 /// One worker's way to the bodies.
@@ -23,14 +24,14 @@ pub enum Bodies<'a> {
 
 impl<'a> Input<'a> {
     pub fn module(self) -> &'a Module<'a> {
-        let (Self::Read(Program { module, .. }) | Self::Built(module, _)) = self;
+        let (Self::Read(Program { module, .. }) | Self::Built(module, ..)) = self;
         module
     }
 
     pub fn bodies(self, config: &Config) -> Bodies<'a> {
         match self {
             Self::Read(program) => Bodies::Read(BodyReader::new(program, config), program),
-            Self::Built(_, functions) => Bodies::Built(functions.iter().map(|f| (f.id, f)).collect()),
+            Self::Built(_, functions, _) => Bodies::Built(functions.iter().map(|f| (f.id, f)).collect()),
         }
     }
 }

@@ -27,7 +27,7 @@ use std::ffi::OsString;
 
 use crate::assemble::{Form, Job};
 use crate::config::Config;
-use crate::ir::metadata::{BuiltMetadata, Metadata};
+use crate::ir::metadata::Metadata;
 use crate::ir::{GlobalId, GlobalKind, Module};
 use crate::object::{self, Image};
 use crate::read::Program;
@@ -93,8 +93,11 @@ fn compile_module(
     inspection: &Inspection,
     report: &mut Report,
 ) -> Result<Image, Failure> {
-    let (module, none) = (input.module(), BuiltMetadata::default());
-    let metadata: &dyn Metadata = if let Input::Read(program) = input { program } else { &none };
+    let module = input.module();
+    let metadata: &dyn Metadata = match input {
+        Input::Read(program) => program,
+        Input::Built(.., metadata) => metadata,
+    };
     let pic = settings.config.pic || settings.model_from_module && module.flags.pic;
     // A DLL is relocated when it is loaded, so Windows has one relocation model.
     let config = &Config { pic: pic && !module.system.is_coff(), ..settings.config.clone() };

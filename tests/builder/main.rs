@@ -1,5 +1,6 @@
 //! The builder API: what it makes runs and prints, and misuse is an error.
 
+mod classes;
 #[path = "../lit/features.rs"]
 mod features;
 mod misuse;
@@ -18,6 +19,12 @@ const TESTS: &[Test] = &[
     ("the_example_language_runs", &["native"], programs::the_example_language_runs),
     ("printed_modules_mean_the_same", &[], programs::printed_modules_mean_the_same),
     ("llc_accepts_printed_modules", &["llc-22"], programs::llc_accepts_printed_modules),
+    ("a_language_with_classes_runs", &["libstdc++", "readelf"], classes::a_language_with_classes_runs),
+    (
+        "llc_agrees_on_the_language_with_classes",
+        &["libstdc++", "llc-22"],
+        classes::llc_agrees_on_the_language_with_classes,
+    ),
     ("each_misuse_is_named", &[], misuse::each_misuse_is_named),
     ("random_calls_never_panic", &[], misuse::random_calls_never_panic),
 ];

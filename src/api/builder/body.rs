@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::handles::Owner;
 use crate::config::Config;
-use crate::construct::{BodyBuilder, Callee, Declaration, Draft};
+use crate::construct::{Declaration, Draft};
 use crate::ir::{
-    Access, Align, CallFlags, Contents, Context, Edge, Fault, Flags, Function, GlobalId, Module, Op, ParamAttrs,
-    Result, Signature, Slot, Span, Table, Type, Value,
+    Access, Align, Contents, Context, Edge, Fault, Function, GlobalId, Module, Op, Result, Slot, Span, Table, Type,
+    Value,
 };
 use crate::opt::{dce, mem2reg, ssa};
 
@@ -62,34 +62,19 @@ impl Body {
         })
     }
 
-    /// With no declaration, the callee's parameters have the types of the arguments.
-    pub fn call(
-        &mut self,
-        module: &Module,
-        callee: Value,
-        declared: Option<Declaration>,
-        result: Type,
-        args: &[Value],
-    ) -> Result<Value> {
-        self.draft.build(module, |b| {
-            let signature = match declared {
-                Some(declared) => signature_of(b, declared, args)?,
-                None => Signature { fixed: args.len() as u32, ..Signature::default() },
-            };
-            let mut call = b.begin_call(Callee::Address(callee, declared), 0, result, signature, Flags::empty());
-            for &arg in args {
-                b.add_argument(&mut call, arg, ParamAttrs::default());
-            }
-            Ok(b.end_call(&mut call)?.expect("only an intrinsic comes to nothing"))
-        })
+    pub fn zero(&mut self, ty: Type) -> Value {
+        let f = &mut self.draft.f;
+        if ty.is_vector() || ty.is_aggregate() { f.add(Op::Zero, ty, &[], 0) } else { f.constant(ty, 0) }
     }
 
-    pub fn finish(self, module: &Module) -> Result<Function> {
-        let Self { mut draft, variables, .. } = self;
+    pub fn finish(mut self, module: &Module) -> Result<Function> {
+        let variables = std::mem::take(&mut self.variables);
+        let zeros: Vec<_> = variables.iter().filter_map(|(slot, &ty)| Some((slot, self.zero(ty?)))).collect();
+        let mut draft = self.draft;
         draft.build_first(module, |b| {
-            for (slot, ty) in variables.iter().filter_map(|(slot, &ty)| Some((slot, ty?))) {
-                let operands = [b.f.constant(ty, 0), b.leaf(Op::Slot(slot), Type::PTR)];
-                b.emit(Op::Store(ACCESS), Type::VOID, &operands)?;
+            for (slot, zero) in zeros {
+                let address = b.leaf(Op::Slot(slot), Type::PTR);
+                b.emit(Op::Store(ACCESS), Type::VOID, &[zero, address])?;
             }
             Ok(())
         })?;
@@ -99,19 +84,6 @@ impl Body {
         f.contents |= Contents::UNOPTIMIZED;
         Ok(f)
     }
-}
-
-/// Checks the arguments of a call against the callee's parameters.
-fn signature_of(b: &BodyBuilder, declared: Declaration, args: &[Value]) -> Result<Signature> {
-    let (flags, given, wanted) =
-        (declared.prototype.flags & CallFlags::VARIADIC, args.len(), declared.parameters().len());
-    if given < wanted || given > wanted && flags.is_empty() {
-        return Err(Fault::unlocated(format!("a call has {given} arguments for {wanted} parameters")));
-    }
-    for (&arg, parameter) in args.iter().zip(declared.parameters()) {
-        b.expect_type(b.f.ty(arg), parameter.ty, 0)?;
-    }
-    Ok(Signature { conv: declared.prototype.conv, flags, fixed: wanted as u32, ..Signature::default() })
 }
 
 /// Where SSA form would be of quadratic size, the variables stay in memory.

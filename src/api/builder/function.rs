@@ -1,16 +1,19 @@
 //! Instructions, one call at a time.
 
+use smallvec::SmallVec;
+
 use super::body::{ACCESS, Body};
-use super::module::about;
 use super::{BinaryOp, Block, Comparison, Conversion, Global, ModuleBuilder, Type, Value, Variable};
+use crate::construct::BodyBuilder;
 use crate::ir::{self, Align, BlockData, Fault, Function, GlobalId, GlobalKind, Op, Result};
 use crate::verify;
 
 /// Appends instructions to the blocks of one function, starting in its entry block.
 ///
 /// Each block ends with one terminator: [`jump`](Self::jump), [`branch`](Self::branch),
-/// [`switch`](Self::switch), [`ret`](Self::ret) or [`unreachable`](Self::unreachable). There are no
-/// phis to write: keep what changes in a [`Variable`], and it becomes SSA values at the end.
+/// [`switch`](Self::switch), [`ret`](Self::ret) or [`unreachable`](Self::unreachable), or one of the two
+/// for exceptions. There are no phis to write: keep what changes in a [`Variable`], and it becomes SSA
+/// values at the end.
 ///
 /// ```
 /// use icefold::{BinaryOp, Comparison, ModuleBuilder, Type};
@@ -44,9 +47,9 @@ use crate::verify;
 #[derive(Debug)]
 #[must_use = "the function has no body until `finish` is called"]
 pub struct FunctionBuilder<'m> {
-    builder: &'m mut ModuleBuilder,
-    function: Global,
-    body: Body,
+    pub(super) builder: &'m mut ModuleBuilder,
+    pub(super) function: Global,
+    pub(super) body: Body,
 }
 
 impl<'m> FunctionBuilder<'m> {
@@ -98,10 +101,13 @@ impl<'m> FunctionBuilder<'m> {
         })
     }
 
-    /// A constant integer or address, from the low bits of `value`.
+    /// A constant integer or address, from the low bits of `value`, or with its sign extended.
     pub fn int(&mut self, ty: Type, value: i64) -> Value {
         self.make(|body, _| match ty.0.is_int() || ty == Type::PTR {
-            true => Ok(body.draft.f.constant(ty.0, value as u64)),
+            true => {
+                let words = (0..ty.0.bits().div_ceil(32)).map(|word| (value >> (32 * word).min(63)) as u32);
+                Ok(body.draft.f.wide_constant(ty.0, &words.collect::<SmallVec<[u32; 4]>>()))
+            }
             false => Err(Fault::unlocated("an integer constant needs an integer or pointer type")),
         })
     }
@@ -125,7 +131,7 @@ impl<'m> FunctionBuilder<'m> {
     /// A mutable local, which is zero when the function starts. It has no address.
     pub fn variable(&mut self, ty: Type) -> Variable {
         let slot = self.attempt(|body, builder| {
-            verify::value_type(&builder.module.ir.types, ty.0, 0)?;
+            builder.value_type(ty)?;
             let slot = body.draft.f.slots.next_key();
             body.draft.build(&builder.module.ir, |b| b.slot(ty.0, 1, Align::of(4)))?;
             body.variables[slot] = Some(ty.0);
@@ -156,9 +162,14 @@ impl<'m> FunctionBuilder<'m> {
         self.emit(op.op(), None, &[a, b])
     }
 
-    /// Compares two values, and gives a [`Type::I1`].
+    /// Compares two values, and gives a [`Type::I1`], or for vectors a vector of them.
     pub fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
-        self.emit(comparison.op(), Some(Type::I1), &[a, b])
+        self.build(&[a, b], |b, operands, _| b.compare(comparison.op(), [operands[0], operands[1]], ir::Flags::empty()))
+    }
+
+    /// A float with its sign changed.
+    pub fn negate(&mut self, value: Value) -> Value {
+        self.emit(Op::FNeg, None, &[value])
     }
 
     /// Converts a value to another type.
@@ -186,34 +197,13 @@ impl<'m> FunctionBuilder<'m> {
 
     /// Reads memory, at an address of any alignment.
     pub fn load(&mut self, ty: Type, address: Value) -> Value {
-        self.attempt(|_, builder| verify::value_type(&builder.module.ir.types, ty.0, 0));
+        self.attempt(|_, builder| builder.value_type(ty));
         self.emit(Op::Load(ACCESS), Some(ty), &[address])
     }
 
     /// Writes memory, at an address of any alignment.
     pub fn store(&mut self, value: Value, address: Value) {
         self.emit(Op::Store(ACCESS), Some(Type::VOID), &[value, address]);
-    }
-
-    /// Calls a function. If its result is void, the value must not be used.
-    ///
-    /// Nothing is widened on the way. Give C code an [`I32`](Type::I32) where it takes a narrower
-    /// integer, and an [`F64`](Type::F64) where it takes a float after its `...`.
-    pub fn call(&mut self, function: Global, arguments: &[Value]) -> Value {
-        let callee = self.address_of(function);
-        self.make(|body, builder| {
-            let (module, id) = (&builder.module.ir, builder.owner.open(function.0, "global")?);
-            let declared = builder.prototypes.of(id).ok_or_else(|| about(&module[id], "is not a function"))?;
-            body.call(module, body.value(callee)?, Some(declared), declared.prototype.result, &body.values(arguments)?)
-        })
-    }
-
-    /// Calls the function at an address, whose parameters have the types of the arguments.
-    pub fn call_indirect(&mut self, address: Value, arguments: &[Value], result: Type) -> Value {
-        self.make(|body, builder| {
-            let arguments = body.values(arguments)?;
-            body.call(&builder.module.ir, body.value(address)?, None, result.0, &arguments)
-        })
     }
 
     /// Ends the block, and goes on in `target`.
@@ -228,7 +218,7 @@ impl<'m> FunctionBuilder<'m> {
 
     /// Ends the block with a choice among distinct values of an integer.
     pub fn switch(&mut self, key: Value, cases: &[(i64, Block)], default: Block) {
-        let Some(ty) = self.attempt(|body, _| Ok(Type(body.draft.f.ty(body.value(key)?)))) else { return };
+        let Some(ty) = self.attempt(|body, _| Ok(Type(body.draft.f.ty(body.value(key)?), None))) else { return };
         let operands: Vec<_> = [key].into_iter().chain(cases.iter().map(|&(case, _)| self.int(ty, case))).collect();
         self.terminate(Op::Switch, &operands, [default].into_iter().chain(cases.iter().map(|&(_, block)| block)));
     }
@@ -243,7 +233,7 @@ impl<'m> FunctionBuilder<'m> {
         self.emit(Op::Unreachable, Some(Type::VOID), &[]);
     }
 
-    fn terminate(
+    pub(super) fn terminate(
         &mut self,
         op: fn(ir::Span<ir::Edge>) -> Op,
         args: &[Value],
@@ -256,14 +246,25 @@ impl<'m> FunctionBuilder<'m> {
 
     /// With no type given, the result has that of the last operand.
     fn emit(&mut self, op: Op, ty: Option<Type>, args: &[Value]) -> Value {
-        self.make(|body, builder| {
-            let args = body.values(args)?;
-            let ty = ty.map_or_else(|| body.draft.f.ty(args[args.len() - 1]), |ty| ty.0);
-            body.emit(&builder.module.ir, op, ty, &args)
+        self.build(args, |b, args, builder| {
+            let ty = ty.map_or_else(|| Ok(b.f.ty(args[args.len() - 1])), |ty| builder.result_type(ty))?;
+            b.emit(op, ty, args)
         })
     }
 
-    fn make(&mut self, step: impl FnOnce(&mut Body, &ModuleBuilder) -> Result<ir::Value>) -> Value {
+    /// Takes a step of the construction layer, with these operands.
+    pub(super) fn build(
+        &mut self,
+        operands: &[Value],
+        step: impl FnOnce(&mut BodyBuilder, &[ir::Value], &ModuleBuilder) -> Result<ir::Value>,
+    ) -> Value {
+        self.make(|body, builder| {
+            let operands = body.values(operands)?;
+            body.draft.build(&builder.module.ir, |b| step(b, &operands, builder))
+        })
+    }
+
+    pub(super) fn make(&mut self, step: impl FnOnce(&mut Body, &ModuleBuilder) -> Result<ir::Value>) -> Value {
         let value = self.attempt(step);
         Value(self.body.owner.wrap(value))
     }

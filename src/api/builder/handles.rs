@@ -4,29 +4,29 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::ir::{self, Fault, Result};
 
-/// The type of a value, or of a function's result.
+/// The type of a value, or of a function's result. A struct or an array belongs to the builder that made it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Type(pub(super) ir::Type);
+pub struct Type(pub(super) ir::Type, pub(super) Option<Owner>);
 
 impl Type {
     /// No value. Only the result of a function can have it.
-    pub const VOID: Self = Self(ir::Type::VOID);
+    pub const VOID: Self = Self(ir::Type::VOID, None);
     /// A condition.
-    pub const I1: Self = Self(ir::Type::I1);
+    pub const I1: Self = Self(ir::Type::I1, None);
     /// An 8-bit integer. Integers have no sign; operations do.
-    pub const I8: Self = Self(ir::Type::I8);
+    pub const I8: Self = Self(ir::Type::I8, None);
     /// A 16-bit integer.
-    pub const I16: Self = Self(ir::Type::I16);
+    pub const I16: Self = Self(ir::Type::I16, None);
     /// A 32-bit integer.
-    pub const I32: Self = Self(ir::Type::I32);
+    pub const I32: Self = Self(ir::Type::I32, None);
     /// A 64-bit integer.
-    pub const I64: Self = Self(ir::Type::I64);
+    pub const I64: Self = Self(ir::Type::I64, None);
     /// An IEEE single, as C's `float`.
-    pub const F32: Self = Self(ir::Type::F32);
+    pub const F32: Self = Self(ir::Type::F32, None);
     /// An IEEE double.
-    pub const F64: Self = Self(ir::Type::F64);
+    pub const F64: Self = Self(ir::Type::F64, None);
     /// A 32-bit address.
-    pub const PTR: Self = Self(ir::Type::PTR);
+    pub const PTR: Self = Self(ir::Type::PTR, None);
 }
 
 /// A function or data, in the [`ModuleBuilder`](super::ModuleBuilder) that made it.

@@ -2,7 +2,11 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
+
 use super::handles::Owner;
+use super::lines::DebugInfo;
+use super::properties::Description;
 use super::{FunctionBuilder, Global, Type};
 use crate::api::{Error, Options};
 use crate::construct::{Parameter, Prototype, Prototypes};
@@ -36,15 +40,17 @@ pub struct ModuleBuilder {
     pub(super) owner: Owner,
     pub(super) module: Module,
     pub(super) prototypes: Prototypes,
+    pub(super) descriptions: FxHashMap<GlobalId, Description>,
     misuse: Option<Fault>,
 }
 
-/// A verified module. It displays as LLVM IR, which both icefold and LLVM accept.
+/// A verified module. It displays as LLVM IR without debug information, which both icefold and LLVM accept.
 #[derive(Debug)]
 pub struct Module {
     pub(super) ir: ir::Module<'static>,
     /// One for each of the module's definitions.
     pub(super) bodies: Vec<Function>,
+    pub(super) debug: DebugInfo,
 }
 
 impl Default for ModuleBuilder {
@@ -56,8 +62,14 @@ impl Default for ModuleBuilder {
 impl ModuleBuilder {
     /// A builder with nothing in it.
     pub fn new() -> Self {
-        let module = Module { ir: ir::Module::default(), bodies: Vec::new() };
-        Self { owner: Owner::new(), module, prototypes: Prototypes::default(), misuse: None }
+        let module = Module { ir: ir::Module::default(), bodies: Vec::new(), debug: DebugInfo::default() };
+        Self {
+            owner: Owner::new(),
+            module,
+            prototypes: Prototypes::default(),
+            descriptions: FxHashMap::default(),
+            misuse: None,
+        }
     }
 
     /// Declares a function with C's calling convention. Unless it is [`define`](Self::define)d, the
@@ -81,6 +93,13 @@ impl ModuleBuilder {
         self.add_data(name, false, initial, size, align)
     }
 
+    /// Declares data that the linker has to find.
+    pub fn external_data(&mut self, name: &str) -> Global {
+        let id =
+            self.attempt(None, |this| this.add(name, GlobalKind::Variable { constant: false, size: 0, init: None }));
+        Global(self.owner.wrap(id))
+    }
+
     /// Hides a definition from other modules, as C's `static` does.
     pub fn make_internal(&mut self, global: Global) {
         self.attempt(None, |this| {
@@ -102,6 +121,7 @@ impl ModuleBuilder {
             }
             Ok(id)
         });
+        self.settle(function);
         FunctionBuilder::new(self, id)
     }
 
@@ -137,6 +157,7 @@ impl ModuleBuilder {
                     _ => {}
                 }
             }
+            this.finish_globals()?;
             verify::data_size(&this.module.ir)
         });
         self.misuse.map_or(Ok(self.module), |fault| Err(Error::unlocated(fault.into())))
@@ -166,8 +187,10 @@ impl ModuleBuilder {
             if parameters.contains(&Type::VOID) {
                 return Err(about(&this.module.ir[id], "has a void parameter"));
             }
-            let parameters = parameters.iter().map(|ty| Parameter { ty: ty.0, attrs: Default::default(), name: 0 });
-            let mut prototype = Prototype::new(result.0, this.prototypes.parameters.collect(parameters));
+            let types = parameters.iter().map(|&ty| this.value_type(ty)).collect::<Result<Vec<_>>>()?;
+            let parameters = types.into_iter().map(|ty| Parameter { ty, attrs: Default::default(), name: 0 });
+            let mut prototype =
+                Prototype::new(this.result_type(result)?, this.prototypes.parameters.collect(parameters));
             prototype.flags.set(CallFlags::VARIADIC, variadic);
             this.prototypes.by_global[id] = Some(prototype);
             Ok(id)
@@ -216,7 +239,7 @@ impl Module {
     ///
     /// An executable was asked for, and the module does not define `main`, or something that it uses.
     pub fn compile(&self, options: &Options) -> std::result::Result<Vec<u8>, Error> {
-        let input = driver::Input::Built(&self.ir, &self.bodies);
+        let input = driver::Input::Built(&self.ir, &self.bodies, &self.debug.metadata);
         let image = driver::compile_input(input, &options.0, &Inspection::default(), &mut Report::default());
         image.map(|image| image.into_bytes()).map_err(Error::unlocated)
     }

@@ -40,6 +40,8 @@ pub enum BinaryOp {
     FMul,
     /// The quotient of two floats.
     FDiv,
+    /// The remainder of two floats, as C's `fmod`.
+    FRem,
 }
 
 impl BinaryOp {
@@ -62,6 +64,7 @@ impl BinaryOp {
             Self::FSub => ir::BinaryOp::FSub,
             Self::FMul => ir::BinaryOp::FMul,
             Self::FDiv => ir::BinaryOp::FDiv,
+            Self::FRem => ir::BinaryOp::FRem,
         })
     }
 }
@@ -153,7 +156,7 @@ pub enum Conversion {
     PtrToInt,
     /// From an integer to a pointer.
     IntToPtr,
-    /// Between an integer and a float of one size, keeping the bits.
+    /// Between integers, floats and vectors of one size, keeping the bits.
     Bitcast,
 }
 
