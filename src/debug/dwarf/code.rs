@@ -6,7 +6,7 @@ use gimli::constants::*;
 use gimli::write::{Address, AttributeValue, Expression, Location, LocationList, Range, RangeList, UnitEntryId};
 
 use super::DebugTarget;
-use super::unit::UnitBuilder;
+use super::unit::{Pending, UnitBuilder};
 use crate::debug::FunctionInfo;
 use crate::debug::expression::DwarfExpression;
 use crate::debug::function::{Local, Whereabouts};
@@ -24,6 +24,7 @@ impl UnitBuilder<'_> {
         if !self.with_code.insert(node) {
             return Err(Fault::at(node, "this subprogram is attached to more than one function"));
         }
+        self.describe_scope_of(&subprogram)?;
         let (file, (entry, _)) = (subprogram.reference(MdKey::File), self.entry_of(subprogram.into_owned()));
         self.describe_pending()?;
         // gimli writes a line table only if an entry refers to it.
@@ -144,7 +145,8 @@ impl UnitBuilder<'_> {
             return Ok(known);
         }
         let (node, entry) = (self.metadata.node(id)?, self.unit.reserve());
-        self.pending.push((entry, node));
+        self.describe_scope_of(&node)?;
+        self.pending.push(Pending { entry, node, has_parent: false });
         self.describe_pending()?;
         self.set(entry, DW_AT_inline, AttributeValue::Inline(DW_INL_inlined));
         self.origins.insert(id, entry);

@@ -3,7 +3,7 @@
 use gimli::constants::*;
 use gimli::write::{AttributeValue, Expression, UnitEntryId};
 
-use super::unit::UnitBuilder;
+use super::unit::{Pending, UnitBuilder};
 use crate::ir::Result;
 use crate::ir::metadata::{DiFlags, MdKey, MdKind, MdNode, MdValue, NodeId, SpFlags};
 
@@ -42,11 +42,13 @@ const ATTRIBUTES: usize = 6;
 
 impl<'a> UnitBuilder<'a> {
     pub fn describe_pending(&mut self) -> Result<()> {
-        while let Some((entry, node)) = self.pending.pop() {
-            // The definition of a member stands outside its class.
-            let is_outside = node.reference(MdKey::Declaration).is_some();
-            let parent = self.context(node.reference(MdKey::Scope).filter(|_| !is_outside))?;
-            self.unit.add_reserved(entry, parent, tag(&node)?);
+        while let Some(Pending { entry, node, has_parent }) = self.pending.pop() {
+            if !has_parent {
+                // The definition of a member stands outside its class.
+                let is_outside = node.reference(MdKey::Declaration).is_some();
+                let parent = self.context(node.reference(MdKey::Scope).filter(|_| !is_outside))?;
+                self.unit.add_reserved(entry, parent, tag(&node)?);
+            }
             self.describe(entry, &node)?;
         }
         Ok(())

@@ -22,6 +22,9 @@ impl<'a> UnitBuilder<'a> {
             node.expect(MdKind::GlobalVariableExpression, "a global variable with its expression")?;
             let variable = metadata.node(node.required(MdKey::Var, "a variable")?)?;
             variable.expect(MdKind::GlobalVariable, "a global variable")?;
+            if let Some(member) = variable.reference(MdKey::Declaration) {
+                self.describe_scope_of(&metadata.node(member)?)?;
+            }
             let (ty, (entry, _)) = (variable.reference(MdKey::Type), self.entry_of(variable));
             self.describe_pending()?;
             let source = SourceExpression::read(metadata, node.reference(MdKey::Expr))?;

@@ -4,7 +4,7 @@ use gimli::constants::*;
 use gimli::write::{AttributeValue, Expression, UnitEntryId};
 
 use super::entries::tag;
-use super::unit::UnitBuilder;
+use super::unit::{Pending, UnitBuilder};
 use crate::debug::expression::{DwarfExpression, SourceExpression, translate};
 use crate::ir::metadata::{DiFlags, MdKey, MdKind, MdNode, MdValue, NodeId};
 use crate::ir::{Fault, Result};
@@ -30,9 +30,6 @@ impl<'a> UnitBuilder<'a> {
             return self.add_variants(entry, owner, list);
         }
         for id in self.metadata.list(list)? {
-            if self.entries.contains_key(&id) && owner.number(MdKey::Tag) != DW_TAG_array_type.0.into() {
-                continue;
-            }
             let node = self.metadata.node(id)?;
             match node.kind {
                 MdKind::Subrange | MdKind::GenericSubrange | MdKind::SubrangeType => _ = self.add_part(entry, &node)?,
@@ -48,6 +45,11 @@ impl<'a> UnitBuilder<'a> {
                 }
                 // An Objective-C property means nothing here.
                 MdKind::Other => {}
+                kind if node.reference(MdKey::Scope) == Some(owner.id) && !self.entries.contains_key(&id) => {
+                    let member = self.unit.add(entry, tag(&node)?);
+                    self.entries.insert(id, (member, kind));
+                    self.pending.push(Pending { entry: member, node, has_parent: true });
+                }
                 _ => _ = self.entry_of(node),
             }
         }

@@ -20,6 +20,12 @@ pub struct SourceFile {
     pub number: u32,
 }
 
+pub struct Pending<'a> {
+    pub entry: UnitEntryId,
+    pub node: MdNode<'a>,
+    pub has_parent: bool,
+}
+
 pub struct UnitBuilder<'a> {
     pub(super) shared: Shared<'a>,
     pub metadata: &'a dyn Metadata,
@@ -35,7 +41,7 @@ pub struct UnitBuilder<'a> {
     /// The entries that the inlined copies of functions refer to.
     pub origins: FxHashMap<NodeId, UnitEntryId>,
     /// Entries that are referred to, and not yet filled in. Types lead to types, so this stands in for recursion.
-    pub pending: Vec<(UnitEntryId, MdNode<'a>)>,
+    pub pending: Vec<Pending<'a>>,
     pub code: Vec<Range>,
     pub with_code: FxHashSet<NodeId>,
     /// The functions whose `...` waits to follow their named parameters.
@@ -158,7 +164,7 @@ impl<'a> UnitBuilder<'a> {
                 if kind == MdKind::DerivedType && DiFlags::of(&node).contains(DiFlags::Artificial) {
                     self.artificial.insert(node.id);
                 }
-                self.pending.push((entry, node));
+                self.pending.push(Pending { entry, node, has_parent: false });
                 (entry, kind)
             }
         })
@@ -198,6 +204,12 @@ impl<'a> UnitBuilder<'a> {
         let is_only_inlined =
             kind == MdKind::Subprogram && self.origins.contains_key(&id) && !self.with_code.contains(&id);
         Ok(if is_only_inlined { self.origins[&id] } else { entry })
+    }
+
+    /// Describes the class of a member before the member is asked for, so that all stand in their own order.
+    pub fn describe_scope_of(&mut self, node: &MdNode) -> Result<()> {
+        self.context(node.reference(MdKey::Scope))?;
+        self.describe_pending()
     }
 
     /// Gives `None` for a unit that describes nothing.
