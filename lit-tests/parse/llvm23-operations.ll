@@ -40,8 +40,9 @@ define i32 @main() {
 }
 
 ; CHECK-LABEL: spin:
-; CHECK: [[LOOP:\.L[A-Za-z0-9_]+]]:
-; CHECK: jmp [[LOOP]]
+; CHECK: .p2align
+; CHECK-NEXT: [[LOOP:\.L[A-Za-z0-9_]+]]:
+; CHECK-NEXT: jmp [[LOOP]]
 define void @spin() {
   call void @llvm.looptrap()
   unreachable

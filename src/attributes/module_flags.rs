@@ -8,6 +8,7 @@ use crate::ir::{Align, Module, ModuleFlags, Pos, Result, limits};
 
 pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     honoured("NumRegisterParameters", |m, v| store(&mut m.register_parameters, v.number.min(3) as u32)),
+    honoured("PIC Level", |m, v| store(&mut m.pic, v.number != 0)),
     honoured("PIE Level", |m, v| store(&mut m.pie, v.number != 0)),
     honoured("RtLibUseGOT", |m, v| store(&mut m.no_plt, v.number != 0)),
     honoured("SemanticInterposition", |m, v| store(&mut m.semantic_interposition, v.number != 0)),
@@ -27,7 +28,6 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     elsewhere("Debug Info Version", "the debug information"),
     elsewhere("Dwarf Version", "the debug information"),
     // Nothing to do.
-    harmless("PIC Level", "the relocation model is an option, as in llc"),
     harmless("direct-access-external-data", "each symbol's `dso_local` says the same"),
     harmless("frame-pointer", "the default for functions that LLVM's passes add; each function has its own"),
     harmless("uwtable", "the default for functions that LLVM's passes add; each function has its own"),

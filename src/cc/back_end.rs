@@ -12,13 +12,10 @@ use crate::cli::diagnostic::{self, Severity};
 const WARNING_GROUPS: [&str; 2] = ["attribute-warning", "frame-larger-than"];
 
 pub fn arguments(invocation: &Invocation, translation: &Translation, name: &str) -> Result<Arguments, String> {
-    // Whether code is position-independent by default depends on how clang was built, so ask the IR.
-    let pic = memchr::memmem::rfind(&translation.ir, b", !\"PIC Level\", ").is_some();
     let implied = [
         ("-O0", translation.optimizer == Optimizer::Neither),
         ("--optimize", translation.optimizer == Optimizer::Icefold),
         ("-filetype=obj", invocation.goal != Goal::Assembly),
-        ("-relocation-model=pic", pic),
         ("-function-sections", invocation.is_on("-ffunction-sections")),
         ("-data-sections", invocation.is_on("-fdata-sections")),
         ("-x86-asm-syntax=intel", invocation.last(|name| name.starts_with("-masm=")).as_deref() == Some("-masm=intel")),

@@ -1,16 +1,18 @@
 //! Runs clang on one source, as far as the IR.
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
+use memchr::memmem;
 use tempfile::TempPath;
 
 use super::clang::Clang;
 use super::invocation::{Goal, Input, Invocation};
 use super::optimizer::Optimizer;
 use crate::cli::run::scratch_folder;
-use crate::cli::{files, interrupt};
+use crate::cli::{diagnostic, files, interrupt};
 
 const NAMED_AFTER_OUTPUT: &[&str] = &[
     "--coverage",
@@ -22,7 +24,9 @@ const NAMED_AFTER_OUTPUT: &[&str] = &[
     "-fmodule-output",
 ];
 
-const EMIT_IR: [&str; 2] = ["-S", "-emit-llvm"];
+/// Bitcode, without the order of each value's uses, which is slow to work out.
+const AS_BITCODE: &[&str] = &["-c", "-emit-llvm", "-Xclang", "-no-emit-llvm-uselists"];
+const AS_TEXT: &[&str] = &["-S", "-emit-llvm"];
 
 /// Page faults are a tenth of a front end's time, so glibc is asked for huge pages.
 const HEAP_TUNING: (&str, &str) =
@@ -41,14 +45,24 @@ pub fn translate(
     output: &Path,
 ) -> Result<Result<Translation, ExitStatus>, String> {
     let mut optimizer = Optimizer::choose(invocation)?;
-    let mut command = emitting_ir(clang, invocation);
-    command.args(dependency_flags(invocation, source));
-    if optimizer == Optimizer::Icefold {
-        command.args(["-Xclang", "-disable-llvm-passes"]);
-    }
     let namesake = namesake(invocation, source, output)?;
-    command.arg("-o").arg(namesake.as_deref().unwrap_or(Path::new("-")));
-    let mut outcome = clang.run(command.args(source.words()))?;
+    let command = |form| {
+        let mut command = emitting_ir(clang, invocation, form);
+        command.args(dependency_flags(invocation, source));
+        if optimizer == Optimizer::Icefold {
+            command.args(["-Xclang", "-disable-llvm-passes"]);
+        }
+        command.arg("-o").arg(namesake.as_deref().unwrap_or(Path::new("-"))).args(source.words());
+        command
+    };
+    // To write bitcode, LLVM parses the file's own assembly, and may refuse what the assembler will take.
+    // Text is slower, and serves then, and for a source that cannot be read twice.
+    let mut outcome =
+        match source.path.is_file().then(|| clang.run(command(AS_BITCODE).stderr(Stdio::piped()))).transpose()? {
+            Some(outcome) if memmem::find(&outcome.stderr, b"<inline asm>").is_none() => outcome,
+            _ => clang.run(&mut command(AS_TEXT))?,
+        };
+    drop(io::stderr().write_all(&outcome.stderr));
     let mut ir = match &namesake {
         Some(file) if outcome.status.success() => files::read(file)?,
         _ => files::Input::Copied(outcome.stdout),
@@ -57,15 +71,16 @@ pub fn translate(
         let folder = scratch_folder()?;
         let file = folder.path().join("unoptimised");
         files::write(&file, &ir, false)?;
-        outcome = clang.run(emitting_ir(clang, invocation).args(["-o", "-", "-x", "ir"]).arg(file))?;
+        outcome = clang.run(emitting_ir(clang, invocation, AS_TEXT).args(["-o", "-", "-x", "ir"]).arg(file))?;
         (ir, optimizer) = (files::Input::Copied(outcome.stdout), second_choice);
     }
     Ok(if outcome.status.success() { Ok(Translation { ir, optimizer }) } else { Err(outcome.status) })
 }
 
-fn emitting_ir(clang: &Clang, invocation: &Invocation) -> Command {
+fn emitting_ir(clang: &Clang, invocation: &Invocation, form: &[&str]) -> Command {
     let mut command = clang.part_of_job();
-    command.args(invocation.flags()).args(EMIT_IR).stdout(Stdio::piped());
+    command.args(diagnostic::is_coloured().then_some("-fcolor-diagnostics"));
+    command.args(invocation.flags()).args(form).stdout(Stdio::piped());
     command.envs(std::env::var_os(HEAP_TUNING.0).is_none().then_some(HEAP_TUNING));
     command
 }

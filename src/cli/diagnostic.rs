@@ -55,10 +55,7 @@ impl From<String> for Diagnostic {
 
 impl Diagnostic {
     pub fn show(&self, command: &str) {
-        let coloured = io::stderr().is_terminal()
-            && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-            && env::var_os("TERM").is_none_or(|name| name != "dumb");
-        note(&self.render(command, coloured));
+        note(&self.render(command, is_coloured()));
     }
 
     fn render(&self, command: &str, coloured: bool) -> String {
@@ -103,6 +100,12 @@ pub fn conclude(command: &'static str, body: impl FnOnce() -> Result<ExitCode, D
         diagnostic.show(command);
         ExitCode::FAILURE
     })
+}
+
+pub fn is_coloured() -> bool {
+    io::stderr().is_terminal()
+        && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
 /// Writes to standard error. If that fails, there is nowhere left to say so.
