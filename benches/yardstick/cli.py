@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import crates
 import debugger
 import floats
 import measure
@@ -17,10 +18,10 @@ from toolchain import REFERENCE_LLVM, Backend, Failure, Frontend, install_base
 
 CASES = Path(__file__).resolve().parents[2] / "lit-tests" / "cases"
 CRATES = WORKLOADS / "crates"
-SUITES = ("cases", "programs", "torture", "csmith", "packages")
+SUITES = ("cases", "programs", "torture", "csmith", "packages", "crates")
 MEASURES = ("compile-speed", "code-speed", "floats", "build-speed", "whole-build", "cargo", "debug", "scaling")
 
-Named = TypeVar("Named", Program, packages.Package)
+Named = TypeVar("Named", Program, packages.Package, crates.Crate)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -37,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--cpu", default="", help="the processor, for clang's -march and its -mcpu (default: pentium4)")
     add("--ir", default="O2", help="clang's flags without the first dash, such as O0 or 'O2 -g' (default: O2)")
     add("--clang", type=int, default=REFERENCE_LLVM, help="the clang version that makes the IR")
-    add("--only", help="program or package names, separated by commas")
+    add("--only", help="program, package or crate names, separated by commas")
     add("--folder", type=Path, default=CASES, help="where `cases` looks")
     add("--seeds", default="1:200", help="csmith seeds, FIRST:LAST")
     add("--rounds", type=int, default=3, help="timed runs, of which the fastest counts")
@@ -64,6 +65,9 @@ def holds(options: argparse.Namespace, programs: Sequence[Program]) -> bool:
     if options.job in ("packages", "build-speed"):
         builds = (select(packages.PACKAGES, options.only), options.backend, options.clang, levels)
         return packages.check(*builds) if options.job == "packages" else packages.build_speed(*builds, options.rounds)
+    if options.job == "crates":
+        toolsets.rust_for_i686()
+        return crates.check(select(crates.CRATES, options.only), options.backend, levels)
     programs = select(programs, options.only)
     match options.job:
         case "cases":
