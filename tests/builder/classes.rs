@@ -200,7 +200,7 @@ fn variadic_and_tail_calls(m: &mut ModuleBuilder) {
         f.ret(Some(total));
         f.switch_to(more);
         let arguments = [add_int(f, Type::I64, n, -1), f.binary(BinaryOp::Add, total, n)];
-        Some(f.call_with(step, &arguments, Call::new().must_tail()))
+        Some(f.call_with(step, &arguments, Call::new().tail()))
     });
     define(m, triangle, |f| {
         let n = f.parameter(0);
