@@ -24,6 +24,8 @@ pub enum Symbol {
     Tables(GlobalId),
     /// A function's exception table.
     Exceptions(GlobalId),
+    /// The code by which a function with funclets reaches its personality.
+    Handler(GlobalId),
     /// One of a function's constants.
     Constant(GlobalId, u32),
     /// A word that holds a global's address, for read-only tables in position-independent code.
@@ -42,6 +44,7 @@ impl Symbol {
             Target::Global(id) => Some(Self::Global(id)),
             Target::Label(label) => Some(Self::Label(function, label)),
             Target::Constant(index) => Some(Self::Constant(function, index)),
+            Target::Exceptions => Some(Self::Exceptions(function)),
             Target::None | Target::Table(_) => None,
         }
     }
@@ -136,6 +139,8 @@ pub struct Compiled {
     pub frame: Part,
     /// Present if it has an exception table.
     pub personality: Option<GlobalId>,
+    /// What it registers with Windows as its exception handler.
+    pub handler: Option<Symbol>,
     pub type_infos: Vec<GlobalId>,
     /// The symbols within the code, with their offsets. Text has labels instead.
     pub labels: Vec<(Symbol, u32)>,
@@ -155,6 +160,10 @@ impl Compiled {
             exceptions: Part::default(),
             frame: Part::default(),
             personality,
+            handler: listing.funclet_table.as_ref().map(|table| match table.handler {
+                crate::ir::TableWord::Global(personality) => Symbol::Global(personality),
+                _ => Symbol::Handler(id),
+            }),
             type_infos: listing.type_infos.iter().flatten().copied().collect(),
             labels: Vec::new(),
             align: 1,

@@ -27,7 +27,8 @@ const IDLE_PERSONALITIES: [&str; 6] = [
 /// The routine that the unwinder must call for this function, if any.
 pub(super) fn personality(listing: &Listing, module: &Module) -> Option<GlobalId> {
     let is_idle = |routine: GlobalId| IDLE_PERSONALITIES.iter().any(|it| module[routine].name.ends_with(it.as_bytes()));
-    listing.personality.filter(|&routine| !listing.call_sites.is_empty() || !is_idle(routine))
+    let has_table = module.system.exceptions == crate::target::ExceptionModel::Dwarf;
+    listing.personality.filter(|&routine| has_table && (!listing.call_sites.is_empty() || !is_idle(routine)))
 }
 
 /// A range of code that exceptions may pass through.

@@ -69,6 +69,9 @@ pub fn name<'a>(module: &'a Module, symbol: Symbol) -> Cow<'a, [u8]> {
         Symbol::Pointer(id) if is_local(&module[id]) => format!(".LPointer{}", id.as_u32()),
         Symbol::Pointer(id) => return [b"DW.ref.", unmangled(&module[id].name)].concat().into(),
         Symbol::Start(function) => format!(".LStart{}", function.as_u32()),
+        Symbol::Handler(function) => {
+            return [b"___ehhandler$", &name(module, Symbol::Global(function))[..]].concat().into();
+        }
         Symbol::End(function) => format!(".LEnd{}", function.as_u32()),
         Symbol::Mark(function, mark) => format!(".LMark{}_{mark}", function.as_u32()),
         Symbol::Label(function, label) => format!(".LBB{}_{}", function.as_u32(), label.as_u32()),

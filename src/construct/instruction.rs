@@ -129,6 +129,9 @@ impl BodyBuilder<'_> {
         if !self.is_at_top_of_block() {
             return Err(Fault::at(self.origin, "a landingpad must begin its block, which cannot be the entry block"));
         }
+        if self.module.system.exceptions == crate::target::ExceptionModel::Funclets {
+            return Err(Fault::at(self.origin, "a landingpad is not supported in Microsoft's ABI, which has funclets"));
+        }
         let op = Op::LandingPad(self.f.pads.push(pad));
         self.emit(op, ty, &[])
     }

@@ -39,8 +39,9 @@ impl<'a> Layout<'a> {
         let places = Table::new(cx.arena, m.blocks.len(), Place::default());
         let mut layout = Self { order: BumpVec::with_capacity_in(m.order.len(), cx.arena), places };
         m.order.iter().for_each(|&block| layout.places[block].frequency = m.blocks[block].frequency);
-        // Inline assembly may define labels, so no two copies of it are the same.
-        layout.bypass_blocks(m, cx.config.optimizes(Optimizations::TAIL_MERGING) && m.asms.is_empty());
+        // Inline assembly may define labels, so no two copies of it are the same. A table names each funclet.
+        let is_anonymous = m.asms.is_empty() && m.funclet_table.is_none();
+        layout.bypass_blocks(m, cx.config.optimizes(Optimizations::TAIL_MERGING) && is_anonymous);
         if m.rules.mark_targets {
             layout.find_indirect_entrances(m);
         }

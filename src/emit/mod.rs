@@ -50,6 +50,7 @@ pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
     out.label_count = m.blocks.len() as u32;
     out.constants.clone_from(&m.constants);
     out.pads.clone_from(&m.pads);
+    out.funclet_table.clone_from(&m.funclet_table);
     out.type_infos.clone_from(&m.type_infos);
     out.trace.emitted.clear();
     (out.personality, out.has_lines) = (m.personality, m.has_lines);

@@ -144,6 +144,7 @@ pub struct Listing {
     pub block_addresses: Vec<(GlobalId, Label)>,
     pub asms: Vec<AsmText>,
     pub personality: Option<GlobalId>,
+    pub funclet_table: Option<Box<crate::ir::FuncletTable>>,
     /// In code order. Exceptions pass through every other call.
     pub call_sites: Vec<CallSite>,
     /// Indexed by [`PadId`].

@@ -227,6 +227,7 @@ pub struct MachFunction {
     /// `None` for a block that cannot be reached.
     pub block_addresses: Vec<(GlobalId, Option<BlockId>)>,
     pub personality: Option<GlobalId>,
+    pub funclet_table: Option<Box<crate::ir::FuncletTable>>,
     pub pads: Vec<LandingPad>,
     pub type_infos: Vec<Option<GlobalId>>,
     pub has_lines: bool,
@@ -250,6 +251,7 @@ impl MachFunction {
         self.tables.clear();
         self.block_addresses.clear();
         self.pads.clear();
+        self.funclet_table = None;
         self.type_infos.clear();
         (self.lowered.has_variables, self.lowered.follows_values) = (false, false);
         (self.vreg_count, self.xmm_bytes, self.returns_twice) = (0, 8, false);

@@ -14,6 +14,8 @@ pub enum Target {
     Constant(u32),
     /// An index into its jump tables.
     Table(u32),
+    /// The function's exception table.
+    Exceptions,
 }
 
 /// What is wanted of a [`Target`], named after the assembler's suffixes.
@@ -48,10 +50,11 @@ enum Kind {
     Label,
     Constant,
     Table,
+    Exceptions,
 }
 
 /// Each kind of target, with each thing that may be wanted of it.
-const ADDRESSES: [(Kind, Reloc); 16] = [
+const ADDRESSES: &[(Kind, Reloc)] = &[
     (Kind::None, Reloc::Direct),
     (Kind::Global, Reloc::Direct),
     (Kind::Global, Reloc::Plt),
@@ -68,8 +71,9 @@ const ADDRESSES: [(Kind, Reloc); 16] = [
     (Kind::Global, Reloc::GotNtpOff),
     (Kind::Global, Reloc::IndNtpOff),
     (Kind::Global, Reloc::NtpOff),
+    (Kind::Exceptions, Reloc::Direct),
 ];
-const ROWS: u32 = ADDRESSES.len() as u32;
+const ROWS: u32 = ADDRESSES.len().next_power_of_two() as u32;
 
 impl Word {
     #[inline]
@@ -80,6 +84,7 @@ impl Word {
             Target::Label(label) => (Kind::Label, label.as_u32()),
             Target::Constant(index) => (Kind::Constant, index),
             Target::Table(index) => (Kind::Table, index),
+            Target::Exceptions => (Kind::Exceptions, 0),
         };
         let row = ADDRESSES.iter().position(|&row| row == (kind, reloc)).expect("the target can be reached that way");
         Self { number: 0, address: index.checked_mul(ROWS).expect("no text holds so many things") + row as u32 }
@@ -105,6 +110,7 @@ impl Word {
             Kind::Label => Target::Label(Label::from_u32(index)),
             Kind::Constant => Target::Constant(index),
             Kind::Table => Target::Table(index),
+            Kind::Exceptions => Target::Exceptions,
         }
     }
 

@@ -19,7 +19,7 @@ use crate::object::section::{Binding, SectionKind, SymbolKind};
 use crate::target::Toolchain;
 
 /// The bit of `@feat.00` which says that `.sxdata` lists all exception handlers.
-pub const SAFE_HANDLERS: u32 = 1;
+const SAFE_HANDLERS: u32 = 1;
 
 #[derive(Clone, Copy)]
 struct Entry {
