@@ -8,7 +8,7 @@ use super::pipeline::PASSES;
 use crate::config::Config;
 use crate::ir::Context;
 use crate::x86::{Class, Code, Constraint, Exit, Form, InstId, Location, MachFunction, Operand, PReg, RegSet, VReg};
-use crate::{lower, machine_verifier, regalloc};
+use crate::{lower, machine_verifier, regalloc, stackify};
 
 /// More values live through the loop, and across its call, than there are registers.
 const PROGRAM: &str = r#"
@@ -70,6 +70,9 @@ fn with_code(test: impl Fn(&MachFunction, &MachFunction, &Context)) {
 fn verifier_finds(is_allocated: bool, rule: &str, plant: impl Fn(&mut MachFunction)) {
     with_code(|lowered, allocated, cx| {
         let mut m = if is_allocated { allocated } else { lowered }.clone();
+        if is_allocated {
+            assert!(stackify::run(&mut m, cx).is_ok() && machine_verifier::run(&m, true, cx).is_ok());
+        }
         plant(&mut m);
         let fault = machine_verifier::run(&m, is_allocated, cx).expect_err(rule);
         assert!(fault.message().contains(rule), "{}", fault.message());
@@ -161,6 +164,18 @@ fn the_stack_is_balanced() {
     verifier_finds(false, "left on the stack", |m| set_form(m, Form::StackTo(0), Form::Nop));
     verifier_finds(false, "misaligned", |m| set_form(m, Form::StackTo(12), Form::StackTo(8)));
     verifier_finds(false, "pops more than was pushed", |m| set_form(m, Form::Call(0), Form::Call(32)));
+}
+
+#[test]
+fn the_x87_stack_is_balanced() {
+    let add = |m: &mut MachFunction, code: Code, host: Code| {
+        let (new, host) = (m.build(Form::Plain, code, None).id, find(m, host));
+        insert_before(m, host, new);
+    };
+    verifier_finds(true, "stray values on the x87", |m| add(m, Code::Fldz, Code::Retnd));
+    verifier_finds(true, "pops an empty x87 stack", |m| add(m, Code::Fcompp, Code::Fstp_m80fp));
+    verifier_finds(true, "values on the x87, where", |m| add(m, Code::Fldz, Code::Cdq));
+    verifier_finds(true, "overflows the x87", |m| (0..8).for_each(|_| add(m, Code::Fldz, Code::Fstp_m80fp)));
 }
 
 fn reloads(m: &MachFunction, lowered: &MachFunction) -> Vec<InstId> {

@@ -7,6 +7,7 @@ mod flags;
 mod operands;
 mod ssa;
 mod stack;
+mod x87;
 
 use crate::ir::{Context, Fault, Result};
 use crate::x86::{BlockId, InstId, MachFunction};
@@ -22,12 +23,15 @@ type Verdict = std::result::Result<(), Violation>;
 
 /// Before allocation the code must be in SSA form, and afterwards each operand must have a place that suits it.
 pub fn run(m: &MachFunction, is_allocated: bool, cx: &Context) -> Result<()> {
-    let verdict = if is_allocated { operands::verify(m) } else { ssa::verify(m, cx.arena) };
-    verdict.and_then(|()| flags::verify(m)).and_then(|()| stack::verify(m)).map_err(
-        |Violation { block, inst, rule }| {
-            Fault::at(m.pos, format!("`{}` in {block} {rule}", m.print_inst(inst, cx.module).trim_end()))
-        },
-    )
+    let check = || {
+        if is_allocated { operands::verify(m) } else { ssa::verify(m, cx.arena) }?;
+        flags::verify(m)?;
+        stack::verify(m)?;
+        x87::verify(m, cx.arena)
+    };
+    check().map_err(|Violation { block, inst, rule }| {
+        Fault::at(m.pos, format!("`{}` in {block} {rule}", m.print_inst(inst, cx.module).trim_end()))
+    })
 }
 
 /// Applies a rule to each instruction of a block in turn.

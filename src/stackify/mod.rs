@@ -19,7 +19,7 @@ use self::control_word::Precision;
 use self::stack::Stack;
 use self::survey::{Holding, Survey};
 use crate::ir::{Align, Context, Result, Table};
-use crate::x86::x87::{X87Inst, X87Op, X87Reg};
+use crate::x86::x87::{HANDED_OVER, TAKEN_OVER, X87Inst, X87Op, X87Reg};
 use crate::x86::{
     Address, Base, BlockId, Build, Code, Exit, Form, FrameObject, FrameSlot, InstId, MachFunction, MachInst, RegSet,
 };
@@ -186,8 +186,14 @@ impl Stackifier<'_> {
                 self.binary(to, op, reversed, (a, b, inst.memory), rounding);
             }
             (Compare { signals }, _, [Some(a), Some(b)]) => self.compare(a, b, signals),
-            (Push, _, [Some(from), _]) => self.hand_over(from),
-            (Pop, Some(to), _) => self.take_over(to),
+            (Push, _, [Some(from), _]) => {
+                self.hand_over(from);
+                self.form(Form::Nop, HANDED_OVER);
+            }
+            (Pop, Some(to), _) => {
+                self.form(Form::Nop, TAKEN_OVER);
+                self.take_over(to);
+            }
             _ => unreachable!("{inst:?} lacks an operand"),
         }
     }

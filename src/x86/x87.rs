@@ -5,8 +5,13 @@ use std::fmt;
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
-use super::{Cc, FrameSlot};
+use super::{Cc, Code, FrameSlot};
 use crate::ir::{BinaryOp, Type};
+
+/// After stackification, a no-op with this code stands for an [`X87Op::Push`], so that the stack can be verified.
+pub const HANDED_OVER: Code = Code::Fincstp;
+/// And one with this code for an [`X87Op::Pop`].
+pub const TAKEN_OVER: Code = Code::Fdecstp;
 
 /// Unlike a [`super::VReg`], it may be written more than once: each edge writes a block's parameter.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
