@@ -6,7 +6,8 @@ use super::relax::{Filler, Gap, Layout, Place};
 use super::shape::plain;
 use super::unwind::Rule;
 use super::{Compiled, Fixup, FixupKind, Job, Part, Symbol, exceptions, names, unwind};
-use crate::ir::GlobalId;
+use crate::ir::{GlobalId, GlobalKind};
+use crate::target::Features;
 use crate::x86::listing::{Arg, Cfi, Inst, Item, Listing, Mem, Reloc, Target, Word};
 use crate::x86::{Code, Register};
 
@@ -47,6 +48,7 @@ impl Writer {
         self.rules.clear();
         self.marks.clear();
         self.layout.reset(listing.label_count);
+        (self.encoder.is_16_bit, self.layout.is_16_bit) = (job.module.system.is_16_bit, job.module.system.is_16_bit);
         let stride = if out.debug.is_some() { 1 } else { usize::MAX };
         for items in listing.items.chunks(stride) {
             self.marks.push(self.layout.place(self.fixed.len()));
@@ -54,7 +56,7 @@ impl Writer {
         }
         self.marks.push(self.layout.place(self.fixed.len()));
         self.layout.relax();
-        self.fill_gaps(&mut out.code.bytes);
+        self.fill_gaps(job, out.id, &mut out.code.bytes);
         self.write_tables(listing, job.config.pic, out);
         self.resolve_uses(out.id, &mut out.code);
         if job.module.system.is_coff() || job.config.pic && !job.module.flags.pie {
@@ -161,7 +163,7 @@ impl Writer {
         self.uses.push(Use { place: self.layout.place(field), kind: FixupKind::GotDistance, referent });
     }
 
-    fn fill_gaps(&mut self, code: &mut Vec<u8>) {
+    fn fill_gaps(&mut self, job: &Job, function: GlobalId, code: &mut Vec<u8>) {
         // The encoder writes past the end of an instruction before it cuts it to size.
         code.reserve_exact(self.layout.offset(self.layout.place(self.fixed.len())) as usize + Encoder::SLACK);
         let mut copied = 0;
@@ -172,6 +174,8 @@ impl Writer {
             match gap.filler {
                 Filler::Jump { condition, target, short } => {
                     let jump = match (condition, short) {
+                        (None, true) if self.layout.is_16_bit => Code::Jmp_rel8_16,
+                        (Some(condition), true) if self.layout.is_16_bit => condition.short_jump_in_16_bits(),
                         (None, true) => Code::Jmp_rel8_32,
                         (None, false) => Code::Jmp_rel32_32,
                         (Some(condition), true) => condition.short_jump(),
@@ -181,8 +185,15 @@ impl Writer {
                     self.encoder.encode(&plain(jump, &[Arg::Imm], distance), code);
                 }
                 Filler::Align(_) => {
+                    let GlobalKind::Function { attrs, .. } = &job.module[function].kind else { unreachable!() };
+                    let has_long_nop = job.module.features(job.config, attrs).contains(Features::NOPL);
                     while code.len() < end as usize {
-                        self.encoder.encode(&no_op(end as usize - code.len()), code);
+                        let no_op = match end as usize - code.len() {
+                            _ if self.layout.is_16_bit => plain(Code::Nopw, &[], 0),
+                            3.. if !has_long_nop => idle_lea(),
+                            room => no_op(room),
+                        };
+                        self.encoder.encode(&no_op, code);
                     }
                 }
             }
@@ -267,4 +278,10 @@ fn no_op(room: usize) -> Inst {
     let code = if matches!(room, 6 | 9..) { Code::Nop_rm16 } else { Code::Nop_rm32 };
     let mem = Mem { base: Register::EAX, index, shift: 0, displacement: displacement.into() };
     Inst { mem, ..plain(code, &[Arg::Mem], 0) }
+}
+
+/// What stands in for a long `nop` before the Pentium Pro: `lea (%esp), %esp`, of three bytes.
+fn idle_lea() -> Inst {
+    let mem = Mem { base: Register::ESP, ..Mem::default() };
+    Inst { mem, ..plain(Code::Lea_r32_m, &[Arg::Reg(Register::ESP), Arg::Mem], 0) }
 }

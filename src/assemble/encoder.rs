@@ -29,6 +29,7 @@ pub struct Encoder {
     recent: Vec<(Shape, Template)>,
     /// Made on first use, because that builds iced's tables.
     iced: Option<iced_x86::Encoder>,
+    pub is_16_bit: bool,
 }
 
 impl Encoder {
@@ -66,7 +67,7 @@ impl Encoder {
 
     #[cold]
     fn learn(&mut self, shape: Shape, inst: &Inst) -> Template {
-        let iced = self.iced.get_or_insert_with(|| iced_x86::Encoder::new(32));
+        let iced = self.iced.get_or_insert_with(|| iced_x86::Encoder::new(if self.is_16_bit { 16 } else { 32 }));
         let sample = shape::sample(inst);
         let len = iced.encode(&sample, 0).unwrap_or_else(|error| panic!("{error}: {inst:?}"));
         let fields = iced.get_constant_offsets();
@@ -84,7 +85,7 @@ impl Encoder {
             displacement_at: displacement_at as u8,
             immediate_at: immediate_at as u8,
             len: len as u8,
-            branches: sample.op0_kind() == OpKind::NearBranch32,
+            branches: matches!(sample.op0_kind(), OpKind::NearBranch32 | OpKind::NearBranch16),
         };
         self.templates.insert(shape, template);
         template

@@ -40,6 +40,8 @@ const SHORT_JUMP: u32 = 2;
 #[derive(Default)]
 pub struct Layout {
     pub gaps: Vec<Gap>,
+    /// In 16-bit code a long jump has a prefix.
+    pub is_16_bit: bool,
     labels: Vec<Place>,
     /// For each number of gaps, the bytes that they take.
     inserted: Vec<u32>,
@@ -93,6 +95,7 @@ impl Layout {
         self.inserted.push(0);
         self.inserted.extend(self.gaps.iter().map(|gap| {
             total += size_at(gap.filler, gap.at + total);
+            total += u32::from(self.is_16_bit && matches!(gap.filler, Filler::Jump { short: false, .. }));
             total
         }));
     }

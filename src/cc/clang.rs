@@ -7,8 +7,10 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output};
 
+use super::invocation::Invocation;
 use crate::cli::diagnostic::cause;
 use crate::cli::interrupt;
+use crate::target::System;
 
 const CHOICE_VARIABLE: &str = "ICEFOLD_CLANG";
 /// Set for clang. If we see it, and our own first flag too, then "clang" has led back to us; without the
@@ -21,12 +23,22 @@ fn versions() -> impl Iterator<Item = u32> {
     (14..=22).rev().chain(23..=40)
 }
 
-/// `-m32` keeps the host's vendor and C library. Some builds of clang need `-msse2` spelt out.
-const TARGET: [&str; 3] = [
-    if cfg!(any(target_arch = "x86", target_arch = "x86_64")) { "-m32" } else { "--target=i686-linux-gnu" },
-    "-march=pentium4",
-    "-msse2",
-];
+/// `-m32` keeps the host's vendor and C library.
+const TARGET: &str =
+    if cfg!(any(target_arch = "x86", target_arch = "x86_64")) { "-m32" } else { "--target=i686-linux-gnu" };
+
+/// Unless the user names one, the processor has SSE2 where an operating system saves its registers.
+fn processor(invocation: &Invocation) -> &'static [&'static str] {
+    let is_bare = |triple: String| System::of_triple(&triple).is_some_and(|system| system.freestanding);
+    if invocation.last(|name| name.starts_with("-march=")).is_some() {
+        &[]
+    } else if invocation.has(&["-ffreestanding", "-m16"]) || invocation.target().is_some_and(is_bare) {
+        &["-march=i686"]
+    } else {
+        // Some builds of clang need `-msse2` spelt out.
+        &["-march=pentium4", "-msse2"]
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -37,10 +49,11 @@ pub enum Language {
 pub struct Clang {
     program: PathBuf,
     language: Language,
+    processor: &'static [&'static str],
 }
 
 impl Clang {
-    pub fn find(language: Language, words: &[OsString]) -> Result<Self, String> {
+    pub fn find(language: Language, words: &[OsString], invocation: &Invocation) -> Result<Self, String> {
         if env::var_os(NESTED_VARIABLE).is_some() && words.iter().any(|word| word == FIRST_FLAG) {
             return Err(format!("the clang that was chosen is icefold itself; set {CHOICE_VARIABLE} to a real one"));
         }
@@ -50,14 +63,14 @@ impl Clang {
         let chosen = env::var_os(CHOICE_VARIABLE).filter(|name| !name.is_empty()).map(PathBuf::from);
         let program = chosen.or_else(|| names.find_map(locate));
         let missing = || format!("there is no clang on PATH: install clang 14 or later, or set {CHOICE_VARIABLE}");
-        Ok(Self { program: program.ok_or_else(missing)?, language })
+        Ok(Self { program: program.ok_or_else(missing)?, language, processor: processor(invocation) })
     }
 
     /// The user's own flags follow ours, and so override them.
     fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.env(NESTED_VARIABLE, "1").args((self.language == Language::Cxx).then_some("--driver-mode=g++"));
-        command.arg(FIRST_FLAG).args(TARGET).arg("--end-no-unused-arguments");
+        command.args([FIRST_FLAG, TARGET]).args(self.processor).arg("--end-no-unused-arguments");
         command
     }
 

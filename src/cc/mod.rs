@@ -28,7 +28,7 @@ pub fn main(language: Language) -> ExitCode {
     diagnostic::conclude(command, || {
         let words: Vec<OsString> = std::env::args_os().skip(1).collect();
         let invocation = Invocation::parse(response_files::expand(&words)?)?;
-        let clang = Clang::find(language, &words)?;
+        let clang = Clang::find(language, &words, &invocation)?;
         if invocation.goal != Goal::NoCode {
             unsupported::check(&invocation)?;
         }

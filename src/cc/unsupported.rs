@@ -23,7 +23,7 @@ const FLAGS: &[(&str, &str)] = &[
 pub fn check(invocation: &Invocation) -> Result<(), String> {
     let refuse = |flag: &str, reason: &str| Err(format!("'{flag}' is not supported: {reason}"));
     if let Some(mode) = invocation.last(|name| matches!(name, "-m16" | "-m32" | "-mx32" | "-m64"))
-        && mode != "-m32"
+        && !matches!(&*mode, "-m32" | "-m16")
     {
         return refuse(&mode, "icefold generates 32-bit code only");
     }

@@ -39,7 +39,9 @@ impl<'a> Directives<'a> {
     }
 
     pub fn bare(module: &'a Module<'a>) -> Self {
-        Self { module, text: Vec::new(), current: None, entered: FxHashSet::default() }
+        // In that mode of the assembler, a call or a push with no suffix still moves four bytes.
+        let text = if module.system.is_16_bit { b"\t.code16gcc\n".to_vec() } else { Vec::new() };
+        Self { module, text, current: None, entered: FxHashSet::default() }
     }
 
     pub fn into_text(self) -> Vec<u8> {

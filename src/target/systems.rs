@@ -11,6 +11,8 @@ pub struct System {
     pub layout: DataLayout,
     /// No operating system saves the SSE registers.
     pub freestanding: bool,
+    /// The processor is in 16-bit mode, where 32-bit operands and addresses take a prefix.
+    pub is_16_bit: bool,
     /// What esp is aligned to at each call.
     pub stack_align: u32,
     /// The stack grows through one guard page, so no frame may skip a page.
@@ -85,6 +87,7 @@ const ELF: System = System {
     toolchain: Toolchain::Gnu,
     layout: DataLayout::SYSTEM_V,
     freestanding: false,
+    is_16_bit: false,
     stack_align: 4,
     needs_stack_probes: false,
     guard: StackGuard::VARIABLE,
@@ -106,13 +109,19 @@ const WINDOWS: System = System {
     ..ELF
 };
 
-pub static LINUX: System = System {
+const GNU_LINUX: System = System {
     triple: "i686-unknown-linux-gnu",
     stack_align: 16,
     guard: StackGuard::THREAD,
     guard_failure: GuardFailure::GnuLocal,
     ..ELF
 };
+
+pub static LINUX: System = GNU_LINUX;
+
+/// Boot code, as `-m16` makes it.
+pub static LINUX_16_BIT: System =
+    System { triple: "i386-unknown-linux-code16", freestanding: true, is_16_bit: true, ..GNU_LINUX };
 
 /// FreeBSD, NetBSD, Solaris, Haiku, and any other system with ELF.
 pub static GENERIC_ELF: System = ELF;
@@ -125,6 +134,9 @@ pub static OPENBSD: System = System {
 };
 
 pub static BARE_METAL: System = System { triple: "i386-unknown-none-elf", freestanding: true, ..ELF };
+
+pub static BARE_METAL_16_BIT: System =
+    System { triple: "i386-unknown-none-code16", freestanding: true, is_16_bit: true, ..ELF };
 
 pub static MINGW: System = WINDOWS;
 

@@ -1,7 +1,7 @@
 //! Which system a target triple names, and how the command line overrides a module's.
 
 use super::System;
-use super::systems::{BARE_METAL, GENERIC_ELF, LINUX, MINGW, MSVC, OPENBSD};
+use super::systems::{BARE_METAL, BARE_METAL_16_BIT, GENERIC_ELF, LINUX, LINUX_16_BIT, MINGW, MSVC, OPENBSD};
 
 /// What the command line says, as llc's flags do.
 #[derive(Clone, Copy, Default, Debug)]
@@ -42,16 +42,17 @@ fn is_x86(architecture: &str) -> bool {
 
 /// `parts` are the vendor, the system and the environment. Any may be left out, or end in a version.
 fn system_named(parts: &str) -> Option<&'static System> {
-    /// These have another object format, another calling convention, or 16-bit code.
-    const REFUSED: [&str; 12] = [
-        "darwin", "macos", "ios", "tvos", "watchos", "macho", "uefi", "elfiamcu", "code16", "cygwin", "cygnus",
-        "itanium",
-    ];
+    /// These have another object format, or another calling convention.
+    const REFUSED: [&str; 11] =
+        ["darwin", "macos", "ios", "tvos", "watchos", "macho", "uefi", "elfiamcu", "cygwin", "cygnus", "itanium"];
     let has = |names: &[&str]| parts.split('-').any(|part| names.iter().any(|name| part.starts_with(name)));
     let is_windows = has(&["windows", "win32", "mingw"]);
     let names_system = parts.split('-').any(|part| !matches!(part, "" | "pc" | "unknown" | "none" | "elf"));
     Some(match () {
         _ if has(&REFUSED) || has(&[if is_windows { "elf" } else { "coff" }]) => return None,
+        _ if has(&["code16"]) && is_windows => return None,
+        _ if has(&["code16"]) && has(&["linux"]) => &LINUX_16_BIT,
+        _ if has(&["code16"]) => &BARE_METAL_16_BIT,
         _ if is_windows && has(&["gnu", "mingw"]) => &MINGW,
         _ if is_windows => &MSVC,
         _ if has(&["linux", "kfreebsd", "hurd"]) => &LINUX,
@@ -74,6 +75,8 @@ mod tests {
         let cases = [
             (&LINUX, &["", "unknown-unknown-unknown", "i386-pc-linux-gnu", "i686-linux-android21"][..]),
             (&GENERIC_ELF, &["i686", "i386-unknown-freebsd14.0", "i386-pc-solaris2.11"]),
+            (&LINUX_16_BIT, &["i386-pc-linux-code16"]),
+            (&BARE_METAL_16_BIT, &["i386-unknown-unknown-code16"]),
             (&OPENBSD, &["i386-unknown-openbsd7.5"]),
             (&BARE_METAL, &["i686-elf", "i586-unknown-none"]),
             (&MINGW, &["i686-w64-mingw32", "i686-pc-windows-gnu", "i686-pc-windows-gnullvm"]),
@@ -84,7 +87,7 @@ mod tests {
                 assert_eq!(named(TargetOverride::default(), triple), Some(system.triple), "{triple}");
             }
         }
-        for triple in ["x86_64-linux-gnu", "i386-apple-darwin", "i386-linux-code16", "i686-pc-windows-elf"] {
+        for triple in ["x86_64-linux-gnu", "i386-apple-darwin", "i386-windows-code16", "i686-pc-windows-elf"] {
             assert_eq!(named(TargetOverride::default(), triple), None, "{triple}");
         }
     }

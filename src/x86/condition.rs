@@ -57,6 +57,11 @@ impl Cc {
         FORMS[self as usize].1
     }
 
+    /// iced-x86 numbers each jump's forms in order of their operand size.
+    pub fn short_jump_in_16_bits(self) -> Code {
+        Code::try_from(self.short_jump() as usize - 1).expect("it is the code before")
+    }
+
     pub fn near_jump(self) -> Code {
         FORMS[self as usize].2
     }
