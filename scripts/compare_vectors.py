@@ -438,7 +438,7 @@ def compare(seed: int, options: argparse.Namespace, folder: Path) -> bool:
     def run(*command: str) -> bool:
         return subprocess.run(command, cwd=folder).returncode == 0
 
-    flags = ["-mtriple=i686-linux-gnu", "-mattr=-sse,-sse2" if options.no_sse else "-mattr=+sse2", "-filetype=obj"]
+    flags = ["-mtriple=i686-linux-gnu", f"-mcpu={'i686' if options.no_sse else options.cpu}", "-filetype=obj"]
     return run(options.llc, "-O1", *flags, "llc.ll") and all(
         run(options.icefold, level, "--verify-each", *flags, "icefold.ll")
         and run("gcc", "-m32", "-O1", "-no-pie", "driver.c", "llc.o", "icefold.o", "-lm", "-o", "driver")
@@ -455,6 +455,7 @@ def main() -> int:
     parser.add_argument("--llc", default="llc-22")
     parser.add_argument("--seeds", default="0:1", help="FIRST:END")
     parser.add_argument("--functions", type=int, default=200, help="for each seed")
+    parser.add_argument("--cpu", default="pentium4")
     parser.add_argument("--no-sse", action="store_true", help="compile for a processor without SSE")
     parser.add_argument("--keep", type=Path, help="leave the last seed's files in this folder")
     options = parser.parse_args()
