@@ -50,7 +50,9 @@ impl Shape {
         };
         let (a, b, c) = (number(inst.args[0]), number(inst.args[1]), number(inst.args[2]));
         let mem = &inst.mem;
-        let registers = a | b << 8 | c << 16 | (mem.base as u64) << 24 | (mem.index as u64) << 32;
+        // An instruction that has decorations has no index.
+        let index = mem.index as u64 | u64::from(inst.decorations.bits());
+        let registers = a | b << 8 | c << 16 | (mem.base as u64) << 24 | index << 32;
         let form = u64::from(mem.shift) | (Displacement::of(mem) as u64) << 2 | (inst.prefix as u64) << 4;
         // The code tells what kind a fourth operand is. A register there is one of eight, in a row.
         let fourth = number(inst.args[3]) & 7;
@@ -106,6 +108,7 @@ pub fn sample(inst: &Inst) -> Instruction {
         Prefix::Gs => sample.set_segment_prefix(Register::GS),
         Prefix::NoTrack => sample.set_segment_prefix(Register::DS),
     }
+    inst.decorations.apply(&mut sample);
     sample
 }
 

@@ -31,6 +31,9 @@ impl Lowerer<'_> {
 
     pub(super) fn integer_binary(&mut self, value: Value, op: BinaryOp) {
         use BinaryOp::*;
+        if self.cx.has(Features::BMI) && self.manipulate_bits(value, op) {
+            return;
+        }
         let operands = self.f.operands(value);
         let [a, b] = if op.commutes() { self.commute(operands) } else { operands };
         let result = self.result(value);

@@ -4,6 +4,7 @@ use super::Lowerer;
 use super::values::extension;
 use crate::config::Optimizations;
 use crate::ir::{Access, Op, Ordering, RmwOp, Type, Value};
+use crate::target::Features;
 use crate::x86::alu::{self, Alu};
 use crate::x86::listing::Prefix;
 use crate::x86::{Address, Base, Class, Code, PReg, Register, Source, VReg, Width};
@@ -72,7 +73,8 @@ impl Lowerer<'_> {
     pub(super) fn store(&mut self, value: Value, access: Access) {
         let [stored, pointer] = self.f.operands(value);
         let ty = self.f.ty(stored);
-        if access.is_plain() && self.modify_in_place(stored, pointer) {
+        let swaps = |this: &mut Self| this.cx.has(Features::MOVBE) && this.store_swapped(stored, pointer);
+        if access.is_plain() && (self.modify_in_place(stored, pointer) || swaps(self)) {
             return;
         }
         if ty.is_word() || ty == Type::F32 && self.f.bits_of(stored).is_some() {

@@ -9,6 +9,7 @@
 
 mod address;
 pub mod asm;
+mod bmi;
 mod call;
 mod condition;
 mod control;

@@ -11,6 +11,7 @@ impl Lowerer<'_> {
         use Intrinsic::*;
         let args = self.f.args(value);
         match intrinsic {
+            _ if self.count_or_rotate(value, intrinsic) => {}
             Fshl | Fshr => self.funnel_shift(value, intrinsic == Fshl),
             Ctlz | Cttz => self.count_zeros(value, intrinsic),
             Bswap => self.swap_bytes(value),

@@ -18,7 +18,7 @@ impl Lowerer<'_> {
             }
         }
         self.out.passes_ymm = passes_ymm(self.f, |op| matches!(op, Op::Call(_) | Op::Return));
-        if uses_ymm || self.out.passes_ymm || passes_ymm(self.f, |op| matches!(op, Op::Asm(_))) {
+        if uses_ymm || self.out.passes_ymm || passes_ymm(self.f, |op| matches!(op, Op::Asm(_) | Op::X86Intrinsic(_))) {
             self.out.xmm_bytes = 32;
         }
     }

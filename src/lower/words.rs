@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Lowerer;
 use super::condition::condition_code;
 use crate::ir::{Checked, IntPredicate, Op, Value};
+use crate::target::Features;
 use crate::x86::alu::{self, Alu};
 use crate::x86::{Cc, Code, PReg, Source, VReg, Width};
 
@@ -100,6 +101,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn multiply_wide(&mut self, value: Value, signed: bool) {
+        if !signed && self.cx.has(Features::BMI2) {
+            return self.multiply_anywhere(value);
+        }
         let results = self.two_results(value);
         self.emit_multiply(signed, results, self.f.operands(value));
     }

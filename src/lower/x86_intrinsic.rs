@@ -5,9 +5,12 @@ use smallvec::SmallVec;
 
 use super::Lowerer;
 use super::vector::vector_width;
-use crate::ir::{Result, Value, X86Intrinsic};
-use crate::target::IntrinsicMeaning;
-use crate::x86::{Address, Cc, Code, Constraint, Form, PReg, RegSet, Register, Source, Test, Timing, VReg, Width};
+use crate::ir::{Result, Type, Value, X86Intrinsic};
+use crate::target::{Features, IntrinsicMeaning};
+use crate::x86::evex::{self, Decorations};
+use crate::x86::{
+    Address, Base, Cc, Code, Constraint, Form, PReg, RegSet, Register, Source, Test, Timing, VReg, Width,
+};
 
 #[derive(Clone, Copy)]
 enum Placed {
@@ -27,8 +30,36 @@ struct Placement {
     operands: SmallVec<[Placed; 6]>,
     clobbers: RegSet,
     flag: Option<(Test, VReg)>,
-    /// The words of a result in an MMX register.
-    mmx_result: Option<(Register, [VReg; 2])>,
+    /// A result in an MMX or a mask register, and where its words go.
+    named_result: Option<(Register, SmallVec<[VReg; 2]>)>,
+    decorations: Decorations,
+    /// How many registers it has named, of those that allocation does not know.
+    named: u32,
+}
+
+impl Placement {
+    fn zmm_inputs(&self) -> u32 {
+        let is_input = |placed: &&Placed| matches!(placed, Placed::Named(it) if it.is_zmm() && *it != Register::ZMM0);
+        self.operands.iter().filter(is_input).count() as u32
+    }
+
+    /// An immediate, or a rounding mode as `_MM_FROUND_*` spells it.
+    fn add_constant(&mut self, place: &str, number: u64) -> Option<()> {
+        const CURRENT_MODE: u64 = 4;
+        match (place, number) {
+            ("i", _) => self.operands.push(Placed::Immediate((number as u8).into())),
+            (_, CURRENT_MODE) => {}
+            ("e", 8..12) => self.decorations |= Decorations::ROUNDS | Decorations::from_bits_retain(number as u8 & 3),
+            ("s", 8..=12) => self.decorations |= Decorations::NO_EXCEPTIONS,
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+/// How many registers' worth legalisation has made of a type.
+fn part_count(ty: Type) -> usize {
+    if ty != Type::F64 && matches!(ty.store_size(), 8 | 64) { 2 } else { 1 }
 }
 
 fn fixed_register(place: &str) -> Option<PReg> {
@@ -80,68 +111,114 @@ impl<'a> Lowerer<'a> {
     /// The registers' worth that each argument has been split into.
     fn split_arguments(&self, value: Value, intrinsic: X86Intrinsic) -> SmallVec<[&'a [Value]; 6]> {
         let mut rest = self.f.args(value);
-        let take = |&param| {
-            let size = intrinsic.resolve(param).store_size();
-            rest.split_off(..if matches!(size, 8 | 64) { 2 } else { 1 }).expect("the signature was checked")
-        };
+        let take = |&param| rest.split_off(..part_count(intrinsic.resolve(param))).expect("the signature was checked");
         intrinsic.params().iter().map(take).collect()
     }
 
     fn place_intrinsic(&mut self, value: Value, intrinsic: X86Intrinsic, constraints: &str) -> Result<Placement> {
         let (arguments, mut results) = (self.split_arguments(value, intrinsic), self.f.results(value));
-        let (mut placement, mut next_argument, mut next_mmx) = (Placement::default(), 0, Register::MM0);
+        let (mut placement, mut next_argument) = (Placement::default(), 0);
         for item in constraints.split_terminator(',') {
             let (sign, rest) = item.split_at(usize::from(item.starts_with(['=', '+', '~', '#'])));
             let place = rest.trim_end_matches(|letter: char| letter.is_ascii_digit());
-            let input = matches!(sign, "" | "+").then(|| {
+            let (mut input, mut output): (&[Value], SmallVec<[Value; 2]>) = (&[], SmallVec::new());
+            if let "" | "+" = sign {
                 next_argument = rest[place.len()..].parse().unwrap_or(next_argument) + 1;
-                arguments[next_argument - 1]
-            });
-            let output = matches!(sign, "=" | "+").then(|| results.next().expect("the row has that result"));
-            let ty = self.f.ty(output.or(input.map(|parts| parts[0])).unwrap_or(value));
-            let width = if ty.is_word() { Width::of(ty) } else { vector_width(ty) };
-            let placed = match (place, fixed_register(place), input, output) {
-                (_, register, None, None) if sign == "~" => {
+                // Only the widest form has a rounding mode.
+                let Some(&parts) = arguments.get(next_argument - 1) else { continue };
+                input = parts;
+            }
+            if let "=" | "+" = sign {
+                output.extend(results.by_ref().take(if matches!(place, "x" | "y" | "K") { 2 } else { 1 }));
+            }
+            match (sign, fixed_register(place)) {
+                ("~", register) => {
                     placement.clobbers = placement.clobbers.union(register.map_or(RegSet::XMM, |it| RegSet::of(&[it])));
-                    continue;
                 }
-                (_, Some(register), None, None) => Placed::FixedUse(self.constant_reg(0), register),
-                (_, Some(register), Some(input), _) => Placed::FixedUse(self.reg(input[0]), register),
-                (_, Some(register), _, Some(output)) => Placed::FixedDef(self.result(output), register),
-                ("m", _, Some(input), _) => Placed::Memory(self.address(input[0])),
-                ("i", _, Some(input), _) => match self.f.bits_of(input[0]) {
-                    Some(bits) => Placed::Immediate((bits as u8).into()),
-                    None => return Err(intrinsic.fault(self.f[value].pos, "needs a constant for its immediate")),
-                },
-                ("y", ..) => {
-                    let register = next_mmx;
-                    next_mmx += 1u32;
-                    input.into_iter().for_each(|words| self.fill_mmx(register, words));
-                    if let Some(low) = output {
-                        let high = results.next().expect("it has two words");
-                        placement.mmx_result = Some((register, [low, high].map(|word| self.result(word))));
-                    }
-                    Placed::Named(register)
+                ("#", Some(register)) => placement.operands.push(Placed::FixedUse(self.constant_reg(0), register)),
+                ("=", Some(register)) => placement.operands.push(Placed::FixedDef(self.result(output[0]), register)),
+                (_, Some(register)) => placement.operands.push(Placed::FixedUse(self.reg(input[0]), register)),
+                _ if matches!(place, "i" | "e" | "s") => {
+                    let fault = |problem| intrinsic.fault(self.f[value].pos, problem);
+                    let number = self.f.bits_of(input[0]).ok_or_else(|| fault("needs a constant for its immediate"))?;
+                    placement.add_constant(place, number).ok_or_else(|| fault("does not have this rounding mode"))?;
                 }
-                (_, _, _, Some(output)) if let Some(flag) = place.strip_prefix("@cc") => {
-                    placement.flag = Some((flag_test(flag), self.result(output)));
-                    continue;
-                }
-                (_, _, Some(input), Some(output)) => {
-                    Placed::Tied { new: self.result(output), old: self.reg(input[0]), width }
-                }
-                (_, _, Some(input), None) => Placed::Use(self.reg(input[0]), width),
-                (_, _, None, Some(output)) => Placed::Def(self.result(output), width),
-                _ => unreachable!("no row has the constraint '{item}'"),
-            };
-            placement.operands.push(placed);
+                _ => self.place_operand(&mut placement, intrinsic, place, input, &output),
+            }
         }
         Ok(placement)
     }
 
+    fn place_operand(
+        &mut self,
+        placement: &mut Placement,
+        intrinsic: X86Intrinsic,
+        place: &str,
+        input: &[Value],
+        output: &[Value],
+    ) {
+        let ty = self.f.ty(*output.iter().chain(input).next().expect("an operand is read or written"));
+        let width = if ty.is_word() { Width::of(ty) } else { vector_width(ty) };
+        let results: SmallVec<[VReg; 2]> = output.iter().map(|&part| self.result(part)).collect();
+        let placed = match (place, input, &results[..]) {
+            // EVEX scales a short displacement, so it gets none.
+            ("m", &[pointer], _)
+                if intrinsic.instruction().is_some_and(|code| code.encoding() == EncodingKind::EVEX) =>
+            {
+                Placed::Memory(Address::at(Base::Reg(self.reg(pointer)), 0))
+            }
+            ("m", &[pointer], _) => Placed::Memory(self.address(pointer)),
+            ("k" | "z", ..) => {
+                if input.iter().any(|&word| self.f.int_of(word) != Some(-1)) {
+                    self.fill_mask(Decorations::MASK, input);
+                    placement.decorations |= Decorations::MASKED;
+                    placement.decorations.set(Decorations::ZEROING, place == "z");
+                }
+                return;
+            }
+            ("y" | "K", ..) => {
+                let register = if place == "y" { Register::MM0 } else { Register::K2 } + placement.named;
+                if place == "y" {
+                    self.fill_mmx(register, input)
+                } else {
+                    self.fill_mask(register, input)
+                }
+                placement.named += 1;
+                if !results.is_empty() {
+                    placement.named_result = Some((register, results.clone()));
+                }
+                Placed::Named(register)
+            }
+            (_, _, &[result]) if let Some(flag) = place.strip_prefix("@cc") => {
+                return placement.flag = Some((flag_test(flag), result));
+            }
+            (_, [_, _], _) | (_, _, [_, _]) => {
+                // The result has zmm0 to itself.
+                let register = Register::ZMM0 + if results.is_empty() { placement.zmm_inputs() + 1 } else { 0 };
+                for (&half, place) in input.iter().zip(evex::pair(register)) {
+                    placement.operands.push(Placed::FixedUse(self.reg(half), place));
+                }
+                placement
+                    .operands
+                    .extend(results.iter().zip(evex::pair(register)).map(|(&half, it)| Placed::FixedDef(half, it)));
+                Placed::Named(register)
+            }
+            ("x", &[word], []) if ty.is_word() => {
+                let (word, lane) = (self.reg(word), self.xmm_temp());
+                self.inst(Code::Movd_xmm_rm32).def(lane).reg(word);
+                Placed::Use(lane, Width::Full)
+            }
+            (_, &[old], &[new]) => Placed::Tied { new, old: self.reg(old), width },
+            (_, &[input], []) => Placed::Use(self.reg(input), width),
+            (_, [], &[result]) => Placed::Def(result, width),
+            _ => unreachable!("no row has the constraint '{place}'"),
+        };
+        placement.operands.push(placed);
+    }
+
     fn emit_placed(&mut self, code: Code, keeps_input: bool, placement: Placement) {
         let mut inst = self.inst(code);
-        inst.clobbers(placement.clobbers);
+        inst.clobbers(placement.clobbers).decorations(placement.decorations);
         for placed in placement.operands {
             match placed {
                 Placed::Use(vreg, width) => inst.part(vreg, width),
@@ -160,10 +237,27 @@ impl<'a> Lowerer<'a> {
         if let Some((test, result)) = placement.flag {
             self.set(result, test, Form::SetAndExtend);
         }
-        if let Some((register, [low, high])) = placement.mmx_result {
-            self.inst(Code::Movd_rm32_mm).def(low).named(register);
-            self.inst(Code::Psrlq_mm_imm8).named(register).imm(32);
-            self.inst(Code::Movd_rm32_mm).def(high).named(register);
+        let Some((register, words)) = placement.named_result else { return };
+        for (index, word) in words.into_iter().enumerate() {
+            match (index, register.is_mm()) {
+                (0, _) => {}
+                (_, true) => _ = self.inst(Code::Psrlq_mm_imm8).named(register).imm(32),
+                (_, false) => _ = self.inst(Code::VEX_Kshiftrq_kr_kr_imm8).named(register).named(register).imm(32),
+            }
+            let of_mask = if self.cx.has(Features::AVX512BW) { Code::VEX_Kmovd_r32_kr } else { Code::VEX_Kmovw_r32_kr };
+            self.inst(if register.is_mm() { Code::Movd_rm32_mm } else { of_mask }).def(word).named(register);
+        }
+    }
+
+    /// As [`Self::fill_mmx`].
+    fn fill_mask(&mut self, register: Register, words: &[Value]) {
+        for (&word, register) in words.iter().zip([register, Register::K7]) {
+            let code = if self.f.ty(word).bits() > 16 { Code::VEX_Kmovd_kr_r32 } else { Code::VEX_Kmovw_kr_r32 };
+            let word = self.reg(word);
+            self.inst(code).named(register).reg(word);
+        }
+        if words.len() == 2 {
+            self.inst(Code::VEX_Kunpckdq_kr_kr_kr).named(register).named(Register::K7).named(register);
         }
     }
 

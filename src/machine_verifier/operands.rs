@@ -69,6 +69,10 @@ fn check_effects(
     if merges_into_result(inst.code) {
         may_read = may_read.union(may_write);
     }
+    // It touches only the upper halves, which hold nothing where it stands.
+    if matches!(inst.code, Code::VEX_Vzeroupper | Code::VEX_Vzeroall) {
+        return Ok(());
+    }
     for used in factory.info(&instruction).used_registers() {
         let Some(register) = allocated(used.register()).filter(|&it| m.allocatable().contains(it)) else { continue };
         let (reads, writes) = match used.access() {

@@ -1,5 +1,7 @@
 //! What AVX needs once registers are allocated.
 
+use iced_x86::EncodingKind;
+
 use super::listing::{Arg, Item};
 use super::{Class, Code, Form, InstId, MachFunction, PReg, RegSet, Role, Width};
 use crate::ir::{Context, Result, Table};
@@ -53,7 +55,11 @@ fn dirties(m: &MachFunction, id: InstId) -> bool {
     match inst.form {
         Form::Move | Form::MoveIf(_) | Form::Asm(_) => has_vector,
         Form::Call(_) | Form::Nop => has_vector && m.passes_ymm,
-        _ => is_whole_move(inst.template.code) || operands.iter().any(|it| matches!(it.role, Role::Arg(_, Width::Ymm))),
+        _ => {
+            is_whole_move(inst.template.code)
+                || inst.template.code.encoding() == EncodingKind::EVEX
+                || operands.iter().any(|it| matches!(it.role, Role::Arg(_, Width::Ymm)))
+        }
     }
 }
 
@@ -63,10 +69,13 @@ fn is_whole_move(code: Code) -> bool {
 }
 
 /// Gives their VEX form to the instructions that were added after lowering.
-pub fn use_vex(items: &mut [Item], xmm_bytes: u32, cx: &Context) -> Result<()> {
+pub fn use_vex(items: &mut Vec<Item>, xmm_bytes: u32, cx: &Context) -> Result<()> {
     use Code::*;
     if !cx.has(Features::AVX) {
         return Ok(());
+    }
+    if cx.has(Features::AVX512F) && xmm_bytes == 32 {
+        super::evex::join_pairs(items);
     }
     for item in items {
         let Item::Inst(inst) = item else { continue };

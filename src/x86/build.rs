@@ -203,6 +203,11 @@ impl Build<'_> {
         self
     }
 
+    pub fn decorations(&mut self, decorations: super::evex::Decorations) -> &mut Self {
+        self.inst.template.decorations = decorations;
+        self
+    }
+
     pub fn prefix(&mut self, prefix: Prefix) -> &mut Self {
         self.inst.template.prefix = prefix;
         self

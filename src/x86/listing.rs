@@ -3,6 +3,7 @@
 use cranelift_entity::entity_impl;
 
 use super::debug::EmissionTrace;
+use super::evex::Decorations;
 pub use super::word::{Reloc, Target, Word};
 use super::{Cc, Code, Register};
 use crate::ir::debug::Point;
@@ -50,6 +51,7 @@ pub struct Mem {
 pub struct Inst {
     pub code: Code,
     pub prefix: Prefix,
+    pub decorations: Decorations,
     pub args: [Arg; 4],
     pub mem: Mem,
     pub imm: Word,

@@ -7,6 +7,7 @@ mod build;
 mod condition;
 mod copy;
 pub mod debug;
+pub mod evex;
 mod graph;
 pub mod listing;
 mod mach;

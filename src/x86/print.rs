@@ -65,7 +65,13 @@ impl MachFunction {
             Form::X87(id) => self.x87.insts[id].to_string(),
             form => format!("{form:?}"),
         };
-        let name = name.split('_').next().unwrap_or_default().to_lowercase();
+        let name = name
+            .trim_start_matches("VEX_")
+            .trim_start_matches("EVEX_")
+            .split('_')
+            .next()
+            .unwrap_or_default()
+            .to_lowercase();
         format!("{name} {}", explicit.chain(implicit).collect::<Vec<_>>().join(", "))
     }
 }

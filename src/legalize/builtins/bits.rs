@@ -5,6 +5,7 @@ use crate::ir::BinaryOp::*;
 use crate::ir::Intrinsic::{self, *};
 use crate::ir::{IntPredicate, Type, Value};
 use crate::legalize::split::Values;
+use crate::target::Features;
 
 impl Expander<'_, '_> {
     pub fn expand_bits(&mut self, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Option<Value> {
@@ -85,6 +86,9 @@ impl Expander<'_, '_> {
 
     /// Sums neighbouring fields of one, two and four bits; a multiplication then sums the bytes.
     fn count_ones(&mut self, word: Value) -> Value {
+        if self.cx.has(Features::POPCNT) {
+            return self.intrinsic(Ctpop, &[word]);
+        }
         let odd = self.field(word, 1, 0x5555_5555);
         let pairs = self.binary(Sub, word, odd);
         let (low, high) = (self.field(pairs, 0, 0x3333_3333), self.field(pairs, 2, 0x3333_3333));

@@ -28,15 +28,19 @@ impl Simd<'_, '_> {
             IntrinsicMeaning::StoreBytes => {
                 let bytes = Type::I8.with_lanes(args[0].ty.store_size());
                 let [data, mask] = [0, 1].map(|index| self.bitcast(args[index].clone(), bytes));
-                let mask = self.negative_lanes(mask);
+                let mask = self.as_mask(mask);
                 self.store_masked(&data, &Places::From(last), &mask);
                 return Ok(None);
             }
             IntrinsicMeaning::Gather => {
-                let scale = self.e.f.bits_of(last).filter(|scale| matches!(scale, 1 | 2 | 4 | 8));
-                let scale =
-                    scale.ok_or_else(|| intrinsic.fault(self.e.pos, "needs a constant scale of 1, 2, 4 or 8"))?;
-                return Ok(Some(self.gather(&args, scale as u32)));
+                let places = self.indexed_places(intrinsic, &args[1], &args[2], &args[0], last)?;
+                return Ok(Some(self.gather(&args[0], &places, &args[3])));
+            }
+            IntrinsicMeaning::Scatter => {
+                let places = self.indexed_places(intrinsic, &args[0], &args[2], &args[3], last)?;
+                let (data, mask) = (self.first_lanes(&args[3], places.ty.lanes()), self.as_mask(args[1].clone()));
+                self.store_masked(&data, &Places::Each(places), &mask);
+                return Ok(None);
             }
             other => unreachable!("{other:?} is left to lowering"),
         };
@@ -81,31 +85,58 @@ impl Simd<'_, '_> {
         self.binary(sse, a, count)
     }
 
-    fn negative_lanes(&mut self, vector: Vector) -> Vector {
+    /// From the bits of an integer, or the signs of a vector's lanes.
+    fn as_mask(&mut self, vector: Vector) -> Vector {
+        if !vector.ty.is_vector() || vector.ty.bits() == 1 {
+            let mask = Type::I1.with_lanes(vector.ty.total_bits());
+            return if vector.ty == mask { vector } else { self.bitcast(vector, mask) };
+        }
         let lane = Type::int(vector.ty.bits());
         let integers = self.bitcast(vector.clone(), vector.ty.with_lane(lane));
         let zeros = Vector::splat(integers.ty, self.e.constant(lane, 0));
         self.lanewise(Op::Icmp(IntPredicate::Slt), Flags::empty(), vector.ty.with_lane(Type::I1), &[integers, zeros])
     }
 
-    /// Lanes for which there is no index are zero.
-    fn gather(&mut self, args: &[Vector], scale: u32) -> Vector {
-        let [kept, base, indices, mask, _] = args else { unreachable!("the signature was checked") };
-        let (ty, count) = (kept.ty, kept.ty.lanes().min(indices.ty.lanes()));
+    /// With any that it lacks undefined.
+    fn first_lanes(&mut self, vector: &Vector, count: u32) -> Vector {
+        let index = |lane: u32| if lane < vector.ty.lanes() { lane as i32 } else { -1 };
+        self.rearrange(std::slice::from_ref(vector), &(0..count).map(index).collect::<SmallVec<[_; 16]>>())
+    }
+
+    /// An address for each lane of `data` that has an index.
+    fn indexed_places(
+        &mut self,
+        intrinsic: X86Intrinsic,
+        base: &Vector,
+        indices: &Vector,
+        data: &Vector,
+        scale: Value,
+    ) -> Result<Vector> {
+        let Some(scale @ (1 | 2 | 4 | 8)) = self.e.f.bits_of(scale) else {
+            return Err(intrinsic.fault(self.e.pos, "needs a constant scale of 1, 2, 4 or 8"));
+        };
         let address = |lane| {
             let index = self.extract(indices, lane);
             let index = self.e.resize(index, Type::I32, true);
-            self.e.emit(Op::Gep { scale, offset: 0 }, Type::PTR, &[base.parts[0], index])
+            self.e.emit(Op::Gep { scale: scale as u32, offset: 0 }, Type::PTR, &[base.parts[0], index])
         };
-        let places = Places::Each(Vector::scalars(Type::PTR.with_lanes(count), (0..count).map(address).collect()));
-        let mask = self.negative_lanes(mask.clone());
-        let mut loaded = self.load_masked(ty.with_lanes(count), &places, &mask).parts;
-        loaded.resize(ty.lanes() as usize, self.e.constant(ty.lane(), 0));
+        let count = data.ty.lanes().min(indices.ty.lanes());
+        Ok(Vector::scalars(Type::PTR.with_lanes(count), (0..count).map(address).collect()))
+    }
+
+    /// Lanes for which there is no address are zero.
+    fn gather(&mut self, kept: &Vector, addresses: &Vector, mask: &Vector) -> Vector {
+        let (ty, count, mask) = (kept.ty, addresses.ty.lanes(), self.as_mask(mask.clone()));
+        let zero = self.e.constant(ty.lane(), 0);
+        let mut loaded = self.load_masked(ty.with_lanes(count), &Places::Each(addresses.clone()), &mask).parts;
+        loaded.resize(ty.lanes() as usize, zero);
+        let mask = self.first_lanes(&mask, ty.lanes());
         let selected =
             self.lanewise(Op::Select, Flags::empty(), ty, &[mask, Vector::scalars(ty, loaded), kept.clone()]);
-        let zeros: SmallVec<[_; 8]> =
-            (0..ty.lanes()).map(|lane| (lane >= count).then(|| self.e.constant(ty.lane(), 0))).collect();
-        self.insert_all(selected, &zeros)
+        self.insert_all(
+            selected,
+            &(0..ty.lanes()).map(|lane| (lane >= count).then_some(zero)).collect::<SmallVec<[_; 16]>>(),
+        )
     }
 
     /// `vmaskmovps` or `vmaskmovpd`, if they fit: stores `data`, or gives lanes that are zero where the mask is clear.

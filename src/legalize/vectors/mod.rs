@@ -112,7 +112,8 @@ impl Scheme for Vectors<'_> {
             Op::X86Intrinsic(intrinsic) if let Some(code) = intrinsic.instruction() => {
                 let pos = s.f[value].pos;
                 intrinsic.encoding(code, s.scheme.features).map_err(|missing| intrinsic.lacks(pos, missing))?;
-                s.cross(value)
+                s.instruction_intrinsic(value);
+                Ok(())
             }
             _ => s.compute(value),
         }
@@ -186,6 +187,32 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
         self.f.map_uses(value, |_, used| uses.next().unwrap_or(used));
         self.split(value);
         Ok(())
+    }
+
+    /// Leaves an intrinsic to lowering, with its vectors as they would be passed, and its masks as integers.
+    fn instruction_intrinsic(&mut self, value: Value) {
+        let as_bits = |ty: Type| (ty.is_vector() && ty.bits() == 1).then(|| Type::int(ty.lanes()));
+        let mut args = Values::new();
+        for arg in Values::from_slice(self.f.args(value)) {
+            let vector = self.vector(arg);
+            match as_bits(vector.ty) {
+                Some(bits) => args.push(self.simd().bitcast(vector, bits).parts[0]),
+                None if vector.ty.is_vector() => args.extend(self.simd().pass(vector)),
+                None => args.push(arg),
+            }
+        }
+        let (op, ty) = (self.f.op(value), self.f.ty(value));
+        if let Some(bits) = as_bits(ty) {
+            let bits = Vector::scalars(bits, smallvec![self.emit(op, bits, &args)]);
+            let mask = self.simd().bitcast(bits, ty);
+            return self.set(value, &mask);
+        }
+        let types: SmallVec<[Type; 2]> =
+            self.layout(ty).iter().map(|part| part.ty).filter(|&ty| ty != Type::VOID).collect();
+        let parts: Values = self.emit_many(op, &types, &args).collect();
+        if ty != Type::VOID {
+            self.define(value, &parts);
+        }
     }
 
     fn compute(&mut self, value: Value) -> Result<()> {

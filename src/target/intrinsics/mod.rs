@@ -1,7 +1,10 @@
 //! The `llvm.x86.*` intrinsics: one table, in which a row has the names, the signature and the meaning.
 //!
 //! A row names its intrinsic at 128, 256 and 512 bits, as far as those exist; its vector types grow with the name.
+//! One name that ends in `*` stands for all three.
 
+mod avx512_floats;
+mod avx512_integers;
 mod mmx;
 mod scalar;
 mod vector;
@@ -14,7 +17,14 @@ use super::{Features, Sse, vex};
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum IntrinsicType {
     Int(u32),
+    Float(u32),
     Pointer,
+    /// An i32 rounding mode, which only the widest form has.
+    Mode,
+    /// A bit for each lane of this width, in an integer of at least eight bits.
+    MaskBits(u32),
+    /// A vector with an i1 for each lane of this width.
+    MaskLanes(u32),
     /// `<1 x i64>`, which stands for an MMX register.
     Mmx,
     /// It takes `1 / share` of the row's size, and at least 128 bits.
@@ -35,13 +45,17 @@ pub enum IntrinsicMeaning {
     SignBits,
     /// Stores the bytes whose mask byte is negative.
     StoreBytes,
-    /// `[lanes to keep, base, indices, mask, scale]`: loads the lanes whose mask is negative.
+    /// `[lanes to keep, base, indices, mask, scale]`: loads the lanes whose mask is set, or negative.
     Gather,
+    /// `[base, mask, indices, lanes, scale]`
+    Scatter,
     /// One instruction, whose operands are written as the constraints of inline assembly, in Intel order.
     ///
     /// Each takes the next argument, or the one whose number follows, and with `=` or `+` gives the next result.
     /// `r` is a general register, `a` to `d` a given one, `x` a vector register, `Yz` xmm0, `y` an MMX register,
     /// `m` an address, `i` an immediate and `@cc` a flag. `~` clobbers, and `#` passes zero and takes no argument.
+    /// For AVX-512, `K` is a mask register, `k` masks the result and `z` clears what is masked out; `e` is a rounding
+    /// mode, and `s` may suppress exceptions.
     Is(Code, &'static str),
     /// As [`Self::Is`], for an instruction that touches memory or the processor's state.
     Does(Code, &'static str),
@@ -88,6 +102,19 @@ mod vocabulary {
     pub const I64: IntrinsicType = Int(64);
     pub const PTR: IntrinsicType = Pointer;
     pub const MM: IntrinsicType = Mmx;
+    pub const F32: IntrinsicType = Float(32);
+    pub const F64: IntrinsicType = Float(64);
+    pub const MODE: IntrinsicType = Mode;
+    pub const W_HALF: IntrinsicType = part(W, 2);
+    pub const D_HALF: IntrinsicType = part(D, 2);
+    pub const PS_HALF: IntrinsicType = part(PS, 2);
+    pub const K16: IntrinsicType = MaskBits(16);
+    pub const K32: IntrinsicType = MaskBits(32);
+    pub const K64: IntrinsicType = MaskBits(64);
+    pub const V8: IntrinsicType = MaskLanes(8);
+    pub const V16: IntrinsicType = MaskLanes(16);
+    pub const V32: IntrinsicType = MaskLanes(32);
+    pub const V64: IntrinsicType = MaskLanes(64);
 
     /// Rows that share a signature stand together.
     macro_rules! rows {
@@ -98,7 +125,32 @@ mod vocabulary {
     pub(super) use rows;
 }
 
-static TABLES: [&[IntrinsicRow]; 3] = [vector::ROWS, scalar::ROWS, mmx::ROWS];
+static TABLES: [&[IntrinsicRow]; 5] =
+    [vector::ROWS, scalar::ROWS, mmx::ROWS, avx512_integers::ROWS, avx512_floats::ROWS];
+
+/// Instructions of AVX-512 that later processors have without it, on up to 256 bits.
+const WITHOUT_AVX512: [(Code, Code); 6] = {
+    use Code::*;
+    [
+        (EVEX_Vpdpbusd_xmm_k1z_xmm_xmmm128b32, VEX_Vpdpbusd_xmm_xmm_xmmm128),
+        (EVEX_Vpdpbusds_xmm_k1z_xmm_xmmm128b32, VEX_Vpdpbusds_xmm_xmm_xmmm128),
+        (EVEX_Vpdpwssd_xmm_k1z_xmm_xmmm128b32, VEX_Vpdpwssd_xmm_xmm_xmmm128),
+        (EVEX_Vpdpwssds_xmm_k1z_xmm_xmmm128b32, VEX_Vpdpwssds_xmm_xmm_xmmm128),
+        (EVEX_Vpmadd52luq_xmm_k1z_xmm_xmmm128b64, VEX_Vpmadd52luq_xmm_xmm_xmmm128),
+        (EVEX_Vpmadd52huq_xmm_k1z_xmm_xmmm128b64, VEX_Vpmadd52huq_xmm_xmm_xmmm128),
+    ]
+};
+
+impl IntrinsicRow {
+    /// Each name in two pieces, with its size.
+    fn names(&self) -> impl Iterator<Item = (u8, [&'static str; 2])> {
+        let name = |size: usize| match self.names[0].strip_suffix('*') {
+            Some(stem) => Some([stem, ["128", "256", "512"][size]]),
+            None => self.names.get(size).filter(|name| !name.is_empty()).map(|&name| [name, ""]),
+        };
+        (0..3).filter_map(move |size| Some((size, name(size.into())?)))
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct X86Intrinsic {
@@ -111,13 +163,14 @@ pub struct X86Intrinsic {
 impl X86Intrinsic {
     /// `name` is without `llvm.`.
     pub fn named(name: &[u8]) -> Option<Self> {
-        let name = name.strip_prefix(b"x86.").filter(|name| !name.is_empty())?;
-        Self::all().find(|intrinsic| intrinsic.name().as_bytes() == name)
+        let name = name.strip_prefix(b"x86.")?;
+        let is_named = |[stem, end]: [&str; 2]| name.strip_prefix(stem.as_bytes()) == Some(end.as_bytes());
+        Self::all().find(|&(_, pieces)| is_named(pieces)).map(|(intrinsic, _)| intrinsic)
     }
 
-    fn all() -> impl Iterator<Item = Self> {
+    fn all() -> impl Iterator<Item = (Self, [&'static str; 2])> {
         let rows = TABLES.iter().zip(0..).flat_map(|(rows, table)| rows.iter().zip(0..).map(move |row| (table, row)));
-        rows.flat_map(|(table, (known, row))| (0..known.names.len() as u8).map(move |size| Self { table, size, row }))
+        rows.flat_map(|(table, (known, row))| known.names().map(move |(size, name)| (Self { table, size, row }, name)))
     }
 
     fn row(self) -> &'static IntrinsicRow {
@@ -125,8 +178,8 @@ impl X86Intrinsic {
     }
 
     /// Without `llvm.x86.`.
-    pub fn name(self) -> &'static str {
-        self.row().names[usize::from(self.size)]
+    pub fn name(self) -> String {
+        self.row().names().filter(|name| name.0 == self.size).flat_map(|name| name.1).collect()
     }
 
     /// The size of its row's whole vectors.
@@ -135,7 +188,10 @@ impl X86Intrinsic {
     }
 
     pub fn params(self) -> &'static [IntrinsicType] {
-        self.row().params
+        match self.row().params {
+            [others @ .., IntrinsicType::Mode] if self.bits() < 512 => others,
+            all => all,
+        }
     }
 
     /// More than one are the members of a struct.
@@ -157,7 +213,7 @@ impl X86Intrinsic {
 
     pub fn has_effect(self) -> bool {
         use IntrinsicMeaning::*;
-        matches!(self.meaning(), StoreBytes | Gather | Does(..) | ReadsFlags | WritesFlags)
+        matches!(self.meaning(), StoreBytes | Gather | Scatter | Does(..) | ReadsFlags | WritesFlags)
     }
 
     /// The form of its row's instruction for its size and a processor, or else the features that are missing.
@@ -166,10 +222,9 @@ impl X86Intrinsic {
         let takes_vex = (features.contains(Features::AVX) || self.size > 0)
             && self.params().iter().chain(self.results()).any(is_vector);
         let code = vex::form_of(code).filter(|_| takes_vex).unwrap_or(code);
-        let code = self.row().names[..usize::from(self.size)]
-            .iter()
-            .filter(|name| !name.is_empty())
-            .fold(code, |code, _| vex::widened(code));
+        let lacks_avx512 = self.bits() < 512 && !features.contains(Features::AVX512VL);
+        let code = WITHOUT_AVX512.iter().find(|forms| lacks_avx512 && forms.0 == code).map_or(code, |forms| forms.1);
+        let code = self.row().names().filter(|name| name.0 < self.size).fold(code, |code, _| vex::widened(code));
         let missing = Features::needed_by(code) - features;
         if missing.is_empty() { Ok(code) } else { Err(missing) }
     }
@@ -181,11 +236,13 @@ mod tests {
 
     #[test]
     fn each_name_stands_once_and_has_its_instruction() {
-        for intrinsic in X86Intrinsic::all().filter(|intrinsic| !intrinsic.name().is_empty()) {
+        for (intrinsic, _) in X86Intrinsic::all() {
             assert_eq!(X86Intrinsic::named(format!("x86.{}", intrinsic.name()).as_bytes()), Some(intrinsic));
             if let Some(code) = intrinsic.instruction() {
                 let name = format!("{:?}", intrinsic.encoding(code, Features::all()).unwrap());
-                assert!(name.contains(["", "ymm", "zmm"][usize::from(intrinsic.size)]), "{}: {name}", intrinsic.name());
+                let registers =
+                    if name.starts_with("VEX_K") { "kr" } else { ["", "ymm", "zmm"][usize::from(intrinsic.size)] };
+                assert!(name.contains(registers), "{}: {name}", intrinsic.name());
             }
         }
     }

@@ -3,9 +3,6 @@
 use super::vocabulary::*;
 use crate::target::Sse;
 
-const D_HALF: super::IntrinsicType = part(D, 2);
-const PS_HALF: super::IntrinsicType = part(PS, 2);
-
 #[rustfmt::skip]
 pub(super) const ROWS: &[IntrinsicRow] = rows! {
     [PS] -> [PS] {
