@@ -30,6 +30,8 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     // Nothing to do.
     harmless("direct-access-external-data", "each symbol's `dso_local` says the same"),
     harmless("frame-pointer", "the default for functions that LLVM's passes add; each function has its own"),
+    harmless("probe-stack", "the default for functions that LLVM's passes add; each function has its own"),
+    harmless("stack-probe-size", "the default for functions that LLVM's passes add; each function has its own"),
     harmless("uwtable", "the default for functions that LLVM's passes add; each function has its own"),
     harmless("wchar_size", "lets a linker of IR tell modules that do not fit together"),
     harmless("min_enum_size", "lets a linker of IR tell modules that do not fit together"),
@@ -47,6 +49,9 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     harmless("MaxTLSAlign", PROMISE),
     harmless("Virtual Function Elim", PROMISE),
     harmless("EnableSplitLTOUnit", MIDDLE_END),
+    harmless("EnableValueProfiling", MIDDLE_END),
+    harmless("StrictVTablePointers", MIDDLE_END),
+    harmless("StrictVTablePointersRequirement", MIDDLE_END),
     harmless("ThinLTO", MIDDLE_END),
     harmless("UnifiedLTO", MIDDLE_END),
     harmless("LTOPostLink", MIDDLE_END),

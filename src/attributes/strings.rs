@@ -66,6 +66,7 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     harmless("memprof", HINT),
     harmless("stack-protector-buffer-size", "`ssp` guards every array, as `sspstrong` does"),
     harmless("no-realign-stack", "allows locals to lie less aligned than they ask; they get what they ask"),
+    harmless("indirect-tls-seg-refs", "only Xen is slow to reach thread-locals through gs"),
     harmless("no-inline-line-tables", "asks for less debug information"),
     harmless("trap-func-name", "either way the program stops at the trap"),
     harmless("instrument-function-entry", MIDDLE_END),
