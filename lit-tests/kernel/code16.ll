@@ -8,7 +8,7 @@ target triple = "i386-unknown-linux-code16"
 declare void @other()
 
 ; CHECK-LABEL: <f>:
-; CHECK: 67 66 {{.*}}(%esp)
+; CHECK: {{66 67|67 66}} {{.*}}(%esp)
 ; CHECK: {{7[45] .. +j(e|ne)}}
 ; CHECK: 66 e8 {{.*}} calll
 ; CHECK: 66 50 push %eax

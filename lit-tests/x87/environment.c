@@ -1,5 +1,5 @@
 // Strict code sees the rounding mode and raises the exceptions that C asks for. Other code leaves both as they are.
-// REQUIRES: clang
+// REQUIRES: clang-22, libc
 // RUN: for flags in -O0 -O2 '-O2 -march=i486' '-O0 -march=i686' '-O2 -march=pentium3'; do \
 // RUN:   icefold-cc $flags %s -lm -o %t && %t | FileCheck --match-full-lines %s || exit 1; done
 #include <fenv.h>

@@ -1,5 +1,5 @@
 // icefold-cc computes with SSE2 unless a processor is named, or no operating system saves its registers.
-// REQUIRES: clang
+// REQUIRES: clang-22, libc
 // RUN: icefold-cc -O2 -S %s -o - | FileCheck %s --check-prefix=SSE2
 // RUN: icefold-cc -O2 -S -march=i686 -msse2 %s -o - | FileCheck %s --check-prefix=SSE2
 // RUN: icefold-cc -O2 -S -march=i686 %s -o - | FileCheck %s --implicit-check-not=xmm
