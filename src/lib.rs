@@ -52,4 +52,7 @@ pub use api::{
     AtomicOp, BinaryOp, Block, Call, Comparison, Conversion, FunctionBuilder, Global, Module, ModuleBuilder, Ordering,
     Passing, Property, Type, Value, Variable,
 };
-pub use api::{Error, FileType, OptLevel, Options, Position, RelocationModel, Warning, compile, compile_with_warnings};
+pub use api::{
+    Error, FileType, OptLevel, Options, Position, RelocationModel, Warning, compile, compile_together,
+    compile_with_warnings,
+};

@@ -16,12 +16,5 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
 });
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    let by_word = str::from_utf8(&data[..size]).ok().filter(|_| !seed.is_multiple_of(3));
-    match by_word.map(|text| icefold_fuzz::mutate::by_word(text, seed.into())) {
-        Some(text) if text.len() <= max_size => {
-            data[..text.len()].copy_from_slice(text.as_bytes());
-            text.len()
-        }
-        _ => libfuzzer_sys::fuzzer_mutate(data, size, max_size),
-    }
+    icefold_fuzz::mutate_text(data, size, max_size, seed)
 });

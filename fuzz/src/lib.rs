@@ -27,3 +27,15 @@ pub fn conclude(outcome: Result<(), Finding>) {
 pub fn let_panics_unwind() {
     drop(std::panic::take_hook());
 }
+
+/// Changes a text by whole words, or one time in three by bytes, and gives its new size.
+pub fn mutate_text(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    let by_word = str::from_utf8(&data[..size]).ok().filter(|_| !seed.is_multiple_of(3));
+    match by_word.map(|text| mutate::by_word(text, seed.into())) {
+        Some(text) if text.len() <= max_size => {
+            data[..text.len()].copy_from_slice(text.as_bytes());
+            text.len()
+        }
+        _ => libfuzzer_sys::fuzzer_mutate(data, size, max_size),
+    }
+}

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::driver::Failure;
 use crate::ir::Fault;
-use crate::read::is_bitcode;
+use crate::read::{Sources, is_bitcode};
 
 /// How many bytes of a long line are kept on each side of the fault.
 const EXCERPT_REACH: usize = 60;
@@ -16,6 +16,7 @@ pub struct Error {
     internal: bool,
     place: Option<Box<(Position, Excerpt)>>,
     offset: Option<usize>,
+    input: usize,
 }
 
 /// Something in a module that compiles, but may not be what was meant. It displays as an [`Error`] does.
@@ -23,10 +24,6 @@ pub struct Error {
 pub struct Warning(pub(crate) Error);
 
 impl Warning {
-    pub(crate) fn new(fault: Fault, source: &[u8]) -> Self {
-        Self(Error::new(fault.into(), source))
-    }
-
     /// What is amiss, without the position.
     pub fn message(&self) -> &str {
         self.0.message()
@@ -62,7 +59,15 @@ impl Error {
         let offset = failure.fault.pos().map(|pos| pos as usize);
         let place = offset.filter(|_| !is_bitcode(source)).map(|offset| Box::new(locate(source, offset)));
         let offset = offset.filter(|_| is_bitcode(source));
-        Self { message: printable(failure.fault.message()), internal: failure.internal, place, offset }
+        Self { message: printable(failure.fault.message()), internal: failure.internal, place, offset, input: 0 }
+    }
+
+    pub(crate) fn among(failure: Failure, sources: &Sources) -> Self {
+        let Some(pos) = failure.fault.pos() else { return Self::unlocated(failure) };
+        let input = sources.input_at(pos);
+        let range = sources.range(input);
+        let fault = Fault::at(pos - range.start as u32, failure.fault.message());
+        Self { input, ..Self::new(Failure { fault, ..failure }, &sources.bytes()[range]) }
     }
 
     /// For a module that has no text.
@@ -83,6 +88,11 @@ impl Error {
     /// In bitcode, which has no lines, the byte at which the faulty record starts.
     pub fn offset(&self) -> Option<usize> {
         self.offset
+    }
+
+    /// The index of the input that the fault is in, of those given to [`compile_together`](crate::compile_together).
+    pub fn input(&self) -> usize {
+        self.input
     }
 
     /// Whether this is a bug in icefold, and not a fault in the input.

@@ -11,8 +11,9 @@ pub use options::{FileType, OptLevel, Options, RelocationModel};
 
 use crate::driver::{self, Inspection, Report};
 use crate::object::Image;
+use crate::read::Sources;
 
-/// Compiles a module of LLVM IR text to the kind of file that `options` asks for.
+/// Compiles a module of LLVM IR, text or bitcode, to the kind of file that `options` asks for.
 ///
 /// The text is UTF-8, or UTF-16 with a byte order mark. The same text and options always give the
 /// same bytes, whatever the number of threads.
@@ -63,19 +64,45 @@ pub fn compile_with_warnings(
     mut warn: impl FnMut(Warning),
 ) -> Result<Vec<u8>, Error> {
     let (inspection, mut report) = (Inspection::default(), Report::default());
-    inspect(text.as_ref(), options, &inspection, &mut report, &mut |warning, _| warn(warning)).map(Image::into_bytes)
+    inspect(&[text.as_ref()], options, &inspection, &mut report, &mut |warning, _| warn(warning)).map(Image::into_bytes)
+}
+
+/// Compiles several modules, of text or bitcode, as one.
+///
+/// Their symbols are resolved as a linker would resolve those of their objects, so the optimiser can
+/// inline from one into another.
+///
+/// # Errors
+///
+/// Those of [`compile`], and two definitions of one name. [`Error::input`] says which module is to blame.
+///
+/// ```
+/// let caller = "declare i32 @answer() define i32 @main() { %a = call i32 @answer() ret i32 %a }";
+/// let callee = "define i32 @answer() { ret i32 42 }";
+/// let options = icefold::Options::new().file_type(icefold::FileType::Executable);
+/// assert!(icefold::compile_together(&[caller, callee], &options).is_ok());
+/// assert_eq!(icefold::compile_together(&[caller, callee, callee], &options).unwrap_err().input(), 2);
+/// ```
+pub fn compile_together(inputs: &[impl AsRef<[u8]>], options: &Options) -> Result<Vec<u8>, Error> {
+    let inputs: Vec<&[u8]> = inputs.iter().map(AsRef::as_ref).collect();
+    inspect(&inputs, options, &Inspection::default(), &mut Report::default(), &mut |_, _| {}).map(Image::into_bytes)
 }
 
 /// [`compile`], for the commands, which also look inside. `warn` is also told each warning's group.
 pub(crate) fn inspect(
-    text: &[u8],
+    inputs: &[&[u8]],
     options: &Options,
     inspection: &Inspection,
     report: &mut Report,
     warn: &mut dyn FnMut(Warning, &'static str),
 ) -> Result<Image, Error> {
-    let source = driver::decode(text);
-    let outcome = driver::compile(&source, &options.0, inspection, report);
-    report.warnings.drain(..).for_each(|(fault, group)| warn(Warning::new(fault, &source), group));
-    outcome.map_err(|failure| Error::new(failure, &source))
+    let sources = Sources::new(inputs.iter().map(|input| driver::decode(input)));
+    let outcome = match sources.count() {
+        1 => driver::compile(sources.bytes(), &options.0, inspection, report),
+        _ => crate::read::Program::link(&sources, options.0.target)
+            .map_err(Into::into)
+            .and_then(|program| driver::compile_input(driver::Input::Read(&program), &options.0, inspection, report)),
+    };
+    report.warnings.drain(..).for_each(|(fault, group)| warn(Warning(Error::among(fault.into(), &sources)), group));
+    outcome.map_err(|failure| Error::among(failure, &sources))
 }

@@ -25,6 +25,8 @@ pub enum Action {
 pub struct Arguments {
     pub action: Action,
     pub input: Option<PathBuf>,
+    /// They are linked with the first.
+    pub more_inputs: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     pub discard_output: bool,
     pub settings: Settings,
@@ -46,8 +48,8 @@ impl Arguments {
                 only_files = true;
             } else if word.as_bytes().starts_with(b"-") && word != "-" && !only_files {
                 args.read_flag(&word, &mut words)?;
-            } else if let Some(first) = &args.input {
-                return Err(format!("more than one input: '{}' and '{}'", first.display(), word.display()));
+            } else if args.input.is_some() {
+                args.more_inputs.push(word.into());
             } else {
                 args.input = Some(word.into());
             }
@@ -55,7 +57,14 @@ impl Arguments {
                 args.program_arguments.extend(&mut words);
             }
         }
-        Ok(args)
+        match args.action {
+            _ if args.more_inputs.is_empty() => Ok(args),
+            Action::Compile if args.output.is_none() && !args.discard_output => {
+                Err("several inputs make one output, which -o must name".into())
+            }
+            Action::Run | Action::Interpret => Err("a program to run has one input".into()),
+            _ => Ok(args),
+        }
     }
 
     /// For the commands that drive the back end: their flags, and then the user's own.

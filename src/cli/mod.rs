@@ -15,6 +15,7 @@ mod summary;
 pub(crate) mod target;
 
 use std::mem::ManuallyDrop;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use arguments::{Action, Arguments};
@@ -40,8 +41,12 @@ pub fn main() -> ExitCode {
             Action::Compile => {
                 // The process is about to end, which frees everything at once.
                 args.settings.skip_freeing = true;
-                let text = ManuallyDrop::new(files::read(args.input())?);
-                let image = ManuallyDrop::new(compile(&args, &args.input_name(), &text)?);
+                let paths = || [args.input()].into_iter().chain(args.more_inputs.iter().map(PathBuf::as_path));
+                let contents = ManuallyDrop::new(paths().map(files::read).collect::<Result<Vec<_>, _>>()?);
+                let names: Vec<String> = paths().map(files::input_name).collect();
+                let inputs: Vec<(&str, &[u8])> =
+                    names.iter().zip(&*contents).map(|(name, it)| (&**name, &**it)).collect();
+                let image = ManuallyDrop::new(compile_together(&args, &inputs)?);
                 if !args.discard_output {
                     files::write_with(
                         &args.output(),
@@ -55,10 +60,16 @@ pub fn main() -> ExitCode {
     })
 }
 
-/// Compiles, and shows what the flags ask to see, also of a compilation that fails.
 pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image, Diagnostic> {
+    compile_together(args, &[(name, text)])
+}
+
+/// Compiles one named input or more as one module, and shows what the flags ask to see, also of a compilation that fails.
+pub(crate) fn compile_together(args: &Arguments, inputs: &[(&str, &[u8])]) -> Result<Image, Diagnostic> {
+    let (name, contents): (_, Vec<&[u8]>) = (inputs[0].0, inputs.iter().map(|input| input.1).collect());
+    let name_of = |error: &api::Error| inputs[error.input()].0.to_owned();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    heap::prepare(text.len(), args.settings.config.optimize);
+    heap::prepare(contents.iter().map(|input| input.len()).sum(), args.settings.config.optimize);
     let mut inspection = args.inspection.clone();
     inspection.passes = if args.html.is_some() {
         driver::pass_names().collect()
@@ -69,10 +80,12 @@ pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image
     let mut fatal = None;
     let mut warn = |warning: Warning, group| match args.warnings.severity(group) {
         Severity::Ignored => {}
-        Severity::Warning => Diagnostic::Warning(name.into(), warning).show(name),
-        Severity::Error => fatal.replace(Diagnostic::Input(name.into(), warning.0)).iter().for_each(|it| it.show(name)),
+        Severity::Warning => Diagnostic::Warning(name_of(&warning.0), warning).show(name),
+        Severity::Error => {
+            fatal.replace(Diagnostic::Input(name_of(&warning.0), warning.0)).iter().for_each(|it| it.show(name))
+        }
     };
-    let outcome = api::inspect(text, &Options(args.settings.clone()), &inspection, &mut report, &mut warn);
+    let outcome = api::inspect(&contents, &Options(args.settings.clone()), &inspection, &mut report, &mut warn);
     diagnostic::note(&summary::render(&report, &args.print_after));
     for wanted in inspection.functions.iter().filter(|_| outcome.is_ok() && !inspection.passes.is_empty()) {
         if !report.snapshots.iter().any(|snapshot| snapshot.function == *wanted) {
@@ -82,7 +95,7 @@ pub(crate) fn compile(args: &Arguments, name: &str, text: &[u8]) -> Result<Image
     if let Some(path) = &args.html {
         files::write(path, html::page(name, &report.snapshots).as_bytes(), false)?;
     }
-    let image = outcome.map_err(|error| Diagnostic::Input(name.into(), error))?;
+    let image = outcome.map_err(|error| Diagnostic::Input(name_of(&error), error))?;
     fatal.map_or(Ok(image), Err)
 }
 

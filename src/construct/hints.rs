@@ -1,32 +1,22 @@
-//! What only the optimiser reads: `!tbaa` tags, and `llvm.expect`, which becomes the weights of edges.
+//! Hints for the optimiser: `!tbaa` tags, and the weights that `!prof` and `llvm.expect` give to edges.
+
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::BodyBuilder;
-use crate::ir::metadata::{MdKey, MdNode, MdValue};
+use crate::ir::metadata::{MdKey, MdNode, MdValue, Metadata, NodeId};
 use crate::ir::{AliasTag, AliasType, Edge, IntPredicate, Op, Span, Value};
 
 /// The odds that LLVM gives to an expected outcome.
 const LIKELY: f64 = 2000.0 / 2001.0;
 
-/// A member of a metadata tuple.
-#[derive(Clone, Copy)]
-pub enum TupleMember<'a> {
-    Node(u32),
-    Int(u64),
-    String(&'a [u8]),
-    Other,
-}
-
-pub type Tuple<'a> = SmallVec<[TupleMember<'a>; 8]>;
-
 #[derive(Default)]
 pub struct Hints {
     /// By metadata node, for all functions that this worker has read.
-    tags: FxHashMap<u32, AliasTag>,
+    tags: FxHashMap<NodeId, AliasTag>,
     /// `None` for a node that is malformed, or is still being read.
-    types: FxHashMap<u32, Option<AliasType>>,
+    types: FxHashMap<NodeId, Option<AliasType>>,
     /// Each `llvm.expect` of this function, with its value and the probability of that.
     expectations: FxHashMap<Value, (u64, f64)>,
 }
@@ -38,16 +28,16 @@ impl Hints {
 }
 
 impl BodyBuilder<'_> {
-    /// The instruction that was made last, in the current block.
+    /// The instruction that was made last, if it has the current origin.
     #[inline]
     pub fn latest(&self) -> Option<Value> {
-        self.list.last().copied()
+        self.list.last().copied().filter(|&value| self.f[value].pos == self.origin)
     }
 
     /// Gives a load or a store its `!tbaa` node. One that is not understood leaves it free to alias anything.
-    pub fn set_alias_tag<'a>(&mut self, value: Value, node: u32, tuple: &dyn Fn(u32) -> Tuple<'a>) {
+    pub fn set_alias_tag(&mut self, value: Value, node: NodeId, metadata: &dyn Metadata) {
         let tag = self.hints.tags.get(&node).copied().unwrap_or_else(|| {
-            let tag = self.read_tag(node, tuple).unwrap_or(AliasTag::NONE);
+            let tag = self.read_tag(node, metadata).unwrap_or(AliasTag::NONE);
             *self.hints.tags.entry(node).or_insert(tag)
         });
         if let Op::Load(access) | Op::Store(access) = &mut self.f[value].op {
@@ -55,48 +45,47 @@ impl BodyBuilder<'_> {
         }
     }
 
-    fn read_tag<'a>(&mut self, node: u32, tuple: &dyn Fn(u32) -> Tuple<'a>) -> Option<AliasTag> {
-        use TupleMember::*;
-        let (base, access, offset) = match tuple(node)[..] {
-            [Node(base), Node(access), Int(offset), ..] => (base, access, offset),
+    fn read_tag(&mut self, node: NodeId, metadata: &dyn Metadata) -> Option<AliasTag> {
+        use MdValue::*;
+        let (base, access, offset) = match metadata.node(node).ok()?.fields[..] {
+            [(_, Node(base)), (_, Node(access)), (_, Int(offset)), ..] => (base, access, offset as u64),
             // Before struct paths, a scalar type was its own tag.
-            [String(_), ..] => (node, node, 0),
+            [(_, String(_)), ..] => (node, node, 0),
             _ => return None,
         };
-        Some(self.module.alias_tags.intern(self.read_type(base, tuple)?, self.read_type(access, tuple)?, offset))
+        Some(self.module.alias_tags.intern(self.read_type(base, metadata)?, self.read_type(access, metadata)?, offset))
     }
 
     /// Interns a type after all that it refers to. One that is part of a cycle is malformed.
-    fn read_type<'a>(&mut self, node: u32, tuple: &dyn Fn(u32) -> Tuple<'a>) -> Option<AliasType> {
-        let (types, mut pending) = (&mut self.hints.types, vec![(node, None)]);
-        while let Some((node, visited)) = pending.pop() {
-            let Some(members): Option<Tuple> = visited else {
-                if !types.contains_key(&node) {
-                    let members = tuple(node);
-                    types.insert(node, None);
-                    pending.push((node, Some(members.clone())));
-                    pending.extend(members.iter().filter_map(|member| match *member {
-                        TupleMember::Node(inner) => Some((inner, None)),
-                        _ => None,
-                    }));
+    fn read_type(&mut self, id: NodeId, metadata: &dyn Metadata) -> Option<AliasType> {
+        let (types, mut pending) = (&mut self.hints.types, vec![(id, None)]);
+        while let Some((id, visited)) = pending.pop() {
+            let Some(node): Option<MdNode> = visited else {
+                if let Entry::Vacant(entry) = types.entry(id) {
+                    entry.insert(None);
+                    let Ok(node) = metadata.node(id) else { continue };
+                    pending.push((id, Some(node.clone())));
+                    pending.extend(node.operands().filter_map(MdValue::node).map(|inner| (inner, None)));
                 }
                 continue;
             };
-            let [TupleMember::String(name), rest @ ..] = &members[..] else { continue };
-            let members = rest.chunks(2).map(|pair| match *pair {
-                [TupleMember::Node(member), TupleMember::Int(offset)] => Some((types[&member]?, offset)),
-                [TupleMember::Node(parent)] => Some((types[&parent]?, 0)),
-                _ => None,
+            let [(_, MdValue::String(name)), rest @ ..] = &node.fields[..] else { continue };
+            let members = rest.chunks(2).map(|pair| {
+                let offset = pair.get(1).map_or(Some(0), |(_, offset)| offset.int())?;
+                Some((types[&pair[0].1.node()?]?, offset as u64))
             });
             let members: Option<Vec<_>> = members.collect();
-            types.insert(node, members.and_then(|members| self.module.alias_tags.intern_type(name, &members)));
+            types.insert(id, members.and_then(|members| self.module.alias_tags.intern_type(name, &members)));
         }
-        types[&node]
+        types[&id]
     }
 
     /// Takes the `!prof` node of a terminator.
-    pub fn set_profile(&mut self, edges: Span<Edge>, node: &MdNode) {
-        if node.string(MdKey::Operand) == b"branch_weights" {
+    pub fn set_profile(&mut self, edges: Span<Edge>, node: NodeId, metadata: &dyn Metadata) {
+        if edges.len() > 1
+            && let Ok(node) = metadata.node(node)
+            && node.string(MdKey::Operand) == b"branch_weights"
+        {
             self.set_weights(edges, node.operands().filter_map(MdValue::int).map(|weight| weight as i64));
         }
     }

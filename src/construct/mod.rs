@@ -28,7 +28,6 @@ pub use bindings::Binding;
 pub use call::{CallSite, Callee};
 pub use draft::Draft;
 pub use globals::{Globals, check_function_linkage, set_section, symbol_property};
-pub use hints::{Tuple, TupleMember};
 pub use instruction::{FAST_MATH, binary_flags, cast_flags, float_predicate};
 pub use intrinsics::Builtin;
 pub use memory::exchange_ordering;

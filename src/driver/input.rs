@@ -7,8 +7,11 @@ use crate::config::Config;
 use crate::debug;
 use crate::ir::metadata::BuiltMetadata;
 use crate::ir::metadata::Metadata;
-use crate::ir::{Function, GlobalId, Module, Result};
+use crate::ir::{Function, GlobalId, GlobalKind, Module, Result};
 use crate::read::{BodyReader, Program};
+
+/// About how many times longer the text of a function is than its bitcode.
+const TEXT_PER_BITCODE_BYTE: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
@@ -26,6 +29,15 @@ impl<'a> Input<'a> {
     pub fn module(self) -> &'a Module<'a> {
         let (Self::Read(Program { module, .. }) | Self::Built(module, ..)) = self;
         module
+    }
+
+    /// How much work a function is, in bytes of text.
+    pub fn size_of(self, id: GlobalId) -> usize {
+        let GlobalKind::Function { body: Some(body), .. } = &self.module()[id].kind else { return 0 };
+        match self {
+            Self::Read(program) if program.is_bitcode_at(body.start) => body.len() * TEXT_PER_BITCODE_BYTE,
+            _ => body.len(),
+        }
     }
 
     pub fn bodies(self, config: &Config) -> Bodies<'a> {

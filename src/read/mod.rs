@@ -1,8 +1,11 @@
 //! The readers of LLVM IR, and the program that they make of one input or several.
 
 mod bitcode;
+mod link;
 mod program;
-pub mod text;
+mod sources;
+mod text;
 
 pub use bitcode::is_bitcode;
 pub use program::{BodyReader, Program};
+pub use sources::Sources;

@@ -4,8 +4,9 @@ use bumpalo::Bump;
 
 use super::bitcode::{BitcodeIndex, Decoder, is_bitcode};
 use super::text::{BodyParser, Index};
+use super::{Sources, link};
 use crate::config::Config;
-use crate::construct::Prototypes;
+use crate::construct::{self, Prototypes};
 use crate::ir::metadata::{MdNode, Metadata, NodeId, SourceLocation};
 use crate::ir::{Fault, Function, GlobalId, Module, Pos, Result, limits};
 use crate::target::TargetOverride;
@@ -39,16 +40,55 @@ impl<'a> InputIndex<'a> {
         let (index, prototypes) = Index::read(start, target, module)?;
         Ok((Self::Text(Box::new(index)), prototypes))
     }
+
+    fn metadata(&self) -> &dyn Metadata {
+        match self {
+            Self::Text(index) => &index.metadata,
+            Self::Bitcode(index) => &**index,
+        }
+    }
 }
 
 impl<'a> Program<'a> {
     pub fn read(source: &'a [u8], target: TargetOverride) -> Result<Self> {
-        if source.len() > limits::SOURCE_BYTES {
-            return Err(Fault::unlocated(format!("the input is over the limit of {} bytes", limits::SOURCE_BYTES)));
-        }
+        check_size(source)?;
         let mut module = Module::default();
         let (index, prototypes) = InputIndex::read(source, 0, target, &mut module)?;
         Ok(Self { module, prototypes, inputs: vec![(0, index)] })
+    }
+
+    pub fn link(sources: &'a Sources, target: TargetOverride) -> Result<Self> {
+        check_size(sources.bytes())?;
+        let (mut linked, mut modules, mut inputs) = (Module::default(), Vec::new(), Vec::new());
+        for range in (0..sources.count()).map(|input| sources.range(input)) {
+            let (mut module, start, layout) = (Module::default(), range.start as Pos, linked.types.layout);
+            // One table of types goes from input to input.
+            std::mem::swap(&mut module.types, &mut linked.types);
+            let read = InputIndex::read(&sources.bytes()[..range.end], start, target, &mut module);
+            let (index, prototypes) = read.map_err(|fault| Fault::at(fault.pos().unwrap_or(start), fault.message()))?;
+            std::mem::swap(&mut module.types, &mut linked.types);
+            if inputs.is_empty() {
+                (linked.system, linked.source_filename) = (module.system, module.source_filename.clone());
+            } else if linked.system.triple != module.system.triple || linked.types.layout != layout {
+                let message = "this input is for another target, or has another data layout, than the first";
+                return Err(Fault::at(start, message));
+            }
+            if matches!(index, InputIndex::Text(_)) {
+                linked.source = module.source;
+            }
+            modules.push((module, prototypes));
+            inputs.push((start, index));
+        }
+        let metadata: Vec<_> = inputs.iter().map(|(_, index)| index.metadata()).collect();
+        construct::read_module_flags(&mut linked, &metadata)?;
+        let (prototypes, renumberings) = link::link(&mut modules, &mut linked)?;
+        for (((_, index), (module, _)), ids) in inputs.iter_mut().zip(modules).zip(&renumberings) {
+            match index {
+                InputIndex::Text(index) => index.renumber(module.by_name, ids),
+                InputIndex::Bitcode(index) => index.renumber(ids),
+            }
+        }
+        Ok(Self { module: linked, prototypes, inputs })
     }
 
     /// The number of the input that holds this place.
@@ -56,11 +96,12 @@ impl<'a> Program<'a> {
         self.inputs.partition_point(|&(start, _)| start <= pos) - 1
     }
 
-    fn metadata_of(&self, input: usize) -> &dyn Metadata {
-        match &self.inputs[input].1 {
-            InputIndex::Text(index) => &index.metadata,
-            InputIndex::Bitcode(index) => &**index,
-        }
+    pub fn is_bitcode_at(&self, pos: Pos) -> bool {
+        matches!(self.inputs[self.input_at(pos)].1, InputIndex::Bitcode(_))
+    }
+
+    fn metadata_at(&self, id: NodeId) -> &dyn Metadata {
+        self.inputs[self.input_at(id)].1.metadata()
     }
 
     /// Bitcode has no lines to show, so a fault in it is told its function and its line of the source.
@@ -77,18 +118,25 @@ impl<'a> Program<'a> {
     }
 }
 
+fn check_size(source: &[u8]) -> Result<()> {
+    if source.len() > limits::SOURCE_BYTES {
+        return Err(Fault::unlocated(format!("the input is over the limit of {} bytes", limits::SOURCE_BYTES)));
+    }
+    Ok(())
+}
+
 impl Metadata for Program<'_> {
     fn node(&self, id: NodeId) -> Result<MdNode<'_>> {
-        self.metadata_of(self.input_at(id)).node(id)
+        self.metadata_at(id).node(id)
     }
 
     fn named(&self, name: &str) -> Result<Vec<NodeId>> {
-        let lists = (0..self.inputs.len()).map(|input| self.metadata_of(input).named(name));
+        let lists = self.inputs.iter().map(|(_, index)| index.metadata().named(name));
         Ok(lists.collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn location(&self, id: NodeId) -> Result<SourceLocation> {
-        self.metadata_of(self.input_at(id)).location(id)
+        self.metadata_at(id).location(id)
     }
 }
 

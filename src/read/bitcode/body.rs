@@ -12,7 +12,6 @@ use super::values::{SPARE_VALUES, VALUES_PER_BYTE};
 use super::{Decoder, damaged};
 use crate::attributes;
 use crate::construct::Binding;
-use crate::ir::metadata::{MdValue, Metadata, SourceLocation};
 use crate::ir::{Block, FirstFault, Function, GlobalId, GlobalKind, Pos, Result, Type, Value};
 
 /// No instruction takes fewer bits than a quarter of a byte.
@@ -60,7 +59,7 @@ impl<'a, 'i> Decoder<'a, 'i> {
         self.b.begin_code(declaration)?;
         self.begin_block(0)?;
 
-        let (stream, mut finished) = (self.index.outline.stream, 0);
+        let (stream, mut finished, mut latest_block) = (self.index.outline.stream, 0, Function::ENTRY);
         loop {
             let code = match cursor.next(record)? {
                 StreamEntry::Record(code) => code,
@@ -75,13 +74,17 @@ impl<'a, 'i> Decoder<'a, 'i> {
                 function::LOCATION => self.location(fields)?,
                 function::LOCATION_AGAIN => self.repeat_location(fields.pos)?,
                 function::OPERAND_BUNDLE => self.bundle(fields)?,
-                function::DEBUG_VALUE..=function::DEBUG_DECLARE_VALUE => self.debug_record(code, fields)?,
+                function::DEBUG_VALUE..=function::DEBUG_DECLARE_VALUE => {
+                    self.debug_record(code, fields, latest_block)?
+                }
                 function::BLOCK_ADDRESS_USERS => {}
                 _ if finished == blocks => return Err(damaged(fields.pos, "this instruction is in no block")),
                 _ => {
                     // Two short instructions may start in one byte.
                     self.b.origin = fields.pos.max(self.b.origin + 1);
+                    latest_block = self.b.block();
                     if self.instruction(code, fields)? {
+                        self.block_ends.push(self.instructions.len());
                         self.b.end_block();
                         finished += 1;
                         if finished < blocks {
@@ -105,6 +108,8 @@ impl<'a, 'i> Decoder<'a, 'i> {
         self.instructions.clear();
         self.locations.clear();
         self.bundles.clear();
+        self.block_ends.clear();
+        self.unlocated = None;
         self.spare_values = SPARE_VALUES.saturating_add(body.span.len().saturating_mul(VALUES_PER_BYTE));
         (self.metadata, self.first_location) = (self.index.module_scope(), body.span.start);
     }
@@ -118,6 +123,10 @@ impl<'a, 'i> Decoder<'a, 'i> {
             return Err(damaged(body.span.start, "this body has more metadata than bytes"));
         } else if !self.locations.is_empty() {
             body.locations.get_or_init(|| self.locations[..].into());
+        }
+        // The function's own attachment comes last, so only now is it known whether it has debug information.
+        if self.b.f.subprogram.is_none() {
+            self.b.f.debug.clear();
         }
         self.b.check_defined(self.values.iter())
     }
@@ -164,47 +173,28 @@ impl<'a, 'i> Decoder<'a, 'i> {
     /// Pairs of a kind and a node: the function's own, or after its number an instruction's.
     fn attachments(&mut self, mut fields: Fields) -> Result<()> {
         let (index, is_for_function) = (self.index, fields.rest.len().is_multiple_of(2));
-        let value = match is_for_function {
-            true => None,
-            false => {
-                *entry(&self.instructions, fields.next()?).ok_or_else(|| damaged(fields.pos, "no such instruction"))?
-            }
-        };
+        let number = if is_for_function { None } else { Some(fields.next()?) };
+        let instruction = number.map(|number| entry(&self.instructions, number).copied());
+        let value =
+            instruction.map(|it| it.ok_or_else(|| damaged(fields.pos, "there is no such instruction"))).transpose()?;
+        let value = value.flatten();
         let (pos, config) = (value.map_or(fields.pos, |value| self.b.f[value].pos), self.b.config());
         let (wants_weights, wants_tags) = (config.optimize, config.optimizer);
         for &[kind, node] in fields.rest.as_chunks().0 {
             let node = self.metadata.id(node, pos)?;
             match (index.kind(kind, pos)?, value) {
                 (b"dbg", _) if is_for_function => self.b.f.subprogram = Some(node),
-                (b"prof", Some(value)) if wants_weights => {
-                    self.b.set_profile(self.b.f.op(value).edges(), &index.node(node)?)
-                }
-                (b"tbaa", Some(value)) if wants_tags => self.b.set_alias_tag(value, node, &|node| tuple(index, node)),
+                (b"prof", Some(value)) if wants_weights => self.b.set_profile(self.b.f.op(value).edges(), node, index),
+                (b"tbaa", Some(value)) if wants_tags => self.b.set_alias_tag(value, node, index),
                 (b"tbaa", _) => {}
+                (b"DIAssignID", Some(_)) => {
+                    let block = self.block_ends.partition_point(|&end| Some(end as u64) <= number);
+                    let block = self.block(block as u64)?;
+                    self.b.f.debug.tagged.push((pos, block, node));
+                }
                 (kind, _) => attributes::metadata_kind(self.b.module, kind, pos)?,
             }
         }
-        Ok(())
-    }
-
-    /// It belongs to the instruction before it.
-    #[inline]
-    fn location(&mut self, mut fields: Fields) -> Result<()> {
-        let [line, column, scope, inlined_at] = fields.take()?;
-        let scope = self.metadata.id(scope.wrapping_sub(1), fields.pos)?;
-        let inlined_at = inlined_at.checked_sub(1).map(|node| self.metadata.id(node, fields.pos)).transpose()?;
-        self.locations.push(SourceLocation { line: line as u32, column: column as u32, scope, inlined_at });
-        self.repeat_location(fields.pos)
-    }
-
-    #[inline]
-    fn repeat_location(&mut self, pos: Pos) -> Result<()> {
-        let latest = self.locations.len().checked_sub(1).ok_or_else(|| damaged(pos, "no location precedes this"))?;
-        self.b.set_location(self.first_location + latest as Pos);
-        Ok(())
-    }
-
-    fn debug_record(&mut self, _code: u64, _fields: Fields) -> Result<()> {
         Ok(())
     }
 
@@ -304,15 +294,4 @@ impl<'a, 'i> Decoder<'a, 'i> {
         let target = self.block(number)?;
         self.b.add_edge(target, self.b.origin)
     }
-}
-
-fn tuple<'i>(metadata: &'i dyn Metadata, node: u32) -> crate::construct::Tuple<'i> {
-    use crate::construct::TupleMember;
-    let members = metadata.node(node).into_iter().flat_map(|node| node.fields).map(|(_, value)| match value {
-        MdValue::Node(id) => TupleMember::Node(id),
-        MdValue::Int(int) => TupleMember::Int(int as u64),
-        MdValue::String(std::borrow::Cow::Borrowed(string)) => TupleMember::String(string),
-        _ => TupleMember::Other,
-    });
-    members.collect()
 }

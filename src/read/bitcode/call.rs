@@ -1,6 +1,7 @@
 //! `call`, `invoke` and `callbr`, of functions, intrinsics and inline assembly.
 
 use super::attributes::AttributeList;
+use super::body::EncodedOperand;
 use super::codes::function::{CALL, CALLBR, INVOKE};
 use super::constants::{ConstantForm, EncodedConstant};
 use super::fields::{Fields, entry, fast_math};
@@ -48,12 +49,17 @@ impl<'i> Decoder<'_, 'i> {
         }
         let ty = index.types.function(fields.next()?, pos)?;
         flags.set(CallFlags::VARIADIC, ty.variadic);
-        let callee = self.callee(&mut fields)?;
+        let callee = self.operand(&mut fields)?;
+        let name = match index.constants.get(callee.id) {
+            Some(&EncodedConstant { form: ConstantForm::Intrinsic(id), .. }) => Some(&*self.b.module[id].name),
+            _ => None,
+        };
+        let callee = self.callee(callee)?;
         if ty.result != Type::VOID {
             verify::value_type(self.b.types, ty.result, pos)?;
-        } else if matches!(callee, Callee::Builtin(Builtin::Debug, _)) && code == CALL {
+        } else if let (Callee::Builtin(Builtin::Debug, _), CALL, Some(name)) = (&callee, code, name) {
             self.bundles.clear();
-            return Ok(None);
+            return self.debug_call(name, fields).map(|()| None);
         }
 
         let signature =
@@ -81,8 +87,7 @@ impl<'i> Decoder<'_, 'i> {
     }
 
     #[inline(always)]
-    fn callee(&mut self, fields: &mut Fields) -> Result<Callee<'i>> {
-        let operand = self.operand(fields)?;
+    fn callee(&mut self, operand: EncodedOperand) -> Result<Callee<'i>> {
         let table = if operand.id < self.first_local { &self.index.constants } else { &self.constants };
         Ok(match table.get(operand.id) {
             Some(&EncodedConstant { form: ConstantForm::Leaf(op @ Op::Symbol(id, 0)), ty }) => {

@@ -140,6 +140,10 @@ pub mod function {
     pub const ATOMIC_RMW: u64 = 59;
     pub const BLOCK_ADDRESS_USERS: u64 = 60;
     pub const DEBUG_VALUE: u64 = 61;
+    pub const DEBUG_DECLARE: u64 = 62;
+    pub const DEBUG_ASSIGN: u64 = 63;
+    pub const DEBUG_SIMPLE_VALUE: u64 = 64;
+    pub const DEBUG_LABEL: u64 = 65;
     pub const DEBUG_DECLARE_VALUE: u64 = 66;
 }
 
@@ -152,4 +156,5 @@ pub mod metadata {
     pub const GLOBAL_ATTACHMENT: u64 = 36;
     pub const INDEX_OFFSET: u64 = 38;
     pub const INDEX: u64 = 39;
+    pub const ARGUMENT_LIST: u64 = 46;
 }

@@ -20,6 +20,7 @@ use crate::config::Config;
 use crate::construct::{self, Globals, Prototypes};
 use crate::ir::metadata::SourceLocation;
 use crate::ir::{FirstFault, GlobalId, Module, Op, Pos, Result};
+use crate::read::link::Renumbering;
 use crate::target::TargetOverride;
 
 #[derive(Default)]
@@ -74,7 +75,7 @@ impl<'a> BitcodeIndex<'a> {
         let prototypes = globals.install(module, &mut faults);
         faults.take()?;
         index.attach_to_globals(module)?;
-        construct::read_module_flags(module, &index)?;
+        construct::read_module_flags(module, &[&index])?;
         Ok((index, prototypes))
     }
 
@@ -171,7 +172,8 @@ impl<'a> BitcodeIndex<'a> {
     }
 
     /// Gives each global the id that it has in a larger module.
-    pub fn renumber(&mut self, new_id: impl Fn(GlobalId) -> GlobalId) {
+    pub fn renumber(&mut self, ids: &Renumbering) {
+        let new_id = |id| ids.used_as(id);
         for constant in &mut self.constants.list {
             if let ConstantForm::Leaf(Op::Symbol(id, _)) | ConstantForm::Intrinsic(id) = &mut constant.form {
                 *id = new_id(*id);

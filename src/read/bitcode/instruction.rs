@@ -169,22 +169,22 @@ impl Decoder<'_, '_> {
         const IN_ALLOCA: u64 = 1 << 5;
         const SWIFT_ERROR: u64 = 1 << 7;
         let ([ty, count_type, count, packed], pos) = (fields.take()?, fields.pos);
-        if packed & (IN_ALLOCA | SWIFT_ERROR) != 0 || fields.optional() != 0 {
-            return Err(Fault::at(pos, "an alloca with 'inalloca', 'swifterror' or an address space is not supported"));
+        if packed & SWIFT_ERROR != 0 || fields.optional() != 0 {
+            return Err(Fault::at(pos, "an alloca with 'swifterror' or an address space is not supported"));
         }
         let align = fields.alignment(packed & 31 | (packed >> 8 & 7) << 5)?;
         let align = align.map(|bytes| verify::alignment(bytes, pos)).transpose()?;
         // The count alone has an absolute number. The text leaves it out if it is one.
         let count = id(count);
-        let table = if count < self.first_local { &self.index.constants } else { &self.constants };
-        let count = match table.get(count).map(|constant| (constant.ty, constant.form)) {
+        let count = match self.table_of(count).get(count).map(|constant| (constant.ty, constant.form)) {
             Some((Type::I32, ConstantForm::Leaf(Op::Const(bits)))) if bits == Bits::new(1) => None,
             _ => {
                 let ty = self.index.types.of_value(count_type, self.b.types, pos)?;
                 Some(self.value_of_type(self.relative(count.into()).into(), ty)?)
             }
         };
-        self.b.alloca(self.index.types.sized(ty, pos)?, count, align)
+        let ty = self.index.types.sized(ty, pos)?;
+        if packed & IN_ALLOCA != 0 { self.b.argument_area(ty, count, align) } else { self.b.alloca(ty, count, align) }
     }
 
     /// Reads an alignment, whether the access is volatile, and an ordering if it has one.

@@ -14,7 +14,7 @@ use super::index::{BitcodeIndex, EncodedBody};
 use super::outline::FileOutline;
 use crate::attributes;
 use crate::ir::metadata::{MdKey, MdKind, MdNode, MdValue, Metadata, NodeId, SourceLocation};
-use crate::ir::{CastOp, Module, Op, Pos, Result, limits};
+use crate::ir::{CastOp, GlobalKind, Module, Op, Pos, Result, limits};
 
 #[derive(Clone, Copy)]
 enum NodeItem {
@@ -195,10 +195,13 @@ impl<'a> BitcodeIndex<'a> {
         for &bit in &table.attachments {
             table.layouts.record_at(self.outline.stream, bit, &mut record)?;
             let mut fields = Fields { rest: &record.numbers, pos: self.outline.stream.pos_of(bit) };
-            let MdValue::Global(_global) = self.constant_value(id(fields.next()?)) else { continue };
+            let MdValue::Global(global) = self.constant_value(id(fields.next()?)) else { continue };
             for &[kind, node] in fields.rest.as_chunks().0 {
-                let _node = self.module_scope().id(node, fields.pos)?;
-                attributes::metadata_kind(module, self.kind(kind, fields.pos)?, fields.pos)?;
+                let (kind, node) = (self.kind(kind, fields.pos)?, self.module_scope().id(node, fields.pos)?);
+                attributes::metadata_kind(module, kind, fields.pos)?;
+                if kind == b"dbg" && matches!(module[global].kind, GlobalKind::Variable { .. }) {
+                    module.debug_variables.push((global, node));
+                }
             }
         }
         Ok(())

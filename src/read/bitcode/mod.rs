@@ -20,6 +20,7 @@ mod instruction;
 mod metadata;
 mod nodes;
 mod outline;
+mod records;
 mod types;
 mod values;
 
@@ -27,6 +28,7 @@ pub use index::BitcodeIndex;
 
 use crate::config::Config;
 use crate::construct::{Binding, BodyBuilder, Prototypes};
+use crate::ir::debug::DebugRecord;
 use crate::ir::metadata::{NodeId, SourceLocation};
 use crate::ir::{Fault, Module, Pos, Value};
 
@@ -61,11 +63,15 @@ pub struct Decoder<'a, 'i> {
     blocks: Vec<Binding>,
     /// What each instruction so far has become. Attachments come at the end, and name them by number.
     instructions: Vec<Option<Value>>,
+    /// How many instructions there were at the end of each block.
+    block_ends: Vec<usize>,
     /// The metadata of the current function.
     metadata: metadata::MetadataScope<'a, 'i>,
     /// The locations of the current function, whose ids rise from `first_location`.
     locations: Vec<SourceLocation>,
     first_location: NodeId,
+    /// A call of `llvm.dbg.*` that waits for its location.
+    unlocated: Option<Box<DebugRecord>>,
     /// The operand bundles of the next call.
     bundles: Vec<call::EncodedBundle>,
 }
@@ -89,6 +95,8 @@ impl<'a, 'i> Decoder<'a, 'i> {
             metadata: index.module_scope(),
             locations: Vec::new(),
             first_location: 0,
+            unlocated: None,
+            block_ends: Vec::new(),
             bundles: Vec::new(),
         }
     }

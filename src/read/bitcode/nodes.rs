@@ -25,7 +25,6 @@ const ENUMERATOR: u64 = 14;
 const COMPILE_UNIT: u64 = 20;
 const NAMESPACE: u64 = 24;
 const EXPRESSION: u64 = 29;
-pub const ARGUMENT_LIST: u64 = 46;
 
 #[rustfmt::skip]
 fn layout(code: u64) -> (MdKind, &'static [NodeField]) {
@@ -44,7 +43,7 @@ fn layout(code: u64) -> (MdKind, &'static [NodeField]) {
         ]),
         18 => (MdKind::CompositeType, &[
             N(Tag), L(Name), L(File), N(Line), L(Scope), L(BaseType), E(Size, 4), N(Align), E(Offset, 4), N(Flags),
-            L(Elements), G, G, L(TemplateParams), G, L(Discriminator),
+            L(Elements), G, L(ContainingType), L(TemplateParams), G, L(Discriminator),
         ]),
         19 => (MdKind::SubroutineType, &[N(Flags), L(Types), N(CallingConvention)]),
         COMPILE_UNIT => (MdKind::CompileUnit, &[

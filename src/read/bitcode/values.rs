@@ -13,10 +13,16 @@ pub const SPARE_VALUES: usize = 1 << 22;
 pub const VALUES_PER_BYTE: usize = 64;
 
 impl Decoder<'_, '_> {
+    /// The module's constants, or the function's.
+    #[inline(always)]
+    pub(super) fn table_of(&self, id: u32) -> &Constants {
+        if id < self.constants.first { &self.index.constants } else { &self.constants }
+    }
+
     /// The constant of this number, and the table that holds its parts.
     #[inline(always)]
     pub(super) fn look_up(&self, id: u32) -> Result<(EncodedConstant, &Constants)> {
-        let table = if id < self.constants.first { &self.index.constants } else { &self.constants };
+        let table = self.table_of(id);
         match table.get(id) {
             Some(&constant) => Ok((constant, table)),
             None => Err(damaged(self.b.origin, format!("value {id} is no constant"))),

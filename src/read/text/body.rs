@@ -4,12 +4,12 @@ use bumpalo::Bump;
 
 use super::instruction::{Opcode, read_opcode};
 use super::locals::LocalName;
-use super::metadata::{self, Field};
 use super::outline::starts_item;
 use super::{Index, Parser};
 use crate::attributes;
 use crate::config::Config;
-use crate::construct::{Declaration, Prototypes, Tuple, TupleMember};
+use crate::construct::{Declaration, Prototypes};
+use crate::ir::metadata::NodeId;
 use crate::ir::{Fault, FirstFault, Function, GlobalId, GlobalKind, Module, Pos, Result, Span, Type, Value};
 
 /// Few functions have more text for each block than this.
@@ -150,33 +150,22 @@ impl<'a> Parser<'a, '_> {
     #[inline(never)]
     fn attachments(&mut self, edges: usize) -> Result<()> {
         while self.text.eat(b',') {
+            let (metadata, config) = (&self.index.metadata, self.b.config());
+            let (wants_weights, wants_tags) = (config.optimize, config.optimizer);
             match self.attachment()? {
-                (b"dbg", Some(node)) => self.b.set_location(node),
-                (b"DIAssignID", Some(node)) if self.b.f.subprogram.is_some() => {
+                (b"dbg", node) => self.b.set_location(node),
+                (b"DIAssignID", node) if self.b.f.subprogram.is_some() => {
                     let tag = (self.b.origin, self.b.block(), node);
                     self.b.f.debug.tagged.push(tag);
                 }
-                (b"prof", Some(node)) if self.b.config().optimize => self.read_weights(node, edges),
-                (b"tbaa", Some(node)) if self.b.config().optimizer => self.read_alias_tag(node),
+                (b"prof", node) if wants_weights => self.b.set_profile(self.b.f.edges.since(edges), node, metadata),
+                (b"tbaa", node) if wants_tags && let Some(access) = self.b.latest() => {
+                    self.b.set_alias_tag(access, node, metadata);
+                }
                 _ => {}
             }
         }
         Ok(())
-    }
-
-    fn read_alias_tag(&mut self, node: u32) {
-        let member = |field| match field {
-            Field::Reference(number) => TupleMember::Node(number),
-            Field::Int(int) => TupleMember::Int(int as u64),
-            Field::String(string) => TupleMember::String(string),
-            _ => TupleMember::Other,
-        };
-        let metadata = &self.index.metadata;
-        let tuple =
-            |node| metadata.node(node).into_iter().flat_map(metadata::Node::values).map(member).collect::<Tuple>();
-        if let Some(access) = self.b.latest().filter(|&value| self.b.f[value].pos == self.b.origin) {
-            self.b.set_alias_tag(access, node, &tuple);
-        }
     }
 
     #[cold]
@@ -189,9 +178,9 @@ impl<'a> Parser<'a, '_> {
         text.expected(if closes { "an instruction or '}'" } else { "an instruction" })
     }
 
-    /// Reads `!kind !node`. Debug information gets the id of the node, and any other kind its number.
+    /// Reads `!kind !node`.
     #[inline(always)]
-    pub(super) fn attachment(&mut self) -> Result<(&'a [u8], Option<u32>)> {
+    pub(super) fn attachment(&mut self) -> Result<(&'a [u8], NodeId)> {
         let kind = if self.text.rest().starts_with(b"!dbg ") { b"dbg" } else { self.text.word_at(1) };
         if self.text.peek() != b'!' || kind.is_empty() {
             return Err(self.text.expected("metadata, such as '!dbg !1', after the comma"));
@@ -200,30 +189,7 @@ impl<'a> Parser<'a, '_> {
             attributes::metadata_kind(self.b.module, kind, self.text.pos())?;
         }
         self.text.advance(1 + kind.len());
-        match kind {
-            b"dbg" | b"DIAssignID" => Ok((kind, Some(self.index.metadata.node_id(&mut self.text)?))),
-            _ => Ok((kind, self.metadata_node()?)),
-        }
-    }
-
-    /// Reads a reference to a node, or passes one that is written in place.
-    #[inline(always)]
-    pub(super) fn metadata_node(&mut self) -> Result<Option<u32>> {
-        let pos = self.text.pos();
-        match self.text.numbered(b'!') {
-            Some(number) if self.index.metadata.start(number).is_some() => Ok(Some(number)),
-            Some(number) => Err(Fault::at(pos, format!("use of undefined metadata '!{number}'"))),
-            None => metadata::skip_node(&mut self.text).map(|()| None),
-        }
-    }
-
-    /// Gives weights to the edges that were added since `mark`.
-    fn read_weights(&mut self, node: u32, mark: usize) {
-        let Some(mut fields) = self.index.metadata.node(node).map(metadata::Node::values) else { return };
-        if matches!(fields.next(), Some(Field::String(b"branch_weights"))) {
-            let edges = self.b.f.edges.since(mark);
-            self.b.set_weights(edges, fields.take(edges.len() + 1).filter_map(Field::int));
-        }
+        Ok((kind, self.index.metadata.node_id(&mut self.text)?))
     }
 
     fn resolve_labels(&mut self) -> Result<()> {

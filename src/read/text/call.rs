@@ -145,7 +145,7 @@ impl<'a, 'i> Parser<'a, 'i> {
                 self.text.advance(1);
                 self.text.raw_string().map(Some)
             }
-            [b'!', ..] => self.metadata_node().map(|_| None),
+            [b'!', ..] => self.index.metadata.node_id(&mut self.text).map(|_| None),
             _ => self.operand().map(|_| None),
         }
     }

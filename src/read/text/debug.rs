@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::float;
 use super::lexer::{Lexer, shown, unescape};
-use super::metadata::{Metadata as NodeTable, skip_node};
+use super::metadata::{NodeStarts, skip_node};
 use crate::ir::metadata::{
     DiFlags, LANGUAGE_NAMES, MdKey, MdKind, MdNode, MdValue, Metadata, NodeId, SourceLocation, SpFlags, llvm_op,
 };
@@ -29,7 +29,7 @@ static WORDS: LazyLock<FxHashMap<&'static [u8], u16>> = LazyLock::new(|| {
     all.map(|(name, number)| (name.as_bytes(), number)).collect()
 });
 
-impl Metadata for NodeTable<'_> {
+impl Metadata for NodeStarts<'_> {
     fn node(&self, id: NodeId) -> Result<MdNode<'_>> {
         let mut text = Lexer::new(self.source, id);
         text.eat_word("distinct");
@@ -62,7 +62,7 @@ impl Metadata for NodeTable<'_> {
     }
 
     fn location(&self, id: NodeId) -> Result<SourceLocation> {
-        self.printed_location(id).map_or_else(|| SourceLocation::of(&Metadata::node(self, id)?), Ok)
+        self.printed_location(id).map_or_else(|| SourceLocation::of(&self.node(id)?), Ok)
     }
 }
 
@@ -77,7 +77,7 @@ fn read_key(text: &mut Lexer) -> Result<MdKey> {
     Ok(MdKey::from_text(name))
 }
 
-impl<'a> NodeTable<'a> {
+impl<'a> NodeStarts<'a> {
     /// A location as LLVM nearly always prints it.
     #[inline]
     fn printed_location(&self, id: NodeId) -> Option<SourceLocation> {

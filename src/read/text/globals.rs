@@ -160,7 +160,7 @@ impl<'a> Parser<'a, '_> {
                 }
                 b'!' if defined => {
                     if let (b"dbg", node) = self.attachment()? {
-                        out.subprogram = node;
+                        out.subprogram = Some(node);
                     }
                 }
                 b'"' => attributes.read_one(&mut self.text)?,
@@ -206,7 +206,7 @@ impl<'a> Parser<'a, '_> {
         while self.text.eat(b',') {
             states_align |= self.text.is_word("align");
             if self.text.peek() == b'!' {
-                if let (b"dbg", Some(node)) = self.attachment()? {
+                if let (b"dbg", node) = self.attachment()? {
                     out.attach_debug_variable(node);
                 }
             } else if self.text.peek_word().windows(8).any(|part| part == b"sanitize") {

@@ -4,17 +4,17 @@ use std::collections::hash_map::Entry;
 
 use bumpalo::Bump;
 use cranelift_entity::EntityRef;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::attributes::Attributes;
 use super::locals::LocalName;
-use super::metadata::{Field, Metadata};
+use super::metadata::NodeStarts;
 use super::types::NamedType;
 use super::{BodyParser, Lexer, Parser, outline};
-use crate::attributes::{self, Argument};
 use crate::config::Config;
-use crate::construct::{Globals, Prototypes};
+use crate::construct::{self, Globals, Prototypes};
 use crate::ir::{ComdatId, FirstFault, Function, GlobalId, Module, Name, Pos, Result};
+use crate::read::link::Renumbering;
 use crate::target::TargetOverride;
 
 pub type GlobalNames<'a> = FxHashMap<Name<'a>, GlobalId>;
@@ -22,7 +22,7 @@ pub type GlobalNames<'a> = FxHashMap<Name<'a>, GlobalId>;
 #[derive(Default)]
 pub struct Index<'a> {
     pub(super) source: &'a [u8],
-    pub metadata: Metadata<'a>,
+    pub metadata: NodeStarts<'a>,
     pub(super) type_names: FxHashMap<Name<'a>, usize>,
     pub(super) named_types: Vec<NamedType>,
     pub(super) groups: FxHashMap<u32, Attributes>,
@@ -40,7 +40,7 @@ pub struct Index<'a> {
 impl<'a> Index<'a> {
     /// Fills an empty module from its source, from `start` on. A fault is the first, even if that is in a body.
     pub fn read(start: Pos, target: TargetOverride, module: &mut Module<'a>) -> Result<(Self, Prototypes)> {
-        let mut index = Self { source: module.source, metadata: Metadata::new(module.source), ..Self::default() };
+        let mut index = Self { source: module.source, metadata: NodeStarts::new(module.source), ..Self::default() };
         let mut faults = FirstFault::default();
         let outline = outline::read(&mut index, module, start, target, &mut faults)?;
         let labels = index.number_labels(&outline, &module.by_name);
@@ -56,7 +56,7 @@ impl<'a> Index<'a> {
             declared.add_label(function, pos);
         }
         let prototypes = declared.install(module, &mut faults);
-        faults.note(index.read_module_flags(module));
+        faults.note(construct::read_module_flags(module, &[&index.metadata]));
         if faults.pos().is_some() || index.unclosed.pos().is_some() {
             index.check_bodies_before(module, &prototypes, &mut faults);
         }
@@ -82,16 +82,17 @@ impl<'a> Index<'a> {
         labels
     }
 
-    fn read_module_flags(&self, module: &mut Module) -> Result<()> {
-        let mut seen = FxHashSet::default();
-        for node in self.metadata.named("llvm.module.flags").filter(|node| seen.insert(node.pos())) {
-            let mut fields = node.values().skip(1);
-            let (Some(Field::String(name)), Some(value)) = (fields.next(), fields.next()) else { continue };
-            let text = value.string().unwrap_or_default();
-            let value = Argument { text: &text, ..Argument::number(value.int().unwrap_or(0) as u64) };
-            attributes::module_flag(module, name, value, node.pos())?;
+    /// Gives each global the id that it has in a larger module. `names` are this input's own.
+    pub fn renumber(&mut self, mut names: GlobalNames<'a>, ids: &Renumbering) {
+        names.values_mut().for_each(|id| *id = ids.used_as(*id));
+        self.renumbered = Some(names);
+        let labels = std::mem::take(&mut self.labels).into_iter();
+        self.labels =
+            labels.map(|((function, name), label)| ((ids.used_as(function), name), ids.used_as(label))).collect();
+        for (function, mut labels) in std::mem::take(&mut self.labels_in) {
+            labels.iter_mut().for_each(|(label, _)| *label = ids.used_as(*label));
+            self.labels_in.extend(ids.kept_as(function).map(|function| (function, labels)));
         }
-        Ok(())
     }
 
     fn check_bodies_before(&self, module: &Module<'a>, prototypes: &Prototypes, faults: &mut FirstFault) {

@@ -21,7 +21,7 @@ mod line;
 mod literal;
 mod locals;
 mod memory;
-pub mod metadata;
+mod metadata;
 mod outline;
 mod records;
 mod scan;
