@@ -1,4 +1,4 @@
-//! Property tests on generated programs. `docs/proof.md` tells how to run more of them.
+//! Property tests on generated programs. `docs/random-testing.md` tells how to run more of them.
 
 mod checks;
 #[path = "../lit/features.rs"]

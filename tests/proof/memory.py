@@ -1,0 +1,44 @@
+"""The memory that pointer arguments reach. They may overlap each other, but not the function's stack."""
+
+import functools
+from dataclasses import dataclass, field
+
+import terms as t
+from operations import Value, defined, select
+from terms import Term
+
+
+def initial_byte(address: Term) -> Term:
+    return t.make("select", 8, address)
+
+
+def addresses(address: Term, size: int) -> list[Term]:
+    return [t.add(address, t.const(offset, 32)) for offset in range(size)]
+
+
+@dataclass
+class Memory:
+    """Each access is noted with the condition of its path, so that all paths can share one record."""
+
+    stores: list[tuple[Term, Term, Value]] = field(default_factory=list)
+    accesses: list[tuple[Term, Term]] = field(default_factory=list)
+
+    def byte(self, address: Term) -> Value:
+        value = defined(initial_byte(address))
+        for path, target, stored in self.stores:
+            value = select(defined(t.as_bits(t.both(path, t.equal(target, address)), 1)), stored, value)
+        return value
+
+    def load(self, path: Term, address: Term, size: int) -> Value:
+        self.accesses += [(path, each) for each in addresses(address, size)]
+        parts = [self.byte(each) for each in addresses(address, size)]
+        bits = functools.reduce(lambda lower, upper: t.concat(upper, lower), (part.bits for part in parts))
+        return Value(bits, t.either(*(part.poison for part in parts)))
+
+    def store(self, path: Term, address: Term, value: Value) -> None:
+        for index, each in enumerate(addresses(address, value.width // 8)):
+            self.accesses.append((path, each))
+            self.stores.append((path, each, Value(t.extract(value.bits, 8 * index, 8), value.poison)))
+
+    def has_accessed(self, address: Term) -> Term:
+        return t.either(*(t.both(path, t.equal(each, address)) for path, each in self.accesses))
