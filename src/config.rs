@@ -73,6 +73,27 @@ bitflags::bitflags! {
         const BLOCK_MERGING = 1 << 27;
         const CSE = 1 << 28;
         const PACKETS = 1 << 29;
+
+        // Those of `--optimize`.
+        const SPLIT_AGGREGATES = 1 << 40;
+        const SROA = 1 << 41;
+        const GVN = 1 << 42;
+        const INSTCOMBINE = 1 << 43;
+        const LOAD_FORWARDING = 1 << 44;
+        const CORRELATED_VALUES = 1 << 45;
+        const LIBRARY_CALLS = 1 << 46;
+        const SIMPLIFYCFG = 1 << 47;
+        const TAIL_DUPLICATION = 1 << 48;
+        const IF_CONVERSION = 1 << 49;
+        const INLINE = 1 << 50;
+        const FUNCTION_ATTRS = 1 << 51;
+        const GLOBALDCE = 1 << 52;
+        const FASTCC = 1 << 53;
+        const LOOP_ROTATION = 1 << 54;
+        const LOOP_UNROLLING = 1 << 55;
+        const LICM = 1 << 56;
+        const DSE = 1 << 57;
+        const TAIL_CALLS = 1 << 58;
     }
 }
 

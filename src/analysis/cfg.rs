@@ -34,3 +34,14 @@ pub fn predecessor_counts<'a>(f: &Function, arena: &'a Bump) -> Table<'a, Block,
     }
     counts
 }
+
+/// The blocks that an edge leads back to, against the order: the headers of loops, and entrances of other cycles.
+pub fn retreating_targets<'a>(f: &Function, arena: &'a Bump) -> Table<'a, Block, bool> {
+    let (mut is_passed, mut is_target) =
+        (Table::new(arena, f.blocks.len(), false), Table::new(arena, f.blocks.len(), false));
+    for &block in &f.order {
+        is_passed[block] = true;
+        f.successors(block).iter().for_each(|edge| is_target[edge.target] |= is_passed[edge.target]);
+    }
+    is_target
+}

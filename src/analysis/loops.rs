@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
 use super::Dominators;
-use super::cfg::{self, Predecessors};
+use super::cfg::{self, Incoming, Predecessors};
 use crate::ir::{Block, Function, Sets, Table};
 
 #[derive(Clone, Copy, Default)]
@@ -100,6 +100,16 @@ impl<'a> Loops<'a> {
     /// The positions of a loop's blocks.
     pub fn range(&self, header: Block) -> Range<usize> {
         self.position(header)..self.position(header) + self.members[header].size as usize
+    }
+
+    /// The edges into a loop from outside.
+    pub fn entrances(&self, header: Block) -> impl Iterator<Item = Incoming> {
+        self.predecessors.of(header).iter().copied().filter(move |incoming| !self.contains(header, incoming.from))
+    }
+
+    /// The edges back to a loop's header.
+    pub fn latches(&self, header: Block) -> impl Iterator<Item = Incoming> {
+        self.predecessors.of(header).iter().copied().filter(move |incoming| self.contains(header, incoming.from))
     }
 
     pub fn contains(&self, header: Block, block: Block) -> bool {

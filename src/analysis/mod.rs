@@ -1,8 +1,14 @@
 //! What passes want to know of a function. Each analysis is computed on demand, in the scratch arena.
 
+pub mod alias;
 pub mod cfg;
 mod dominators;
+pub mod identity;
+pub mod known_bits;
 mod loops;
+pub mod memory_ssa;
+pub mod objects;
+pub mod purity;
 
 pub use dominators::Dominators;
 pub use loops::Loops;

@@ -42,6 +42,8 @@ pub struct Job<'a> {
     pub metadata: &'a dyn Metadata,
     pub config: &'a Config,
     pub form: Form,
+    /// The definitions that the optimiser found no use for.
+    pub dropped: &'a cranelift_entity::EntitySet<GlobalId>,
     pub assembler_flags: &'a [std::ffi::OsString],
 }
 

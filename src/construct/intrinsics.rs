@@ -28,8 +28,7 @@ pub enum Builtin {
     Identity,
     /// As [`Self::Identity`], and says which value is likely.
     Expect,
-    Flag(bool),
-    ObjectSize,
+    True,
     Unknown,
 }
 
@@ -41,9 +40,7 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::Expect, "expect expect.with.probability"),
     (Builtin::Identity, "ssa.copy annotation ptr.annotation arithmetic.fence"),
     (Builtin::Identity, "launder.invariant.group strip.invariant.group"),
-    (Builtin::Flag(false), "is.constant"),
-    (Builtin::Flag(true), "allow.runtime.check allow.ubsan.check experimental.widenable.condition"),
-    (Builtin::ObjectSize, "objectsize"),
+    (Builtin::True, "allow.runtime.check allow.ubsan.check experimental.widenable.condition"),
     (Builtin::Compare { signals: false }, "experimental.constrained.fcmp"),
     (Builtin::Compare { signals: true }, "experimental.constrained.fcmps"),
     (Builtin::Masked(BinaryOp::SDiv), "masked.sdiv"),
@@ -112,8 +109,7 @@ impl Builtin {
             }
             Self::Debug => result == Type::VOID,
             Self::Identity | Self::Expect => parameters.first() == Some(&result),
-            Self::Flag(_) => result == Type::I1,
-            Self::ObjectSize => result.is_int() && parameters.starts_with(&[Type::PTR, Type::I1]),
+            Self::True => result == Type::I1,
             Self::Constrained(_) | Self::Compare { .. } | Self::Unknown => true,
         };
         if fits { Ok(()) } else { Err(Fault::at(pos, "this intrinsic does not have this signature")) }
@@ -136,6 +132,8 @@ fn drop_old_operands<T>(intrinsic: Intrinsic, operands: &mut SmallVec<[T; 8]>) {
     match intrinsic {
         Intrinsic::MaskedLoad | Intrinsic::MaskedGather if operands.len() == 4 => _ = operands.remove(1),
         Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset if operands.len() == 5 => _ = operands.remove(3),
+        // The later operands only allow more answers.
+        Intrinsic::ObjectSize => operands.truncate(2),
         Intrinsic::MaskedStore | Intrinsic::MaskedScatter if operands.len() == 4 => _ = operands.remove(2),
         _ => {}
     }
@@ -174,8 +172,7 @@ impl BodyBuilder<'_> {
                 self.expect(same, values);
                 return Ok(Some(same));
             }
-            Builtin::Flag(flag) => self.f.constant(ty, flag.into()),
-            Builtin::ObjectSize if self.f.bits_of(values[1]) != Some(1) => self.f.constant(ty, u64::MAX),
+            Builtin::True => self.f.constant(ty, 1),
             _ => self.f.constant(ty, 0),
         };
         self.identity(same).map(Some)

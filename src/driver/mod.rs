@@ -3,6 +3,8 @@
 mod encoding;
 mod failure;
 mod input;
+mod optimize;
+mod optimizer_passes;
 mod parsed;
 mod pass;
 mod pipeline;
@@ -24,6 +26,8 @@ pub use report::{Inspection, Report};
 pub use snapshot::Snapshot;
 
 use std::ffi::OsString;
+
+use cranelift_entity::EntitySet;
 
 use crate::assemble::{Form, Job};
 use crate::config::Config;
@@ -102,24 +106,31 @@ fn compile_module(
     // A DLL is relocated when it is loaded, so Windows has one relocation model.
     let config = &Config { pic: pic && !module.system.is_coff(), ..settings.config.clone() };
     let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };
-    let job = Job { module, metadata, config, form, assembler_flags: &settings.assembler_flags };
+    let job =
+        Job { module, metadata, config, form, dropped: &EntitySet::new(), assembler_flags: &settings.assembler_flags };
 
     let sizes: Vec<usize> = module.definitions.iter().map(|&id| text_size(module, id)).collect();
+    let threads = schedule::thread_count(&sizes, settings.threads);
+    let optimized =
+        config.optimizer.then(|| optimize::run(input, job, inspection, &sizes, threads, report)).transpose()?;
+    let job = optimized.as_ref().map_or(job, |optimized| Job { dropped: &optimized.dropped, ..job });
+    let is_needed =
+        |&(&id, _): &(&GlobalId, usize)| optimized.is_none() || module[id].is_defined() && !job.dropped.contains(id);
+    let (needed, sizes): (Vec<GlobalId>, Vec<usize>) = module.definitions.iter().zip(sizes).filter(is_needed).unzip();
+
     let mut functions = Vec::with_capacity(sizes.len());
     let mut debug = object::DebugWriter::new(job);
     let new_worker = || {
-        let mut worker = Worker::new(input, job, inspection);
-        move |number: usize| worker.compile(module.definitions[number])
+        let (mut worker, needed, optimized) = (Worker::new(input, job, inspection), &needed, optimized.as_ref());
+        move |number: usize| worker.compile(needed[number], optimized)
     };
-    let outcome = schedule::run(&sizes, schedule::thread_count(&sizes, settings.threads), new_worker, |mut done| {
-        report.absorb(done.report);
-        done.compiled.iter_mut().for_each(|function| debug.take_from(function));
-        functions.extend(done.compiled);
-    });
-    if let Err(failed) = outcome {
-        report.absorb(failed.report);
-        return Err(failed.failure);
-    }
+    report.gather(
+        |merge| schedule::run(&sizes, threads, new_worker, merge),
+        |mut compiled| {
+            compiled.iter_mut().for_each(|function| debug.take_from(function));
+            functions.extend(compiled);
+        },
+    )?;
 
     let write = || match (object::write(job, functions, debug)?, settings.output) {
         (image, Output::Executable) => object::executable(module, &image.into_bytes(), &compile_runtime_routine),

@@ -9,14 +9,18 @@ use crate::verify::{self, Illegal};
 use crate::x86::avx;
 use crate::{emit, fold, legalize, lower, opt, stackify};
 
+pub const READING: &[Pass] = &[stage("parse", Level::Ir, |b, cx| b.bodies.fetch(b.id, &mut b.function, cx.arena))];
+
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
-    stage("parse", Level::Ir, |b, cx| b.bodies.fetch(b.id, &mut b.function, cx.arena)),
+    ir("drop-lifetimes", opt::dce::remove_lifetimes).needs(Contents::LIFETIMES),
     ir("jump-threading", opt::jump_threading::run).optimizing(O::JUMP_THREADING).needs(Contents::SLOTS),
     ir("mem2reg", opt::mem2reg::run).optimizing(O::MEM2REG).needs(Contents::SLOTS)
         .follows(&[("jump-threading", "a block is hard to bypass once it has parameters for variables")]),
     ir("dce", opt::dce::remove).optimizing(O::DCE).needs(Contents::UNOPTIMIZED)
         .follows(&[("mem2reg", "it leaves idle parameters in loop headers")]),
+    ir("constant-intrinsics", opt::constant_intrinsics::run).needs(Contents::CONSTANT_INTRINSICS)
+        .follows(&[("mem2reg", "a variable may hold a constant")]),
 
     ir("asm", lower::asm::plan::run),
     ir("abi", legalize::abi::run),
@@ -81,9 +85,14 @@ pub const PASSES: &[Pass] = &[
         .follows(&[("emit", "it spells out the moves of allocation")]),
 ];
 
+/// The rows of all tables, in the order of their first runs.
+fn all_passes() -> impl Iterator<Item = &'static Pass> + Clone {
+    READING.iter().chain(super::optimizer_passes::ALL.into_iter().flatten()).chain(PASSES)
+}
+
 /// Each name once, in the order of the first runs.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    let names = || PASSES.iter().map(|pass| pass.name);
+    let names = || all_passes().map(|pass| pass.name);
     names().enumerate().filter(move |&(row, name)| !names().take(row).any(|earlier| earlier == name)).map(|row| row.1)
 }
 
@@ -98,9 +107,9 @@ mod tests {
 
     #[test]
     fn each_pass_comes_after_those_that_it_must_follow() {
-        for (row, pass) in PASSES.iter().enumerate() {
+        for (row, pass) in all_passes().enumerate() {
             for (earlier, reason) in pass.follows {
-                let comes_first = PASSES[..row].iter().any(|other| other.name == *earlier);
+                let comes_first = all_passes().take(row).any(|other| other.name == *earlier);
                 assert!(comes_first, "{} must follow {earlier}: {reason}", pass.name);
             }
         }
@@ -108,7 +117,7 @@ mod tests {
 
     #[test]
     fn an_optional_pass_is_switched_off_by_its_own_name() {
-        for pass in PASSES.iter().filter(|pass| pass.optimizes || !pass.switch.is_empty()) {
+        for pass in all_passes().filter(|pass| pass.optimizes || !pass.switch.is_empty()) {
             assert_eq!(O::called(pass.name), Some(pass.switch), "{}", pass.name);
         }
     }

@@ -4,14 +4,18 @@ use bumpalo::Bump;
 
 use super::failure::{Failure, guarded, within};
 use super::input::{Bodies, Input};
+use super::optimize::Optimized;
+use super::optimizer_passes::{FINISHING, INLINING, INLINING_ROUNDS, LOOPS, SIMPLIFICATION, SIMPLIFICATION_ROUNDS};
 use super::pass::{Level, Pass, Run};
-use super::pipeline::PASSES;
+use super::pipeline::{PASSES, READING};
 use super::report::{Inspection, Report};
 use super::snapshot::Snapshot;
+use crate::analysis::purity;
 use crate::assemble::{Assembler, Compiled, Job};
 use crate::config::Config;
 use crate::debug::Describer;
-use crate::ir::{Context, Function, FunctionFlags, GlobalId, Lineage, Stats};
+use crate::ir::{Contents, Context, Function, FunctionFlags, GlobalId, Lineage, Stats};
+use crate::opt::ipo::{Callee, Callees};
 use crate::regalloc::Allocator;
 use crate::x86::MachFunction;
 use crate::x86::listing::Listing;
@@ -25,6 +29,9 @@ pub struct Buffers<'a> {
     pub machine: MachFunction,
     pub allocator: Allocator,
     pub listing: Listing,
+    /// Present while calls are inlined.
+    pub callees: Option<&'a dyn Callees>,
+    pub inlining_depth: u32,
     describer: Describer<'a>,
     assembler: Assembler<'a>,
 }
@@ -36,10 +43,15 @@ pub struct Worker<'a> {
     buffers: Buffers<'a>,
 }
 
-pub struct Done {
-    /// Absent for a function that is only checked.
-    pub compiled: Option<Compiled>,
+pub struct Done<T> {
+    pub result: T,
     pub report: Report,
+}
+
+impl<T> Done<T> {
+    pub fn map<U>(self, map: impl FnOnce(T) -> U) -> Done<U> {
+        Done { result: map(self.result), report: self.report }
+    }
 }
 
 pub struct Failed {
@@ -57,34 +69,132 @@ impl<'a> Worker<'a> {
             machine: MachFunction::default(),
             allocator: Allocator::default(),
             listing: Listing::default(),
+            callees: None,
+            inlining_depth: 0,
             describer: Describer::new(job.metadata),
             assembler: Assembler::new(job),
         };
         Self { job, inspection, arena: Bump::new(), buffers }
     }
 
+    /// Gives nothing for a function that is only checked.
+    pub fn compile(&mut self, id: GlobalId, optimized: Option<&Optimized>) -> Result<Done<Option<Compiled>>, Failed> {
+        self.visit(id, |visit| {
+            match optimized {
+                Some(optimized) => visit.finish_optimizing(optimized)?,
+                None => visit.run(READING)?,
+            }
+            let global = &visit.job.module[id];
+            if !global.is_defined() {
+                return Ok(None);
+            }
+            visit.run(PASSES)?;
+            let assemble = || guarded("assemble", Some(global), || visit.buffers.assemble(visit.arena));
+            visit.report.time(visit.inspection, "assemble", assemble).map(Some)
+        })
+    }
+
+    /// Reads a function, and simplifies it by itself.
+    pub fn simplify(&mut self, id: GlobalId) -> Result<Done<Callee>, Failed> {
+        self.visit(id, |visit| {
+            visit.run(READING)?;
+            visit.buffers.function.contents |= Contents::UNSIMPLIFIED;
+            visit.simplify()?;
+            visit.summarize()
+        })
+    }
+
+    pub fn inline_into(&mut self, f: &Function, callees: &'a dyn Callees) -> Result<Done<Callee>, Failed> {
+        self.buffers.function.clone_from(f);
+        (self.buffers.callees, self.buffers.inlining_depth) = (Some(callees), 0);
+        self.visit(f.id, |visit| {
+            for _ in 0..INLINING_ROUNDS {
+                visit.run(INLINING)?;
+                visit.simplify()?;
+                if !visit.take(Contents::INLINED) {
+                    break;
+                }
+            }
+            visit.summarize()
+        })
+    }
+
     /// After a failure the worker is of no further use.
-    pub fn compile(&mut self, id: GlobalId) -> Result<Done, Failed> {
+    fn visit<T>(
+        &mut self,
+        id: GlobalId,
+        work: impl FnOnce(&mut Visit<'a, '_>) -> Result<T, Failure>,
+    ) -> Result<Done<T>, Failed> {
+        let Self { job, inspection, ref mut arena, ref mut buffers } = *self;
+        let global = &job.module[id];
+        let optimize = job.config.optimize && !global.function_flags().contains(FunctionFlags::OPT_NONE);
+        let features = job.module.features(job.config, &global.function_attrs());
+        let config = &Config { optimize, features, ..*job.config };
         let (mut report, stats) = (Report::default(), Stats::default());
-        let outcome = within(&self.job.module[id], || self.run_passes(id, &mut report, &stats));
+        buffers.id = id;
+        let mut visit = Visit { job, inspection, arena, buffers, config, report: &mut report, stats: &stats };
+        let outcome = within(global, || work(&mut visit));
         report.stats = stats.into_inner();
         match outcome {
-            Ok(compiled) => Ok(Done { compiled, report }),
+            Ok(result) => Ok(Done { result, report }),
             Err(failure) => Err(Failed { failure, report }),
         }
     }
+}
 
-    fn run_passes(&mut self, id: GlobalId, report: &mut Report, stats: &Stats) -> Result<Option<Compiled>, Failure> {
-        let Self { job, inspection, ref mut arena, ref mut buffers } = *self;
-        let (module, global) = (job.module, &job.module[id]);
-        let optimize = job.config.optimize && !global.function_flags().contains(FunctionFlags::OPT_NONE);
-        let features = module.features(job.config, &global.function_attrs());
-        let config = &Config { optimize, features, ..*job.config };
+/// The work on one function.
+struct Visit<'a, 'w> {
+    job: Job<'a>,
+    inspection: &'a Inspection,
+    arena: &'w mut Bump,
+    buffers: &'w mut Buffers<'a>,
+    config: &'w Config,
+    report: &'w mut Report,
+    stats: &'w Stats,
+}
+
+impl Visit<'_, '_> {
+    /// Clears a mark, and says whether it was set.
+    fn take(&mut self, mark: Contents) -> bool {
+        let contents = &mut self.buffers.function.contents;
+        std::mem::replace(contents, *contents - mark).contains(mark)
+    }
+
+    fn simplify(&mut self) -> Result<(), Failure> {
+        for _ in 0..SIMPLIFICATION_ROUNDS {
+            if !self.take(Contents::UNSIMPLIFIED) || purity::has_opaque_flow(&self.buffers.function) {
+                break;
+            }
+            self.run(SIMPLIFICATION)?;
+        }
+        Ok(())
+    }
+
+    fn summarize(&mut self) -> Result<Callee, Failure> {
+        let Buffers { id, ref mut function, inlining_depth, .. } = *self.buffers;
+        let cx =
+            &Context { module: self.job.module, config: self.config, arena: self.arena, stats: None, lineage: None };
+        let summarize = || guarded("summary", Some(&cx.module[id]), || Ok(Callee::new(function, inlining_depth, cx)));
+        self.report.time(self.inspection, "summary", summarize)
+    }
+
+    fn finish_optimizing(&mut self, optimized: &Optimized) -> Result<(), Failure> {
+        optimized.fetch(self.buffers.id, &mut self.buffers.function);
+        if purity::has_opaque_flow(&self.buffers.function) {
+            return Ok(());
+        }
+        for pass in LOOPS.chunks(1) {
+            self.run(pass)?;
+            self.simplify()?;
+        }
+        self.run(FINISHING)
+    }
+
+    fn run(&mut self, passes: &[Pass]) -> Result<(), Failure> {
+        let Self { job, inspection, ref mut arena, ref mut buffers, config, ref mut report, stats } = *self;
+        let (module, global) = (job.module, &job.module[buffers.id]);
         let lineage = (!inspection.passes.is_empty()).then(Lineage::default);
         let (stats, lineage) = (inspection.stats.then_some(stats), lineage.as_ref());
-        buffers.id = id;
-
-        let passes = if global.is_defined() { PASSES } else { &PASSES[..1] };
         let is_watched = inspection.times || lineage.is_some() || config.verify_each;
         let mut illegal = verify::Illegal::empty();
         for pass in passes {
@@ -118,9 +228,7 @@ impl<'a> Worker<'a> {
                 })?;
             }
         }
-        let assemble = || buffers.assemble(arena);
-        let assemble = || report.time(inspection, "assemble", || guarded("assemble", Some(global), assemble));
-        global.is_defined().then(assemble).transpose()
+        Ok(())
     }
 }
 
@@ -135,5 +243,23 @@ impl Buffers<'_> {
             Run::Ir(run) => run(&mut self.function, cx),
             Run::Stage(run) => run(self, cx),
         }
+    }
+}
+
+impl Report {
+    /// Runs a sweep over the functions, and absorbs the report of each.
+    pub(super) fn gather<T>(
+        &mut self,
+        sweep: impl FnOnce(&mut dyn FnMut(Done<T>)) -> Result<(), Failed>,
+        mut take: impl FnMut(T),
+    ) -> Result<(), Failure> {
+        let outcome = sweep(&mut |done| {
+            self.absorb(done.report);
+            take(done.result);
+        });
+        outcome.map_err(|failed| {
+            self.absorb(failed.report);
+            failed.failure
+        })
     }
 }

@@ -41,7 +41,14 @@ fn refuse<T>(which: Intrinsic) -> Step<T> {
 
 pub fn pure(types: &Types, which: Intrinsic, ty: Type, args: &[Operand]) -> Step<Datum> {
     use {BinaryOp::*, Combine::*, Intrinsic::*};
-    let Some(&first) = args.first() else { return refuse(which) };
+    let first = match (which, args) {
+        (IsConstant, _) => return Ok(Datum::scalar(0u8)),
+        (ObjectSize, [_, least]) => {
+            return Ok(Datum::scalar(if least.datum.word() == Some(1) { 0 } else { ty.mask() }));
+        }
+        (_, &[first, ..]) => first,
+        _ => return refuse(which),
+    };
     let reduce = |combine: Combine| {
         let mut lanes = args.iter().flat_map(|arg| &arg.datum.0);
         let start = lanes.next().cloned().flatten();

@@ -165,7 +165,7 @@ impl<'a> Machine<'a> {
                 }
                 Datum::from_members(types, ty, &[old, Datum::scalar(equal)])
             }
-            Op::Fence(_) => Datum::default(),
+            Op::Fence(_) | Op::Lifetime(_) => Datum::default(),
             Op::VaArg => {
                 let mut next = self.load(address(0)?, Type::PTR, Align::default())?.used_as("a va_list")?;
                 let argument = self.next_variadic(&mut next, ty)?;

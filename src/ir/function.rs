@@ -143,17 +143,37 @@ bitflags::bitflags! {
         /// No optimiser has seen it: it came from the builder, or had variables to promote.
         const UNOPTIMIZED = 1 << 9;
         const SLOTS = 1 << 10;
+        const LIFETIMES = 1 << 11;
+        /// `llvm.is.constant` or `llvm.objectsize`.
+        const CONSTANT_INTRINSICS = 1 << 12;
+        /// Exceptions in the manner of MSVC.
+        const FUNCLETS = 1 << 13;
+        /// For the optimiser: it has loops, has had calls inlined, or has changed since it was last simplified.
+        const LOOPS = 1 << 14;
+        const INLINED = 1 << 15;
+        const UNSIMPLIFIED = 1 << 16;
         const FREEZES = 1 << 24;
     }
 }
 
 impl Contents {
+    /// Those that are noted anew when each value is copied, and are costly to have in vain.
+    pub const OF_VALUES: Self = Self::AGGREGATES
+        .union(Self::VECTORS)
+        .union(Self::ODD_OR_WIDE_INTS)
+        .union(Self::SWITCHES)
+        .union(Self::SLOTS)
+        .union(Self::LIFETIMES)
+        .union(Self::CONSTANT_INTRINSICS);
+
     #[inline(always)]
     fn of(op: Op, ty: Type) -> Self {
         let of_op = match op {
             Op::Switch(_) => Self::SWITCHES,
             Op::Alias => Self::ALIASES,
             Op::Slot(_) => Self::SLOTS,
+            Op::Lifetime(_) => Self::LIFETIMES,
+            Op::Intrinsic(super::Intrinsic::IsConstant | super::Intrinsic::ObjectSize) => Self::CONSTANT_INTRINSICS,
             Op::Freeze => Self::FREEZES,
             Op::Intrinsic(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Overflows(_) | Op::Alloca(_) => Self::BUILTINS,
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => Self::BUILTINS,

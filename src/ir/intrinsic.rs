@@ -124,6 +124,8 @@ intrinsics! {
         ReturnAddress = "returnaddress",
         FrameAddress = "frameaddress",
         AddressOfReturnAddress = "addressofreturnaddress",
+        IsConstant = "is.constant",
+        ObjectSize = "objectsize",
         EhTypeIdFor = "eh.typeid.for",
     }
     effects {

@@ -85,6 +85,8 @@ pub enum Op {
     VaArg,
     /// Gives `{ ptr, i32 }`, and is first in its block.
     LandingPad(PadId),
+    /// `llvm.lifetime.start` or `.end`. It has no operand, so it is no use of its slot.
+    Lifetime(Marker),
 
     // These are made by passes, and have no spelling in LLVM.
     /// `[a, b]`: the overflow bit of `llvm.*.with.overflow` alone. It folds like a compare.
@@ -170,10 +172,17 @@ impl Op {
             Intrinsic(intrinsic) => intrinsic.has_effect(),
             X86Intrinsic(intrinsic) => intrinsic.has_effect(),
             Store(_) | AtomicRmw(..) | CmpXchg(_) | Fence(_) | Alloca(_) | Call(_) | Asm(_) | VaArg => true,
-            LandingPad(_) => true,
+            LandingPad(_) | Lifetime(_) => true,
             _ => self.is_terminator(),
         }
     }
+}
+
+/// A slot that has no start is alive throughout.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Marker {
+    Start(Slot),
+    End(Slot),
 }
 
 /// Sixty-four bits with the alignment of 32, which keeps an instruction small.

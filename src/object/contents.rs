@@ -34,7 +34,7 @@ pub fn write<'a>(
             pointers.extend(function.personality.into_iter().chain(function.type_infos));
         }
     }
-    for id in module.globals.keys() {
+    for id in module.globals.keys().filter(|&id| !job.dropped.contains(id)) {
         contents.global(id)?;
     }
     let mut seen = FxHashSet::default();

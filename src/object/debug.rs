@@ -58,8 +58,8 @@ impl<'a> DebugWriter<'a> {
         if self.dwarf.is_none() && self.job.metadata.named("llvm.dbg.cu")?.is_empty() {
             return Ok(());
         }
-        let dwarf = self.dwarf()?;
-        dwarf.add_globals()?;
+        let (dropped, dwarf) = (self.job.dropped, self.dwarf()?);
+        dwarf.add_globals(|id| dropped.contains(id))?;
         sink.part(&Part { bytes: file_directives(dwarf), fixups: Vec::new() });
         for section in self.dwarf.take().map_or(Ok(Vec::new()), DwarfBuilder::finish)? {
             write_section(section, self.job.form, sink);

@@ -6,7 +6,7 @@
 use bumpalo::collections::Vec as BumpVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::identity::Identity;
+use crate::analysis::identity::Identity;
 use crate::analysis::{Dominators, cfg};
 use crate::ir::{Block, Context, Editor, Flags, Function, Op, Result, Table, Type, Value};
 

@@ -2,8 +2,9 @@
 
 use bumpalo::collections::Vec as BumpVec;
 
-use super::identity::Identity;
 use crate::analysis::cfg::{self, Predecessors};
+use crate::analysis::identity::Identity;
+use crate::analysis::purity;
 use crate::ir::{Block, Context, Editor, Function, Op, Result, Table, Value};
 
 pub fn remove(f: &mut Function, cx: &Context) -> Result<()> {
@@ -28,6 +29,11 @@ pub fn remove(f: &mut Function, cx: &Context) -> Result<()> {
             f.edges[incoming.edge].args = prune(f.edges[incoming.edge].args);
         }
     }
+    Ok(())
+}
+
+pub fn remove_lifetimes(f: &mut Function, cx: &Context) -> Result<()> {
+    Editor::new(f, cx.arena).edit_where(|f, value| matches!(f.op(value), Op::Lifetime(_)), |_, _| {});
     Ok(())
 }
 
@@ -62,7 +68,9 @@ fn mark<'a>(f: &Function, predecessors: &Predecessors, cx: &Context<'a>) -> Tabl
     for &block in f.order.iter().rev() {
         for &value in f.body(block).iter().rev() {
             is_swept[value] = true;
-            if live[value] | f.op(value).has_effect() {
+            if live[value] | f.op(value).has_effect()
+                && (live[value] || !cx.config.optimizer || !purity::is_reading_call(f, value))
+            {
                 live[value] = true;
                 f.args(value).iter().for_each(|&used| live[used] = true);
             }

@@ -1,17 +1,13 @@
 //! Finds the `alloca`s that are plain variables, and has [`super::ssa`] turn them into values.
 
 use super::ssa;
-use crate::ir::{CallFlags, Contents, Context, Function, Intrinsic, Op, Result, Table};
+use crate::analysis::purity;
+use crate::ir::{Contents, Context, Function, Op, Result, Table};
 
 /// Steps allowed for each instruction. Only SSA that is itself quadratic in size needs more.
 pub const BUDGET: usize = 64;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    // After a `longjmp`, a variable in memory has its latest value, and much C code counts on that.
-    let returns_twice = |f: &Function| {
-        f.calls.values().any(|call| call.flags.contains(CallFlags::RETURNS_TWICE))
-            || f.insts.values().any(|inst| matches!(inst.op, Op::Intrinsic(Intrinsic::SjljSetjmp)))
-    };
     let mut variables: ssa::Variables = Table::new(cx.arena, f.slots.len(), None);
     let mut escapes = Table::new(cx.arena, f.slots.len(), false);
     let mut hopeful = f.slots.len();
@@ -35,13 +31,20 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
             variables[slot] = whole.filter(|_| !escapes[slot]);
         });
     }
-    let count = f.slots.keys().filter(|&slot| variables[slot].is_some()).count();
-    if count == 0 || returns_twice(f) {
-        return Ok(());
-    }
-    if ssa::build(f, &variables, BUDGET * f.insts.len(), cx.arena) {
+    let has_variables = f.slots.keys().any(|slot| variables[slot].is_some());
+    if has_variables && !purity::calls_setjmp(f) && promote(f, &variables, cx) {
         f.contents |= Contents::UNOPTIMIZED;
-        (0..count).for_each(|_| cx.count(|| "mem2reg: variables".into()));
     }
     Ok(())
+}
+
+/// Returns whether the variables have become values.
+pub fn promote(f: &mut Function, variables: &ssa::Variables, cx: &Context) -> bool {
+    let is_built = ssa::build(f, variables, BUDGET * f.insts.len(), cx.arena);
+    if cx.stats.is_some() {
+        let outcome =
+            if is_built { "mem2reg: variables" } else { "fallback: variables left in memory (their SSA is too large)" };
+        f.slots.keys().filter(|&slot| variables[slot].is_some()).for_each(|_| cx.count(|| outcome.into()));
+    }
+    is_built
 }

@@ -1,14 +1,30 @@
 //! Optimisations from IR to IR.
 
 pub mod block_frequency;
+mod constant_folding;
+pub mod constant_intrinsics;
+mod constant_memory;
+pub mod copy;
 pub mod cse;
 pub mod dce;
+pub mod dse;
+mod duplicate;
 mod environment;
+mod evaluate;
+pub mod gvn;
 pub mod hoist_vectors;
-mod identity;
+pub mod if_conversion;
+pub mod inline;
+pub mod ipo;
 pub mod jump_threading;
+pub mod loops;
 pub mod mem2reg;
 pub mod merge_blocks;
+mod rules;
 pub mod simplify;
+pub mod simplify_cfg;
 pub mod sink;
+pub mod sroa;
 pub mod ssa;
+pub mod tail_calls;
+pub mod tail_duplication;

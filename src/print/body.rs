@@ -11,7 +11,7 @@ use super::spelling::{full_type, identifier, mnemonic, quoted};
 use crate::analysis::cfg;
 use crate::ir::{
     Access, Align, Block, CallFlags, Clause, Edge, Flags, FloatPredicate, Function, GlobalId, InlineAsm, LandingPad,
-    Module, Op, Ordering, RmwOp, Signature, Type, Value,
+    Marker, Module, Op, Ordering, RmwOp, Signature, Type, Value,
 };
 
 pub struct Printer<'a> {
@@ -155,6 +155,8 @@ impl Printer<'_> {
                 any_access(access, &format!("{} {operands}", name_in(&RmwOp::NAMES, rmw)), "")
             }
             Op::CmpXchg(access) => any_access(access, &operands, on_failure(access.ordering)),
+            Op::Lifetime(Marker::Start(slot)) => format!("start of {slot}"),
+            Op::Lifetime(Marker::End(slot)) => format!("end of {slot}"),
             Op::Fence(Ordering::Monotonic) => r#"syncscope("singlethread") seq_cst"#.to_owned(),
             Op::Fence(ordering) => name_in(&Ordering::NAMES, ordering).to_owned(),
             Op::ExtractValue(index) | Op::InsertValue(index) => format!("{operands}, {index}"),

@@ -95,6 +95,7 @@ pub fn mnemonic(op: Op) -> String {
         Op::InsertLane => "insertelement",
         Op::Shuffle(_) => "shufflevector",
         Op::Call(_) | Op::Intrinsic(_) | Op::X86Intrinsic(_) | Op::Asm(_) => "call",
+        Op::Lifetime(_) => "lifetime",
         Op::VaArg => "va_arg",
         Op::LandingPad(_) => "landingpad",
         Op::Jump(_) | Op::Branch(_) => "br",

@@ -147,7 +147,7 @@ impl<'a> Rules<'a> {
                 pos,
             ),
             (Op::Invoked(_), []) => self.has_personality(pos),
-            (Op::Fence(_) | Op::AsmJumped(_) | Op::Unreachable, []) | (Op::Asm(_), _) => Ok(()),
+            (Op::Fence(_) | Op::Lifetime(_) | Op::AsmJumped(_) | Op::Unreachable, []) | (Op::Asm(_), _) => Ok(()),
             _ if !self.is_input && !has_fixed_operands(op) => Ok(()),
             _ => Err(Fault::at(pos, format!("'{}' cannot have {} operands", print::mnemonic(op), args.len()))),
         }

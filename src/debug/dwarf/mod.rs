@@ -24,7 +24,7 @@ pub use self::sections::{DebugSection, DebugTarget};
 use self::unit::UnitBuilder;
 use super::FunctionInfo;
 use crate::ir::metadata::{MdKey, MdKind, MdValue, Metadata, NodeId};
-use crate::ir::{Fault, Module, Result};
+use crate::ir::{Fault, GlobalId, Module, Result};
 
 /// What all units share.
 #[derive(Clone)]
@@ -74,8 +74,15 @@ impl<'a> DwarfBuilder<'a> {
     }
 
     /// Adds what the units list: globals, enumerations and `using` declarations.
-    pub fn add_globals(&mut self) -> Result<()> {
-        let addresses = self.shared.module.debug_variables.iter().map(|&(global, node)| (node, global)).collect();
+    pub fn add_globals(&mut self, is_dropped: impl Fn(GlobalId) -> bool) -> Result<()> {
+        let addresses = self
+            .shared
+            .module
+            .debug_variables
+            .iter()
+            .filter(|it| !is_dropped(it.0))
+            .map(|&(global, node)| (node, global))
+            .collect();
         for id in self.shared.metadata.named("llvm.dbg.cu")? {
             let node = self.shared.metadata.node(id)?;
             node.expect(MdKind::CompileUnit, "a unit")?;

@@ -1,0 +1,80 @@
+//! The inliner. Its callees have been optimised already, so one walk over the caller's own calls is enough.
+
+mod cost;
+mod splice;
+mod unwinding;
+
+use super::evaluate::Evaluation;
+use super::ipo::{Callee, Callees};
+use crate::analysis::purity;
+use crate::config::Optimizations;
+use crate::ir::{CallFlags, Contents, Context, Function, FunctionFlags, Op, ParamFlags, Table, Value};
+use cost::{Decision, Site};
+use splice::Splicer;
+
+/// Also tells each call that stays what is known of its callee. Gives the new [`super::ipo::summary::Summary::depth`].
+pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
+    let mut fails = Table::new(cx.arena, f.blocks.len(), false);
+    for &block in f.order.iter().rev() {
+        let is_failure = f.op(f.terminator(block)) == Op::Unreachable && block != Function::ENTRY
+            || matches!(f.op(f.body(block)[0]), Op::LandingPad(_));
+        fails[block] = is_failure
+            || !f.successors(block).is_empty()
+                && block != Function::ENTRY
+                && f.successors(block).iter().all(|edge| fails[edge.target]);
+    }
+    let may_inline = cx.config.allows(Optimizations::INLINE)
+        && !purity::has_opaque_flow(f)
+        && !f.attrs.flags.contains(FunctionFlags::NAKED);
+    let (mut evaluation, mut splicer, mut depth) = (Evaluation::new(cx.module), Splicer::default(), 0);
+    for position in 0..f.order.len() {
+        let block = f.order[position];
+        splicer.open(f, block);
+        while let Some(call) = splicer.next(f) {
+            let Some(callee) =
+                describe_callee(f, call, callees, cx).filter(|callee| may_inline && callee.body.id != f.id)
+            else {
+                continue;
+            };
+            let site = Site { call, callee, is_only_use: callees.has_one_use(callee.body.id), is_cold: fails[block] };
+            if let Decision::Inline { is_evaluated, because_of_only_use } = cost::decide(f, &site, &mut evaluation, cx)
+            {
+                splicer.inline(f, call, &callee.body, is_evaluated.then_some(&evaluation));
+                depth = depth.max(callee.summary.depth + u32::from(because_of_only_use));
+                cx.count(|| "inline: calls".into());
+            }
+        }
+    }
+    if f.contents.contains(Contents::INLINED) {
+        f.reorder(cx.arena);
+    }
+    depth
+}
+
+/// Gives a direct call the promises of its callee, which it may lack if it was indirect once.
+fn describe_callee<'a>(f: &mut Function, call: Value, callees: &'a dyn Callees, cx: &Context) -> Option<&'a Callee> {
+    let (Op::Call(id), Op::Symbol(target, 0)) = (f.op(call), f.op(f.args(call)[0])) else { return None };
+    let (callee, before) = (callees.get(target), f.calls[id].flags);
+    let signature = &mut f.calls[id];
+    signature.flags |= cx.module[target].function_attrs().calls;
+    if let Some(Callee { summary, body }) = callee.filter(|callee| {
+        callee.body.signature.params.len() == signature.params.len() && callee.body.signature.conv == signature.conv
+    }) {
+        signature.flags |= summary.promises;
+        let pairs = f.param_attrs[signature.params].iter_mut().zip(&body.param_attrs[body.signature.params]);
+        for (index, (attrs, own)) in pairs.enumerate().take(32) {
+            if summary.uncaptured >> index & 1 == 1 || own.flags.contains(ParamFlags::NO_CAPTURE) {
+                attrs.flags |= ParamFlags::NO_CAPTURE;
+            }
+        }
+    }
+    let simplifying = if before.contains(CallFlags::INVOKE) {
+        CallFlags::NO_UNWIND | CallFlags::NO_RETURN
+    } else {
+        CallFlags::NO_RETURN
+    };
+    if (signature.flags - before).intersects(simplifying) {
+        f.contents |= Contents::UNSIMPLIFIED;
+    }
+    callee
+}

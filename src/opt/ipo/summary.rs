@@ -1,0 +1,159 @@
+//! What is inferred from a function's body: its size, whether it can be inlined, and its effects.
+
+use crate::analysis::alias::{self, Aliases, Transfer};
+use crate::analysis::objects::Object;
+use crate::analysis::{cfg, purity};
+use crate::config::Optimizations;
+use crate::ir::{
+    Block, CallFlags, Context, Function, FunctionFlags, GlobalKind, Intrinsic, Linkage, Op, ParamFlags, Type, Value,
+};
+use crate::opt::evaluate;
+
+/// Parameters that only a real call can pass.
+pub const TIED_TO_FRAME: ParamFlags = ParamFlags::NEST;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Inlinability {
+    Never,
+    /// Only where the input demands it.
+    IfForced,
+    Freely,
+}
+
+pub struct Summary {
+    pub inlinability: Inlinability,
+    /// See [`evaluate::cost`].
+    pub cost: u32,
+    /// The bytes of its slots.
+    pub frame: u32,
+    /// How many functions deep it holds bodies that were inlined only because they had one use.
+    pub depth: u32,
+    /// The blocks that an edge leads back to, in order.
+    pub headers: Vec<Block>,
+    /// What holds of every call.
+    pub promises: CallFlags,
+    /// A bit for each of the first parameters whose pointer does not outlast the call.
+    pub uncaptured: u32,
+}
+
+impl Summary {
+    /// Of a function whose blocks are numbered in order.
+    pub fn new(f: &Function, depth: u32, cx: &Context) -> Self {
+        let instructions = || f.order.iter().flat_map(|&block| f.body(block)).copied();
+        let is_header = cfg::retreating_targets(f, cx.arena);
+        let mut summary = Self {
+            inlinability: instructions().map(|value| inlinability(f, value)).fold(own_inlinability(f, cx), Ord::min),
+            cost: instructions().map(|value| evaluate::cost(f, value)).sum(),
+            frame: f.slots.values().fold(0, |bytes, slot| bytes.saturating_add(slot.size)),
+            depth,
+            headers: f.order.iter().copied().filter(|&block| is_header[block]).collect(),
+            promises: CallFlags::empty(),
+            uncaptured: 0,
+        };
+        // The linker may take another copy of an ODR function, which does the same by other loads and stores.
+        let is_exact = matches!(cx.module[f.id].linkage, Linkage::External | Linkage::Internal | Linkage::Private)
+            && !cx.module.is_interposable(f.id)
+            && !f.attrs.flags.intersects(FunctionFlags::NO_IPA | FunctionFlags::OPT_NONE | FunctionFlags::NAKED);
+        if is_exact && cx.config.allows(Optimizations::FUNCTION_ATTRS) && !purity::has_opaque_flow(f) {
+            let aliases = Aliases::new(f, cx);
+            let mut hoped = CallFlags::NO_READ | CallFlags::NO_WRITE | CallFlags::NO_UNWIND | CallFlags::NO_RETURN;
+            hoped.set(CallFlags::WILL_RETURN, summary.headers.is_empty());
+            summary.promises =
+                instructions().fold(hoped, |promises, value| promises - broken_by(f, value, &aliases, cx));
+            for (index, &value) in f.params(Function::ENTRY).iter().enumerate().take(32) {
+                let is_kept = f.ty(value) != Type::PTR || aliases.objects.escapes(aliases.objects.of(f, value));
+                summary.uncaptured |= u32::from(!is_kept) << index;
+            }
+        }
+        summary
+    }
+}
+
+fn own_inlinability(f: &Function, cx: &Context) -> Inlinability {
+    let passing = f.param_attrs[f.signature.params].iter().any(|attrs| attrs.flags.intersects(TIED_TO_FRAME));
+    let is_excluded = f.attrs.flags.intersects(FunctionFlags::NAKED | FunctionFlags::RETURNS_TWICE)
+        || cx.module.is_interposable(f.id)
+        || !f.labels.is_empty()
+        || purity::has_opaque_flow(f)
+        || purity::calls_setjmp(f)
+        || f.signature.guarantees_tail_calls(cx.config)
+        || passing;
+    match () {
+        () if is_excluded => Inlinability::Never,
+        () if f.attrs.stack_align.bytes() > 1 || f.attrs.flags.contains(FunctionFlags::REALIGN_STACK) => {
+            Inlinability::IfForced
+        }
+        () => Inlinability::Freely,
+    }
+}
+
+fn inlinability(f: &Function, value: Value) -> Inlinability {
+    use Intrinsic::{AddressOfReturnAddress, FrameAddress, ReturnAddress, VaStart};
+    match f.op(value) {
+        Op::Call(call)
+            if f.calls[call].flags.contains(CallFlags::MUST_TAIL) || f.op(f.args(value)[0]) == Op::Symbol(f.id, 0) =>
+        {
+            Inlinability::Never
+        }
+        Op::Call(call) if f.calls[call].flags.contains(CallFlags::NO_DUPLICATE) => Inlinability::IfForced,
+        Op::IndirectBranch(_) | Op::Intrinsic(VaStart) => Inlinability::Never,
+        Op::Alloca(_) | Op::Intrinsic(ReturnAddress | FrameAddress | AddressOfReturnAddress) => Inlinability::IfForced,
+        _ => Inlinability::Freely,
+    }
+}
+
+fn broken_by(f: &Function, value: Value, aliases: &Aliases, cx: &Context) -> CallFlags {
+    let touching = |pointer, access: CallFlags| {
+        access
+            & match aliases.objects.of(f, pointer) {
+                Object::Slot(_) => CallFlags::empty(),
+                Object::Global(id) if matches!(cx.module[id].kind, GlobalKind::Variable { constant: true, .. }) => {
+                    CallFlags::empty()
+                }
+                Object::Argument { .. } => CallFlags::NO_ARGUMENT_ACCESS,
+                Object::Global(_) | Object::Allocation(_) => CallFlags::NO_OTHER_ACCESS,
+                Object::Escaped | Object::Any => CallFlags::NO_ARGUMENT_ACCESS | CallFlags::NO_OTHER_ACCESS,
+            }
+    };
+    let (reading, writing) = (CallFlags::NO_READ, CallFlags::NO_WRITE);
+    match (f.op(value), f.args(value)) {
+        (Op::Return, _) => CallFlags::NO_RETURN,
+        (Op::Resume, _) => CallFlags::NO_UNWIND,
+        (Op::Load(access), &[address]) if access.is_plain() => touching(address, reading),
+        (Op::Store(access), &[_, address]) if access.is_plain() => touching(address, writing),
+        (Op::Call(call), [_, arguments @ ..]) => {
+            let own = (reading | writing | CallFlags::NO_UNWIND | CallFlags::WILL_RETURN) - f.calls[call].flags;
+            let access = |kind: CallFlags| {
+                if own.intersects(kind & CallFlags::NO_ARGUMENT_ACCESS) { kind } else { CallFlags::empty() }
+            };
+            let pointers = arguments
+                .iter()
+                .zip(&f.param_attrs[f.calls[call].params])
+                .filter(|(argument, _)| f.ty(**argument) == Type::PTR);
+            // Other memory may be reached through an argument that has escaped.
+            let through_others = [reading, writing]
+                .into_iter()
+                .filter(|kind| own.intersects(*kind & CallFlags::NO_OTHER_ACCESS))
+                .collect::<CallFlags>();
+            pointers.fold(
+                own - CallFlags::NO_ARGUMENT_ACCESS | through_others & CallFlags::NO_ARGUMENT_ACCESS,
+                |broken, (&pointer, attrs)| {
+                    broken
+                        | touching(
+                            pointer,
+                            if attrs.flags.contains(ParamFlags::BYVAL) {
+                                reading
+                            } else {
+                                access(reading) | access(writing)
+                            },
+                        )
+                },
+            )
+        }
+        _ if let Some(it) = Transfer::of(f, value) => {
+            touching(it.to, writing) | if it.is_fill { CallFlags::empty() } else { touching(it.from, reading) }
+        }
+        _ if alias::reads_memory(f, value) => reading | writing | CallFlags::WILL_RETURN,
+        _ => CallFlags::empty(),
+    }
+}

@@ -1,0 +1,6 @@
+//! Passes on natural loops.
+
+pub mod licm;
+mod preheaders;
+pub mod rotate;
+pub mod unroll;
