@@ -88,7 +88,7 @@ pub static FUNCTION_KEYWORDS: Rows<Attributes> = Rows::new(&[
     coded(101, harmless("sanitize_type", MIDDLE_END)),
     coded(85, harmless("skipprofile", MIDDLE_END)),
     // Not implemented.
-    coded(84, refused("fn_ret_thunk_extern")),
+    coded(84, honoured("fn_ret_thunk_extern", |a, _| a.set(F::RETURN_THUNK))),
     coded(65, refused("preallocated")),
     coded(83, refused("presplitcoroutine")),
     coded(44, refused("safestack")),

@@ -73,7 +73,7 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     harmless("kcfi-offset", "refines hardening that is itself refused"),
     harmless("kcfi-arity", "refines hardening that is itself refused"),
     harmless("kcfi-hash", "refines hardening that is itself refused"),
-    harmless("indirect_branch_cs_prefix", "refines hardening that is itself refused"),
+    harmless("indirect_branch_cs_prefix", "concerns only thunks for 64-bit registers"),
     harmless("cf-branch-label-scheme", "refines hardening that is itself refused"),
     harmless("SkipRaxSetup", OTHER_TARGET),
     harmless("SmallDataLimit", OTHER_TARGET),
@@ -95,7 +95,7 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     harmless("tls-dialect", OTHER_TARGET),
     harmless("EnableTLSDESC", OTHER_TARGET),
     // Not implemented.
-    refused("function_return_thunk_extern"),
+    harmless("function_return_thunk_extern", "tells LLVM which attribute to give the functions that it makes"),
     refused("kcfi"),
 ]);
 

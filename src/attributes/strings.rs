@@ -31,12 +31,18 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     kept("dontcall-error", "the checks after code is emitted"),
     kept("dontcall-warn", "the checks after code is emitted"),
     kept("warn-stack-size", "the checks after code is emitted"),
-    // Instrumentation, of which only the settings that ask for none, and `-pg`, are accepted.
+    // Instrumentation and hardening.
     honoured("function-instrument", |_, v| v.text == b"xray-never"),
     honoured("instrument-function-entry-inlined", |a, v| v.text == b"mcount" && store(&mut a.profiled, true)),
-    honoured("patchable-function-entry", |_, v| v.text == b"0"),
-    honoured("patchable-function-prefix", |_, v| v.text == b"0"),
-    honoured("zero-call-used-regs", |_, v| v.text == b"skip"),
+    honoured("fentry-call", |a, v| a.set(F::HOOKED) && a.keep("fentry-call", v)),
+    honoured("no_caller_saved_registers", |a, _| a.set(F::SAVES_REGISTERS)),
+    honoured("patchable-function", |a, v| {
+        v.text == b"prologue-short-redirect" && a.set(F::HOOKED) && a.keep("patchable-function", v)
+    }),
+    honoured("patchable-function-entry", |a, v| nops(a, "patchable-function-entry", v)),
+    honoured("patchable-function-prefix", |a, v| nops(a, "patchable-function-prefix", v)),
+    kept("patchable-function-entry-section", "the list of patchable entries"),
+    honoured("zero-call-used-regs", zeroed_registers),
     // Nothing to do.
     harmless("approx-func-fp-math", LICENCE),
     harmless("less-precise-fpmad", LICENCE),
@@ -94,7 +100,6 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     harmless("xray-log-args", "refines instrumentation that is itself refused"),
     harmless("xray-skip-entry", "refines instrumentation that is itself refused"),
     harmless("xray-skip-exit", "refines instrumentation that is itself refused"),
-    harmless("patchable-function-entry-section", "refines instrumentation that is itself refused"),
     harmless("allow_direct_access_in_hot_patch_function", OTHER_TARGET),
     harmless("marked_for_windows_hot_patching", OTHER_TARGET),
     harmless("loader-replaceable", OTHER_TARGET),
@@ -107,11 +112,8 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     harmless("sign-return-address", OTHER_TARGET),
     harmless("sign-return-address-key", OTHER_TARGET),
     // Not implemented.
-    refused("fentry-call"),
     refused("instrument-function-exit-inlined"),
     refused("no_callee_saved_registers"),
-    refused("no_caller_saved_registers"),
-    refused("patchable-function"),
     refused("split-stack"),
     refused("xray-instruction-threshold"),
     kept("bss-section", "the choice of a section"),
@@ -146,6 +148,19 @@ fn frame_pointer(attributes: &mut Attributes, value: Argument) -> bool {
         _ => FramePointer::NonLeaf,
     };
     store(&mut attributes.frame_pointer, Some(kept))
+}
+
+fn nops(attributes: &mut Attributes, key: &str, count: Argument) -> bool {
+    let is_count = str::from_utf8(count.text).is_ok_and(|digits| digits.parse::<u16>().is_ok());
+    is_count && attributes.set(F::HOOKED) && attributes.keep(key, count)
+}
+
+fn zeroed_registers(attributes: &mut Attributes, mode: Argument) -> bool {
+    let kinds = mode.text.strip_prefix(b"used").or(mode.text.strip_prefix(b"all"));
+    mode.text == b"skip"
+        || matches!(kinds, Some(b"" | b"-gpr" | b"-arg" | b"-gpr-arg"))
+            && attributes.set(F::HOOKED)
+            && attributes.keep("zero-call-used-regs", mode)
 }
 
 fn processor(attributes: &mut Attributes, name: Argument) -> bool {

@@ -3,6 +3,7 @@
 mod aside;
 mod asm;
 mod frame;
+mod harden;
 mod layout;
 mod prologue;
 mod shorten;
@@ -38,6 +39,8 @@ struct Emitter<'a> {
     line: Option<u32>,
     detour: Option<Detour>,
     asides: Vec<Aside>,
+    /// The retpolines that follow the function.
+    thunks: Vec<(Register, Label)>,
 }
 
 pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
@@ -73,6 +76,7 @@ pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
         line: None,
         detour: None,
         asides: Vec::new(),
+        thunks: Vec::new(),
     };
     emitter.prologue();
     // To the personality routine, a landing pad at offset zero is none.
@@ -86,6 +90,7 @@ pub fn run(m: &MachFunction, cx: &Context, out: &mut Listing) -> Result<()> {
         emitter.finish_trace();
     }
     emitter.emit_asides();
+    emitter.emit_thunks();
     Ok(())
 }
 
@@ -255,11 +260,8 @@ impl Emitter<'_> {
             Form::Plain | Form::Argument | Form::Push => unreachable!("these are plain"),
             Form::Nop | Form::Undefined => {}
             Form::Move => self.copy(operands[0].vreg.class(), operands[0].location, operands[1].location),
-            Form::Zero => {
-                let register = operands[0].register();
-                let code = if register.class() == Class::Int { Code::Xor_r32_rm32 } else { Code::Xorps_xmm_xmmm128 };
-                self.push(inst(code, &[Arg::Reg(register.register()); 2]));
-            }
+            Form::Zero => self.zero(operands[0].register()),
+            Form::IndirectJump => self.transfer(self.fill(machine)),
             Form::SetAndExtend => {
                 let set = self.fill(machine);
                 self.push(set);
@@ -283,7 +285,10 @@ impl Emitter<'_> {
             Form::Call(_) => self.call(id, false),
             Form::Leave(moved) => {
                 self.epilogue(moved);
-                self.push(self.fill(machine));
+                if self.m.rules.hardened.is_some() {
+                    self.zero_scratch_registers(machine);
+                }
+                self.transfer(self.fill(machine));
             }
             Form::LoadGot => {
                 let offset = (self.cfa.0 == Register::ESP).then_some(self.cfa.1);
@@ -304,6 +309,12 @@ impl Emitter<'_> {
         }
     }
 
+    #[inline]
+    fn zero(&mut self, register: PReg) {
+        let code = if register.class() == Class::Int { Code::Xor_r32_rm32 } else { Code::Xorps_xmm_xmmm128 };
+        self.push(inst(code, &[Arg::Reg(register.register()); 2]));
+    }
+
     /// The buffer holds ebp, the address to come back to, and esp. A call gives that address in any code model.
     fn set_jump(&mut self, buffer: PReg, result: PReg) {
         let (note, done, result) = (self.new_label(), self.new_label(), Arg::Reg(result.register()));
@@ -321,7 +332,7 @@ impl Emitter<'_> {
             let load = inst(Code::Mov_r32_rm32, &[Arg::Reg(register), Arg::Mem]);
             self.push(Inst { mem: memory(buffer.register(), offset), ..load });
         }
-        self.push(inst(Code::Jmp_rm32, &[Arg::Reg(Register::EDX)]));
+        self.transfer(inst(Code::Jmp_rm32, &[Arg::Reg(Register::EDX)]));
     }
 
     /// Calls a routine that does not return. An operand in eax is its argument, and one in ebx the GOT's address.
@@ -345,7 +356,7 @@ impl Emitter<'_> {
         if unwinds && std::mem::replace(&mut self.args_size, self.depth) != self.depth {
             self.out.items.push(Item::Cfi(Cfi::ArgsSize(self.depth)));
         }
-        self.push(self.fill(machine));
+        self.transfer(self.fill(machine));
         self.set_depth(self.depth - popped);
         if self.m.returns_twice && self.m.rules.mark_targets {
             self.push(inst(Code::Endbr32, &[]));

@@ -99,6 +99,9 @@ impl Emitter<'_> {
         if rules.mark_entry {
             self.push(inst(Code::Endbr32, &[]));
         }
+        if rules.hardened.is_some() {
+            self.entry_hooks();
+        }
         if rules.naked {
             return;
         }

@@ -251,6 +251,12 @@ bitflags::bitflags! {
         const NO_CF_CHECK = 1 << 13;
         /// `nonlazybind`: call it through the GOT.
         const NO_PLT = 1 << 14;
+        /// A string attribute asks for something at its entry or its returns.
+        const HOOKED = 1 << 56;
+        /// `fn_ret_thunk_extern`
+        const RETURN_THUNK = 1 << 57;
+        /// `"no_caller_saved_registers"`
+        const SAVES_REGISTERS = 1 << 58;
         const NO_JUMP_TABLES = 1 << 18;
         const NO_TAIL_CALLS = 1 << 19;
         /// `noimplicitfloat`: no SSE register, unless the code has floats or vectors of its own.
@@ -338,6 +344,10 @@ impl<'a> Global<'a> {
     pub fn string_attribute(&self, key: &str) -> Option<&[u8]> {
         let (_, value) = self.strings.as_ref()?.iter().rfind(|(own, _)| **own == *key.as_bytes())?;
         Some(value)
+    }
+
+    pub fn number_attribute(&self, key: &str) -> Option<u32> {
+        str::from_utf8(self.string_attribute(key)?).ok()?.parse().ok()
     }
 
     /// Whether, within this function, a call to `name` may be taken for the C library's function.

@@ -19,6 +19,8 @@ pub enum CallConv {
     PreserveMost,
     /// It keeps the XMM registers too.
     PreserveAll,
+    /// The processor calls it, with its own frame and perhaps an error code where the return address would be.
+    Interrupt,
 }
 
 impl CallConv {
@@ -33,6 +35,7 @@ impl CallConv {
         (Self::Tail, "tailcc", 18),
         (Self::PreserveMost, "preserve_mostcc", 14),
         (Self::PreserveAll, "preserve_allcc", 15),
+        (Self::Interrupt, "x86_intrcc", 83),
         (Self::C, "coldcc", 9),
         (Self::C, "swiftcc", 16),
         (Self::C, "cxx_fast_tlscc", 17),

@@ -52,7 +52,9 @@ fn span(ranges: &[Range]) -> u64 {
 }
 
 pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
-    let tables = cx.config.allows(Optimizations::JUMP_TABLES) && !f.attrs.flags.contains(FunctionFlags::NO_JUMP_TABLES);
+    let tables = cx.config.allows(Optimizations::JUMP_TABLES)
+        && !f.attrs.flags.contains(FunctionFlags::NO_JUMP_TABLES)
+        && !cx.config.features.has_retpolines();
     let bit_tests = cx.config.optimizes(Optimizations::BIT_TESTS);
     let is_switch = |f: &Function, value| matches!(f.op(value), Op::Switch(_));
     Editor::new(f, cx.arena).rewrite_terminators(is_switch, |ed, value| {

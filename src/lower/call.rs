@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use super::Lowerer;
 use super::symbol::global_word;
 use crate::ir::limits::FRAME_BYTES;
-use crate::ir::{CallFlags, Fault, FunctionFlags, Op, ParamAttrs, ParamFlags, Result, Signature, Type, Value};
+use crate::ir::{
+    CallConv, CallFlags, Fault, FunctionFlags, Op, ParamAttrs, ParamFlags, Result, Signature, Type, Value,
+};
 use crate::x86::abi::{self, ArgPlace, Arguments, Results};
 use crate::x86::listing::{Prefix, Reloc};
 use crate::x86::{Address, Base, Build, Code, Form, PReg, RegSet, Register, Source, VReg, alu};
@@ -37,6 +39,9 @@ pub(super) fn stack_top() -> Address {
 impl<'a> Lowerer<'a> {
     pub(super) fn plan(&self, call: Value, signature: &Signature) -> Result<Plan<'a>> {
         let (&callee, values) = self.f.args(call).split_first().expect("a call has a callee");
+        if signature.conv == CallConv::Interrupt {
+            return Err(Fault::at(self.f[call].pos, "only the processor can call an interrupt handler"));
+        }
         let attrs = &self.f.param_attrs[signature.params];
         let mut placer = Arguments::new(signature, self.cx);
         let arguments = self.cx.arena.alloc_slice_fill_with(values.len(), |index| {
@@ -81,11 +86,18 @@ impl<'a> Lowerer<'a> {
         }
         let mut uses = self.register_arguments(&plan);
         let target = self.call_target(plan.callee, &mut uses);
+        let thunk = self.retpoline_register(target, &mut uses);
         self.out.rules.makes_calls = true;
         let code = if matches!(target, Source::Imm(_)) { Code::Call_rel32_32 } else { Code::Call_rm32 };
         let clobbers = self.clobbers(value, signature);
         let mut inst = self.form(Form::Call(if is_in_place { 0 } else { plan.popped_bytes }), code);
-        transfer(inst.clobbers(clobbers), target, &uses, signature);
+        inst.clobbers(clobbers);
+        if let Some(register) = thunk {
+            inst.named(register.register());
+            uses.iter().for_each(|&(vreg, register)| _ = inst.fixed_use(vreg, register));
+        } else {
+            transfer(&mut inst, target, &uses, signature);
+        }
         defs.iter().for_each(|&(vreg, register)| _ = inst.fixed_def(vreg, register));
         Ok(())
     }
@@ -101,6 +113,18 @@ impl<'a> Lowerer<'a> {
         let start = self.reg(area.value);
         self.inst(Code::Mov_r32_rm32).named(Register::ESP).reg(start);
         Ok(true)
+    }
+
+    /// Puts the target of a call through a retpoline in one of the registers that llc has thunks for.
+    #[inline]
+    fn retpoline_register(&mut self, target: Source, uses: &mut Fixed) -> Option<PReg> {
+        if !self.cx.config.features.has_retpolines() || matches!(target, Source::Imm(_)) {
+            return None;
+        }
+        let is_free = |register: &PReg| uses.iter().all(|used| used.1 != *register);
+        let register = [PReg::EAX, PReg::ECX, PReg::EDX].into_iter().find(is_free).unwrap_or(PReg::EDI);
+        uses.push((self.source_reg(target), register));
+        Some(register)
     }
 
     /// Only general registers are counted on, and not where the unwinder may come between.

@@ -10,7 +10,9 @@ use super::Lowerer;
 use super::call::Fixed;
 use crate::ir::{Align, Block, Clause, Contents, Edge, GlobalId, Op, Result, Signature, Span, Type, Value};
 use crate::x86::listing::{Prefix, Target};
-use crate::x86::{Address, Base, BlockId, Class, Code, Exit, Form, FrameObject, MachBlock, PReg, Source, VReg, alu};
+use crate::x86::{
+    Address, Base, BlockId, Build, Class, Code, Exit, Form, FrameObject, MachBlock, PReg, Source, VReg, alu,
+};
 
 fn machine_block(block: Block) -> BlockId {
     BlockId::new(block.index())
@@ -219,8 +221,19 @@ impl Lowerer<'_> {
                 target = Source::Reg(sum);
             }
             let prefix = if this.cx.module.flags.cf_protection_branch { Prefix::NoTrack } else { Prefix::None };
-            this.inst(Code::Jmp_rm32).prefix(prefix).source(target);
+            this.indirect_jump(target).prefix(prefix);
         });
+    }
+
+    /// A retpoline wants its target in a register.
+    fn indirect_jump(&mut self, target: Source) -> Build<'_> {
+        let in_register = self.cx.config.features.has_retpolines().then(|| self.source_reg(target));
+        let mut inst = self.form(Form::IndirectJump, Code::Jmp_rm32);
+        match in_register {
+            Some(vreg) => inst.reg(vreg),
+            None => inst.source(target),
+        };
+        inst
     }
 
     pub(super) fn declare_block_addresses(&mut self) {
@@ -241,7 +254,7 @@ impl Lowerer<'_> {
         self.end_block(Exit::Done, successors);
         self.chunk(|this| {
             let target = this.rm(this.f.args(value)[0]);
-            this.inst(Code::Jmp_rm32).source(target);
+            this.indirect_jump(target);
         });
     }
 

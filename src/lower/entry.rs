@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Lowerer;
 use super::call::Fixed;
 use super::values::Info;
-use crate::ir::{CallFlags, Context, Function, FunctionFlags, ParamFlags, Table, Type, Value};
+use crate::ir::{CallConv, CallFlags, Context, Function, FunctionFlags, ParamFlags, Table, Type, Value};
 use crate::target::Features;
 use crate::x86::abi::{self, ArgPlace, Arguments, Results};
 use crate::x86::{
@@ -33,6 +33,9 @@ impl<'a> Entry<'a> {
         let mut arguments = Arguments::new(&f.signature, cx);
         let places =
             cx.arena.alloc_slice_fill_with(params.len(), |index| arguments.place(f.ty(params[index]), attrs[index]));
+        if f.signature.conv == CallConv::Interrupt {
+            super::interrupt::place_arguments(places);
+        }
         let all_calls = f.calls.values().fold(CallFlags::empty(), |all, call| all | call.flags);
         let overwrites_arguments = all_calls.contains(CallFlags::MUST_TAIL);
         let mut result_pointer = None;
@@ -80,10 +83,16 @@ impl Lowerer<'_> {
         Address::at(Base::Frame(self.out.frame.push(FrameObject::Incoming(offset))), 0)
     }
 
+    /// The scratch registers that this function keeps for its caller.
+    pub(super) fn preserved(&self) -> RegSet {
+        let saves_all = self.f.attrs.flags.contains(FunctionFlags::SAVES_REGISTERS);
+        if saves_all { RegSet::CALLER_SAVED } else { abi::preserved(self.f.signature.conv) }
+    }
+
     /// Notes the registers that must leave the function as they came: those that its convention preserves,
     /// and those that may hold the unnamed arguments that a `musttail` call passes on.
     pub(super) fn keep_registers(&mut self) {
-        let registers = abi::preserved(self.f.signature.conv).union(self.entry.forwarded);
+        let registers = self.preserved().union(self.entry.forwarded);
         for register in registers.iter().filter(|it| it.class() == Class::Int || self.cx.has(Features::SSE)) {
             let argument = self.entry.places.iter().position(|&place| place == ArgPlace::Reg(register));
             let vreg = match argument {
@@ -116,6 +125,9 @@ impl Lowerer<'_> {
         if !in_registers.is_empty() {
             let mut inst = self.pseudo(Form::Nop);
             in_registers.into_iter().for_each(|(vreg, register)| _ = inst.fixed_def(vreg, register));
+        }
+        if self.is_interrupt_handler() {
+            self.inst(Code::Cld);
         }
         if let Some(got) = self.got {
             self.pseudo(Form::LoadGot).def(got);
@@ -158,6 +170,10 @@ impl Lowerer<'_> {
             in_registers.into_iter().map(|(value, register)| (self.passed_reg(value, extension), register)).collect();
         if self.entry.forwarded == RegSet(0) {
             self.pass_kept_registers(&mut in_registers);
+        }
+
+        if self.is_interrupt_handler() {
+            return self.return_from_interrupt(in_registers);
         }
 
         // `ret` can pop only 65,535 bytes. For more, the return address moves up over the arguments.

@@ -6,8 +6,10 @@ use super::Lowerer;
 use super::values::Info;
 use crate::config::{FramePointer, Optimizations};
 use crate::ir::{
-    Align, Buffer, Contents, Context, Function, FunctionFlags, GlobalId, Intrinsic, Op, ParamFlags, StackSlot, Table,
+    Align, Buffer, CallConv, Contents, Context, Function, FunctionFlags, GlobalId, Intrinsic, Op, ParamFlags,
+    StackSlot, Table,
 };
+use crate::target::Features;
 use crate::x86::{FrameRules, abi};
 
 /// Probing more than this takes a loop, during which only ebp can locate the frame.
@@ -26,7 +28,9 @@ pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
         }
     }
     let usual_align = abi::stack_align(cx);
-    let distrusts = flags.contains(FunctionFlags::REALIGN_STACK) || f.attrs.stack_align > Align::default();
+    let is_interrupt = f.signature.conv == CallConv::Interrupt && !(f.calls.is_empty() && f.slots.is_empty());
+    let distrusts =
+        is_interrupt || flags.contains(FunctionFlags::REALIGN_STACK) || f.attrs.stack_align > Align::default();
     let stack_align = if distrusts { Align::of(4) } else { usual_align };
     // Elsewhere the address of an over-aligned local is computed, but inline assembly may have no register for it.
     let local_align = if f.asms.is_empty() || dynamic { None } else { f.slots.values().map(|it| it.align).max() };
@@ -61,6 +65,9 @@ pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
         probe_routine: probe.then(|| probe_routine(f, cx)).flatten(),
         mark_targets,
         mark_entry: mark_targets && !flags.contains(FunctionFlags::NO_CF_CHECK),
+        hardened: (flags.intersects(FunctionFlags::HOOKED | FunctionFlags::RETURN_THUNK)
+            || cx.config.features.intersects(Features::HARDENING))
+        .then_some(f.id),
         naked: flags.contains(FunctionFlags::NAKED),
         ..FrameRules::default()
     }

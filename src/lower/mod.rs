@@ -19,6 +19,7 @@ mod float;
 mod frame;
 mod guard;
 mod integer;
+mod interrupt;
 mod memory;
 mod select;
 mod symbol;
@@ -78,6 +79,7 @@ struct Lowerer<'a> {
 }
 
 pub fn run(f: &Function, cx: &Context, out: &mut MachFunction) -> Result<()> {
+    interrupt::check(f, cx)?;
     out.clear();
     // Growing by doubling would copy a large function's instructions, and touch twice the pages.
     out.insts.reserve(f.insts.len());

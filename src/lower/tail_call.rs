@@ -5,7 +5,7 @@ use super::call::{Argument, Plan, stack_top, transfer};
 use super::symbol::global_word;
 use crate::config::Optimizations;
 use crate::ir::{CallFlags, FunctionFlags, Op, ParamFlags, Result, Signature, Type, Value};
-use crate::x86::abi::{self, ArgPlace, Results};
+use crate::x86::abi::{ArgPlace, Results};
 use crate::x86::listing::{Prefix, Reloc};
 use crate::x86::{Code, Form, FrameObject, PReg, RegSet, Source};
 
@@ -63,7 +63,7 @@ impl Lowerer<'_> {
         let returns_pointer = self.f.param_attrs[own.params].iter().any(|attrs| attrs.flags.contains(ParamFlags::SRET));
         !self.f.attrs.flags.contains(FunctionFlags::NO_TAIL_CALLS)
             && (!self.out.returns_twice && self.out.rules.realign.is_none() && !returns_pointer)
-            && (is_reachable && abi::preserved(own.conv) == RegSet(0))
+            && (is_reachable && self.preserved() == RegSet(0))
             && plan.popped_bytes == self.entry.popped_bytes
             && plan.arguments.iter().all(|argument| self.is_in_place(argument, 0))
     }

@@ -64,6 +64,7 @@ impl Effect {
             | Form::StackTo(_)
             | Form::Call(_)
             | Form::Leave(_)
+            | Form::IndirectJump
             | Form::LoadGot
             | Form::TlsCall(_)
             | Form::ProbeTo

@@ -83,6 +83,11 @@ tracked! {
     SERIALIZE = b"serialize";
     WAITPKG = b"waitpkg";
     SOFT_FLOAT = b"soft-float";
+    RETPOLINE_CALLS = b"retpoline-indirect-calls";
+    RETPOLINE_BRANCHES = b"retpoline-indirect-branches";
+    EXTERNAL_THUNKS = b"retpoline-external-thunk": RETPOLINE_CALLS;
+    SLS_RETURNS = b"harden-sls-ret";
+    SLS_JUMPS = b"harden-sls-ijmp";
 }
 
 #[derive(Clone, Copy)]
@@ -108,10 +113,9 @@ fn untracked(name: &[u8]) -> Option<Meaning> {
         };
     }
     Some(match name {
-        b"harden-sls-ijmp" | b"harden-sls-ret" | b"lvi-cfi" | b"lvi-load-hardening" | b"retpoline"
-        | b"retpoline-external-thunk" | b"retpoline-indirect-branches" | b"retpoline-indirect-calls" | b"seses"
-        => Refused("this hardening is not implemented"),
-        b"16bit-mode" | b"64bit-mode" | b"x32" => Refused("icefold generates 32-bit code"),
+        b"lvi-cfi" | b"lvi-load-hardening" | b"seses" => Refused("this hardening is not implemented"),
+        b"retpoline" => harmless!(RETPOLINE_CALLS, RETPOLINE_BRANCHES),
+        b"16bit-mode" | b"64bit-mode" | b"x32" => Refused("the target triple decides the mode"),
         // These matter only in 64-bit mode, or are always so in 32-bit mode.
         b"32bit-mode" | b"64bit" | b"amx-avx512" | b"amx-bf16" | b"amx-complex" | b"amx-fp16" | b"amx-fp8" | b"amx-int8"
         | b"amx-movrs" | b"amx-tf32" | b"amx-tile" | b"ccmp" | b"cf" | b"cmpccxadd" | b"egpr" | b"fsgsbase"
@@ -154,7 +158,16 @@ fn untracked(name: &[u8]) -> Option<Meaning> {
 
 impl Features {
     /// Ways of compiling, which no processor has or lacks.
-    pub const MODES: Self = Self::SOFT_FLOAT;
+    pub const MODES: Self = Self::SOFT_FLOAT.union(Self::HARDENING);
+    const RETPOLINES: Self = Self::RETPOLINE_CALLS.union(Self::RETPOLINE_BRANCHES);
+    pub const HARDENING: Self =
+        Self::RETPOLINES.union(Self::EXTERNAL_THUNKS).union(Self::SLS_RETURNS).union(Self::SLS_JUMPS);
+
+    /// Either kind covers both calls and branches.
+    #[inline]
+    pub fn has_retpolines(self) -> bool {
+        self.intersects(Self::RETPOLINES)
+    }
 
     /// These, and all that they imply.
     pub const fn with_implied(mut self) -> Self {

@@ -26,7 +26,7 @@ pub fn stack_align(cx: &Context) -> Align {
 pub fn preserved(conv: CallConv) -> RegSet {
     match conv {
         CallConv::PreserveMost => RegSet::CALLER_SAVED.minus(RegSet::XMM),
-        CallConv::PreserveAll => RegSet::CALLER_SAVED,
+        CallConv::PreserveAll | CallConv::Interrupt => RegSet::CALLER_SAVED,
         _ => RegSet(0),
     }
 }

@@ -64,6 +64,8 @@ pub enum Form {
     /// Leaves the frame for a return address that has moved this far up, then runs the template: a `ret`,
     /// or a tail call's `jmp`.
     Leave(i32),
+    /// A `jmp` through a table or to a block's address.
+    IndirectJump,
     /// `[result]`
     LoadGot,
     /// The `lea` of a dynamic TLS access, then the call of this resolver. Linkers rewrite the pair.
@@ -185,6 +187,8 @@ pub struct FrameRules {
     pub mark_targets: bool,
     /// The function's own start is such a place.
     pub mark_entry: bool,
+    /// The function, if its entry, its returns or its indirect branches may have to be other than plain.
+    pub hardened: Option<GlobalId>,
     /// No prologue and no epilogue.
     pub naked: bool,
 }

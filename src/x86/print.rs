@@ -56,6 +56,7 @@ impl MachFunction {
             Form::Plain
             | Form::Call(_)
             | Form::Argument
+            | Form::IndirectJump
             | Form::Push
             | Form::Pop
             | Form::Leave(_)

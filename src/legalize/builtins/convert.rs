@@ -35,6 +35,11 @@ impl Expander<'_, '_> {
                 let single = self.as_type(bits, Type::F32);
                 self.convert(FpExt, single, to)
             }
+            (Type::HALF, _) if !self.cx.has(Features::SSE2) => {
+                let single = self.widen_half(value);
+                self.convert(FpExt, single, to)
+            }
+            (_, Type::HALF) if !self.cx.has(Features::SSE2) => self.round_to_half(value),
             (Type::HALF, _) => {
                 let single = self.call("__extendhfsf2", Type::F32, &[value]);
                 self.convert(FpExt, single, to)
@@ -46,30 +51,6 @@ impl Expander<'_, '_> {
             }
             _ => return None,
         })
-    }
-
-    fn round_to_bfloat(&mut self, value: Value) -> Value {
-        let single = self.convert(FpTrunc, value, Type::F32);
-        let mut bits = self.as_int(single);
-        if single != value {
-            // Rounding to odd on the way keeps what the real rounding needs to know.
-            let back = self.convert(FpExt, single, self.f.ty(value));
-            let [exact, rounded] = [value, back].map(|float| self.apply(Intrinsic::Fabs, &[float]));
-            let [went_up, inexact] = [FloatPredicate::OGT, FloatPredicate::ONE].map(|predicate| {
-                let holds = self.compare_floats(predicate, rounded, exact);
-                self.resize(holds, Type::I32, false)
-            });
-            bits = self.binary(Sub, bits, went_up);
-            bits = self.binary(Or, bits, inexact);
-        }
-        let high = self.shift(LShr, bits, 16);
-        let (odd, biased) = (self.binary_imm(And, high, 1), self.binary_imm(Add, bits, 0x7fff));
-        let biased = self.binary(Add, biased, odd);
-        let (nearest, quiet) = (self.shift(LShr, biased, 16), self.binary_imm(Or, high, 0x40));
-        let is_nan = self.compare_floats(FloatPredicate::UNO, single, single);
-        let bits = self.select(is_nan, quiet, nearest);
-        let bits = self.resize(bits, Type::I16, false);
-        self.as_type(bits, Type::BFLOAT)
     }
 
     fn int_to_float(&mut self, value: Value, to: Type, signed: bool) -> Option<Value> {

@@ -16,6 +16,7 @@ mod library;
 mod memory;
 mod rounding;
 mod scatter;
+mod short_floats;
 
 use std::ops::{Deref, DerefMut};
 
