@@ -1,6 +1,6 @@
 // REQUIRES: clang-22
 // RUN: echo old > kept.o
-// RUN: (for flag in -flto -flto=thin -m64 -gsplit-dwarf -femulated-tls -DWRONG --target=arm-linux-gnueabi %s; \
+// RUN: (for flag in -fthinlto-index=x -m64 -gsplit-dwarf -femulated-tls -DWRONG --target=arm-linux-gnueabi %s; \
 // RUN:   do exits 1 icefold-cc -c %s $flag -o kept.o; done; \
 // RUN:   ICEFOLD_CLANG=./missing exits 1 icefold-cc -c %s; \
 // RUN:   ICEFOLD_CLANG=icefold-cxx exits 1 icefold-cc -c %s; \
@@ -12,8 +12,7 @@
 // A later flag takes an earlier one back.
 // RUN: icefold-cc -c %s -flto -fno-lto -m64 -m32 && grep -q 'icefold ' errors.o
 
-// CHECK: icefold-cc: error: '-flto' is not supported: link-time optimisation
-// CHECK: '-flto' is not supported
+// CHECK: icefold-cc: error: '-fthinlto-index' is not supported
 // CHECK: '-m64' is not supported: icefold generates 32-bit code only
 // CHECK: '-gsplit-dwarf' is not supported
 // CHECK: '-femulated-tls' is not supported

@@ -10,8 +10,9 @@ use object::read::coff::CoffFile;
 use object::read::elf::ElfFile32;
 use object::{LittleEndian, Object, ObjectSymbol};
 
-use super::units::{Unit, is_bitcode};
+use super::units::Unit;
 use crate::cli::files;
+use crate::read::is_bitcode;
 
 const HEADER_BYTES: usize = 60;
 

@@ -12,6 +12,7 @@ use super::units::{self, Plan, Unit};
 use crate::cli::diagnostic::{self, Diagnostic};
 use crate::cli::run::{exit_code, scratch_folder};
 use crate::cli::{files, interrupt};
+use crate::read::is_bitcode;
 
 /// How the words begin by which the wrapper speaks to this part, through rustc.
 const PREFIX: &str = "--icefold-";
@@ -66,7 +67,7 @@ pub fn run(mut words: Vec<OsString>) -> Result<ExitCode, Diagnostic> {
         let (path, before) = (Path::new(word), inputs.len());
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         match bytes.as_deref() {
-            Some(bytes) if units::is_bitcode(bytes) => inputs.push(Unit { name: name.into(), bitcode: bytes }),
+            Some(bytes) if is_bitcode(bytes) => inputs.push(Unit { name: name.into(), bitcode: bytes }),
             Some(bytes) if let Ok(mut library) = Archive::parse(bytes, path) => {
                 inputs.extend(library.take_bitcode());
                 let rest =

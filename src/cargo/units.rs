@@ -10,6 +10,7 @@ use std::{fs, panic, thread};
 use crate::cli::arguments::Arguments;
 use crate::cli::diagnostic::Diagnostic;
 use crate::cli::{self, files};
+use crate::read::is_bitcode;
 
 #[derive(Default)]
 pub struct Plan {
@@ -26,10 +27,6 @@ pub struct Unit<'a> {
     pub bitcode: &'a [u8],
 }
 
-pub fn is_bitcode(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"BC\xC0\xDE")
-}
-
 /// Whether a file is a codegen unit that has been through LLVM's code generator.
 pub fn is_llvms_object(name: &str, bytes: &[u8]) -> bool {
     name.ends_with(".rcgu.o") && !is_bitcode(bytes)
@@ -41,6 +38,10 @@ pub fn compile(units: &[Unit], plan: &Plan) -> Result<Vec<Vec<u8>>, Diagnostic> 
     let mut args = Arguments::with_environment(flags.map(OsString::from))?;
     args.settings.model_from_module = true;
     args.settings.skip_freeing = units.len() == 1;
+    if plan.as_one && !units.is_empty() {
+        let inputs: Vec<_> = units.iter().map(|unit| (&*unit.name, unit.bitcode)).collect();
+        return Ok(vec![cli::compile_together(&args, &inputs)?.into_bytes()]);
+    }
     let cache = plan.cache.as_deref().filter(|folder| fs::create_dir_all(folder).is_ok());
     let entries: Vec<_> = units.iter().map(|unit| cache.map(|folder| entry(folder, unit, plan))).collect();
     // Many units are shared out whole, and few by their functions.

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 
-use super::front_end::Translation;
 use super::invocation::{Goal, Invocation};
 use super::optimizer::Optimizer;
 use crate::cli::arguments::Arguments;
@@ -11,10 +10,10 @@ use crate::cli::diagnostic::{self, Severity};
 /// The warnings that come from the back end, and that `-W` flags govern.
 const WARNING_GROUPS: [&str; 2] = ["attribute-warning", "frame-larger-than"];
 
-pub fn arguments(invocation: &Invocation, translation: &Translation, name: &str) -> Result<Arguments, String> {
+pub fn arguments(invocation: &Invocation, optimizer: &Optimizer, name: &str) -> Result<Arguments, String> {
     let implied = [
-        ("-O0", translation.optimizer == Optimizer::Neither),
-        ("--optimize", translation.optimizer == Optimizer::Icefold),
+        ("-O0", *optimizer == Optimizer::Neither),
+        ("--optimize", *optimizer == Optimizer::Icefold),
         ("-filetype=obj", invocation.goal != Goal::Assembly),
         ("-function-sections", invocation.is_on("-ffunction-sections")),
         ("-data-sections", invocation.is_on("-fdata-sections")),
@@ -23,7 +22,7 @@ pub fn arguments(invocation: &Invocation, translation: &Translation, name: &str)
     ];
     let flags: Vec<&str> = implied.into_iter().filter(|&(_, applies)| applies).map(|(flag, _)| flag).collect();
     if invocation.last(|name| name == "-v" || name == "--verbose").is_some() {
-        diagnostic::note(&format!("icefold: {name}: {}; icefold {}\n", translation.optimizer, flags.join(" ")));
+        diagnostic::note(&format!("icefold: {name}: {optimizer}; icefold {}\n", flags.join(" ")));
     }
     let mut args = Arguments::with_environment(flags.iter().map(OsString::from))?;
     // Whether code is position-independent by default depends on how clang was built.

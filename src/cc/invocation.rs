@@ -20,6 +20,16 @@ const TAKE_A_WORD: &str = "-A -B -D -F -I -L -T -U -e -l -u -z -MF -MJ -MQ -MT -
 const MAKE_NO_CODE: &str = "-E -M -MM -### -dumpmachine -dumpversion -emit-ast -emit-llvm -fsyntax-only -help \
     --analyze --dependencies --help --precompile --preprocess --user-dependencies --version";
 
+/// How the flags begin that speak of link-time optimisation.
+const LTO: [&str; 6] = [
+    "-flto",
+    "-fno-lto",
+    "-ffat-lto-objects",
+    "-funified-lto",
+    "-fwhole-program-vtables",
+    "-fvirtual-function-elimination",
+];
+
 /// Extensions of what clang would send through LLVM's code generator.
 const SOURCES: &str = "c i C cc CC cp cpp CPP c++ C++ cxx CXX ii cppm ccm cxxm c++m iim m mi mm M mii \
     ll bc ast pcm cl clcpp cu cui hip hipi";
@@ -46,16 +56,20 @@ pub struct Input {
     language: Option<OsString>,
 }
 
-/// `-c`, `-S`, `-o` and `-x` are taken out of the words, which keep their order.
+/// `-c`, `-S`, `-o`, `-x` and `-flto` are taken out of the words, which keep their order.
 pub struct Invocation {
     pub goal: Goal,
     pub output: Option<PathBuf>,
+    /// Whether `-flto` is in force.
+    pub lto: bool,
+    /// Whether any flag about it was given, which clang must not see.
+    pub mentions_lto: bool,
     pub words: Vec<Word>,
 }
 
 impl Invocation {
     pub fn parse(words: Vec<OsString>) -> Result<Self, String> {
-        let mut this = Self { goal: Goal::Link, output: None, words: Vec::new() };
+        let mut this = Self { goal: Goal::Link, output: None, lto: false, mentions_lto: false, words: Vec::new() };
         let (mut words, mut language, mut only_inputs) = (words.into_iter(), None, false);
         while let Some(word) = words.next() {
             let name = &*word.to_string_lossy();
@@ -72,6 +86,10 @@ impl Invocation {
                 "-S" | "--assemble" => this.goal = this.goal.min(Goal::Assembly),
                 "-o" | "--output" => this.output = Some(next()?.into()),
                 "-x" | "--language" => language = Some(next()?),
+                _ if LTO.iter().any(|start| name.starts_with(start)) => {
+                    this.lto = matches!(name.split('=').next(), Some("-flto")) || this.lto && name != "-fno-lto";
+                    this.mentions_lto = true;
+                }
                 _ if name.starts_with("--output=") => this.output = Some(after("--output=".len()).into()),
                 _ if name.starts_with("--language=") => language = Some(after("--language=".len())),
                 _ if name.starts_with("-o") => this.output = Some(after(2).into()),
@@ -167,11 +185,15 @@ impl Input {
         self.language.is_none() && !self.is_source() && !self.extension_is(ASSEMBLY_AND_HEADERS)
     }
 
+    /// Its path, in a form that is not taken for a flag.
+    pub fn operand(&self) -> PathBuf {
+        let looks_like_flag = self.path.as_os_str().as_bytes().starts_with(b"-") && self.path.as_os_str() != "-";
+        if looks_like_flag { Path::new(".").join(&self.path) } else { self.path.clone() }
+    }
+
     /// How to name it to clang, without changing the language of later inputs.
     pub fn words(&self) -> Vec<OsString> {
-        let looks_like_flag = self.path.as_os_str().as_bytes().starts_with(b"-") && self.path.as_os_str() != "-";
-        let path = if looks_like_flag { Path::new(".").join(&self.path) } else { self.path.clone() };
-        vec!["-x".into(), self.language.clone().unwrap_or("none".into()), path.into()]
+        vec!["-x".into(), self.language.clone().unwrap_or("none".into()), self.operand().into()]
     }
 
     /// Its name in the current folder, with another extension.

@@ -7,11 +7,13 @@ mod back_end;
 mod clang;
 mod front_end;
 mod invocation;
+mod lto;
 pub(crate) mod optimizer;
 pub(crate) mod response_files;
 mod unsupported;
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
 
@@ -32,7 +34,7 @@ pub fn main(language: Language) -> ExitCode {
         if invocation.goal != Goal::NoCode {
             unsupported::check(&invocation)?;
         }
-        if invocation.goal == Goal::NoCode || !invocation.inputs().any(Input::is_source) {
+        if invocation.goal == Goal::NoCode || !invocation.mentions_lto && !invocation.inputs().any(Input::is_source) {
             return Err(clang.take_over(&words).into());
         }
         interrupt::watch();
@@ -66,20 +68,33 @@ fn compile_each(clang: &Clang, invocation: &Invocation) -> Result<ExitStatus, Di
 
 fn compile_and_link(clang: &Clang, invocation: &Invocation) -> Result<ExitStatus, Diagnostic> {
     let folder = scratch_folder()?;
-    let mut link = clang.part_of_job();
+    // For each word, the file that the linker gets.
+    let mut objects = Vec::new();
     for (index, word) in invocation.words.iter().enumerate() {
-        match word {
-            Word::Flag(words) => link.args(words),
-            Word::Input(input) if !input.is_source() => link.args(input.words()),
-            Word::Input(source) => {
+        objects.push(match word {
+            Word::Input(source) if source.is_source() => {
                 // The linker's complaints name the object, so it is named after its source.
                 let object = folder.path().join(format!("{index}-{}", source.local_name("o").display()));
                 let status = compile(clang, invocation, source, &object)?;
                 if !status.success() {
                     return Ok(status);
                 }
-                link.arg(object)
+                Some(object)
             }
+            Word::Input(input) if input.is_for_linker() => Some(input.operand()),
+            _ => None,
+        });
+    }
+    if invocation.lto {
+        lto::merge(invocation, &mut objects, &folder.path().join("lto.o"))?;
+    }
+    let mut link = clang.part_of_job();
+    for (word, object) in invocation.words.iter().zip(objects) {
+        match (word, object) {
+            (Word::Flag(words), _) => link.args(words),
+            (_, Some(object)) => link.args(["-x", "none"]).arg(object),
+            (Word::Input(input), None) if input.is_source() || input.is_for_linker() => continue,
+            (Word::Input(input), None) => link.args(input.words()),
         };
     }
     Ok(clang.run(link.args(invocation.output_words()))?.status)
@@ -92,10 +107,14 @@ fn compile(clang: &Clang, invocation: &Invocation, source: &Input, output: &Path
         Err(status) => return Ok(status),
     };
     let name = files::input_name(&source.path);
-    let mut args = back_end::arguments(invocation, &translation, &name)?;
+    let mut args = back_end::arguments(invocation, &translation.optimizer, &name)?;
     // The process is about to end, if this is its only source.
-    args.settings.skip_freeing = invocation.inputs().count() == 1;
+    args.settings.skip_freeing = invocation.inputs().count() == 1 && !invocation.lto;
     let image = cli::compile(&args, &format!("{name} (as LLVM IR)"), &translation.ir)?;
-    files::write_with(output, &|file| image.write_to(file), false)?;
+    let write = |file: &mut File| match invocation.goal {
+        Goal::Assembly => image.write_to(file),
+        _ => image.write_to(file).and_then(|()| lto::append(invocation, &translation, file)),
+    };
+    files::write_with(output, &write, false)?;
     Ok(ExitStatus::default())
 }

@@ -11,7 +11,7 @@ pub const CHOICE_VARIABLE: &str = "ICEFOLD_OPTIMIZER";
 const NEED_LLVM: &str = "-fsanitize= -fsanitize-coverage --coverage -coverage -fprofile-arcs -ftest-coverage \
     -fprofile-generate -fprofile-use -fprofile-instr-generate -fprofile-instr-use -fprofile-sample-use -fauto-profile \
     -fcs-profile-generate -fmemory-profile -fpseudo-probe-for-profiling -finstrument-function -fpass-plugin \
-    -fenable-matrix -fembed-bitcode -fwhole-program-vtables -fsave-optimization-record -Rpass -mllvm";
+    -fenable-matrix -fembed-bitcode -fsave-optimization-record -Rpass -mllvm";
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Optimizer {

@@ -6,8 +6,7 @@ use super::invocation::Invocation;
 use crate::cli::target;
 
 const FLAGS: &[(&str, &str)] = &[
-    ("-flto", "link-time optimisation would use LLVM's code generator"),
-    ("-fthinlto-index", "link-time optimisation would use LLVM's code generator"),
+    ("-fthinlto-index", "it drives LLVM's code generator; plain -flto works"),
     ("-gsplit-dwarf", "icefold writes no .dwo files"),
     ("-femulated-tls", "icefold uses the system's thread-local storage"),
     ("-fsjlj-exceptions", "icefold unwinds with DWARF tables"),
