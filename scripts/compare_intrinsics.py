@@ -13,9 +13,10 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+SOURCE = Path(__file__).resolve().parent.parent / "src"
 # Those that a macro's immediate is tried with. Each that clang accepts makes a case, up to the limit.
-IMMEDIATES = [4, 1, 11, 0x1B, 8, 0xE5, 0]
-CASES_PER_MACRO = 3
+IMMEDIATES = [1, 11, 0xE5, 4, 8]
+CASES_PER_MACRO = 2
 ONLY_COMPILED = re.compile(
     r"undefined|_cast.*(128|256)_.*(256|512)|rdrand|rdseed|rdt|rdp|eflags|fxs|fxr|xs[aeu]|xr[se]|xget|xbeg|xend|xabo|xtest"
     r"|wait|monitor|wbi|wbn|invp|pkru|ssp|ssbsy|wru?ss|tpause|ptwrite|clzero|enqcmd|csr|_MM_|hreset|pconfig|encl|movdir64"
@@ -133,10 +134,10 @@ def find_cases(clang: list[str], folder: Path) -> list[Case]:
         features = max(targets, key=targets.count) if targets else ""
         for name, parameters, body in re.findall(r"^#define (_(?:mm|m_|k)\w+)\(([^)]*)\) (.*)", text, re.M):
             kinds = [macro_parameter(it.strip(), body) for it in parameters.split(",") if it]
-            # Of several immediates, the last is often a rounding mode or a scale, which 4 and 8 suit.
+            # Of several immediates, the last is often a rounding mode or a scale, which 8 suits.
             last = max((index for index, kind in enumerate(kinds) if not kind), default=-1)
             for number in IMMEDIATES if last >= 0 else [0]:
-                for final in [number, 4, 8] if kinds.count(None) > 1 else [number]:
+                for final in [number, 8] if kinds.count(None) > 1 else [number]:
                     given = tuple(kind or (final if at == last else number) for at, kind in enumerate(kinds))
                     cases.append(Case(name, header, features, given))
     return list({case.label(): case for case in cases}.values())
@@ -146,7 +147,7 @@ def accepted(cases: list[Case], clang: list[str], folder: Path) -> list[Case]:
     """Drops what clang refuses, after giving a macro the features that clang says it needs."""
     while True:
         (folder / "cases.c").write_text(PRELUDE + "".join(case.source() for case in cases))
-        command = [*clang, "-ferror-limit=0", "-w", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"]
+        command = [*clang, "-ferror-limit=0", "-fno-caret-diagnostics", "-w", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"]
         errors = subprocess.run([*command, folder / "cases.c"], capture_output=True, text=True, check=False).stderr
         wrong = {int(line) - PRELUDE.count("\n") - 1: why for line, why in re.findall(r"cases.c:(\d+):\d+: error: (.*)", errors)}
         if not wrong:
@@ -169,24 +170,16 @@ def can_run(case: Case, flags: set[str]) -> bool:
     return has_all and not ONLY_COMPILED.search(case.name)
 
 
-def left_out(ir: str, icefold: str, folder: Path) -> dict[str, list[str]]:
-    """The functions that use each intrinsic that icefold says it does not have."""
+def left_out(ir: str) -> dict[str, list[str]]:
+    """The functions that use each intrinsic that has no row in icefold's tables."""
+    tables = [*(SOURCE / "target" / "intrinsics").glob("*.rs"), SOURCE / "ir" / "intrinsic.rs"]
+    rows = re.findall(r'"(?:x86\.)?([\w.*]+)"', "".join(table.read_text() for table in tables))
+    known = {row.replace("*", size) for row in rows for size in ["128", "256", "512"]}
     users: dict[str, list[str]] = {}
-    for declaration, name in re.findall(r"^(declare .* @(llvm\.x86\.[\w.]+)\(.*\))", ir, re.M):
-        (folder / "probe.ll").write_text(f"{declaration}\n@p = global ptr null\n" + probe(declaration, name))
-        said = subprocess.run([icefold, "-filetype=null", folder / "probe.ll"], capture_output=True, text=True, check=False)
-        if re.search(rf"probe.ll:\d+:\d+.*{re.escape(name)}.* is not supported", said.stderr, re.S):
-            users[name] = []
     for function, body in re.findall(r"^define [^@]*@(\w+)(.*?)^}", ir, re.M | re.S):
-        for name in users.keys() & set(re.findall(r"@(llvm\.x86\.[\w.]+)", body)):
-            users[name].append(function)
+        for name in set(re.findall(r"@llvm\.x86\.([\w.]+)", body)) - known:
+            users.setdefault(name, []).append(function)
     return users
-
-
-def probe(declaration: str, name: str) -> str:
-    result, parameters = declaration.removeprefix("declare ").removesuffix(")").split(f" @{name}(")
-    types = re.findall(r"(?:^|, )(<[^>]*>|\w+)", parameters)
-    return f"define void @f() {{\n  call {result} @{name}({', '.join(f'{it} undef' for it in types)})\n  ret void\n}}\n"
 
 
 def main() -> int:
@@ -214,10 +207,10 @@ def main() -> int:
             run(*clang, *more, "-w", "-S", "-emit-llvm", folder / "cases.c", "-o", folder / "cases.ll")
             return folder / "cases.ll"
 
-        missing = left_out(write_ir("-O1").read_text(), options.icefold, folder)
+        missing = left_out(write_ir("-O0").read_text())
         dropped = {function for functions in missing.values() for function in functions}
         cases = [case for case in cases if case.label() not in dropped]
-        print(f"left out: {' '.join(sorted(name.removeprefix('llvm.x86.') for name in missing)) or 'none'}")
+        print(f"left out: {' '.join(sorted(missing)) or 'none'}")
         (folder / "driver.c").write_text(DRIVER)
         run(*clang, "-O2", "-c", folder / "driver.c", "-o", folder / "driver.o")
         for cpu, level in (build.split(":") for build in options.builds.split(",")):

@@ -40,11 +40,11 @@ impl Lowerer<'_> {
         let registers: smallvec::SmallVec<[VReg; 2]> = args.iter().map(|&arg| self.reg(arg)).collect();
         let source = last.and_then(|last| match form {
             _ if matches!(self.f.ty(last), Type::F32 | Type::F64) => Some(self.scalar_source(last)),
-            Binary | Commutative | BinaryImm | Shift | Ternary | Fused | Unary | UnaryImm | Join => {
-                self.vector_source(last)
-            }
+            Binary | Commutative | BinaryImm | Shift | Fused | Unary | UnaryImm | Join => self.vector_source(last),
             Widen(bytes) => self.first_bytes(last, u32::from(bytes) << u32::from(is_wide)),
             Broadcast(bytes) => self.first_bytes(last, bytes.into()),
+            // With VEX, the mask is encoded after the address, where the encoder has no room for it.
+            Ternary if !is_vex => self.vector_source(last),
             FromWord => Some(self.rm(last)),
             InsertWord(bytes) => self.in_memory(last, bytes.into()).map(Source::Mem),
             _ => None,

@@ -1,5 +1,6 @@
 //! Reads the constraint string of inline assembly.
 
+use super::banks::{Bank, BankRegister, BankSets};
 use crate::x86::{Cc, PReg, RegSet};
 
 /// Everything that one alternative of a constraint allows.
@@ -13,6 +14,7 @@ pub struct Constraint {
     pub tied_to: Option<usize>,
     pub general: RegSet,
     pub xmm: RegSet,
+    pub banks: BankSets,
     pub x87: Option<X87>,
     pub flag: Option<Cc>,
     pub memory: bool,
@@ -33,6 +35,7 @@ pub struct Constraints {
     pub clobbers: RegSet,
     /// A bit for each entry of the x87 stack that is clobbered.
     pub x87_clobbers: u8,
+    pub bank_clobbers: BankSets,
 }
 
 pub const GENERAL: RegSet = RegSet(0xff).without(PReg::ESP);
@@ -40,6 +43,7 @@ pub const GENERAL: RegSet = RegSet(0xff).without(PReg::ESP);
 enum Named {
     Register(PReg),
     X87(u8),
+    InBank(BankRegister),
 }
 
 /// A register, by the name of any of its parts.
@@ -52,6 +56,11 @@ fn named(name: &str) -> Option<Named> {
     }
     if let Some(digits) = name.strip_prefix(['x', 'y', 'z']).and_then(|rest| rest.strip_prefix("mm")) {
         return number(digits).map(|number| Named::Register(PReg::xmm(number)));
+    }
+    for (prefix, bank) in [("mm", Bank::Mmx), ("k", Bank::Mask)] {
+        if let Some(digits) = name.strip_prefix(prefix) {
+            return number(digits).map(|number| Named::InBank(BankRegister(bank, number)));
+        }
     }
     let word = match name.as_bytes() {
         [b'e' | b'r', _, _] => name[1..].to_owned(),
@@ -95,6 +104,7 @@ impl Constraints {
                 match named(&clobber.trim_matches(['{', '}']).replace('h', "l")) {
                     Some(Named::Register(register)) => this.clobbers = this.clobbers.with(register),
                     Some(Named::X87(depth)) => this.x87_clobbers |= 1 << depth,
+                    Some(Named::InBank(BankRegister(bank, number))) => this.bank_clobbers[bank as usize] |= 1 << number,
                     None => {}
                 }
             } else if !item.starts_with('!') {
@@ -150,7 +160,8 @@ impl Constraint {
     }
 
     fn has_place(&self) -> bool {
-        let has_register = self.general != RegSet(0) || self.xmm != RegSet(0) || self.x87.is_some();
+        let has_register =
+            self.general != RegSet(0) || self.xmm != RegSet(0) || self.x87.is_some() || self.banks != [0; 3];
         has_register || self.flag.is_some() || self.memory || self.tied_to.is_some() || !self.immediates.is_empty()
     }
 
@@ -192,6 +203,9 @@ impl Constraint {
             b"t" => self.x87 = Some(X87::At(0)),
             b"u" => self.x87 = Some(X87::At(1)),
             b"f" => self.x87 = self.x87.or(Some(X87::Anywhere)),
+            b"y" | b"^Ym" => self.banks[Bank::Mmx as usize] = 0xff,
+            // k0 cannot mask an instruction.
+            b"k" | b"^Yk" => self.banks[Bank::Mask as usize] = 0xfe,
             b"^Ws" => self.immediates.push(b's'),
             &[letter @ (b'i' | b'n' | b's' | b'e' | b'Z' | b'I'..=b'O')] => self.immediates.push(letter),
             [b'0'..=b'9', ..] => self.tied_to = Some(code.parse().ok()?),
@@ -199,8 +213,9 @@ impl Constraint {
             [b'{', .., b'}'] => match named(&code[1..code.len() - 1])? {
                 Named::Register(register) => self.add_registers(RegSet::of(&[register])),
                 Named::X87(depth) => self.x87 = Some(X87::At(depth)),
+                Named::InBank(BankRegister(bank, number)) => self.banks[bank as usize] |= 1 << number,
             },
-            // Hints, and places that we never choose, such as MMX registers.
+            // Hints, and places that we never choose.
             _ => {}
         }
         Some(())

@@ -1,5 +1,6 @@
 //! Inline assembly as one machine instruction, once [`plan`] has settled its constraints.
 
+mod banks;
 mod constraints;
 mod operands;
 pub mod plan;

@@ -33,7 +33,7 @@ impl Written {
         let Self { ref constraint, ty, .. } = *self;
         [
             constraint.general != RegSet(0) && bit_size(ty) <= 64,
-            constraint.xmm != RegSet(0) && bit_size(ty) <= 128 && ty != Type::F80,
+            constraint.xmm != RegSet(0) && (bit_size(ty) <= 128 || bit_size(ty) == 256) && ty != Type::F80,
             constraint.x87.is_some() && matches!(ty, Type::F32 | Type::F64 | Type::F80),
         ]
     }
@@ -63,7 +63,7 @@ impl Planner<'_, '_> {
                 return Err(self.fault("the argument for an indirect constraint must be a pointer"));
             }
             if let Some(output) = operand.constraint.tied_to {
-                if pointer.is_some() && bit_size(ty) > 128 {
+                if pointer.is_some() && bit_size(ty) > 512 {
                     return Err(self.fault("an operand is too large for a register"));
                 }
                 let tied = operand.input.take().or_else(|| pointer.map(|it| self.e.load(ty, it, 0, UNALIGNED)));
@@ -109,7 +109,12 @@ impl Planner<'_, '_> {
                 continue;
             }
             let [general, xmm, x87] = operand.fitting_registers();
-            let in_register = general || xmm || x87 || constraint.flag.is_some() || constraint.tied_to.is_some();
+            let in_register = general
+                || xmm
+                || x87
+                || operand.bank().is_some()
+                || constraint.flag.is_some()
+                || constraint.tied_to.is_some();
             let stays = if pointer.is_some() { constraint.memory } else { in_register };
             cost.misfits += usize::from(!in_register && !constraint.memory);
             cost.moves += 1 + usize::from(!stays);

@@ -3,6 +3,7 @@
 //! Afterwards each argument and result is one register's worth, an address or an x87 value, as the
 //! statement's [`AsmPlan`] lists them; constants are part of the text; and no `callbr` is left.
 
+use super::banks::{BankSets, Transfer};
 use super::constraints::{Constraint, Constraints, X87};
 use super::operands::{Written, bit_size, stack_x87_operands};
 use super::template::{self, Meaning, Template, Token};
@@ -49,7 +50,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
 }
 
 /// How to put an output together after the statement.
-enum Output {
+pub enum Output {
     /// From this many of the statement's results.
     Results(usize),
     Load(Value),
@@ -62,7 +63,9 @@ pub(super) struct Planner<'e, 'a> {
     pub cx: &'e Context<'e>,
     /// The targets of its edges, if it is a `callbr`.
     edges: Vec<Block>,
-    plan: AsmPlan,
+    pub plan: AsmPlan,
+    pub taken: BankSets,
+    pub transfers: Vec<Transfer>,
     args: Vec<Value>,
     result_types: Vec<Type>,
 }
@@ -76,7 +79,16 @@ impl<'e, 'a> Planner<'e, 'a> {
             _ => &[],
         };
         let edges = edges.iter().map(|edge| edge.target).collect();
-        Self { e, cx, edges, plan: AsmPlan::default(), args: Vec::new(), result_types: Vec::new() }
+        Self {
+            e,
+            cx,
+            edges,
+            plan: AsmPlan::default(),
+            taken: [0; 3],
+            transfers: Vec::new(),
+            args: Vec::new(),
+            result_types: Vec::new(),
+        }
     }
 
     pub fn fault(&self, complaint: impl Into<String>) -> Fault {
@@ -92,6 +104,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         self.plan.x87_leftovers =
             stack_x87_operands(&mut operands, constraints.x87_clobbers).map_err(|complaint| self.fault(complaint))?;
         self.plan.clobbers = constraints.clobbers.without(PReg::ESP).0;
+        self.reserve_bank_registers(&operands, constraints.bank_clobbers);
 
         let in_general =
             operands.iter().filter(|it| it.constraint.general != RegSet(0) && it.constraint.tied_to.is_none());
@@ -108,6 +121,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         meanings.extend((1..self.edges.len()).map(Meaning::Edge));
 
         let mut template = Template { pieces: Vec::new(), intel: asm.intel_dialect };
+        self.write_transfers(&mut template, true);
         let edges = self.fill(&mut template, &tokens, &meanings)?;
         let taken = (!edges.is_empty()).then(|| {
             let zero = self.e.i32(0);
@@ -117,6 +131,7 @@ impl<'e, 'a> Planner<'e, 'a> {
             slot
         });
 
+        self.write_transfers(&mut template, false);
         self.plan.pieces = template.pieces;
         self.e.f.asms[id].plan = std::mem::take(&mut self.plan);
         let results: Vec<_> = self.e.emit_many(Op::Asm(id), &self.result_types, &self.args).collect();
@@ -124,7 +139,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         Ok(taken.map(|slot| self.e.load(Type::I32, slot, 0, UNALIGNED)))
     }
 
-    fn add(&mut self, place: AsmPlace, input: Option<Value>, output: Option<Type>, is_early: bool) {
+    pub fn add(&mut self, place: AsmPlace, input: Option<Value>, output: Option<Type>, is_early: bool) {
         self.plan.operands.push(AsmOperand { place, is_read: input.is_some(), is_written: output.is_some(), is_early });
         self.args.extend(input);
         self.result_types.extend(output);
@@ -145,6 +160,9 @@ impl<'e, 'a> Planner<'e, 'a> {
         let likes_register = fits_general && (is_tied || ty.is_word() && !is_crowded && pointer.is_none())
             || fits_xmm && (is_tied || pointer.is_none())
             || fits_x87;
+        if let Some(bank) = operand.bank().filter(|_| !fits_general && !fits_xmm && (is_tied || !constraint.memory)) {
+            return self.in_bank(operand, bank);
+        }
         if constraint.memory && !likes_register {
             if let (Some(pointer), Some(input)) = (pointer, input) {
                 self.e.store(input, pointer, 0, UNALIGNED);
@@ -158,10 +176,10 @@ impl<'e, 'a> Planner<'e, 'a> {
         }
 
         let loaded = pointer
-            .filter(|_| !constraint.is_output && bits <= 128)
+            .filter(|_| !constraint.is_output && bits <= 256)
             .map(|pointer| self.e.load(ty, pointer, 0, UNALIGNED));
         let input = input.or(loaded);
-        if input.is_some_and(|input| bit_size(self.e.f.ty(input)) > 128) {
+        if input.is_some_and(|input| bit_size(self.e.f.ty(input)) > 256) {
             return Err(self.fault("an operand is too large for a register"));
         }
         let output = |ty| constraint.is_output.then_some(ty);
@@ -177,8 +195,9 @@ impl<'e, 'a> Planner<'e, 'a> {
                 let carrier = match bits {
                     ..=32 => Type::F32,
                     33..=64 => Type::F64,
-                    _ => Type::I32.with_lanes(4),
+                    _ => Type::I32.with_lanes(bits.max(128) / 32),
                 };
+                modifier = if bits == 256 { b't' } else { 0 };
                 let input = input.map(|input| self.convert(input, carrier));
                 self.add(AsmPlace::Register(constraint.xmm.0), input, output(carrier), constraint.is_early);
             }
@@ -250,7 +269,7 @@ impl<'e, 'a> Planner<'e, 'a> {
     }
 
     /// The address of a new stack slot, which holds `value` if there is one.
-    fn in_slot(&mut self, ty: Type, value: Option<Value>) -> Value {
+    pub fn in_slot(&mut self, ty: Type, value: Option<Value>) -> Value {
         let types = &self.cx.module.types;
         let size = types.size(ty).max(value.map_or(0, |value| types.size(self.e.f.ty(value)))) as u32;
         let slot = self.e.f.slots.push(StackSlot::new(size, Align::of(types.align(ty))));
@@ -287,6 +306,7 @@ impl<'e, 'a> Planner<'e, 'a> {
                     Some(&Meaning::Operand(index, natural)) => {
                         template.pieces.push(TemplatePiece::Operand(index, self.modifier(index, modifier, natural)?))
                     }
+                    Some(&Meaning::Named(register)) => register.print(modifier, template),
                     Some(&constant) => {
                         if let Meaning::Edge(edge) = constant
                             && !template.is_in_comment()
@@ -307,7 +327,7 @@ impl<'e, 'a> Planner<'e, 'a> {
     fn modifier(&mut self, index: usize, stated: u8, natural: u8) -> Result<u8> {
         let modifier = if stated == 0 { natural } else { stated };
         let is_valid = match &mut self.plan.operands[index].place {
-            AsmPlace::Register(_) if natural == 0 => b"\0xtgV".contains(&modifier),
+            AsmPlace::Register(_) if matches!(natural, 0 | b't') => b"\0xtgV".contains(&modifier),
             AsmPlace::Register(set) if matches!(modifier, b'b' | b'h') => {
                 *set &= RegSet::BYTES.0;
                 *set != 0

@@ -1,5 +1,6 @@
 //! Reads the template of inline assembly, and fills in what is known before registers are chosen.
 
+use super::banks::BankRegister;
 use crate::ir::{GlobalId, TemplatePiece};
 
 /// What a number in the template stands for.
@@ -7,6 +8,7 @@ use crate::ir::{GlobalId, TemplatePiece};
 pub enum Meaning {
     /// An index into the plan's operands, and the modifier that suits its type.
     Operand(usize, u8),
+    Named(BankRegister),
     Number(i64),
     Symbol(GlobalId, i32),
     /// The index of an edge of the `callbr`.
@@ -114,7 +116,7 @@ impl Template {
             Meaning::Number(number) => self.text(number.to_string()),
             Meaning::Symbol(global, offset) => self.pieces.push(TemplatePiece::Symbol(global, offset)),
             Meaning::Edge(edge) => self.edge_label(edge),
-            Meaning::Operand(..) => unreachable!("an operand is no constant"),
+            Meaning::Operand(..) | Meaning::Named(_) => unreachable!("an operand is no constant"),
         }
     }
 

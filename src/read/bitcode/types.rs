@@ -102,7 +102,7 @@ impl TypeTable {
                 types.intern(Shape::Struct { fields: members.into(), packed: fields.next()? != 0 })
             }
             ty::PPC_FP128 => return refused("the type 'ppc_fp128'"),
-            ty::X86_MMX => return refused("the type 'x86_mmx'"),
+            ty::X86_MMX => Type::I64.with_lanes(1),
             ty::X86_AMX => return refused("the type 'x86_amx'"),
             ty::TARGET => return refused("the type 'target'"),
             _ => return Err(fields.unknown("type", code)),

@@ -68,7 +68,7 @@ pub struct TypeReader<'a> {
 pub fn starts_type(word: &[u8]) -> bool {
     match word {
         [b'i' | b'b', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => true,
-        b"ppc_fp128" | b"x86_mmx" | b"x86_amx" | b"target" => true,
+        b"ppc_fp128" | b"x86_amx" | b"target" => true,
         _ => simple_type(word).is_some(),
     }
 }
@@ -92,6 +92,8 @@ fn simple_type(word: &[u8]) -> Option<Type> {
         b"fp128" => Type::F128,
         b"half" => Type::HALF,
         b"bfloat" => Type::BFLOAT,
+        // As LLVM has read it since version 20.
+        b"x86_mmx" => Type::I64.with_lanes(1),
         b"metadata" | b"label" | b"token" => Type::MARKER,
         _ => return None,
     })
