@@ -2,6 +2,7 @@
 //!
 //!     cargo run --example tiny -- examples/primes.tiny primes && ./primes
 //!
+//! The program has lines and variables for a debugger: try `break is_prime` in `gdb primes`.
 //! With no output file it prints the LLVM IR. There is no syntax tree: each rule of the grammar
 //! calls the builder as it reads.
 //!
@@ -18,7 +19,7 @@ use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 
 use icefold::{BinaryOp, Comparison, Conversion, FileType, FunctionBuilder, Global, Module, ModuleBuilder};
-use icefold::{Options, Type, Value, Variable};
+use icefold::{Encoding, Options, SourceType, Type, Value, Variable};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Tokens<'a> = &'a [&'a str];
@@ -69,7 +70,17 @@ fn tokenize(source: &str) -> Vec<&str> {
     tokens
 }
 
+/// What a debugger is told about.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    path: &'a str,
+    text: &'a str,
+    int: SourceType,
+}
+
 struct Compiler<'a> {
+    /// `None` in the library.
+    source: Option<Source<'a>>,
     tokens: Tokens<'a>,
     f: FunctionBuilder<'a>,
     functions: &'a HashMap<&'a str, Global>,
@@ -90,8 +101,24 @@ impl<'a> Compiler<'a> {
         if found == token { Ok(()) } else { Err(format!("expected '{token}', found '{found}'").into()) }
     }
 
-    fn assign(&mut self, name: &'a str, value: Value) {
-        let variable = *self.variables.entry(name).or_insert_with(|| self.f.variable(Type::I64));
+    /// Gives the code that follows the line of a token, which is a slice of the source.
+    fn locate(&mut self, token: Option<&&str>) {
+        if let (Some(Source { path, text, .. }), Some(token)) = (self.source, token) {
+            let before = &text[..token.as_ptr().addr() - text.as_ptr().addr()];
+            self.f.source_position(path, 1 + before.matches('\n').count() as u32, 0);
+        }
+    }
+
+    fn assign(&mut self, name: &'a str, value: Value, parameter: Option<u16>) {
+        let variable = *self.variables.entry(name).or_insert_with(|| {
+            let variable = self.f.variable(Type::I64);
+            match (self.source, parameter) {
+                (Some(source), Some(index)) => self.f.name_parameter(index, variable, name, source.int),
+                (Some(source), None) => self.f.name_variable(variable, name, source.int),
+                (None, _) => {}
+            }
+            variable
+        });
         self.f.set(variable, value);
     }
 
@@ -104,6 +131,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn statement(&mut self) -> Result<()> {
+        self.locate(self.tokens.first());
         let is_loop = self.eat("while");
         if is_loop || self.eat("if") {
             let [test, then, otherwise, after] = [(); 4].map(|()| self.f.block());
@@ -134,7 +162,7 @@ impl<'a> Compiler<'a> {
         } else if let [name, "=", rest @ ..] = self.tokens {
             self.tokens = rest;
             let value = self.expression(0)?;
-            self.assign(name, value);
+            self.assign(name, value, None);
         } else {
             self.expression(0)?;
         }
@@ -196,13 +224,14 @@ fn adapter(builder: &mut ModuleBuilder, name: &str, from: &[Type], callee: Globa
     adapter
 }
 
-pub fn compile(source: &str) -> Result<Module> {
+pub fn compile(path: &str, text: &str) -> Result<Module> {
     let mut builder = ModuleBuilder::new();
+    let int = builder.basic_source_type("int", 8, Encoding::Signed);
     let putchar = builder.function("putchar", &[Type::I32], Type::I32);
     let mut functions = HashMap::from([("put", adapter(&mut builder, "tiny.put", &[Type::I64], putchar, Type::I64))]);
 
     // All functions are declared first, so that they can call each other in any order.
-    let tokens = [tokenize(LIBRARY), tokenize(source)].concat();
+    let tokens = [tokenize(LIBRARY), tokenize(text)].concat();
     let mut bodies = Vec::new();
     for function in tokens.split(|&token| token == "fn").skip(1) {
         let header_len = function.iter().position(|&token| token == "{").unwrap_or(0);
@@ -212,13 +241,19 @@ pub fn compile(source: &str) -> Result<Module> {
         let names: Vec<_> = names.iter().step_by(2).collect();
         let global = builder.function(&format!("tiny.{name}"), &vec![Type::I64; names.len()], Type::I64);
         functions.insert(name, global);
-        bodies.push((global, names, body));
+        bodies.push((global, name, names, body));
     }
-    for (global, names, tokens) in bodies {
-        let mut c = Compiler { tokens, f: builder.define(global), functions: &functions, variables: HashMap::new() };
-        for (index, name) in names.into_iter().enumerate() {
-            let value = c.f.parameter(index);
-            c.assign(name, value);
+    for (global, name, names, tokens) in bodies {
+        let source = text.as_bytes().as_ptr_range().contains(&name.as_ptr()).then_some(Source { path, text, int });
+        let mut c =
+            Compiler { source, tokens, f: builder.define(global), functions: &functions, variables: HashMap::new() };
+        c.locate(Some(name));
+        if source.is_some() {
+            c.f.name_function(name, Some(int));
+        }
+        for (name, index) in names.into_iter().zip(0u16..) {
+            let value = c.f.parameter(index.into());
+            c.assign(name, value, Some(index));
         }
         c.block()?;
         if let Some(token) = c.tokens.first() {
@@ -234,7 +269,8 @@ pub fn compile(source: &str) -> Result<Module> {
 
 fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
-    let module = compile(&std::fs::read_to_string(arguments.next().ok_or("usage: tiny SOURCE [EXECUTABLE]")?)?)?;
+    let source = arguments.next().ok_or("usage: tiny SOURCE [EXECUTABLE]")?;
+    let module = compile(&source, &std::fs::read_to_string(&source)?)?;
     let Some(path) = arguments.next() else { return Ok(write!(std::io::stdout(), "{module}")?) };
     let executable = module.compile(&Options::new().file_type(FileType::Executable))?;
     let mut file = std::fs::File::options().write(true).create(true).truncate(true).mode(0o755).open(path)?;

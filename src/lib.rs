@@ -49,8 +49,8 @@ mod x86;
 #[doc(hidden)]
 pub use api::testing;
 pub use api::{
-    AtomicOp, BinaryOp, Block, Call, Comparison, Conversion, FunctionBuilder, Global, Module, ModuleBuilder, Ordering,
-    Passing, Property, Type, Value, Variable,
+    AtomicOp, BinaryOp, Block, Call, Comparison, Conversion, Encoding, FunctionBuilder, Global, Module, ModuleBuilder,
+    Ordering, Passing, Property, SourceType, Type, Value, Variable,
 };
 pub use api::{
     Error, FileType, OptLevel, Options, Position, RelocationModel, Warning, compile, compile_together,

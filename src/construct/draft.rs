@@ -54,6 +54,12 @@ impl Draft {
         if was_terminated && self.lists[self.block].len() != len {
             return Err(Fault::unlocated(format!("block {} has ended; switch to another to go on", self.block)));
         }
+        // Variables may change from one instruction to the next, so each has a point of its own.
+        if let Some(&(_, node)) =
+            self.f.locations.last().filter(|_| self.origin != 0 && self.lists[self.block].len() != len)
+        {
+            self.locate(node);
+        }
         result
     }
 

@@ -1,6 +1,7 @@
 //! The builder API: what it makes runs and prints, and misuse is an error.
 
 mod classes;
+mod debugger;
 #[path = "../lit/features.rs"]
 mod features;
 mod misuse;
@@ -25,6 +26,8 @@ const TESTS: &[Test] = &[
         &["libstdc++", "llc-22"],
         classes::llc_agrees_on_the_language_with_classes,
     ),
+    ("gdb_follows_the_example_language", &["native", "gdb"], debugger::gdb_follows_the_example_language),
+    ("gdb_shows_memory_and_data", &["native", "gdb"], debugger::gdb_shows_memory_and_data),
     ("each_misuse_is_named", &[], misuse::each_misuse_is_named),
     ("random_calls_never_panic", &[], misuse::random_calls_never_panic),
 ];

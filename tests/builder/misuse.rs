@@ -30,6 +30,13 @@ const IN_FUNCTIONS: &[(InFunction, &str)] = &[
     (|f, _| f.source_position("", 1, 1), "cannot be empty"),
     (
         |f, x| {
+            let int = f.module().basic_source_type("int", 4, icefold::Encoding::Signed);
+            f.name_memory(x, "early", int);
+        },
+        "'early' is named before any source position",
+    ),
+    (
+        |f, x| {
             let other = f.module().function("other", &[Type::I32], Type::VOID);
             f.call(other, &[x]);
             f.module().set(other, Property::Convention("fastcc"));
@@ -220,7 +227,12 @@ fn build(steps: &[[usize; 4]]) -> bool {
             25 => f.resume(x),
             26 => values.push(f.next_argument(x, ty)),
             27 => values.push(f.allocate(x, 8)),
-            28 => f.source_position(["a", "b"][a % 2], b as u32, c as u32),
+            28 => {
+                f.source_position(["a", "b"][a % 2], b as u32, c as u32);
+                let int = f.module().basic_source_type("int", 4, icefold::Encoding::Signed);
+                f.name_variable(variable, "variable", int);
+                f.name_memory(x, "memory", int);
+            }
             _ => f.jump(blocks[b % 3]),
         }
         if f.is_terminated() {

@@ -8,7 +8,7 @@ use icefold::{BinaryOp, Comparison, Conversion, FileType, FunctionBuilder, Modul
 use icefold::{Type, Value};
 
 /// Gives `command` its standard input, and waits for it.
-fn feed(command: &mut Command, input: &[u8]) -> Output {
+pub fn feed(command: &mut Command, input: &[u8]) -> Output {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     child.wait_with_output().unwrap()
@@ -147,8 +147,8 @@ fn checking_module() -> Module {
     builder.finish().unwrap()
 }
 
-fn example_module() -> Module {
-    crate::tiny::compile(include_str!("../../examples/primes.tiny")).unwrap()
+pub fn example_module() -> Module {
+    crate::tiny::compile("primes.tiny", include_str!("../../examples/primes.tiny")).unwrap()
 }
 
 fn variadic_module() -> Module {

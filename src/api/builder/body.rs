@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 use super::handles::Owner;
 use crate::config::Config;
 use crate::construct::{Declaration, Draft};
+use crate::debug;
+use crate::ir::metadata::Metadata;
 use crate::ir::{
     Access, Align, Contents, Context, Edge, Fault, Function, GlobalId, Module, Op, Result, Slot, Span, Table, Type,
     Value,
@@ -67,7 +69,7 @@ impl Body {
         if ty.is_vector() || ty.is_aggregate() { f.add(Op::Zero, ty, &[], 0) } else { f.constant(ty, 0) }
     }
 
-    pub fn finish(mut self, module: &Module) -> Result<Function> {
+    pub fn finish(mut self, module: &Module, metadata: &dyn Metadata) -> Result<Function> {
         let variables = std::mem::take(&mut self.variables);
         let zeros: Vec<_> = variables.iter().filter_map(|(slot, &ty)| Some((slot, self.zero(ty?)))).collect();
         let mut draft = self.draft;
@@ -80,6 +82,7 @@ impl Body {
         })?;
         let arena = &Bump::new();
         let mut f = draft.finish(module, arena)?;
+        debug::apply_records(&mut f, metadata, arena)?;
         promote_variables(&mut f, &variables, module, arena)?;
         f.contents |= Contents::UNOPTIMIZED;
         Ok(f)

@@ -67,7 +67,7 @@ impl<'m> FunctionBuilder<'m> {
     pub fn finish(self) {
         self.builder.attempt(Some(self.function), |builder| {
             let module = &mut builder.module;
-            let f = self.body.finish(&module.ir)?;
+            let f = self.body.finish(&module.ir, &module.debug.metadata)?;
             // Work is shared among threads by the length of each function's text.
             const BYTES_OF_AN_INSTRUCTION: u32 = 32;
             let body = Some(0..(f.insts.len() as u32).saturating_mul(BYTES_OF_AN_INSTRUCTION));

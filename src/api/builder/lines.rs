@@ -24,7 +24,7 @@ impl DebugInfo {
         id
     }
 
-    fn file(&mut self, path: &str) -> NodeId {
+    pub fn file(&mut self, path: &str) -> NodeId {
         self.files.get(path).copied().unwrap_or_else(|| {
             let file = self.add(MdKind::File, [(MdKey::Filename, MdValue::String(path.as_bytes().to_vec().into()))]);
             *self.files.entry(path.to_owned()).or_insert(file)
@@ -32,7 +32,7 @@ impl DebugInfo {
     }
 
     /// It is named after the first file.
-    fn unit(&mut self, file: NodeId) -> NodeId {
+    pub fn unit(&mut self, file: NodeId) -> NodeId {
         self.unit.unwrap_or_else(|| {
             let language = MdValue::Int(gimli::DW_LANG_C99.0.into());
             let fields = [

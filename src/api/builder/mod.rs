@@ -13,6 +13,7 @@ mod memory;
 mod module;
 mod operations;
 mod properties;
+mod source_names;
 mod types;
 
 pub use calls::Call;
@@ -22,3 +23,4 @@ pub use memory::{AtomicOp, Ordering};
 pub use module::{Module, ModuleBuilder};
 pub use operations::{BinaryOp, Comparison, Conversion};
 pub use properties::{Passing, Property};
+pub use source_names::{Encoding, SourceType};

@@ -1,7 +1,7 @@
 ; 64-bit division, one bit at a time.
 
 ; The quotient's bits enter at the bottom as the dividend's leave at the top.
-define internal i64 @divide(i64 %dividend, i64 %divisor, i1 zeroext %wants_remainder) nounwind {
+define internal i64 @divide(i64 %dividend, i64 %divisor, i1 zeroext %wants_remainder) nounwind uwtable {
 entry:
   br label %step
 
@@ -28,24 +28,24 @@ leave:
 }
 
 ; Negates `value` if `sign` is negative.
-define internal i64 @with_sign(i64 %value, i64 %sign) nounwind {
+define internal i64 @with_sign(i64 %value, i64 %sign) nounwind uwtable {
   %mask = ashr i64 %sign, 63
   %flipped = xor i64 %value, %mask
   %result = sub i64 %flipped, %mask
   ret i64 %result
 }
 
-define i64 @__udivdi3(i64 %a, i64 %b) nounwind {
+define i64 @__udivdi3(i64 %a, i64 %b) nounwind uwtable {
   %quotient = call i64 @divide(i64 %a, i64 %b, i1 zeroext false)
   ret i64 %quotient
 }
 
-define i64 @__umoddi3(i64 %a, i64 %b) nounwind {
+define i64 @__umoddi3(i64 %a, i64 %b) nounwind uwtable {
   %remainder = call i64 @divide(i64 %a, i64 %b, i1 zeroext true)
   ret i64 %remainder
 }
 
-define i64 @__divdi3(i64 %a, i64 %b) nounwind {
+define i64 @__divdi3(i64 %a, i64 %b) nounwind uwtable {
   %size_a = call i64 @with_sign(i64 %a, i64 %a)
   %size_b = call i64 @with_sign(i64 %b, i64 %b)
   %size = call i64 @divide(i64 %size_a, i64 %size_b, i1 zeroext false)
@@ -54,7 +54,7 @@ define i64 @__divdi3(i64 %a, i64 %b) nounwind {
   ret i64 %quotient
 }
 
-define i64 @__moddi3(i64 %a, i64 %b) nounwind {
+define i64 @__moddi3(i64 %a, i64 %b) nounwind uwtable {
   %size_a = call i64 @with_sign(i64 %a, i64 %a)
   %size_b = call i64 @with_sign(i64 %b, i64 %b)
   %size = call i64 @divide(i64 %size_a, i64 %size_b, i1 zeroext true)

@@ -1,6 +1,6 @@
 ; The routines that copies, fills and comparisons of memory turn into. They are simple, not fast.
 
-define internal void @copy(ptr %to, ptr %from, i32 %count) nounwind {
+define internal void @copy(ptr %to, ptr %from, i32 %count) nounwind uwtable {
 entry:
   ; Copy downwards if the destination starts inside the source.
   %to_address = ptrtoint ptr %to to i32
@@ -30,17 +30,17 @@ leave:
   ret void
 }
 
-define ptr @memcpy(ptr %to, ptr %from, i32 %count) nounwind {
+define ptr @memcpy(ptr %to, ptr %from, i32 %count) nounwind uwtable {
   call void @copy(ptr %to, ptr %from, i32 %count)
   ret ptr %to
 }
 
-define ptr @memmove(ptr %to, ptr %from, i32 %count) nounwind {
+define ptr @memmove(ptr %to, ptr %from, i32 %count) nounwind uwtable {
   call void @copy(ptr %to, ptr %from, i32 %count)
   ret ptr %to
 }
 
-define ptr @memset(ptr %to, i32 %value, i32 %count) nounwind {
+define ptr @memset(ptr %to, i32 %value, i32 %count) nounwind uwtable {
 entry:
   %byte = trunc i32 %value to i8
   br label %test
@@ -60,7 +60,7 @@ leave:
   ret ptr %to
 }
 
-define i32 @memcmp(ptr %a, ptr %b, i32 %count) nounwind {
+define i32 @memcmp(ptr %a, ptr %b, i32 %count) nounwind uwtable {
 entry:
   br label %test
 
@@ -88,12 +88,12 @@ equal:
   ret i32 0
 }
 
-define i32 @bcmp(ptr %a, ptr %b, i32 %count) nounwind {
+define i32 @bcmp(ptr %a, ptr %b, i32 %count) nounwind uwtable {
   %order = call i32 @memcmp(ptr %a, ptr %b, i32 %count)
   ret i32 %order
 }
 
-define i32 @strlen(ptr %text) nounwind {
+define i32 @strlen(ptr %text) nounwind uwtable {
 entry:
   br label %measure
 
