@@ -89,7 +89,14 @@ impl Generator {
             "x86_stdcallcc ",
             "x86_fastcallcc ",
             "x86_thiscallcc ",
+            "tailcc ",
+            "tailcc ",
+            "preserve_mostcc ",
+            "preserve_allcc ",
         ]);
+        // llc cannot compile these for 32-bit x86.
+        let is_ours = convention.starts_with("preserve") && !self.allowed.contains(Features::BEYOND_LIBGCC);
+        let convention = if is_ours { "" } else { convention };
         let mut callee = Callee { convention, ..Callee::default() };
         match (self.choices.below(8), self.new_type()) {
             (6, _) => {}
@@ -151,9 +158,11 @@ impl Generator {
         for (param, pointer) in callee.params.iter().zip(callee.arguments) {
             match *param {
                 Param::Direct(..) => self.define(pointer),
-                Param::ByVal(size) => {
-                    self.body.storage.push(Storage::Buffer { address: Address { pointer, align: 4 }, size })
-                }
+                Param::ByVal(size) => self.body.storage.push(Storage::Buffer {
+                    address: Address { pointer, align: 4 },
+                    size,
+                    is_scoped: false,
+                }),
                 Param::Sret(_) => {}
             }
         }
@@ -220,7 +229,8 @@ impl Generator {
         let is_plain = |param: &Param| matches!(param, Param::Direct(_, attributes) if !attributes.contains("inreg"));
         let sibling = self.choices.one_in(2).then(|| {
             self.affordable(|_, callee| {
-                result_type(callee) == result_type(&own) && !matches!(callee.params[0], Param::Sret(_))
+                let narrows = matches!((result_type(callee), result_type(&own)), (Some(Type::Int(from)), Some(Type::Int(to))) if from > to);
+                (result_type(callee) == result_type(&own) || narrows) && !matches!(callee.params[0], Param::Sret(_))
             })
         });
         let sibling = sibling.flatten().map(|callee| (self.arguments(&callee, Self::operand), callee));
@@ -240,9 +250,13 @@ impl Generator {
 
         if let Some((args, callee)) = sibling {
             let is_twin = own.twin.is_some_and(|twin| self.callees[twin].name == callee.name);
-            let must =
-                is_twin && callee.params.iter().all(is_plain) && callee.variadic.is_none() && self.choices.one_in(2);
+            let must = is_twin
+                && callee.params.iter().all(is_plain)
+                && callee.variadic.is_none()
+                && !own.convention.starts_with("preserve")
+                && self.choices.one_in(2);
             result = self.call(if must { "musttail call" } else { "tail call" }, &callee, &callee.name, &args, "");
+            result = result.zip(result_type(&own)).map(|(value, ty)| self.cast("trunc", &value, &ty));
         }
         self.line(format_args!("ret {}", result.map_or("void".into(), |value| value.to_string())));
     }

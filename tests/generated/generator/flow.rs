@@ -14,7 +14,7 @@ pub struct Region {
     arms: Vec<BlockId>,
     exit: BlockId,
     /// How many values and how much storage were in scope on entry to every arm.
-    marks: (usize, usize),
+    pub marks: (usize, usize),
 }
 
 #[derive(Clone)]

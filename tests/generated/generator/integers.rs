@@ -308,4 +308,21 @@ impl Generator {
         };
         self.define(result);
     }
+
+    /// Two uses of a freeze, of which an address may take one apart, differ by nothing.
+    pub fn freeze_poison(&mut self) {
+        let op = self.choices.pick(&["or disjoint", "or disjoint", "add nsw", "shl nuw", "lshr exact", "shl"]);
+        let (a, b) = (self.operand(&I32), if self.choices.one_in(2) { I32.int(3) } else { self.operand(&I32) });
+        let mut doubtful = self.binary(op, &a, &b);
+        if self.choices.one_in(2) {
+            doubtful = self.binary("add", &doubtful, &I32.int(8));
+        }
+        let frozen = self.emit(&I32, format_args!("freeze {doubtful}"));
+        let product = self.binary("mul", &frozen, &I32.int(-4));
+        let base = self.cast("inttoptr", &product, &Type::Ptr);
+        let null = self.emit(&Type::Ptr, format_args!("getelementptr i32, {base}, {frozen}"));
+        let zero = self.cast("ptrtoint", &null, &I32);
+        let same = self.binary("add", &a, &zero);
+        self.define(same);
+    }
 }

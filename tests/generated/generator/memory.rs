@@ -26,6 +26,8 @@ pub enum Storage {
     Buffer {
         address: Address,
         size: u32,
+        /// It has a `lifetime.start`.
+        is_scoped: bool,
     },
     /// A loop's counter, which is one of [`INDICES`].
     Index(Value),
@@ -112,7 +114,7 @@ impl Generator {
     pub fn address(&mut self, size: u32) -> Address {
         let fits = |storage: &Storage| matches!(storage, Storage::Buffer { size: room, .. } if *room >= size);
         if self.choices.one_in(3)
-            && let Some(Storage::Buffer { address, size: room }) = self.stored_in_scope(fits)
+            && let Some(Storage::Buffer { address, size: room, .. }) = self.stored_in_scope(fits)
         {
             if room - size >= 12 && self.choices.one_in(2) {
                 let index = self.small_index(4);
@@ -243,13 +245,18 @@ impl Generator {
     pub fn declare_buffer(&mut self) {
         let (size, align) = (self.choices.pick(&[4, 8, 16, 32, 80]), self.choices.pick(&[4, 4, 1, 8, 16, 64]));
         let ty = if size <= 8 { Type::Int(8 * size) } else { Type::Array(size / 4, Box::new(I32)) };
-        let pointer = if self.choices.one_in(5) {
+        let is_dynamic = self.choices.one_in(5);
+        let pointer = if is_dynamic {
             let extra = self.small_index(4);
             let count = self.binary("add", &extra, &extra.ty.int(1));
             self.emit(&Type::Ptr, format_args!("alloca {ty}, {count}, align {align}"))
         } else {
             self.alloca(format_args!("{ty}, align {align}"))
         };
+        let is_scoped = !is_dynamic && !self.choices.one_in(3);
+        if is_scoped {
+            self.intrinsic("lifetime.start", &[&Type::Ptr], None, std::slice::from_ref(&pointer));
+        }
         let source = self.address(size).pointer;
         let contents = self.emit(&ty, format_args!("load {ty}, {source}, align 1"));
         self.line(format_args!("store {contents}, {pointer}, align {align}"));
@@ -258,7 +265,21 @@ impl Generator {
             let misalignment = self.binary("and", &address, &I32.int(align - 1));
             self.define(misalignment);
         }
-        self.body.storage.push(Storage::Buffer { address: Address { pointer, align }, size });
+        self.body.storage.push(Storage::Buffer { address: Address { pointer, align }, size, is_scoped });
+    }
+
+    /// Ends the lifetime of a buffer that the current arm has declared, and often begins another.
+    pub fn end_buffer(&mut self) {
+        let first = self.body.regions.last().map_or(0, |region| region.marks.1);
+        let is_scoped = |storage: &Storage| matches!(storage, Storage::Buffer { is_scoped: true, .. });
+        if let Some(index) = self.body.storage[first..].iter().rposition(is_scoped) {
+            self.observe_storage(first + index);
+            let Storage::Buffer { address, .. } = self.body.storage.remove(first + index) else { unreachable!() };
+            self.intrinsic("lifetime.end", &[&Type::Ptr], None, &[address.pointer]);
+        }
+        if !self.choices.one_in(3) {
+            self.declare_buffer();
+        }
     }
 
     /// Reads back the variables, and the start of the buffers, from `mark` on.

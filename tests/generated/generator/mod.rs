@@ -75,6 +75,8 @@ const STATEMENTS: &[(u32, Features, Statement)] = &[
     (3, Features::empty(), Generator::make_pointer),
     (10, Features::empty(), Generator::use_variable),
     (2, Features::empty(), Generator::declare_buffer),
+    (3, Features::empty(), Generator::end_buffer),
+    (2, Features::empty(), Generator::freeze_poison),
     (3, Features::INTRINSICS, Generator::copy_or_fill),
     (6, Features::ATOMICS, Generator::atomic),
     (3, Features::empty(), Generator::observe_any),
