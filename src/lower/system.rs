@@ -54,7 +54,12 @@ impl Lowerer<'_> {
 
             SjljSetjmp | SjljLongjmp => self.builtin_jump(value, intrinsic)?,
 
-            Trap | UbsanTrap => _ = self.inst(Code::Ud2),
+            Trap => _ = self.inst(Code::Ud2),
+            // A handler reads from the displacement which check has failed.
+            UbsanTrap => {
+                let kind = Address::at(Base::Reserved(Register::EAX), self.f.bits_of(args[0]).unwrap_or(0) as i32);
+                self.inst(Code::Ud1_r32_rm32).named(Register::EAX).mem(kind);
+            }
             DebugTrap => _ = self.inst(Code::Int3),
             Pause => _ = self.inst(Code::Pause),
             Lfence => _ = self.inst(Code::Lfence),
@@ -122,7 +127,9 @@ impl Lowerer<'_> {
             frame = Address::at(Base::Reg(self.load_temp(Type::PTR, frame)), 0);
         }
         if intrinsic == Intrinsic::ReturnAddress {
-            frame = Address::at(Base::Reg(self.load_temp(Type::PTR, frame.plus(4))), 0);
+            // Room for tail calls may lie between our own return address and ebp.
+            let place = if depth == 0 { self.incoming_address(-4) } else { frame.plus(4) };
+            frame = Address::at(Base::Reg(self.load_temp(Type::PTR, place)), 0);
         }
         self.define_address(value, frame);
         Ok(())

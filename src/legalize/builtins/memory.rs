@@ -12,12 +12,14 @@ use crate::legalize::split::{Part, Values};
 const VECTOR: Type = Type::I32.with_lanes(4);
 const UNALIGNED: Access = Access::plain(Align::of(1));
 
-/// Loads or stores that cover `size` bytes, if `limit` of them are enough. The last may overlap the others.
-fn cover(size: u64, widest: u32, limit: usize) -> Option<SmallVec<[Part; 8]>> {
+/// Loads or stores that cover `size` bytes, if `limit` of them are enough. The last may overlap the others,
+/// unless each byte must be touched `once`.
+fn cover(size: u64, widest: u32, limit: usize, once: bool) -> Option<SmallVec<[Part; 8]>> {
     let size = u32::try_from(size).ok().filter(|size| size.div_ceil(widest) as usize <= limit)?;
     let (mut pieces, mut offset) = (SmallVec::new(), 0);
     while offset < size {
-        let bytes = (size - offset).next_power_of_two().min(widest).min(1 << size.ilog2());
+        let room = if once { size - offset } else { size };
+        let bytes = (size - offset).next_power_of_two().min(widest).min(1 << room.ilog2());
         let ty = match bytes {
             16 => VECTOR,
             8 => Type::F64,
@@ -42,7 +44,7 @@ impl Expander<'_, '_> {
             _ if fills => 16,
             _ => 8,
         };
-        if let Some(pieces) = self.f.bits_of(size).and_then(|size| cover(size, widest, limit)) {
+        if let Some(pieces) = self.f.bits_of(size).and_then(|size| cover(size, widest, limit, access.volatile)) {
             return self.transfer(routine, &pieces, to, source, access);
         }
         let size = self.resize(size, Type::I32, false);
@@ -116,7 +118,7 @@ impl Expander<'_, '_> {
         let size = self.f.bits_of(size)?;
         if only_equality {
             let mut differences = self.i32(0);
-            for piece in cover(size, 4, 4)? {
+            for piece in cover(size, 4, 4, false)? {
                 let [a, b] = [a, b].map(|address| self.load(piece.ty, address, piece.offset, UNALIGNED));
                 let difference = self.binary(Xor, a, b);
                 let difference = self.resize(difference, Type::I32, false);

@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 
-use super::types::{I1, Type, Value};
+use super::types::{I1, I32, Type, Value};
 use super::{Features, Generator};
 
 const PREDICATES: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
