@@ -94,6 +94,8 @@ bitflags::bitflags! {
         const LICM = 1 << 56;
         const DSE = 1 << 57;
         const TAIL_CALLS = 1 << 58;
+        /// The text reader's.
+        const FAST_PATH = 1 << 59;
     }
 }
 

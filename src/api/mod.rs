@@ -97,12 +97,7 @@ pub(crate) fn inspect(
     warn: &mut dyn FnMut(Warning, &'static str),
 ) -> Result<Image, Error> {
     let sources = Sources::new(inputs.iter().map(|input| driver::decode(input)));
-    let outcome = match sources.count() {
-        1 => driver::compile(sources.bytes(), &options.0, inspection, report),
-        _ => crate::read::Program::link(&sources, options.0.target)
-            .map_err(Into::into)
-            .and_then(|program| driver::compile_input(driver::Input::Read(&program), &options.0, inspection, report)),
-    };
+    let outcome = driver::compile(&sources, &options.0, inspection, report);
     report.warnings.drain(..).for_each(|(fault, group)| warn(Warning(Error::among(fault.into(), &sources)), group));
     outcome.map_err(|failure| Error::among(failure, &sources))
 }

@@ -31,10 +31,10 @@ use cranelift_entity::EntitySet;
 
 use crate::assemble::{Form, Job};
 use crate::config::Config;
+use crate::ir::GlobalId;
 use crate::ir::metadata::Metadata;
-use crate::ir::{GlobalId, GlobalKind, Module};
 use crate::object::{self, Image};
-use crate::read::Program;
+use crate::read::{Program, Sources};
 use crate::target::TargetOverride;
 use failure::guarded;
 use worker::Worker;
@@ -64,12 +64,12 @@ pub enum Output {
 
 /// `report` is filled in also when the compilation fails.
 pub fn compile(
-    source: &[u8],
+    sources: &Sources,
     settings: &Settings,
     inspection: &Inspection,
     report: &mut Report,
 ) -> Result<Image, Failure> {
-    let read = || guarded("index", None, || Program::read(source, settings.target));
+    let read = || guarded("index", None, || Program::read(sources, settings.target, &settings.config));
     let program = report.time(inspection, "index", read)?;
     let image = compile_input(Input::Read(&program), settings, inspection, report);
     let image = image.map_err(|failure| Failure { fault: program.explain(failure.fault), ..failure });
@@ -109,7 +109,7 @@ fn compile_module(
     let job =
         Job { module, metadata, config, form, dropped: &EntitySet::new(), assembler_flags: &settings.assembler_flags };
 
-    let sizes: Vec<usize> = module.definitions.iter().map(|&id| text_size(module, id)).collect();
+    let sizes: Vec<usize> = module.definitions.iter().map(|&id| input.size_of(id)).collect();
     let threads = schedule::thread_count(&sizes, settings.threads);
     let optimized =
         config.optimizer.then(|| optimize::run(input, job, inspection, &sizes, threads, report)).transpose()?;
@@ -139,14 +139,7 @@ fn compile_module(
     report.time(inspection, "object", || guarded("object", None, write))
 }
 
-fn text_size(module: &Module, function: GlobalId) -> usize {
-    match &module[function].kind {
-        GlobalKind::Function { body: Some(body), .. } => body.len(),
-        _ => 0,
-    }
-}
-
 fn compile_runtime_routine(source: &[u8]) -> crate::ir::Result<Vec<u8>> {
-    let image = compile(source, &Settings::default(), &Inspection::default(), &mut Report::default());
+    let image = compile(&source.into(), &Settings::default(), &Inspection::default(), &mut Report::default());
     image.map(Image::into_bytes).map_err(|failure| crate::ir::Fault::unlocated(failure.fault.message()))
 }

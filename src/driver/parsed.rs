@@ -15,7 +15,8 @@ pub fn with_parsed<T>(
     name: &'static str,
     stage: impl FnOnce(&Module, &[Function]) -> Result<T>,
 ) -> std::result::Result<T, Failure> {
-    let program = guarded("index", None, || Program::read(source, Default::default()))?;
+    let sources = source.into();
+    let program = guarded("index", None, || Program::read(&sources, Default::default(), &Default::default()))?;
     let (mut reader, mut arena, mut functions) =
         (BodyReader::new(&program, &Default::default()), Bump::new(), Vec::new());
     for &id in &program.module.definitions {

@@ -29,6 +29,7 @@ impl<'a> InputIndex<'a> {
         source: &'a [u8],
         start: Pos,
         target: TargetOverride,
+        config: &Config,
         module: &mut Module<'a>,
     ) -> Result<(Self, Prototypes)> {
         let file = &source[start as usize..];
@@ -37,7 +38,7 @@ impl<'a> InputIndex<'a> {
             return Ok((Self::Bitcode(Box::new(index)), prototypes));
         }
         module.source = source;
-        let (index, prototypes) = Index::read(start, target, module)?;
+        let (index, prototypes) = Index::read(start, target, config, module)?;
         Ok((Self::Text(Box::new(index)), prototypes))
     }
 
@@ -50,21 +51,24 @@ impl<'a> InputIndex<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn read(source: &'a [u8], target: TargetOverride) -> Result<Self> {
-        check_size(source)?;
+    pub fn read(sources: &'a Sources, target: TargetOverride, config: &Config) -> Result<Self> {
+        if sources.bytes().len() > limits::SOURCE_BYTES {
+            return Err(Fault::unlocated(format!("the input is over the limit of {} bytes", limits::SOURCE_BYTES)));
+        } else if sources.count() > 1 {
+            return Self::link(sources, target, config);
+        }
         let mut module = Module::default();
-        let (index, prototypes) = InputIndex::read(source, 0, target, &mut module)?;
+        let (index, prototypes) = InputIndex::read(sources.bytes(), 0, target, config, &mut module)?;
         Ok(Self { module, prototypes, inputs: vec![(0, index)] })
     }
 
-    pub fn link(sources: &'a Sources, target: TargetOverride) -> Result<Self> {
-        check_size(sources.bytes())?;
+    fn link(sources: &'a Sources, target: TargetOverride, config: &Config) -> Result<Self> {
         let (mut linked, mut modules, mut inputs) = (Module::default(), Vec::new(), Vec::new());
         for range in (0..sources.count()).map(|input| sources.range(input)) {
             let (mut module, start, layout) = (Module::default(), range.start as Pos, linked.types.layout);
             // One table of types goes from input to input.
             std::mem::swap(&mut module.types, &mut linked.types);
-            let read = InputIndex::read(&sources.bytes()[..range.end], start, target, &mut module);
+            let read = InputIndex::read(&sources.bytes()[..range.end], start, target, config, &mut module);
             let (index, prototypes) = read.map_err(|fault| Fault::at(fault.pos().unwrap_or(start), fault.message()))?;
             std::mem::swap(&mut module.types, &mut linked.types);
             if inputs.is_empty() {
@@ -116,13 +120,6 @@ impl<'a> Program<'a> {
             None => fault,
         }
     }
-}
-
-fn check_size(source: &[u8]) -> Result<()> {
-    if source.len() > limits::SOURCE_BYTES {
-        return Err(Fault::unlocated(format!("the input is over the limit of {} bytes", limits::SOURCE_BYTES)));
-    }
-    Ok(())
 }
 
 impl Metadata for Program<'_> {

@@ -35,6 +35,7 @@ fn main() {
 
 /// Also where the module is wrong: both paths must then give one error.
 fn fast_path_agrees(case: &Case) -> Result<(), Failed> {
+    assert!(testing::optimizations().any(|name| name == "fast-path"));
     for mut text in case.texts(22) {
         // The fast path leaves the end of a text alone.
         text.extend([b'\n'; 300]);

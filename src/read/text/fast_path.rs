@@ -2,18 +2,18 @@
 //!
 //! Each reader gives `None` for anything else, valid or not, and has then added nothing to the
 //! function: the general grammar reads the statement again. It only recognises: both
-//! paths make their instructions with the same builder.
+//! paths make their instructions with the same builder. `--disable=fast-path` switches it off.
 
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::Parser;
 use super::constant::Members;
 use super::instruction::{Opcode, int_predicate, opcode};
+use super::lexer::Lexer;
 use super::line::Line;
 use super::locals::LocalName;
-use super::scan;
+use super::{Index, Parser, scan};
 use crate::construct::{binary_flags, cast_flags};
 use crate::ir::{Access, Bits, CastOp, Function, Op, Pos, Result, Shape, Type, Value};
 
@@ -34,10 +34,16 @@ impl Default for RecentTypes<'_> {
 }
 
 impl<'a> Parser<'a, '_> {
+    /// The line that starts at the cursor, unless the fast path is switched off.
+    #[inline(always)]
+    fn line(&self) -> Option<Line<'a>> {
+        Line::at(&self.text).filter(|_| self.index.has_fast_path)
+    }
+
     /// Reads an instruction up to its attachments, and says whether it ends its block.
     #[inline(always)]
     pub(super) fn fast_instruction(&mut self) -> Option<Result<bool>> {
-        let mut line = Line::at(&self.text)?;
+        let mut line = self.line()?;
         if line.peek() != b'%' {
             return match line.after(b"store ") {
                 Some(line) => Some(self.fast_store(line)?.map(|_| false)),
@@ -196,7 +202,7 @@ impl<'a> Parser<'a, '_> {
     /// Reads `[ %value, %block ]` of a phi. Either may be defined later.
     #[inline(always)]
     pub(super) fn fast_incoming(&mut self, ty: Type) -> Option<Result<()>> {
-        let (start, mut line) = (self.text.pos(), Line::at(&self.text)?);
+        let (start, mut line) = (self.text.pos(), self.line()?);
         line.expect(b"[ %")?;
         let (value_pos, name) = (start + 2, line.local_name()?);
         line.expect(b", %")?;
@@ -219,7 +225,7 @@ impl<'a> Parser<'a, '_> {
     /// Reads `, !dbg !1` or `, !tbaa !1`, if it is the only attachment.
     #[inline(always)]
     pub(super) fn fast_attachment(&mut self) -> Option<()> {
-        let mut line = Line::at(&self.text)?;
+        let mut line = self.line()?;
         let is_location = line.eat(b", !dbg !");
         if !is_location {
             line.expect(b", !tbaa !").filter(|()| !self.b.config().optimizer)?;
@@ -235,7 +241,7 @@ impl<'a> Parser<'a, '_> {
     /// Reads a further member that is an integer as LLVM prints it, and gives its offset, bits and size.
     #[inline(always)]
     pub(super) fn fast_element(&mut self, members: &mut Members, element: Type) -> Option<(u32, u64, usize)> {
-        let mut line = Line::at(&self.text).filter(|_| (1..members.count).contains(&members.next))?;
+        let mut line = self.line().filter(|_| (1..members.count).contains(&members.next))?;
         line.expect(b", ")?;
         line.scalar_type().filter(|&ty| ty == element)?;
         line.expect(b" ")?;
@@ -297,5 +303,21 @@ impl<'a> Parser<'a, '_> {
         let ty = ty.ok().filter(|_| rest.get(len) == Some(&b','))?;
         self.recent_types.0[slot] = (&rest[offset..=len], ty);
         Some((ty, len))
+    }
+}
+
+impl Index<'_> {
+    /// Enters `!7 = !DILocation(...)`. With debug information, most items are these.
+    #[inline(always)]
+    pub(super) fn fast_location(&mut self, text: &mut Lexer) -> Option<()> {
+        let mut line = Line::at(text).filter(|_| self.has_fast_path)?.after(b"!")?;
+        let number = line.digits()?;
+        let node = line.after(b" = ")?;
+        let end = scan::flat_group_end(text.rest(), node.after(b"!DILocation(")?.len()?)?;
+        let start = text.pos() + node.len()? as Pos;
+        self.metadata.start(number).is_none().then(|| {
+            self.metadata.define(number, start);
+            text.advance(end);
+        })
     }
 }

@@ -11,7 +11,7 @@ use super::locals::LocalName;
 use super::metadata::NodeStarts;
 use super::types::NamedType;
 use super::{BodyParser, Lexer, Parser, outline};
-use crate::config::Config;
+use crate::config::{Config, Optimizations};
 use crate::construct::{self, Globals, Prototypes};
 use crate::ir::{ComdatId, FirstFault, Function, GlobalId, Module, Name, Pos, Result};
 use crate::read::link::Renumbering;
@@ -22,6 +22,7 @@ pub type GlobalNames<'a> = FxHashMap<Name<'a>, GlobalId>;
 #[derive(Default)]
 pub struct Index<'a> {
     pub(super) source: &'a [u8],
+    pub(super) has_fast_path: bool,
     pub metadata: NodeStarts<'a>,
     pub(super) type_names: FxHashMap<Name<'a>, usize>,
     pub(super) named_types: Vec<NamedType>,
@@ -39,8 +40,14 @@ pub struct Index<'a> {
 
 impl<'a> Index<'a> {
     /// Fills an empty module from its source, from `start` on. A fault is the first, even if that is in a body.
-    pub fn read(start: Pos, target: TargetOverride, module: &mut Module<'a>) -> Result<(Self, Prototypes)> {
+    pub fn read(
+        start: Pos,
+        target: TargetOverride,
+        config: &Config,
+        module: &mut Module<'a>,
+    ) -> Result<(Self, Prototypes)> {
         let mut index = Self { source: module.source, metadata: NodeStarts::new(module.source), ..Self::default() };
+        index.has_fast_path = config.allows(Optimizations::FAST_PATH);
         let mut faults = FirstFault::default();
         let outline = outline::read(&mut index, module, start, target, &mut faults)?;
         let labels = index.number_labels(&outline, &module.by_name);

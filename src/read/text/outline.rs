@@ -12,9 +12,8 @@ use memchr::memmem;
 use super::attributes::Attributes;
 use super::index::Index;
 use super::lexer::Lexer;
-use super::line::Line;
 use super::types::NamedType;
-use super::{foreign, metadata, scan};
+use super::{foreign, metadata};
 use crate::construct;
 use crate::ir::{Comdat, ComdatKind, Fault, FirstFault, GlobalId, Module, Name, Pos, Result};
 use crate::target::TargetOverride;
@@ -80,7 +79,7 @@ pub fn read<'a>(
         block_address,
     };
     while !walk.text.at_end() {
-        if walk.printed_location().is_some() {
+        if walk.index.fast_location(&mut walk.text).is_some() {
             continue;
         }
         let start = walk.text.pos();
@@ -102,20 +101,6 @@ pub fn read<'a>(
 }
 
 impl<'a> OutlineWalk<'a, '_> {
-    /// Enters `!7 = !DILocation(...)` as LLVM prints it. With debug information, most items are these.
-    #[inline(always)]
-    fn printed_location(&mut self) -> Option<()> {
-        let mut line = Line::at(&self.text)?.after(b"!")?;
-        let number = line.digits()?;
-        let node = line.after(b" = ")?;
-        let end = scan::flat_group_end(self.text.rest(), node.after(b"!DILocation(")?.len()?)?;
-        let start = self.text.pos() + node.len()? as Pos;
-        self.index.metadata.start(number).is_none().then(|| {
-            self.index.metadata.define(number, start);
-            self.text.advance(end);
-        })
-    }
-
     fn item(&mut self) -> Result<()> {
         let start = self.text.pos();
         if let Some(number) = self.text.numbered(b'!') {
