@@ -108,6 +108,10 @@ fn compile(clang: &Clang, invocation: &Invocation, source: &Input, output: &Path
     };
     let name = files::input_name(&source.path);
     let mut args = back_end::arguments(invocation, &translation.optimizer, &name)?;
+    if invocation.is_on("-fstack-usage") {
+        let is_lasting = invocation.goal != Goal::Link && (output.is_file() || !output.exists()) && output != "-";
+        args.stack_usage = Some(if is_lasting { output.with_extension("su") } else { source.local_name("su") });
+    }
     // The process is about to end, if this is its only source.
     args.settings.skip_freeing = invocation.inputs().count() == 1 && !invocation.lto;
     let image = cli::compile(&args, &format!("{name} (as LLVM IR)"), &translation.ir)?;

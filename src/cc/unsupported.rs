@@ -11,7 +11,6 @@ const FLAGS: &[(&str, &str)] = &[
     ("-femulated-tls", "icefold uses the system's thread-local storage"),
     ("-fsjlj-exceptions", "icefold unwinds with DWARF tables"),
     ("-ftrap-function", "icefold traps with ud2"),
-    ("-fstack-usage", "icefold writes no .su files"),
     ("-fstack-size-section", "icefold does not record the sizes of frames"),
     ("-fbasic-block-sections", "icefold keeps each function in one section"),
     ("-fbasic-block-address-map", "icefold does not record the addresses of blocks"),

@@ -35,6 +35,7 @@ pub struct Arguments {
     pub print_after: Vec<(&'static str, String)>,
     pub warnings: WarningPolicy,
     pub html: Option<PathBuf>,
+    pub stack_usage: Option<PathBuf>,
     pub program_arguments: Vec<OsString>,
 }
 

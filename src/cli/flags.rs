@@ -78,6 +78,8 @@ pub const GROUPS: &[(&str, &[Flag])] = &[
             Switch(|args, on| args.settings.config.verify_each = on)),
         flag("verify-machineinstrs", "llc's name for --verify-each",
             Switch(|args, on| args.settings.config.verify_each = on)),
+        flag("stack-usage-file", "write how much stack each function takes",
+            File(|args, path| args.stack_usage = Some(path.into()))),
         flag("time-passes", "print the time that each pass took", Switch(|args, on| args.inspection.times = on)),
         flag("stats", "count folds, missed folds and other events", Switch(|args, on| args.inspection.stats = on)),
         flag("no-fold", "turn the fold prepass off",

@@ -71,6 +71,7 @@ pub(crate) fn compile_together(args: &Arguments, inputs: &[(&str, &[u8])]) -> Re
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     heap::prepare(contents.iter().map(|input| input.len()).sum(), args.settings.config.optimize);
     let mut inspection = args.inspection.clone();
+    inspection.stack_usage = args.stack_usage.is_some();
     inspection.passes = if args.html.is_some() {
         driver::pass_names().collect()
     } else {
@@ -96,6 +97,9 @@ pub(crate) fn compile_together(args: &Arguments, inputs: &[(&str, &[u8])]) -> Re
         files::write(path, html::page(name, &report.snapshots).as_bytes(), false)?;
     }
     let image = outcome.map_err(|error| Diagnostic::Input(name_of(&error), error))?;
+    if let Some(path) = &args.stack_usage {
+        files::write(path, &report.stack_usage, false)?;
+    }
     fatal.map_or(Ok(image), Err)
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::Snapshot;
-use crate::ir::Fault;
+use crate::ir::{Fault, Global, Module};
+use crate::x86::{Form, MachFunction};
 
 #[derive(Clone, Default, Debug)]
 pub struct Inspection {
@@ -14,6 +15,7 @@ pub struct Inspection {
     pub functions: Vec<String>,
     pub times: bool,
     pub stats: bool,
+    pub stack_usage: bool,
 }
 
 #[derive(Default, Debug)]
@@ -23,6 +25,8 @@ pub struct Report {
     /// Summed over all threads, in the order that the passes first ran.
     pub times: Vec<(&'static str, Duration)>,
     pub stats: BTreeMap<String, u64>,
+    /// A line for each function, in the format of `-fstack-usage`.
+    pub stack_usage: Vec<u8>,
     /// Each with its group, as [`crate::ir::Warnings::take`] gives them.
     pub warnings: Vec<(Fault, &'static str)>,
 }
@@ -45,6 +49,24 @@ impl Report {
         result
     }
 
+    /// Counts all that lies below the return address, with the arguments of the largest call.
+    pub fn note_stack_usage(&mut self, module: &Module, function: &Global, m: &MachFunction, frame_bytes: u32) {
+        let depths = m.code.iter().scan(0, |depth: &mut u32, &inst| {
+            *depth = match m.insts[inst].form {
+                Form::StackTo(depth) => depth,
+                Form::Push => *depth + 4,
+                Form::Pop => depth.saturating_sub(4),
+                Form::Call(popped) => depth.saturating_sub(popped),
+                _ => *depth,
+            };
+            Some(*depth)
+        });
+        let (bytes, kind) =
+            (frame_bytes + depths.max().unwrap_or(0), if m.rules.dynamic { "dynamic" } else { "static" });
+        let rest = format!("\t{bytes}\t{kind}\n");
+        self.stack_usage.extend([&module.source_filename[..], b":", &function.name, rest.as_bytes()].concat());
+    }
+
     fn add_time(&mut self, pass: &'static str, time: Duration) {
         match self.times.iter_mut().find(|(name, _)| *name == pass) {
             Some((_, total)) => *total += time,
@@ -54,6 +76,7 @@ impl Report {
 
     pub fn absorb(&mut self, later: Self) {
         self.snapshots.extend(later.snapshots);
+        self.stack_usage.extend(later.stack_usage);
         for (pass, time) in later.times {
             self.add_time(pass, time);
         }

@@ -89,6 +89,10 @@ impl<'a> Worker<'a> {
                 return Ok(None);
             }
             visit.run(PASSES)?;
+            if visit.inspection.stack_usage {
+                let Buffers { machine, listing, .. } = &visit.buffers;
+                visit.report.note_stack_usage(visit.job.module, global, machine, listing.frame_bytes);
+            }
             let assemble = || guarded("assemble", Some(global), || visit.buffers.assemble(visit.arena));
             visit.report.time(visit.inspection, "assemble", assemble).map(Some)
         })
