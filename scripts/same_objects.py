@@ -12,7 +12,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "benches" / "yardstick"))
 from programs import PROGRAMS  # noqa: E402
-from toolchain import REFERENCE_LLVM, Backend, Failure, Frontend, install_base, run  # noqa: E402
+from toolchain import REFERENCE_LLVM, Backend, Failure, Frontend, as_bitcode, install_base, run  # noqa: E402
 
 
 def object_of(icefold: str, level: int, ir: Path) -> bytes:
@@ -27,6 +27,7 @@ def main() -> int:
     parser.add_argument("before", help="one icefold command")
     parser.add_argument("after", help="another")
     parser.add_argument("--only", help="program names, separated by commas")
+    parser.add_argument("--bitcode", action="store_true", help="give the second the bitcode of the first's text")
     options = parser.parse_args()
     install_base()
     programs = [program for program in PROGRAMS if not options.only or program.name in options.only.split(",")]
@@ -34,7 +35,8 @@ def main() -> int:
     for program in programs:
         for level in (0, 2):
             ir = program.ir(Frontend(REFERENCE_LLVM, f"-O{level}"))
-            if object_of(options.before, level, ir) != object_of(options.after, level, ir):
+            other = as_bitcode(ir, REFERENCE_LLVM) if options.bitcode else ir
+            if object_of(options.before, level, ir) != object_of(options.after, level, other):
                 print(f"{program.name} differs at -O{level}")
                 different += 1
     print(f"{2 * len(programs) - different} the same, {different} different")
