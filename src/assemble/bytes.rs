@@ -66,7 +66,9 @@ impl Writer {
         out.align = snippets.iter().map(|snippet| snippet.align).fold(1, u32::max);
 
         let (layout, pic, size) = (&self.layout, job.config.pic, out.code.bytes.len() as u32);
-        if out.personality.is_some() {
+        if let Some(table) = &listing.funclet_table {
+            super::funclets::bytes(table, |label| layout.label(label), out);
+        } else if out.personality.is_some() {
             out.exceptions = exceptions::Table::new(listing).bytes(pic, size, |label| layout.label(label));
         }
         if unwind::is_wanted(out.id, listing, job.module) {

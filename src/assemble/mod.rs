@@ -8,6 +8,7 @@ mod bytes;
 mod compiled;
 mod encoder;
 mod exceptions;
+mod funclets;
 pub mod inline;
 pub mod names;
 mod printer;

@@ -27,9 +27,14 @@ pub fn function(printer: &mut Printer, job: &Job, listing: &Listing, asms: &[Sou
     let mut body = Body { lines, printer, listing, asms, unwinds, wants_intel, in_intel: false, file_uses: Vec::new() };
     let mut marks = Vec::new();
     out.debug.iter_mut().for_each(|debug| debug.for_each_mark(|&mut mark| marks.push(mark)));
+    // The assembler makes DWARF's line table, but CodeView's is ours to make, from a label at each row.
+    let mut rows = out.debug.as_ref().map_or(&[][..], |debug| &debug.rows);
+    if module.uses_codeview() {
+        marks.extend(std::mem::take(&mut rows).iter().map(|row| row.mark));
+    }
     marks.sort_unstable();
     marks.dedup();
-    body.write(out.debug.as_ref().map_or(&[], |debug| &debug.rows), &marks, out.personality, pic);
+    body.write(rows, &marks, out.personality, pic);
     if let Some(debug) = &mut out.debug {
         debug.file_uses = body.file_uses;
     }
@@ -41,7 +46,9 @@ pub fn function(printer: &mut Printer, job: &Job, listing: &Listing, asms: &[Sou
             tables.line(format_args!(".long\t{}{}", tables.label(label), if pic { "@GOTOFF" } else { "" }));
         }
     }
-    if out.personality.is_some() {
+    if let Some(table) = &listing.funclet_table {
+        super::funclets::text(table, &mut Lines { module, pic, function, text: &mut out.exceptions.bytes });
+    } else if out.personality.is_some() {
         exceptions::Table::new(listing)
             .text(pic, &mut Lines { module, pic, function, text: &mut out.exceptions.bytes });
     }

@@ -9,6 +9,7 @@ use crate::ir::{Align, Module, ModuleFlags, Pos, Result, limits};
 pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     honoured("NumRegisterParameters", |m, v| store(&mut m.register_parameters, v.number.min(3) as u32)),
     honoured("PIC Level", |m, v| store(&mut m.pic, v.number != 0)),
+    honoured("CodeView", |m, v| store(&mut m.codeview, v.number != 0)),
     honoured("PIE Level", |m, v| store(&mut m.pie, v.number != 0)),
     honoured("RtLibUseGOT", |m, v| store(&mut m.no_plt, v.number != 0)),
     honoured("SemanticInterposition", |m, v| store(&mut m.semantic_interposition, v.number != 0)),
@@ -41,8 +42,7 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     harmless("Large Data Threshold", "32-bit x86 has one code model"),
     harmless("debug-info-assignment-tracking", "chooses a form of debug information; 32-bit DWARF is written"),
     harmless("DWARF64", "chooses a form of debug information; 32-bit DWARF is written"),
-    harmless("CodeView", "chooses a form of debug information; 32-bit DWARF is written"),
-    harmless("CodeViewGHash", "chooses a form of debug information; 32-bit DWARF is written"),
+    harmless("CodeViewGHash", "hashes of CodeView's types, of which none is written"),
     harmless("CG Profile", HINT),
     harmless("ProfileSummary", HINT),
     harmless("CSProfileSummary", HINT),

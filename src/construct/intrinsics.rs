@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 
 use super::call::CallSite;
 use super::{BodyBuilder, float_predicate};
-use crate::ir::{BinaryOp, CastOp, Fault, Flags, Intrinsic, Op, Pos, Result, Type, Types, Value, X86Intrinsic};
+use crate::ir::{
+    BinaryOp, CastOp, Fault, Flags, FuncletOp, Intrinsic, Op, Pos, Result, Type, Types, Value, X86Intrinsic,
+};
 use crate::verify;
 
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +31,11 @@ pub enum Builtin {
     /// As [`Self::Identity`], and says which value is likely.
     Expect,
     True,
+    /// `llvm.localescape` or `llvm.localaddress`.
+    Frame(FuncletOp),
+    RecoverLocal,
+    /// It gives its second argument, since handlers are given the local address itself.
+    RecoverFrame,
     Unknown,
 }
 
@@ -37,6 +44,10 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::Debug, "dbg.declare dbg.value dbg.assign dbg.label dbg.addr"),
     (Builtin::Nothing, "lifetime.start lifetime.end invariant.start invariant.end assume va_end clear_cache"),
     (Builtin::Nothing, "donothing sideeffect fake.use pseudoprobe var.annotation experimental.noalias.scope.decl"),
+    (Builtin::Frame(FuncletOp::Escape), "localescape"),
+    (Builtin::Frame(FuncletOp::LocalAddress), "localaddress"),
+    (Builtin::RecoverLocal, "localrecover"),
+    (Builtin::RecoverFrame, "eh.recoverfp"),
     (Builtin::Expect, "expect expect.with.probability"),
     (Builtin::Identity, "ssa.copy annotation ptr.annotation arithmetic.fence"),
     (Builtin::Identity, "launder.invariant.group strip.invariant.group"),
@@ -107,7 +118,10 @@ impl Builtin {
             Self::Masked(_) => {
                 result.is_vector() && parameters[..] == [result, result, Type::I1.with_lanes(result.lanes())]
             }
-            Self::Debug => result == Type::VOID,
+            Self::Debug | Self::Frame(FuncletOp::Escape) => result == Type::VOID,
+            Self::Frame(_) => result == Type::PTR && parameters.is_empty(),
+            Self::RecoverLocal => result == Type::PTR && parameters[..] == [Type::PTR, Type::PTR, Type::I32],
+            Self::RecoverFrame => result == Type::PTR && parameters[..] == [Type::PTR; 2],
             Self::Identity | Self::Expect => parameters.first() == Some(&result),
             Self::True => result == Type::I1,
             Self::Constrained(_) | Self::Compare { .. } | Self::Unknown => true,
@@ -165,6 +179,9 @@ impl BodyBuilder<'_> {
                 let divisor = self.emit(Op::Select, ty, &[values[2], values[1], ones])?;
                 return self.emit(Op::Binary(op), ty, &[values[0], divisor]).map(Some);
             }
+            Builtin::Frame(op) => return self.frame_intrinsic(op, ty, values).map(Some),
+            Builtin::RecoverLocal => return self.recover_local(values).map(Some),
+            Builtin::RecoverFrame => values[1],
             _ if ty == Type::VOID => return Ok(None),
             Builtin::Identity => values[0],
             Builtin::Expect => {

@@ -49,6 +49,8 @@ pub const PASSES: &[Pass] = &[
     ir("divide-by-constant", legalize::divide::run).optimizing(O::DIVIDE_BY_CONSTANT)
         .follows(&[("simplify", "a divisor may become a constant")]),
     ir("switch", legalize::switch::lower).needs(Contents::SWITCHES).removes(Illegal::SWITCHES),
+    ir("funclets", legalize::funclets::run).needs(Contents::FUNCLETS)
+        .follows(&[("cse", "it cuts the edges that say which values and stores reach a handler")]),
     ir("indirectbr", legalize::indirectbr::merge),
 
     ir("fold-logic", fold::untangle).optimizing(O::FOLD_LOGIC)

@@ -113,6 +113,8 @@ impl Buffer {
 pub struct LandingPad {
     pub cleanup: bool,
     pub clauses: Vec<Clause>,
+    /// For a pad that is no `landingpad`, and so has no clauses.
+    pub funclet: Option<super::FuncletPad>,
 }
 
 /// `None` is the null type info, which matches everything.
@@ -178,6 +180,7 @@ impl Contents {
             Op::Intrinsic(_) | Op::AtomicRmw(..) | Op::CmpXchg(_) | Op::Overflows(_) | Op::Alloca(_) => Self::BUILTINS,
             Op::Load(access) | Op::Store(access) if access.ordering != Ordering::NotAtomic => Self::BUILTINS,
             Op::VaArg => Self::ABI_CASES,
+            Op::Funclet(_) => Self::FUNCLETS,
             _ => Self::empty(),
         };
         of_op
@@ -205,6 +208,8 @@ pub struct Function {
     /// As parsed; legalisation does not keep it up.
     pub return_type: Type,
     pub personality: Option<GlobalId>,
+    /// It takes the place of the personality and the pads, once those have become funclets.
+    pub funclet_table: Option<Box<super::FuncletTable>>,
     pub contents: Contents,
 
     pub insts: PrimaryMap<Value, Inst>,
@@ -241,6 +246,7 @@ impl Default for Function {
             signature: Signature::default(),
             return_type: Type::VOID,
             personality: None,
+            funclet_table: None,
             contents: Contents::empty(),
             insts: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
@@ -286,6 +292,7 @@ impl Function {
         self.calls.clear();
         self.asms.clear();
         self.pads.clear();
+        self.funclet_table = None;
         self.labels.clear();
         self.block_names.clear();
         self.locations.clear();

@@ -60,6 +60,7 @@ pub struct ModuleFlags {
     pub guard: super::linking::GuardFlags,
     pub pic: bool,
     pub pie: bool,
+    pub codeview: bool,
     /// Another module may replace a definition that is not `dso_local`, with one that does something else.
     pub semantic_interposition: bool,
     /// `NumRegisterParameters`, which also applies to runtime routines.
@@ -375,6 +376,11 @@ impl Module<'_> {
             Linkage::Weak | Linkage::Common | Linkage::ExternWeak if !global.odr => true,
             _ => self.flags.semantic_interposition && !global.dso_local,
         }
+    }
+
+    /// Whether debug information is written as CodeView, and not as DWARF.
+    pub fn uses_codeview(&self) -> bool {
+        self.flags.codeview && self.system.is_coff()
     }
 
     /// Whether code finds a global's address in the import table.

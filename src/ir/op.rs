@@ -1,6 +1,6 @@
 //! What an instruction does. Operands are listed in brackets.
 
-use super::{AliasTag, AsmId, CallId, Edge, GlobalId, Intrinsic, PadId, Slot, Span, Sse, X86Intrinsic};
+use super::{AliasTag, AsmId, CallId, Edge, FuncletOp, GlobalId, Intrinsic, PadId, Slot, Span, Sse, X86Intrinsic};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Op {
@@ -85,6 +85,7 @@ pub enum Op {
     VaArg,
     /// Gives `{ ptr, i32 }`, and is first in its block.
     LandingPad(PadId),
+    Funclet(FuncletOp),
     /// `llvm.lifetime.start` or `.end`. It has no operand, so it is no use of its slot.
     Lifetime(Marker),
 
@@ -131,6 +132,10 @@ pub enum Op {
     Invoked(Span<Edge>),
     /// Ends the block of a `callbr`, in the same way after an [`Op::Asm`]. The first edge falls through.
     AsmJumped(Span<Edge>),
+    /// `[token]`: ends a `catchswitch` or a cleanup. Each edge unwinds, as the second of an `invoke` does.
+    Unwind(Span<Edge>),
+    /// Ends the entry block of a function with funclets. It takes its first edge; the system enters at the others.
+    Dispatch(Span<Edge>),
     /// `[]` or `[value]`; after legalisation, one operand for each register.
     Return,
     /// `[{ ptr, i32 }]`
@@ -155,6 +160,7 @@ impl Op {
         match self {
             Jump(edges) | Branch(edges) | Switch(edges) | JumpTable(edges) => Some(edges),
             IndirectBranch(edges) | Invoked(edges) | AsmJumped(edges) => Some(edges),
+            Unwind(edges) | Dispatch(edges) => Some(edges),
             _ => None,
         }
     }
@@ -172,7 +178,7 @@ impl Op {
             Intrinsic(intrinsic) => intrinsic.has_effect(),
             X86Intrinsic(intrinsic) => intrinsic.has_effect(),
             Store(_) | AtomicRmw(..) | CmpXchg(_) | Fence(_) | Alloca(_) | Call(_) | Asm(_) | VaArg => true,
-            LandingPad(_) | Lifetime(_) => true,
+            LandingPad(_) | Funclet(_) | Lifetime(_) => true,
             _ => self.is_terminator(),
         }
     }

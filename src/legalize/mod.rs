@@ -7,6 +7,7 @@ pub mod aggregates;
 pub mod builtins;
 pub mod bulky;
 pub mod divide;
+pub mod funclets;
 pub mod indirectbr;
 pub mod integers;
 mod runtime;

@@ -10,7 +10,11 @@ use crate::ir::{Access, Align, Block, Context, Editor, Function, Op, Result, Sta
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let predecessors = cfg::predecessors(f, cx.arena);
     let dominators = Dominators::new(f, &predecessors, cx.arena);
-    let homes = f.locate_values(cx.arena);
+    let mut homes = f.locate_values(cx.arena);
+    // No argument reaches a funclet in its register.
+    if let Op::Dispatch(edges) = f.op(f.terminator(Function::ENTRY)) {
+        f.params(Function::ENTRY).iter().for_each(|&argument| homes[argument] = f.edges[edges][0].target);
+    }
     // From the call of an `invoke` onwards, only the normal edge carries a value.
     let mut onward: Table<Value, Option<Block>> = Table::new(cx.arena, f.insts.len(), None);
     for &block in &f.order {
@@ -24,7 +28,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
             Some(normal) if homes[used] != block => {
                 predecessors.of(normal).len() == 1 && dominators.dominates(normal, block)
             }
-            _ => dominators.dominates(homes[used], block),
+            _ => block == Function::ENTRY || dominators.dominates(homes[used], block),
         };
         for &value in f.body(block) {
             f.for_each_use(value, |used| stranded.extend((!reaches(used)).then_some((block, used))));

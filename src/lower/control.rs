@@ -30,6 +30,7 @@ impl Lowerer<'_> {
             Op::Branch(_) => self.branch(value, edges),
             Op::JumpTable(_) => self.jump_table(value, edges),
             Op::IndirectBranch(_) => self.indirect_branch(value, edges),
+            Op::Dispatch(_) => self.dispatch(edges),
             Op::Invoked(_) => self.invoke(edges)?,
             Op::Return => {
                 self.end_block(Exit::Done, Span::EMPTY);
@@ -57,7 +58,7 @@ impl Lowerer<'_> {
     }
 
     /// Starts filling the current block, from its exit.
-    fn end_block(&mut self, exit: Exit, successors: Span<BlockId>) {
+    pub(super) fn end_block(&mut self, exit: Exit, successors: Span<BlockId>) {
         let own = machine_block(self.block);
         (self.out.blocks[own].exit, self.out.blocks[own].successors) = (exit, successors);
         self.start_block(own);

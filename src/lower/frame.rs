@@ -17,7 +17,7 @@ const UNROLLED_PROBE_BYTES: u64 = 8 * 4096;
 
 pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
     let flags = f.attrs.flags;
-    let (mut dynamic, mut inspected) = (false, false);
+    let (mut dynamic, mut inspected) = (f.funclet_table.is_some(), false);
     if f.contents.contains(Contents::BUILTINS) {
         for inst in f.insts.values() {
             match inst.op {

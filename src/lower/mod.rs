@@ -17,6 +17,7 @@ mod debug;
 mod entry;
 mod float;
 mod frame;
+mod funclets;
 mod guard;
 mod integer;
 mod interrupt;
@@ -258,6 +259,7 @@ impl Lowerer<'_> {
             Op::Intrinsic(intrinsic) => self.intrinsic(value, intrinsic)?,
             // Their producer defines them, or the edge into the block.
             Op::Result(_) | Op::LandingPad(_) => {}
+            Op::Funclet(op) => self.funclet_operation(value, op),
             Op::Asm(id) => self.inline_asm(value, id)?,
             op => unreachable!("{op:?} of {ty:?} is not legal"),
         }

@@ -26,10 +26,11 @@ pub fn write<'a>(
 ) -> Result<()> {
     let Job { module, config, .. } = job;
     let mut contents = Contents { module, pic: config.pic, placement, sink };
-    let mut pointers = Vec::new();
+    let (mut pointers, mut handlers) = (Vec::new(), Vec::new());
     for mut function in functions {
         debug.take_from(&mut function);
         contents.function(&function);
+        handlers.extend(function.handler);
         if config.pic {
             pointers.extend(function.personality.into_iter().chain(function.type_infos));
         }
@@ -41,10 +42,13 @@ pub fn write<'a>(
     pointers.into_iter().filter(|&id| seen.insert(id)).for_each(|id| contents.pointer(id));
     contents.structors(false, &module.constructors);
     contents.structors(true, &module.destructors);
-    debug.finish(contents.sink)?;
+    debug.finish(&contents.placement, contents.sink)?;
     match module.system.format {
         ObjectFormat::Elf => elf::notes::write(module, contents.sink),
-        ObjectFormat::Coff => coff::linker_options::write(job, contents.sink)?,
+        ObjectFormat::Coff => {
+            coff::handlers::write(job, handlers, contents.sink);
+            coff::linker_options::write(job, contents.sink)?;
+        }
     }
     Ok(())
 }
@@ -83,8 +87,8 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
             self.sink.label(Symbol::Tables(id));
             self.sink.part(&function.tables);
         }
-        if function.personality.is_some() {
-            self.sink.enter(&self.placement.exceptions(id), 1);
+        if !function.exceptions.bytes.is_empty() {
+            self.sink.enter(&self.placement.exceptions(id), if function.handler.is_some() { 4 } else { 1 });
             self.sink.label(Symbol::Exceptions(id));
             self.sink.part(&function.exceptions);
         }

@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use super::coff::codeview;
+use super::placement::Placement;
 use super::section::Section;
 use super::sink::{Address, Sink};
 use crate::assemble::{Compiled, Fixup, FixupKind, Form, Job, Part, Symbol, names};
@@ -12,12 +14,14 @@ pub struct DebugWriter<'a> {
     job: Job<'a>,
     /// Made when it is first needed.
     dwarf: Option<DwarfBuilder<'a>>,
+    /// The functions so far, if the module asks for CodeView instead.
+    for_codeview: Vec<codeview::Described>,
     faults: FirstFault,
 }
 
 impl<'a> DebugWriter<'a> {
     pub fn new(job: Job<'a>) -> Self {
-        Self { job, dwarf: None, faults: FirstFault::default() }
+        Self { job, dwarf: None, for_codeview: Vec::new(), faults: FirstFault::default() }
     }
 
     fn dwarf(&mut self) -> Result<&mut DwarfBuilder<'a>> {
@@ -35,6 +39,9 @@ impl<'a> DebugWriter<'a> {
             && let Some(info) = function.debug.take()
             && self.faults.pos().is_none()
         {
+            if self.job.module.uses_codeview() {
+                return self.for_codeview.push((info, function.code.bytes.len() as u32));
+            }
             let added = self.add(*info, &mut function.code);
             self.faults.note(added);
         }
@@ -53,8 +60,11 @@ impl<'a> DebugWriter<'a> {
         dwarf.add_function(info)
     }
 
-    pub(super) fn finish<'s>(mut self, sink: &mut impl Sink<'s>) -> Result<()> {
+    pub(super) fn finish<'s>(mut self, placement: &Placement<'s>, sink: &mut impl Sink<'s>) -> Result<()> {
         self.faults.take()?;
+        if self.job.module.uses_codeview() {
+            return codeview::write(self.job, &self.for_codeview, placement, sink);
+        }
         if self.dwarf.is_none() && self.job.metadata.named("llvm.dbg.cu")?.is_empty() {
             return Ok(());
         }

@@ -25,7 +25,8 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         let (block, parent) = (f.order[position], dominators.parent(f.order[position]));
         let is_seldom = |other: Block| GAIN * f.heat[other].frequency < f.heat[block].frequency;
         outside[block] = if is_seldom(parent) { parent } else { outside[parent] };
-        let ends_plainly = !matches!(f.op(f.terminator(outside[block])), Op::Invoked(_) | Op::AsmJumped(_));
+        let ends_plainly =
+            !matches!(f.op(f.terminator(outside[block])), Op::Invoked(_) | Op::AsmJumped(_) | Op::Dispatch(_));
         let target = if is_seldom(outside[block]) && ends_plainly { outside[block] } else { block };
         // A call would spill the register, so what follows one starts anew.
         let mut calls = 0;

@@ -165,6 +165,9 @@ impl Printer<'_> {
                 format!("{operands}, <{} x i32> <{}>", mask.len(), words(", ", f.masks[mask].iter().map(lane)))
             }
             Op::VaArg => format!("{operands}, {ty}"),
+            Op::LandingPad(pad) if let Some(kind) = f.pads[pad].funclet => {
+                return format!("icefold.{}_pad {operands}", format!("{kind:?}").to_lowercase());
+            }
             Op::LandingPad(pad) => words(" ", [ty, self.clauses(&f.pads[pad])]),
             Op::Switch(_) => {
                 let mut text = format!("{}, {} [", self.operand(args[0]), self.edges(&edges[..1]));

@@ -101,7 +101,7 @@ pub fn landing_pads(f: &Function) -> Result<()> {
     for &terminator in f.blocks.keys().filter(|_| f.personality.is_some()).filter_map(|block| f.body(block).last()) {
         let Inst { op, pos, .. } = f[terminator];
         for (index, edge) in f.edges[op.edges()].iter().enumerate() {
-            match (matches!(op, Op::Invoked(_)) && index == 1, is_pad(edge.target)) {
+            match (matches!((op, index), (Op::Invoked(_), 1) | (Op::Unwind(_), _)), is_pad(edge.target)) {
                 (true, Some(false)) => faults.add(Fault::at(pos, "an invoke must unwind to a landingpad")),
                 (false, Some(true)) => faults.add(Fault::at(pos, "only unwinding can reach a landingpad")),
                 _ => {}

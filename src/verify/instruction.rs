@@ -134,6 +134,8 @@ impl<'a> Rules<'a> {
                 self.switch(op, key, cases, pos)
             }
             (Op::JumpTable(_), &[index]) => self.has_type(index, Type::I32, pos),
+            (Op::LandingPad(_) | Op::Unwind(_), [_, ..]) => self.has_personality(pos),
+            (Op::Funclet(_), _) => Ok(()),
             (Op::LandingPad(pad), []) if self.is_input => {
                 let pad = &self.f.pads[pad];
                 require(pad.cleanup || !pad.clauses.is_empty(), pos, "a landingpad needs a clause or 'cleanup'")?;

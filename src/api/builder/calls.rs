@@ -118,7 +118,7 @@ impl FunctionBuilder<'_> {
         self.build(&[], |b, _, builder| {
             let open = |info: &Option<Global>| info.map(|info| builder.owner.open(info.0, "global")).transpose();
             let clauses = catches.iter().map(|info| open(info).map(Clause::Catch)).collect::<Result<_>>()?;
-            b.landing_pad(LandingPad { cleanup, clauses }, builder.value_type(exception)?)
+            b.landing_pad(LandingPad { cleanup, clauses, funclet: None }, builder.value_type(exception)?)
         })
     }
 

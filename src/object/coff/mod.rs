@@ -1,6 +1,8 @@
 //! COFF: the numbers for each neutral kind, and the code that writes and reads such files.
 
+pub mod codeview;
 pub mod directives;
+pub mod handlers;
 pub mod linker_options;
 pub mod read;
 pub mod sections;

@@ -48,7 +48,7 @@ fn key_symbol(module: &Module, global: &Global) -> Option<GlobalId> {
 }
 
 /// The function or variable in whose section a symbol lies.
-fn owner(module: &Module, id: GlobalId) -> GlobalId {
+pub fn owner(module: &Module, id: GlobalId) -> GlobalId {
     if let GlobalKind::Alias { target, .. } = module[id].kind { target } else { id }
 }
 

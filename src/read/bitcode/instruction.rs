@@ -296,7 +296,7 @@ impl Decoder<'_, '_> {
     fn landing_pad(&mut self, fields: &mut Fields) -> Result<Value> {
         const CATCH: u64 = 0;
         let (ty, [cleanup, count]) = (self.value_type(fields)?, fields.take()?);
-        let mut pad = LandingPad { cleanup: cleanup != 0, clauses: Vec::new() };
+        let mut pad = LandingPad { funclet: None, cleanup: cleanup != 0, clauses: Vec::new() };
         for _ in 0..count {
             let (kind, operand) = (fields.next()?, self.next_operand(fields)?);
             pad.clauses.push(match kind {

@@ -131,6 +131,10 @@ impl<'a> Parser<'a, '_> {
                 (self.instruction(opcode)?.filter(|&it| self.b.f.ty(it) != Type::VOID), self.b.f.edges.mark());
             let defined = result.map(|_| name.unwrap_or(self.locals.next_name()));
             match result {
+                Some(token) if opcode == Opcode::Pad(crate::ir::FuncletPad::Switch) => {
+                    let token = self.define_value(name, token)?;
+                    self.catch_switch_edges(token)?;
+                }
                 Some(value) => _ = self.define_value(name, value)?,
                 None if name.is_some() => {
                     return Err(Fault::at(self.b.origin, "this instruction gives no value to name"));

@@ -41,9 +41,14 @@ impl<'a, 'i> Parser<'a, 'i> {
         let count = self.arguments_of(&mut call, stated.as_deref())?;
         call.signature.fixed = stated.map_or(count, |stated| stated.len()) as u32;
         call.signature.flags |= self.call_attributes()?;
-        if self.text.peek() == b'[' {
-            call.check_bundles(self.text.pos())?;
-            self.text.skip_group()?;
+        let (pos, mut is_first) = (self.text.pos(), true);
+        let has_bundles = self.text.eat(b'[');
+        while has_bundles && self.text.next_item(std::mem::take(&mut is_first), b']')? {
+            // The flow of control says as well which funclet a call is in.
+            if *self.text.string()? != *b"funclet" {
+                call.check_bundles(pos)?;
+            }
+            self.text.skip()?;
         }
         if opcode == Opcode::CallBr {
             call.check_callbr()?;

@@ -8,8 +8,8 @@ use super::locals::LocalName;
 use super::types::is_byte_type;
 use crate::construct::{FAST_MATH, Incoming, binary_flags, cast_flags, float_predicate};
 use crate::ir::{
-    BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, IntPredicate, LandingPad, Op, Pos, Result, Span,
-    Type, Value,
+    BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, FuncletPad, IntPredicate, LandingPad, Op, Pos,
+    Result, Span, Type, Value,
 };
 use crate::print;
 
@@ -41,6 +41,7 @@ pub enum Opcode {
     NoTail,
     VaArg,
     LandingPad,
+    Pad(FuncletPad),
     Unsupported,
     // The terminators.
     Br,
@@ -50,6 +51,8 @@ pub enum Opcode {
     CallBr,
     Ret,
     Resume,
+    CatchRet,
+    CleanupRet,
     Unreachable,
 }
 
@@ -57,7 +60,19 @@ impl Opcode {
     #[inline(always)]
     pub fn ends_block(self) -> bool {
         use Opcode::*;
-        matches!(self, Br | Switch | IndirectBr | Invoke | CallBr | Ret | Resume | Unreachable)
+        matches!(
+            self,
+            Br | Switch
+                | IndirectBr
+                | Invoke
+                | CallBr
+                | Ret
+                | Resume
+                | Unreachable
+                | Pad(FuncletPad::Switch)
+                | CatchRet
+                | CleanupRet
+        )
     }
 }
 
@@ -144,8 +159,13 @@ pub fn opcode(word: &[u8]) -> Option<Opcode> {
         b"callbr" => CallBr,
         b"ret" => Ret,
         b"resume" => Resume,
+        b"catchswitch" => Pad(FuncletPad::Switch),
+        b"catchpad" => Pad(FuncletPad::Catch),
+        b"cleanuppad" => Pad(FuncletPad::Cleanup),
+        b"catchret" => CatchRet,
+        b"cleanupret" => CleanupRet,
         b"unreachable" => Unreachable,
-        b"addrspacecast" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => Unsupported,
+        b"addrspacecast" => Unsupported,
         _ => return None,
     })
 }
@@ -219,6 +239,9 @@ impl<'a> Parser<'a, '_> {
                 self.value_type().and_then(|ty| self.b.emit(Op::VaArg, ty, &[list]))
             }
             Opcode::LandingPad => self.landing_pad(),
+            Opcode::Pad(kind) => self.funclet_pad(kind),
+            Opcode::CatchRet => self.catch_return(),
+            Opcode::CleanupRet => self.cleanup_return(),
             _ => {
                 let mut text = self.text.at(self.b.origin);
                 while text.peek() == b'%' || text.peek() == b'=' {
@@ -327,7 +350,7 @@ impl<'a> Parser<'a, '_> {
 
     /// Reads `label %name`, and adds an edge to it from the current block.
     #[inline]
-    fn edge(&mut self) -> Result<()> {
+    pub(super) fn edge(&mut self) -> Result<()> {
         self.text.expect_word("label")?;
         let (pos, target) = (self.text.pos(), self.local_block()?);
         self.b.add_edge(target, pos)
@@ -392,7 +415,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Reads `[label %a, label %b]`.
-    fn edge_list(&mut self) -> Result<()> {
+    pub(super) fn edge_list(&mut self) -> Result<()> {
         self.text.expect(b'[')?;
         let mark = self.b.f.edges.mark();
         while self.text.next_item(self.b.f.edges.mark() == mark, b']')? {
@@ -449,7 +472,7 @@ impl<'a> Parser<'a, '_> {
 
     fn landing_pad(&mut self) -> Result<Value> {
         let ty = self.value_type()?;
-        let mut pad = LandingPad { cleanup: self.text.eat_word("cleanup"), clauses: Vec::new() };
+        let mut pad = LandingPad { cleanup: self.text.eat_word("cleanup"), ..LandingPad::default() };
         while self.text.ahead(self.text.peek_word().len()) != b':' {
             if self.text.eat_word("catch") {
                 pad.clauses.push(Clause::Catch(self.symbol_operand()?));

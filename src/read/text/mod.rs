@@ -13,6 +13,7 @@ mod debug;
 mod fast_path;
 mod float;
 mod foreign;
+mod funclets;
 mod globals;
 mod index;
 mod instruction;
