@@ -28,9 +28,9 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     honoured("no-builtins", |a, _| a.set_both(F::NO_BUILTIN, C::NO_BUILTIN)),
     honoured("null-pointer-is-valid", |a, v| a.set_if(v, F::NULL_IS_VALID)),
     // Diagnostics.
-    kept("dontcall-error", "the checks after code is emitted"),
-    kept("dontcall-warn", "the checks after code is emitted"),
-    kept("warn-stack-size", "the checks after code is emitted"),
+    kept("dontcall-error", "`verify::requested`"),
+    kept("dontcall-warn", "`verify::requested`"),
+    kept("warn-stack-size", "`verify::requested`"),
     // Instrumentation and hardening.
     honoured("function-instrument", |_, v| v.text == b"xray-never"),
     honoured("instrument-function-entry-inlined", |a, v| v.text == b"mcount" && store(&mut a.profiled, true)),
@@ -74,7 +74,6 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     harmless("no-realign-stack", "allows locals to lie less aligned than they ask; they get what they ask"),
     harmless("indirect-tls-seg-refs", "only Xen is slow to reach thread-locals through gs"),
     harmless("no-inline-line-tables", "asks for less debug information"),
-    harmless("trap-func-name", "either way the program stops at the trap"),
     harmless("instrument-function-entry", MIDDLE_END),
     harmless("instrument-function-exit", MIDDLE_END),
     harmless("profile-sample-accurate", MIDDLE_END),
@@ -113,7 +112,9 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     harmless("sign-return-address-key", OTHER_TARGET),
     // Not implemented.
     refused("instrument-function-exit-inlined"),
-    refused("no_callee_saved_registers"),
+    // These two are refused at a call too.
+    honoured("no_callee_saved_registers", |a, _| !a.set_calls(C::SAVES_NOTHING)),
+    honoured("trap-func-name", |a, _| a.set_calls(C::NAMES_TRAP_FUNCTION)),
     refused("split-stack"),
     refused("xray-instruction-threshold"),
     kept("bss-section", "the choice of a section"),

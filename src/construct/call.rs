@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{BodyBuilder, Builtin, Declaration};
-use crate::ir::{CallFlags, Fault, Flags, InlineAsm, Op, ParamAttrs, ParamFlags, Pos, Result, Signature, Type, Value};
+use crate::ir::{
+    CallFlags, Fault, Flags, InlineAsm, Intrinsic, Op, ParamAttrs, ParamFlags, Pos, Result, Signature, Type, Value,
+};
 
 pub enum Callee<'p> {
     Address(Value, Option<Declaration<'p>>),
@@ -78,11 +80,22 @@ impl BodyBuilder<'_> {
                 if let Some(declared) = declared.filter(|&declared| self.matches(declared, call.result, fixed)) {
                     self.inherit(&mut signature, declared);
                 }
+                if signature.flags.contains(CallFlags::SAVES_NOTHING) {
+                    return Err(Fault::at(
+                        call.callee_pos,
+                        "the attribute 'no_callee_saved_registers' is not supported",
+                    ));
+                }
                 Op::Call(self.f.calls.push(signature))
             }
             _ if signature.flags.contains(CallFlags::INVOKE) => {
                 let message = "an invoke of inline assembly or of an intrinsic is not supported";
                 return Err(Fault::at(call.callee_pos, message));
+            }
+            Callee::Builtin(Builtin::Intrinsic(Intrinsic::Trap | Intrinsic::DebugTrap | Intrinsic::UbsanTrap), _)
+                if signature.flags.contains(CallFlags::NAMES_TRAP_FUNCTION) =>
+            {
+                return Err(Fault::at(call.callee_pos, "the attribute 'trap-func-name' is not supported"));
             }
             Callee::Builtin(builtin, declared) => {
                 if declared.is_some_and(|declared| !self.matches(declared, call.result, &call.values)) {

@@ -130,6 +130,12 @@ bitflags::bitflags! {
         /// `nomerge`: it stays apart from calls like it.
         const NO_MERGE = 1 << 14;
         const STRICT_FP = 1 << 15;
+        /// `"no_callee_saved_registers"`, with which no call can be made.
+        const SAVES_NOTHING = 1 << 23;
+        /// `"trap-func-name"`, with which no trap can be made.
+        const NAMES_TRAP_FUNCTION = 1 << 24;
+        /// `notail`: it never becomes a tail call.
+        const NO_TAIL = 1 << 25;
 
         // Effects on memory are kept as what a call does not do, so that promises add up.
         // Memory is what pointer arguments lead to, what is hidden from all IR, and the other.

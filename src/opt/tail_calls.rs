@@ -18,7 +18,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         let block = f.order[position];
         let &[.., last, terminator] = f.body(block) else { continue };
         let Op::Call(call) = f.op(last) else { continue };
-        if f.calls[call].flags.intersects(CallFlags::INVOKE | CallFlags::NO_RETURN) {
+        if f.calls[call].flags.intersects(CallFlags::INVOKE | CallFlags::NO_RETURN | CallFlags::NO_TAIL) {
             continue;
         }
         f.calls[call].flags |= CallFlags::TAIL;

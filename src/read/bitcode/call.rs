@@ -14,6 +14,7 @@ use crate::verify;
 // The second number of a call. The convention lies in between.
 const TAIL: u64 = 1;
 const MUST_TAIL: u64 = 1 << 14;
+const NO_TAIL: u64 = 1 << 16;
 const HAS_FAST_MATH: u64 = 1 << 17;
 const CONVENTION_MASK: u64 = 0x3ff;
 
@@ -41,6 +42,7 @@ impl<'i> Decoder<'_, 'i> {
             CALLBR => targets = [fields.slice(1)?, fields.next().and_then(|count| fields.slice(count))?],
             _ => {
                 flags.set(CallFlags::TAIL, marks & (TAIL | MUST_TAIL) != 0);
+                flags.set(CallFlags::NO_TAIL, marks & NO_TAIL != 0);
                 flags.set(CallFlags::MUST_TAIL, marks & MUST_TAIL != 0);
                 if marks & HAS_FAST_MATH != 0 {
                     math = fast_math(fields.next()?);
