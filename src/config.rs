@@ -73,6 +73,7 @@ bitflags::bitflags! {
         const BLOCK_MERGING = 1 << 27;
         const CSE = 1 << 28;
         const PACKETS = 1 << 29;
+        const STACK_COLORING = 1 << 60;
 
         // Those of `--optimize`.
         const SPLIT_AGGREGATES = 1 << 40;

@@ -92,6 +92,7 @@ impl Attributes {
             calls: self.calls,
             frame_pointer: if self.profiled { FramePointer::All } else { self.frame_pointer.unwrap_or_default() },
             stack_align: self.stack_align,
+            ..FunctionAttrs::default()
         }
     }
 

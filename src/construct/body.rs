@@ -27,6 +27,8 @@ impl BodyBuilder<'_> {
         self.list.clear();
         self.block = Function::ENTRY;
         self.frame_bytes = 0;
+        self.has_unknown_lifetime = false;
+        self.roots = prototype.shadow_stack.then(Vec::new);
         self.has_identities = false;
 
         self.f.return_type = prototype.result;
@@ -138,6 +140,12 @@ impl BodyBuilder<'_> {
             remove_identities(&mut self.f, arena);
         }
         super::tail_calls::settle(&mut self.f, &self.config)?;
+        if self.has_unknown_lifetime {
+            Editor::new(&mut self.f, arena).edit_where(|f, value| matches!(f.op(value), Op::Lifetime(_)), |_, _| {});
+        }
+        if let Some(roots) = self.roots.take().filter(|roots| !roots.is_empty()) {
+            self.link_roots(roots, arena);
+        }
         Ok(())
     }
 

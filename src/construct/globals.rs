@@ -20,6 +20,7 @@ pub struct Globals<'a> {
     destructors: Vec<Structor>,
     /// What `llvm.used` lists, and `llvm.compiler.used`; true for the former.
     used: Vec<(GlobalId, bool)>,
+    has_shadow_stack: bool,
     debug_variables: Vec<(GlobalId, NodeId)>,
 }
 
@@ -89,6 +90,10 @@ impl<'a> Globals<'a> {
         if prototype.is_some() && matches!(global.kind, GlobalKind::Function { body: Some(_), .. }) {
             self.definitions.push(self.list.next_key());
         }
+        if let (Some(prototype), GlobalKind::Function { attrs, .. }) = (&prototype, &mut global.kind) {
+            attrs.conv = prototype.conv;
+            self.has_shadow_stack |= prototype.shadow_stack;
+        }
         self.list.push(global);
         self.prototypes.by_global.push(prototype);
     }
@@ -105,7 +110,7 @@ impl<'a> Globals<'a> {
     }
 
     /// Gives the globals to their module, and checks how they refer to each other.
-    pub fn install(self, module: &mut Module<'a>, faults: &mut FirstFault) -> Prototypes {
+    pub fn install(mut self, module: &mut Module<'a>, faults: &mut FirstFault) -> Prototypes {
         (module.globals, module.definitions) = (self.list, self.definitions);
         (module.constructors, module.destructors) = (self.constructors, self.destructors);
         module.debug_variables = self.debug_variables;
@@ -113,6 +118,11 @@ impl<'a> Globals<'a> {
             if let Some(global) = module.globals.get_mut(id) {
                 (global.compiler_used, global.retained) = (true, global.retained | by_linker);
             }
+        }
+        if self.has_shadow_stack {
+            super::shadow_stack::define_chain(module);
+            (self.prototypes.by_global.len()..module.globals.len())
+                .for_each(|_| _ = self.prototypes.by_global.push(None));
         }
         resolve_aliases(&mut module.globals, faults);
         check_code_references(module, faults);

@@ -5,6 +5,7 @@ mod constrained;
 use smallvec::SmallVec;
 
 use super::call::CallSite;
+use super::shadow_stack::POINTER;
 use super::{BodyBuilder, float_predicate};
 use crate::ir::{
     BinaryOp, CastOp, Fault, Flags, FuncletOp, Intrinsic, Op, Pos, Result, Type, Types, Value, X86Intrinsic,
@@ -31,6 +32,13 @@ pub enum Builtin {
     /// As [`Self::Identity`], and says which value is likely.
     Expect,
     True,
+    Zero,
+    /// Whether it starts.
+    Lifetime(bool),
+    InitTrampoline,
+    GcRoot,
+    GcRead,
+    GcWrite,
     /// `llvm.localescape` or `llvm.localaddress`.
     Frame(FuncletOp),
     RecoverLocal,
@@ -42,7 +50,9 @@ pub enum Builtin {
 /// The names that are not in [`Intrinsic::ALL`].
 const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::Debug, "dbg.declare dbg.value dbg.assign dbg.label dbg.addr"),
-    (Builtin::Nothing, "lifetime.start lifetime.end invariant.start invariant.end assume va_end clear_cache"),
+    (Builtin::Lifetime(true), "lifetime.start"),
+    (Builtin::Lifetime(false), "lifetime.end"),
+    (Builtin::Nothing, "invariant.start invariant.end assume va_end clear_cache"),
     (Builtin::Nothing, "donothing sideeffect fake.use pseudoprobe var.annotation experimental.noalias.scope.decl"),
     (Builtin::Frame(FuncletOp::Escape), "localescape"),
     (Builtin::Frame(FuncletOp::LocalAddress), "localaddress"),
@@ -50,7 +60,13 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::RecoverFrame, "eh.recoverfp"),
     (Builtin::Expect, "expect expect.with.probability"),
     (Builtin::Identity, "ssa.copy annotation ptr.annotation arithmetic.fence"),
-    (Builtin::Identity, "launder.invariant.group strip.invariant.group"),
+    (Builtin::Identity, "launder.invariant.group strip.invariant.group adjust.trampoline"),
+    (Builtin::InitTrampoline, "init.trampoline"),
+    (Builtin::GcRoot, "gcroot"),
+    (Builtin::GcRead, "gcread"),
+    (Builtin::GcWrite, "gcwrite"),
+    // Arguments are pushed, so no room for them lies between esp and the latest `alloca`.
+    (Builtin::Zero, "get.dynamic.area.offset"),
     (Builtin::True, "allow.runtime.check allow.ubsan.check experimental.widenable.condition"),
     (Builtin::Compare { signals: false }, "experimental.constrained.fcmp"),
     (Builtin::Compare { signals: true }, "experimental.constrained.fcmps"),
@@ -123,6 +139,11 @@ impl Builtin {
             Self::RecoverLocal => result == Type::PTR && parameters[..] == [Type::PTR, Type::PTR, Type::I32],
             Self::RecoverFrame => result == Type::PTR && parameters[..] == [Type::PTR; 2],
             Self::Identity | Self::Expect => parameters.first() == Some(&result),
+            Self::Lifetime(_) => result == Type::VOID && parameters.last() == Some(&Type::PTR),
+            Self::InitTrampoline | Self::GcWrite => result == Type::VOID && parameters[..] == [Type::PTR; 3],
+            Self::GcRoot => result == Type::VOID && parameters[..] == [Type::PTR; 2],
+            Self::GcRead => result == Type::PTR && parameters[..] == [Type::PTR; 2],
+            Self::Zero => result.is_int() && parameters.is_empty(),
             Self::True => result == Type::I1,
             Self::Constrained(_) | Self::Compare { .. } | Self::Unknown => true,
         };
@@ -182,6 +203,12 @@ impl BodyBuilder<'_> {
             Builtin::Frame(op) => return self.frame_intrinsic(op, ty, values).map(Some),
             Builtin::RecoverLocal => return self.recover_local(values).map(Some),
             Builtin::RecoverFrame => values[1],
+            Builtin::Lifetime(starts) => return self.lifetime(starts, values[values.len() - 1]).map(|()| None),
+            Builtin::InitTrampoline => return self.init_trampoline([values[0], values[1], values[2]]).map(|()| None),
+            Builtin::GcRoot => return self.add_root(values[0], values[1]).map(|()| None),
+            // The shadow stack has no barriers.
+            Builtin::GcRead => return self.emit(Op::Load(POINTER), ty, &[values[1]]).map(Some),
+            Builtin::GcWrite => return self.emit(Op::Store(POINTER), ty, &[values[0], values[2]]).map(Some),
             _ if ty == Type::VOID => return Ok(None),
             Builtin::Identity => values[0],
             Builtin::Expect => {

@@ -12,6 +12,7 @@ mod constant;
 mod data;
 mod dominance;
 mod draft;
+mod frame;
 mod funclets;
 mod globals;
 mod hints;
@@ -22,6 +23,7 @@ mod module_flags;
 mod phis;
 mod predecessors;
 mod prototype;
+mod shadow_stack;
 mod tail_calls;
 mod target;
 
@@ -36,6 +38,7 @@ pub use memory::exchange_ordering;
 pub use module_flags::read_module_flags;
 pub use phis::Incoming;
 pub use prototype::{Declaration, Parameter, Prototype, Prototypes};
+pub use shadow_stack::set_collector;
 pub use target::set_target;
 
 use crate::config::Config;
@@ -60,6 +63,10 @@ pub struct BodyBuilder<'m> {
     forward: bindings::ForwardReferences,
     phis: phis::Phis,
     hints: hints::Hints,
+    /// A lifetime starts through a pointer that could be any slot.
+    has_unknown_lifetime: bool,
+    /// Those of a function that has a collector.
+    roots: Option<Vec<shadow_stack::Root>>,
     /// The size of the slots so far.
     frame_bytes: u64,
     /// Whether the blocks hold an [`Op::Alias`]: an instruction that only gives its operand.
@@ -83,6 +90,8 @@ impl<'m> BodyBuilder<'m> {
             forward: Default::default(),
             phis: Default::default(),
             hints: Default::default(),
+            has_unknown_lifetime: false,
+            roots: None,
             frame_bytes: 0,
             has_identities: false,
         }

@@ -17,6 +17,8 @@ pub struct Prototype {
     pub personality: Option<GlobalId>,
     pub subprogram: Option<u32>,
     pub profiled: bool,
+    /// `gc "shadow-stack"`
+    pub shadow_stack: bool,
     /// Where the body begins.
     pub body: Pos,
 }
@@ -34,6 +36,7 @@ impl Prototype {
             personality: None,
             subprogram: None,
             profiled: false,
+            shadow_stack: false,
             body: 0,
         }
     }

@@ -38,6 +38,7 @@ fn returned_call(f: &Function, body: &[Value]) -> Option<CallId> {
     let returned = f.args(ret).first().copied();
     for &value in earlier.iter().rev() {
         match f.op(value) {
+            Op::Lifetime(_) => {}
             Op::Call(id) => {
                 let is_result = |it: Value| it == value || matches!(f.op(it), Op::Undef | Op::Poison);
                 return (f.ty(value) == f.return_type && returned.is_none_or(is_result)).then_some(id);

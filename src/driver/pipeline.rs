@@ -13,7 +13,6 @@ pub const READING: &[Pass] = &[stage("parse", Level::Ir, |b, cx| b.bodies.fetch(
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
-    ir("drop-lifetimes", opt::dce::remove_lifetimes).needs(Contents::LIFETIMES),
     ir("jump-threading", opt::jump_threading::run).optimizing(O::JUMP_THREADING).needs(Contents::SLOTS),
     ir("mem2reg", opt::mem2reg::run).optimizing(O::MEM2REG).needs(Contents::SLOTS)
         .follows(&[("jump-threading", "a block is hard to bypass once it has parameters for variables")]),
@@ -21,6 +20,11 @@ pub const PASSES: &[Pass] = &[
         .follows(&[("mem2reg", "it leaves idle parameters in loop headers")]),
     ir("constant-intrinsics", opt::constant_intrinsics::run).needs(Contents::CONSTANT_INTRINSICS)
         .follows(&[("mem2reg", "a variable may hold a constant")]),
+    ir("stack-coloring", opt::stack_coloring::run).needs(Contents::LIFETIMES)
+        .follows(&[
+            ("mem2reg", "a variable that shares its slot could not be promoted"),
+            ("constant-intrinsics", "a shared slot has the size of its largest member"),
+        ]),
 
     ir("asm", lower::asm::plan::run),
     ir("abi", legalize::abi::run),

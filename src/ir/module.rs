@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::{AliasTags, Align, Annotations, CallFlags, ComdatKind, DllStorage, Pos, Types, Warnings};
+use super::{AliasTags, Align, Annotations, CallConv, CallFlags, ComdatKind, DllStorage, Pos, Types, Warnings};
 use crate::config::{Config, FramePointer};
 use crate::target::{FeatureEdits, Features, System};
 
@@ -285,6 +285,7 @@ pub struct FunctionAttrs {
     /// What holds of every call to it, such as its effects on memory.
     pub calls: CallFlags,
     pub frame_pointer: FramePointer,
+    pub conv: CallConv,
     /// `alignstack`
     pub stack_align: Align,
     /// What `"target-cpu"` and `"target-features"` say.

@@ -32,11 +32,6 @@ pub fn remove(f: &mut Function, cx: &Context) -> Result<()> {
     Ok(())
 }
 
-pub fn remove_lifetimes(f: &mut Function, cx: &Context) -> Result<()> {
-    Editor::new(f, cx.arena).edit_where(|f, value| matches!(f.op(value), Op::Lifetime(_)), |_, _| {});
-    Ok(())
-}
-
 /// Makes an alias of each parameter that gets only itself and one other value. Returns whether any is.
 fn forward_settled_params(f: &mut Function, predecessors: &Predecessors) -> bool {
     let mut found = false;

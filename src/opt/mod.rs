@@ -26,5 +26,6 @@ pub mod simplify_cfg;
 pub mod sink;
 pub mod sroa;
 pub mod ssa;
+pub mod stack_coloring;
 pub mod tail_calls;
 pub mod tail_duplication;

@@ -172,6 +172,9 @@ impl ModuleBuilder {
         (prototype.flags, prototype.profiled) = (prototype.flags | attributes.of_call(), attributes.profiled);
         let mut global = self.module.ir.globals[id].clone();
         attributes.clone().describe(&mut global, &self.module.ir);
+        if let GlobalKind::Function { attrs, .. } = &mut global.kind {
+            attrs.conv = prototype.conv;
+        }
         (self.module.ir.globals[id], self.prototypes.by_global[id]) = (global, Some(prototype));
         self.descriptions.entry(id).or_default().attributes = attributes;
         Ok(())

@@ -22,8 +22,10 @@ pub fn write<'a>(module: &Module, sink: &mut impl Sink<'a>) {
     }
 
     sink.comment(PRODUCER);
-    // Its presence says that the stack need not be executable.
-    sink.enter(&Section::unloaded(".note.GNU-stack"), 1);
+    // Its flags say whether the stack must be executable, which it must for trampolines.
+    let mut stack = Section::unloaded(".note.GNU-stack");
+    stack.flags.set(SectionFlags::EXECUTABLE, module.by_name.contains_key(&b"llvm.init.trampoline"[..]));
+    sink.enter(&stack, 1);
 }
 
 fn strings<'a>(section: &Section<'a>, strings: &[Name], sink: &mut impl Sink<'a>) {

@@ -218,7 +218,7 @@ impl<'a> Decoder<'a, '_> {
         let (prefix, personality) = (fields.optional(), fields.optional());
         property(global, PREEMPTION, &mut fields)?;
         address_space(fields.optional(), pos)?;
-        for (is_present, what) in [(collector.is_some(), "gc"), (prefix != 0, "prefix"), (prologue != 0, "prologue")] {
+        for (is_present, what) in [(prefix != 0, "prefix"), (prologue != 0, "prologue")] {
             if is_present {
                 return Err(Fault::at(pos, format!("'{what}' on a function is not supported")));
             }
@@ -247,6 +247,9 @@ impl<'a> Decoder<'a, '_> {
             ..Prototype::new(ty.result, pool.since(mark))
         };
         prototype.flags.set(CallFlags::VARIADIC, ty.variadic);
+        if let Some(name) = collector {
+            construct::set_collector(&mut prototype, name, pos)?;
+        }
         if let GlobalKind::Function { body: Some(body), .. } = &global.kind {
             prototype.body = body.start;
         }

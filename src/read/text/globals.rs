@@ -106,6 +106,7 @@ impl<'a> Parser<'a, '_> {
             personality: None,
             subprogram: None,
             profiled: false,
+            shadow_stack: false,
             body: 0,
         };
         let mut attributes = self.header_tail(defined, global, &mut prototype)?;
@@ -167,7 +168,11 @@ impl<'a> Parser<'a, '_> {
                 b'a'..=b'z' if !starts_item(self.text) && (defined || !self.text.starts_line()) => {
                     match self.text.peek_word() {
                         b"unnamed_addr" | b"local_unnamed_addr" | b"addrspace" => _ = self.symbol_properties(global)?,
-                        b"gc" | b"prefix" | b"prologue" => {
+                        b"gc" => {
+                            self.text.word();
+                            crate::construct::set_collector(out, &self.text.string()?, before.pos())?;
+                        }
+                        b"prefix" | b"prologue" => {
                             return Err(unsupported(before.pos(), format!("'{}' on a function", before.token())));
                         }
                         b"personality" => {
