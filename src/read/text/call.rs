@@ -19,6 +19,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         let mut signature = Signature { conv, result, ..Signature::default() };
         signature.flags = match opcode {
             Opcode::Tail => CallFlags::TAIL,
+            Opcode::NoTail => CallFlags::NO_TAIL,
             Opcode::MustTail => CallFlags::TAIL | CallFlags::MUST_TAIL,
             Opcode::Invoke => CallFlags::INVOKE,
             _ => CallFlags::empty(),
