@@ -157,11 +157,12 @@ impl CrateJob {
         Ok(words)
     }
 
-    /// Chooses LLVM's passes. When optimising, the crate is one unit, so that any function can be inlined.
+    /// Chooses LLVM's passes. A crate is one unit, which repeats no inline function and lets any be inlined,
+    /// unless small units are to make its next build quick.
     fn pipeline(&self) -> Result<Vec<OsString>, String> {
         let needs_llvm = NEED_LLVM.iter().any(|name| self.is_on(name));
         let flags = [
-            ("-Ccodegen-units=1", self.optimizes()),
+            ("-Ccodegen-units=1", self.optimizes() || self.option("incremental").is_none()),
             ("-Cno-prepopulate-passes", self.optimizes() && !needs_llvm),
             // Rustc's own choice for bitcode would be only the half that precedes a link.
             ("-Cpasses=default<O3>", self.uses_llvm_optimizer()? && !needs_llvm),
