@@ -9,6 +9,8 @@ mod loops;
 pub mod memory_ssa;
 pub mod objects;
 pub mod purity;
+#[cfg(test)]
+mod tests;
 
 pub use dominators::Dominators;
 pub use loops::Loops;

@@ -11,6 +11,11 @@ pub fn interpret(text: &str) -> Result<i32, Error> {
         .map_err(|failure| Error::new(failure, text.as_bytes()))
 }
 
+/// Optimises a module, and has the interpreter run it after each pass.
+pub fn check_optimizer(text: &str, options: &Options) -> Result<(), Error> {
+    driver::check_optimizer(text.as_bytes(), &options.0).map_err(|failure| Error::new(failure, text.as_bytes()))
+}
+
 /// The module, parsed and printed again.
 pub fn reprint(text: &str) -> Result<String, Error> {
     let printed =

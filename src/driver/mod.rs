@@ -7,6 +7,7 @@ mod optimize;
 mod optimizer_passes;
 mod parsed;
 mod pass;
+mod pass_check;
 mod pipeline;
 #[cfg(test)]
 mod planted_faults;
@@ -21,6 +22,7 @@ pub use failure::Failure;
 pub use failure::describe_panic;
 pub use input::Input;
 pub use parsed::{interpret, with_parsed};
+pub use pass_check::check_optimizer;
 pub use pipeline::{pass_named, pass_names};
 pub use report::{Inspection, Report};
 pub use snapshot::Snapshot;
@@ -87,6 +89,8 @@ pub fn compile_input(
     report: &mut Report,
 ) -> Result<Image, Failure> {
     let image = compile_module(input, settings, inspection, report);
+    // The optimiser comes to each function several times.
+    crate::ir::sort_by_rank(&mut report.snapshots, |snapshot| snapshot.pos);
     report.warnings = input.module().warnings.take();
     image
 }

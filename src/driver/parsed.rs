@@ -17,8 +17,13 @@ pub fn with_parsed<T>(
 ) -> std::result::Result<T, Failure> {
     let sources = source.into();
     let program = guarded("index", None, || Program::read(&sources, Default::default(), &Default::default()))?;
+    let functions = parse_all(&program)?;
+    guarded(name, None, || stage(&program.module, &functions).map_err(|fault| program.explain(fault)))
+}
+
+pub fn parse_all(program: &Program) -> std::result::Result<Vec<Function>, Failure> {
     let (mut reader, mut arena, mut functions) =
-        (BodyReader::new(&program, &Default::default()), Bump::new(), Vec::new());
+        (BodyReader::new(program, &Default::default()), Bump::new(), Vec::new());
     for &id in &program.module.definitions {
         let mut function = Function::default();
         guarded("parse", Some(&program.module[id]), || {
@@ -27,7 +32,7 @@ pub fn with_parsed<T>(
         functions.push(function);
         arena.reset();
     }
-    guarded(name, None, || stage(&program.module, &functions).map_err(|fault| program.explain(fault)))
+    Ok(functions)
 }
 
 pub fn interpret(source: &[u8], arguments: &[&[u8]], output: &mut dyn Write) -> std::result::Result<i32, Failure> {

@@ -13,6 +13,8 @@ pub struct Inspection {
     pub passes: Vec<&'static str>,
     /// The functions to take snapshots of; all of them, if this is empty.
     pub functions: Vec<String>,
+    /// A snapshot of IR also holds the function itself.
+    pub keeps_ir: bool,
     pub times: bool,
     pub stats: bool,
     pub stack_usage: bool,

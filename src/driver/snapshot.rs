@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::pass::{Level, Pass};
 use super::worker::Buffers;
 use crate::assemble::{Assembler, Form, Job};
-use crate::ir::{Context, Function, Module, Op, Result};
+use crate::ir::{Context, Function, Module, Op, Pos, Result};
 use crate::print;
 use crate::x86::MachFunction;
 
@@ -13,8 +13,11 @@ use crate::x86::MachFunction;
 #[derive(Default, Debug)]
 pub struct Snapshot {
     pub function: String,
+    /// Where the function stands in the input.
+    pub pos: Pos,
     pub pass: &'static str,
     pub text: String,
+    pub ir: Option<Function>,
     /// The key of each name in the text that is not its own key.
     pub keys: HashMap<String, String>,
     /// Pairs of keys: a value, and something that it became.
@@ -36,7 +39,7 @@ impl Snapshot {
         };
         snapshot.lineage.extend(cx.lineage.map(|lineage| lineage.take()).unwrap_or_default());
         let function = String::from_utf8_lossy(&cx.module[buffers.id].name).into();
-        Ok(Self { function, pass: pass.name, ..snapshot })
+        Ok(Self { function, pos: cx.module[buffers.id].pos, pass: pass.name, ..snapshot })
     }
 
     fn of_ir(module: &Module, f: &Function) -> Self {

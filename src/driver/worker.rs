@@ -217,7 +217,10 @@ impl Visit<'_, '_> {
             report.time(inspection, pass.name, || guarded(pass.name, Some(global), run))?;
             illegal |= pass.removes;
             if inspection.wants(pass.name, &global.name) {
-                report.snapshots.push(guarded("print", Some(global), || Snapshot::take(pass, buffers, job, cx))?);
+                let snapshot = guarded("print", Some(global), || Snapshot::take(pass, buffers, job, cx))?;
+                report
+                    .snapshots
+                    .push(Snapshot { ir: inspection.keeps_ir.then(|| buffers.function.clone()), ..snapshot });
             }
             if config.verify_each {
                 let f = &buffers.function;

@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::known_bits;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{CastOp, Context, Editor, Flags, Function, Op, Result, Type, Value};
 
@@ -64,15 +65,9 @@ fn by_constant(e: &mut Editor, dividend: Value, divisor: Value, signed: bool, is
     [quotient, remainder].map(|result| e.resize(result, ty, false))
 }
 
-/// How many low bits of a value can be set, by its own instruction. Fewer make for a shorter sequence.
+/// How many low bits of a value can be set. Fewer make for a shorter sequence.
 fn significant_bits(f: &Function, value: Value) -> u32 {
-    let bits = f.ty(value).bits();
-    match (f.op(value), f.args(value)) {
-        (Op::Cast(CastOp::ZExt), &[narrow]) => f.ty(narrow).bits(),
-        (Op::Binary(LShr), &[_, count]) if let Some(count) = f.bits_of(count) => bits.saturating_sub(count as u32),
-        (Op::Binary(And), &[_, mask]) if let Some(mask) = f.bits_of(mask) => u64::BITS - mask.leading_zeros(),
-        _ => bits,
-    }
+    u64::BITS - known_bits::possible_ones(f, value).leading_zeros()
 }
 
 fn negate_if(e: &mut Editor, sign: Value, x: Value) -> Value {

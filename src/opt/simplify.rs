@@ -1,5 +1,6 @@
 //! Local clean-ups of what simple front ends print, and of what promotion and legalisation leave.
 
+use crate::analysis::known_bits;
 use crate::ir::{BinaryOp, CastOp, Context, Editor, Function, IntPredicate, Intrinsic, Op, Result, Type, Value};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
@@ -50,17 +51,8 @@ fn binary(ed: &mut Editor, op: BinaryOp, [a, b]: [Value; 2]) -> Option<Value> {
         (_, Some(_), None) if op.commutes() => Some(ed.binary(op, b, a)),
         (BinaryOp::Sub, None, Some(bits)) => Some(ed.binary_imm(BinaryOp::Add, a, bits.wrapping_neg())),
         (BinaryOp::Or, None, None) => rotation(ed, a, b).or_else(|| rotation(ed, b, a)),
-        (BinaryOp::And, None, Some(mask)) if possible_bits(ed.f, a) & !mask == 0 => Some(a),
+        (BinaryOp::And, None, Some(mask)) if known_bits::possible_ones(ed.f, a) & !mask == 0 => Some(a),
         _ => ed.decided(op, a, b),
-    }
-}
-
-/// The bits of a value that are not plainly zero.
-fn possible_bits(f: &Function, value: Value) -> u64 {
-    match (f.op(value), f.args(value)) {
-        (Op::Cast(CastOp::ZExt), &[narrow]) => f.ty(narrow).mask(),
-        (Op::Binary(BinaryOp::LShr), &[_, by]) if let Some(by @ ..64) = f.bits_of(by) => f.ty(value).mask() >> by,
-        _ => f.ty(value).mask(),
     }
 }
 

@@ -3,7 +3,10 @@
 //! A variable is a stack slot that is only loaded and stored, whole. Each block starts from the
 //! environments of its predecessors: where they agree it takes their value, and where they differ it
 //! gets a parameter. A loop's header has not seen its back edges yet, so it gets a parameter in advance
-//! for each variable that the loop assigns. Parameters that turn out idle are left for `dead` to remove.
+//! for each variable that the loop assigns. Parameters that turn out idle are left for `dce` to remove.
+
+use std::cell::OnceCell;
+use std::ops::Range;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
@@ -23,6 +26,7 @@ pub fn build(f: &mut Function, variables: &Variables, budget: usize, arena: &Bum
     let loops = Loops::new(f, arena);
     let dominators = Dominators::new(f, &loops.predecessors, arena);
     let mut builder = Builder {
+        assignments: Assignments::new(f, variables, &loops, arena),
         scopes: scopes(f, variables, &dominators, arena),
         environments: Environments::new(f.slots.len(), arena),
         exits: Table::new(arena, f.blocks.len(), Environment::default()),
@@ -72,11 +76,61 @@ fn scopes<'a>(
     scopes
 }
 
+/// The variables that cycles assign.
+struct Assignments<'a> {
+    /// Those of each block in a loop, with its position, in order.
+    in_loops: BumpVec<'a, (usize, Slot)>,
+    /// For a cycle with several entrances, whose bounds we do not know: all that some block gets from another.
+    shared: OnceCell<Vec<Slot>>,
+}
+
+impl<'a> Assignments<'a> {
+    fn new(f: &Function, variables: &Variables, loops: &Loops, arena: &'a Bump) -> Self {
+        let mut in_loops = BumpVec::new_in(arena);
+        for (position, &block) in f.order.iter().enumerate().filter(|&(_, &block)| loops.depth(block) > 0) {
+            let stores = f.body(block).iter().filter(|&&value| matches!(f.op(value), Op::Store(_)));
+            in_loops.extend(stores.filter_map(|&store| Some((position, accessed(f, variables, store)?))));
+        }
+        Self { in_loops, shared: OnceCell::new() }
+    }
+
+    fn within(&self, positions: Range<usize>) -> impl Iterator<Item = Slot> {
+        let [first, end] =
+            [positions.start, positions.end].map(|position| self.in_loops.partition_point(|it| it.0 < position));
+        self.in_loops[first..end].iter().map(|it| it.1)
+    }
+
+    fn shared(&self, f: &Function, variables: &Variables) -> &[Slot] {
+        self.shared.get_or_init(|| {
+            // For each variable: the last block that stored it, how often it is stored, and whether it is passed on.
+            let mut seen = vec![(None, 0, false); f.slots.len()];
+            for &block in &f.order {
+                for (value, slot) in
+                    f.body(block).iter().filter_map(|&value| Some((value, accessed(f, variables, value)?)))
+                {
+                    let (last, stores, is_passed) = &mut seen[slot.as_u32() as usize];
+                    match f.op(value) {
+                        Op::Store(_) => (*last, *stores) = (Some(block), *stores + u32::from(block != Function::ENTRY)),
+                        _ => *is_passed |= *last != Some(block),
+                    }
+                }
+            }
+            f.slots
+                .keys()
+                .zip(seen)
+                .filter(|&(_, (_, stores, is_passed))| stores > 0 && is_passed)
+                .map(|it| it.0)
+                .collect()
+        })
+    }
+}
+
 struct Builder<'a, 'f> {
     f: &'f mut Function,
     variables: &'f Variables<'f>,
     loops: Loops<'a>,
     dominators: Dominators<'a>,
+    assignments: Assignments<'a>,
     scopes: Table<'a, Slot, Option<Block>>,
     environments: Environments<'a>,
     exits: Table<'a, Block, Environment>,
@@ -126,28 +180,23 @@ impl<'a> Builder<'a, '_> {
                 params.push((block, slot, Value::from_u32(0)));
             }
         };
-        let (mut previous, mut unseen) = (None, 0..0);
+        let (mut previous, mut is_irreducible) = (None, false);
         for from in loops.predecessors.of(block).iter().map(|incoming| incoming.from) {
             if loops.position(from) < loops.position(block) {
                 let (arriving, earlier) = (self.exits[from], previous.replace(self.exits[from]));
                 self.environments
                     .differences(earlier.unwrap_or(arriving), arriving, &mut |slot| ask(Slot::from_u32(slot)));
-            } else if !loops.contains(block, from) {
-                // A cycle with several entrances has no bounds that we know of.
-                unseen = 1..f.order.len();
-            } else if unseen.is_empty() {
-                unseen = loops.range(block);
+            } else {
+                is_irreducible |= !loops.contains(block, from);
             }
         }
-        let mut scanned = 0;
-        for &value in f.order[unseen].iter().flat_map(|&inside| f.body(inside)) {
-            scanned += 1;
-            if let (Op::Store(_), Some(slot)) = (f.op(value), accessed(f, self.variables, value)) {
-                ask(slot);
-            }
+        match is_irreducible {
+            true => self.assignments.shared(f, self.variables).iter().copied().for_each(ask),
+            false if loops.is_header(block) => self.assignments.within(loops.range(block)).for_each(ask),
+            false => {}
         }
         let arguments = (params.len() - first_param) * loops.predecessors.of(block).len();
-        self.budget = self.budget.checked_sub(steps + scanned + arguments)?;
+        self.budget = self.budget.checked_sub(steps + arguments)?;
 
         let mut environment = previous.unwrap_or_default();
         for index in first_param..self.params.len() {

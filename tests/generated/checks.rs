@@ -16,33 +16,50 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// One way to compile, with every verifier on. It prints as the command line's flags.
 pub struct Build {
     pub level: OptLevel,
+    pub optimize: bool,
     pub model: RelocationModel,
     pub disabled: Vec<String>,
 }
 
 impl Build {
-    /// Both levels with and without folding, then `-O2` without the optimisations whose bits are set.
-    /// Every other one is position-independent, and the top bit says which.
+    /// Both levels, the optimiser, both levels without folding, and then `-O2` without the optimisations whose
+    /// bits are set, with and without the optimiser. Every other one is position-independent, as the top bit says.
     pub fn all(switches: u32) -> Vec<Self> {
         let some = testing::optimizations().enumerate().filter(|(bit, _)| switches.rotate_right(*bit as u32) & 1 != 0);
-        let (no_fold, some) = (vec!["fold".to_owned()], some.map(|(_, name)| name).collect());
+        let (no_fold, some) = (vec!["fold".to_owned()], some.map(|(_, name)| name).collect::<Vec<_>>());
         let (o0, o2) = (OptLevel::O0, OptLevel::O2);
-        let builds = [(o0, vec![]), (o2, vec![]), (o0, no_fold.clone()), (o2, no_fold), (o2, some)];
+        let builds = [
+            (o0, false, vec![]),
+            (o2, false, vec![]),
+            (o2, true, vec![]),
+            (o0, false, no_fold.clone()),
+            (o2, false, no_fold),
+            (o2, false, some.clone()),
+            (o2, true, some),
+        ];
         let models = [RelocationModel::Static, RelocationModel::Pic].into_iter().cycle().skip(switches as usize >> 31);
-        builds.into_iter().zip(models).map(|((level, disabled), model)| Self { level, model, disabled }).collect()
+        builds
+            .into_iter()
+            .zip(models)
+            .map(|((level, optimize, disabled), model)| Self { level, optimize, model, disabled })
+            .collect()
+    }
+
+    fn options(&self) -> Options {
+        let options =
+            Options::new().opt_level(self.level).optimize(self.optimize).relocation_model(self.model).threads(1);
+        testing::verifying(options, &self.disabled)
     }
 
     pub fn compile(&self, text: &str, file_type: FileType) -> Result<Vec<u8>, Finding> {
-        let options = Options::new().opt_level(self.level).relocation_model(self.model).file_type(file_type).threads(1);
-        let options = testing::verifying(options, &self.disabled);
-        icefold::compile(text, &options).map_err(|error| Finding::new(text, self, error))
+        icefold::compile(text, &self.options().file_type(file_type)).map_err(|error| Finding::new(text, self, error))
     }
 }
 
 impl fmt::Display for Build {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let model = if self.model == RelocationModel::Pic { " -relocation-model=pic" } else { "" };
-        write!(out, "-{:?} --verify-each{model}", self.level)?;
+        write!(out, "-{:?}{} --verify-each{model}", self.level, if self.optimize { " --optimize" } else { "" })?;
         self.disabled.iter().try_for_each(|name| write!(out, " --disable={name}"))
     }
 }
@@ -114,4 +131,13 @@ pub fn native(program: &Program, builds: &[Build], folder: &Path) -> Result<(), 
             .map_err(|what| Finding::new(&text, format_args!("{build} -filetype=exe"), what))?;
     }
     Ok(())
+}
+
+/// The interpreter's answer is the same after each pass of the optimiser.
+pub fn after_each_pass(program: &Program, builds: &[Build], _: &Path) -> Result<(), Finding> {
+    let text = program.with_main(None);
+    let check = |build: &Build| {
+        testing::check_optimizer(&text, &build.options()).map_err(|error| Finding::new(&text, build, error))
+    };
+    builds.iter().filter(|build| build.optimize).try_for_each(check)
 }

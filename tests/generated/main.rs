@@ -37,6 +37,8 @@ const PROPERTIES: &[Property] = &[
         features: SCALARS, cases: 40, check: checks::native },
     Property { name: "all_types_run_as_interpreted", requires: &["native"],
         features: SELF_CONTAINED, cases: 20, check: checks::native },
+    Property { name: "each_optimizer_pass_keeps_the_answer", requires: &[],
+        features: Features::I64.union(Features::INTRINSICS).union(Features::AGGREGATES), cases: 10, check: checks::after_each_pass },
     Property { name: "printing_and_parsing_round_trip", requires: &[],
         features: Features::all(), cases: 20, check: round_trip },
     Property { name: "library_calls_run_as_interpreted", requires: &["libc"],

@@ -3,6 +3,7 @@
 //!
 //! The fuzz targets include this folder too.
 
+mod aliasing;
 mod body;
 mod calls;
 mod choices;
@@ -77,6 +78,9 @@ const STATEMENTS: &[(u32, Features, Statement)] = &[
     (2, Features::empty(), Generator::declare_buffer),
     (3, Features::empty(), Generator::end_buffer),
     (2, Features::empty(), Generator::freeze_poison),
+    (5, Features::empty(), Generator::copy_to_buffer),
+    (3, Features::empty(), Generator::rename_buffer),
+    (4, Features::empty(), Generator::lend_memory),
     (3, Features::INTRINSICS, Generator::copy_or_fill),
     (6, Features::ATOMICS, Generator::atomic),
     (3, Features::empty(), Generator::observe_any),
@@ -137,7 +141,7 @@ impl Program {
         for (index, (declaration, definition)) in self.functions.iter().enumerate() {
             text += if defines(index) { definition } else { declaration };
         }
-        text + &memory::globals()
+        text + &memory::globals() + aliasing::ROUTINES
     }
 
     /// The whole module, whose `main` returns how the checksum differs from `expected`: 0 or 1. With

@@ -1,0 +1,27 @@
+; A short loop with a constant number of trips is unrolled in full.
+; RUN: icefold --optimize --verify-each --print-after=tail-calls -filetype=null %s 2>&1 | FileCheck %s
+; RUN: icefold --optimize --disable=loop-unrolling --print-after=tail-calls -filetype=null %s 2>&1 | FileCheck %s --check-prefix=OFF
+
+; OFF: phi
+
+; CHECK-NOT: {{phi|br }}
+; CHECK: store
+; CHECK: store
+; CHECK: store
+; CHECK-NEXT: ret
+define void @f(ptr noalias %to, ptr %from, i32 %n) {
+entry:
+  br label %test
+test:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %more = icmp slt i32 %i, 3
+  br i1 %more, label %body, label %done
+body:
+  %value = load i32, ptr %from
+  %element = getelementptr i32, ptr %to, i32 %i
+  store i32 %value, ptr %element
+  %next = add nsw i32 %i, 1
+  br label %test
+done:
+  ret void
+}
