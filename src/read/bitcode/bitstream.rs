@@ -58,6 +58,8 @@ enum Tail {
     None,
     Array(BitField),
     Blob,
+    /// No record can have this layout. Zig defines such, and never uses them.
+    Invalid,
 }
 
 /// The abbreviations that every block of some kind starts with.
@@ -196,6 +198,7 @@ impl BitReader<'_> {
         numbers.extend(abbreviation.fields.iter().map(|&field| self.read(field)));
         match abbreviation.tail {
             Tail::None => {}
+            Tail::Invalid => return None,
             Tail::Array(element) => self.array(element, numbers)?,
             Tail::Blob => {
                 let len = self.count(8)?;
@@ -212,20 +215,19 @@ impl BitReader<'_> {
     }
 
     fn abbreviation(&mut self) -> Option<Abbreviation> {
-        let mut left = Some(self.read(BitField::variable(5))).filter(|&count| count <= MOST_FIELDS)?;
-        let (mut fields, mut tail) = (Vec::new(), Tail::None);
-        while left > 0 {
-            left -= 1;
-            match self.field()? {
-                Ok(field) => fields.push(field),
-                Err(3) if left == 1 => {
-                    (tail, left) = (Tail::Array(self.field()?.ok().filter(|element| element.width > 0)?), 0);
-                }
-                Err(5) if left == 0 => tail = Tail::Blob,
-                Err(_) => return None,
-            }
-        }
-        let (&code, fields) = fields.split_first().filter(|_| self.next <= self.end)?;
+        const ARRAY: u64 = 3;
+        const BLOB: u64 = 5;
+        let count = Some(self.read(BitField::variable(5))).filter(|&count| count <= MOST_FIELDS)?;
+        let parts = (0..count).map(|_| self.field()).collect::<Option<Vec<_>>>().filter(|_| self.next <= self.end)?;
+        let fields: Vec<BitField> = parts.iter().map_while(|part| part.ok()).collect();
+        let tail = match parts[fields.len()..] {
+            _ if fields.is_empty() => Tail::Invalid,
+            [] => Tail::None,
+            [Err(ARRAY), Ok(element)] if element.width > 0 => Tail::Array(element),
+            [Err(BLOB)] => Tail::Blob,
+            _ => Tail::Invalid,
+        };
+        let (&code, fields) = fields.split_first().unwrap_or((&BitField::VBR6, &[]));
         let has_char6 = fields.iter().any(|field| field.is_char6) || matches!(tail, Tail::Array(it) if it.is_char6);
         Some(Abbreviation { code, fields: fields.into(), has_char6, tail })
     }

@@ -23,10 +23,10 @@ pub enum ConstantForm {
     Wide(Span<u32>),
     /// An array or vector of numbers, each in as many bytes as it takes.
     Packed(Span<u8>),
+    /// A vector with one number in every lane, by its lowest words.
+    Splat(Span<u32>),
     /// The rest hold the numbers of other constants.
     Members(Span<u32>),
-    /// A vector with one scalar in every lane.
-    Splat(Bits),
     Address {
         source: Type,
         operands: Span<u32>,
@@ -39,6 +39,8 @@ pub enum ConstantForm {
         block: u32,
     },
     Asm(u32),
+    /// Its type, which has this number, is a fault where it is used.
+    Refused(u32),
 }
 
 /// The constants of the module, which begin with its globals, or those of one function.
@@ -74,14 +76,17 @@ impl Constants {
         table: &TypeTable,
         types: &Types,
     ) -> Result<()> {
-        let mut ty = Type::I32;
+        let (mut ty, mut refused) = (Type::I32, None);
         while let Some(code) = cursor.next_record(record)? {
             let mut fields = Fields { rest: &record.numbers, pos: stream.pos_of(record.bit) };
             let form = match code {
                 constant::SET_TYPE => {
-                    ty = table.any(fields.next()?, fields.pos)?;
+                    let number = fields.next()?;
+                    (ty, refused) =
+                        table.any(number, fields.pos).map_or((Type::VOID, Some(id(number))), |ty| (ty, None));
                     continue;
                 }
+                _ if let Some(number) = refused => ConstantForm::Refused(number),
                 constant::INTEGER if ty.is_int() && ty.bits() <= 64 => scalar(signed(fields.next()?) as u64, ty),
                 _ => self.form(code, ty, fields, table, types)?,
             };
@@ -109,17 +114,17 @@ impl Constants {
             constant::INTEGER | constant::BYTE if is_number => {
                 let number = signed(fields.next()?);
                 let sign = std::iter::repeat_n((number >> 63) as u64, ty.bits() as usize / 64);
-                self.number(ty, [number as u64].into_iter().chain(sign), fields.pos)?
+                self.number(ty, [number as u64].into_iter().chain(sign))
             }
             constant::WIDE_INTEGER | constant::WIDE_BYTE if is_number => {
-                self.number(ty, fields.rest.iter().map(|&word| signed(word) as u64), fields.pos)?
+                self.number(ty, fields.rest.iter().map(|&word| signed(word) as u64))
             }
             // The exponent and most of the significand come first.
-            constant::FLOAT if ty == Type::F80 => {
+            constant::FLOAT if is_number && ty.lane() == Type::F80 => {
                 let [high, low] = fields.take()?;
-                self.number(ty, [high << 16 | low & 0xffff, high >> 48].into_iter(), fields.pos)?
+                self.number(ty, [high << 16 | low & 0xffff, high >> 48].into_iter())
             }
-            constant::FLOAT if is_number => self.number(ty, fields.rest.iter().copied(), fields.pos)?,
+            constant::FLOAT if is_number => self.number(ty, fields.rest.iter().copied()),
             constant::AGGREGATE if member_count(ty, types) == Some(fields.rest.len() as u64) => {
                 Members(self.ids(fields.rest.iter().copied()))
             }
@@ -166,14 +171,12 @@ impl Constants {
     }
 
     /// From its lowest 64-bit words.
-    fn number(&mut self, ty: Type, mut words: impl Iterator<Item = u64>, pos: Pos) -> Result<ConstantForm> {
-        if ty.bits() <= 64 {
-            let bits = words.next().unwrap_or(0);
-            return Ok(if ty.is_vector() { ConstantForm::Splat(Bits::new(bits)) } else { scalar(bits, ty) });
-        } else if ty.is_vector() {
-            return Err(Fault::at(pos, "a splat constant with lanes of more than 64 bits is not supported"));
+    fn number(&mut self, ty: Type, mut words: impl Iterator<Item = u64>) -> ConstantForm {
+        if ty.bits() <= 64 && !ty.is_vector() {
+            return scalar(words.next().unwrap_or(0), ty);
         }
-        Ok(ConstantForm::Wide(self.words.collect(words.flat_map(|word| [word as u32, (word >> 32) as u32]))))
+        let words = self.words.collect(words.flat_map(|word| [word as u32, (word >> 32) as u32]));
+        if ty.is_vector() { ConstantForm::Splat(words) } else { ConstantForm::Wide(words) }
     }
 
     fn packed(&mut self, code: u64, ty: Type, fields: Fields, types: &Types) -> Result<ConstantForm> {

@@ -101,7 +101,11 @@ impl<'r> Fields<'r> {
 
     #[inline(always)]
     pub fn cast_flags(&mut self, op: CastOp) -> Flags {
-        flags(self.optional(), cast_flags(op))
+        match self.optional() {
+            // It alone has flags of both kinds.
+            bits if op == CastOp::UiToFp => flags(bits & 1, Flags::NNEG) | fast_math(bits >> 1),
+            bits => flags(bits, cast_flags(op)),
+        }
     }
 
     #[inline(always)]

@@ -72,9 +72,9 @@ impl<'a> BitcodeIndex<'a> {
             globals.add_label(function, pos);
         }
         let mut faults = FirstFault::default();
-        let prototypes = globals.install(module, &mut faults);
+        let mut prototypes = globals.install(module, &mut faults);
         faults.take()?;
-        index.attach_to_globals(module)?;
+        index.attach_to_globals(module, &mut prototypes)?;
         construct::read_module_flags(module, &[&index])?;
         Ok((index, prototypes))
     }

@@ -13,8 +13,9 @@ use super::fields::{Fields, characters, entry};
 use super::index::{BitcodeIndex, EncodedBody};
 use super::outline::FileOutline;
 use crate::attributes;
+use crate::construct::Prototypes;
 use crate::ir::metadata::{MdKey, MdKind, MdNode, MdValue, Metadata, NodeId, SourceLocation};
-use crate::ir::{CastOp, GlobalKind, Module, Op, Pos, Result, limits};
+use crate::ir::{CastOp, Module, Op, Pos, Result, limits};
 
 #[derive(Clone, Copy)]
 enum NodeItem {
@@ -188,8 +189,8 @@ impl<'a> BitcodeIndex<'a> {
         MdValue::Null
     }
 
-    /// Reads what is attached to variables and declarations.
-    pub(super) fn attach_to_globals(&self, module: &mut Module) -> Result<()> {
+    /// Reads what is attached to variables and declarations. Zig puts what definitions have here too.
+    pub(super) fn attach_to_globals(&self, module: &mut Module, prototypes: &mut Prototypes) -> Result<()> {
         let Some(table) = &self.metadata else { return Ok(()) };
         let mut record = Record::default();
         for &bit in &table.attachments {
@@ -199,8 +200,10 @@ impl<'a> BitcodeIndex<'a> {
             for &[kind, node] in fields.rest.as_chunks().0 {
                 let (kind, node) = (self.kind(kind, fields.pos)?, self.module_scope().id(node, fields.pos)?);
                 attributes::metadata_kind(module, kind, fields.pos)?;
-                if kind == b"dbg" && matches!(module[global].kind, GlobalKind::Variable { .. }) {
-                    module.debug_variables.push((global, node));
+                match (kind, &mut prototypes.by_global[global]) {
+                    (b"dbg", Some(prototype)) => prototype.subprogram = Some(node),
+                    (b"dbg", None) => module.debug_variables.push((global, node)),
+                    _ => {}
                 }
             }
         }

@@ -78,12 +78,15 @@ impl Decoder<'_, '_> {
         let table = if id < self.constants.first { &self.index.constants } else { &self.constants };
         let (EncodedConstant { ty, form }, b) = (self.look_up(id)?.0, &mut self.b);
         let pos = b.origin;
+        if let ConstantForm::Refused(number) = form {
+            self.index.types.any(number.into(), pos)?;
+        }
         verify::value_type(b.types, ty, pos)?;
         let value = match form {
             ConstantForm::Leaf(op) => return Ok(b.leaf(op, ty)),
             ConstantForm::Wide(words) => return Ok(b.f.wide_constant(ty, &table.words[words])),
-            ConstantForm::Splat(bits) => {
-                let lane = b.f.constant(ty.lane(), bits.get());
+            ConstantForm::Splat(words) => {
+                let lane = b.f.wide_constant(ty.lane(), &table.words[words]);
                 return b.splat(lane, ty.lanes());
             }
             ConstantForm::Packed(bytes) => {
@@ -110,6 +113,7 @@ impl Decoder<'_, '_> {
             ConstantForm::Address { source, .. } => b.address(source, operands).map(|it| b.fold_constant(it))?,
             ConstantForm::Operation(op, _) => b.emit(op, ty, operands).map(|it| b.fold_constant(it))?,
             ConstantForm::Intrinsic(_) => return Err(Fault::at(pos, "an intrinsic has no address")),
+            ConstantForm::Refused(_) => unreachable!("its type is a fault"),
             ConstantForm::Asm(_) => return Err(Fault::at(pos, "inline assembly can only be called")),
         };
         b.expect_type(b.f.ty(value), ty, pos).map(|()| value)
