@@ -113,8 +113,8 @@ impl<'a> Stream<'a> {
         self.cursor(Subblock { id: 0, width: 2, start: byte as u32, end: self.bytes.len() as u32 }, None)
     }
 
-    pub fn enter(self, block: Subblock, info: &BlockInfo) -> Cursor<'a> {
-        self.cursor(block, usize::try_from(block.id).ok().and_then(|id| info.0.get(id)).cloned())
+    pub fn enter(self, block: Subblock, info: Option<&BlockInfo>) -> Cursor<'a> {
+        self.cursor(block, usize::try_from(block.id).ok().and_then(|id| info?.0.get(id)).cloned())
     }
 
     fn cursor(self, block: Subblock, shared: Option<Arc<[Abbreviation]>>) -> Cursor<'a> {

@@ -14,7 +14,8 @@ const OLDEST_LLVM: u32 = 14;
 #[derive(Default)]
 pub struct FileOutline<'a> {
     pub stream: Stream<'a>,
-    pub info: BlockInfo,
+    /// Each after where it stands. It holds for the blocks from there to the next.
+    infos: Vec<(Pos, BlockInfo)>,
     /// Holds the names of globals and comdats.
     pub names: &'a [u8],
     /// The blocks in the module, in order.
@@ -57,7 +58,9 @@ impl<'a> FileOutline<'a> {
         let (mut cursor, mut record) = (self.enter(found), Record::default());
         loop {
             match cursor.next(&mut record)? {
-                StreamEntry::Block(inner) if inner.id == block::INFO => self.info = self.enter(inner).block_info()?,
+                StreamEntry::Block(inner) if inner.id == block::INFO => {
+                    self.infos.push((cursor.pos(), self.enter(inner).block_info()?))
+                }
                 StreamEntry::Block(inner) => self.blocks.push(inner),
                 StreamEntry::Record(module::VERSION) if record.numbers != [2] => {
                     return Err(Fault::at(cursor.pos(), "this version of bitcode is not that of LLVM 14 to 23"));
@@ -73,7 +76,8 @@ impl<'a> FileOutline<'a> {
     }
 
     pub fn enter(&self, found: Subblock) -> Cursor<'a> {
-        self.stream.enter(found, &self.info)
+        let earlier = self.infos.partition_point(|&(pos, _)| pos <= self.stream.span_of(found).start);
+        self.stream.enter(found, self.infos[..earlier].last().map(|(_, info)| info))
     }
 
     pub fn blocks(&self, id: u64) -> impl Iterator<Item = Subblock> {
