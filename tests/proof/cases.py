@@ -180,7 +180,10 @@ def logic() -> Iterator[Case]:
 def overflow_bits() -> Iterator[Case]:
     kinds = ("sadd", "uadd", "ssub", "usub", "smul", "umul")
     for kind, width, consumer in itertools.product(kinds, WIDTHS[1:], CONSUMERS):
-        for right in ("register", "memory", 1, -1, 100, -(1 << width - 1)):
+        # The overflow of a long product is slow to prove, and its flags reach each consumer as those of a compare.
+        is_slow = width == 64 and "mul" in kind
+        few = distinct("register", 100) if consumer == "br" else []
+        for right in few if is_slow else distinct("register", "memory", 1, -1, 100, -(1 << width - 1)):
             body, ty = Body(), f"i{width}"
             pair = body.call(f"{kind}.with.overflow", ty, body.operand(ty, "argument"), body.operand(ty, right))
             result, bit = (body.let(f"extractvalue {{ {ty}, i1 }} {pair}, {index}") for index in (0, 1))

@@ -31,6 +31,7 @@ class Translation:
         self.names: dict[str, str] = {}
         self.numbers: dict[Term, Number] = {}
         self.quotients: dict[tuple[str, int], Number] = {}
+        self.multiplied: list[Number] = []
         self.truths: dict[Term, str] = {}
 
     def define(self, sort: str, text: str) -> str:
@@ -78,10 +79,20 @@ class Translation:
         result = self.sum(a, -size, periods)
         return Number(result.name, max(result.least, start), min(result.most, start + size - 1))
 
+    def small(self, term: Term) -> Number:
+        """Sums of such numbers carry little, which keeps the words of a long product tied to each other."""
+        a = self.numbers[term]
+        return a if (a.most - a.least) >> term.width < FEW else self.reduced(term)
+
+    def product(self, a: Number, b: Number) -> Number:
+        product = self.unknown(a.most * b.most)
+        self.lines.append(f"(assert (= (= {product.name} 0) (or (= {a.name} 0) (= {b.name} 0))))")
+        return product
+
     def compare_quotients(self) -> None:
         """Asserts what is always true, but makes the solver ask whether two quotients are equal, or opposite."""
         for (_, divisor), a in self.quotients.items():
-            for b in self.quotients.values() if divisor & (divisor - 1) else ():
+            for b in dict.fromkeys([*self.quotients.values(), *self.multiplied]) if divisor & (divisor - 1) else ():
                 size = max(a.most, 1)
                 if a is not b and size // 2 <= b.most <= 2 * size + 1:
                     others = (b.name, f"(- (- 1) {b.name})") if b.least < 0 else (b.name,)
@@ -109,13 +120,14 @@ class Translation:
                 text = f"(ite {self.truths[condition]} {yes.name} {no.name})"
                 return self.number(text, min(yes.least, no.least), max(yes.most, no.most))
             case "bvadd" | "bvsub", (a, b):
-                return self.sum(numbers[a], 1 if term.op == "bvadd" else -1, numbers[b])
+                return self.sum(self.small(a), 1 if term.op == "bvadd" else -1, self.small(b))
             case "bvnot", (a,):
                 return self.sum(Number("(- 1)", -1, -1), -1, numbers[a])
             case "bvmul", (a, b) if b.number is not None:
+                self.multiplied.append(numbers[a])
                 return self.sum(zero, numbers[b].least, numbers[a])
             case "bvmul", (a, b):
-                return self.unknown(min(self.reduced(a).most * self.reduced(b).most, t.mask(term.width)))
+                return self.product(self.reduced(a), self.reduced(b))
             case "bvudiv" | "bvurem", (a, b) if b.number:
                 quotient = self.quotient(self.reduced(a), b.number)
                 rest = self.sum(self.reduced(a), -b.number, quotient)

@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+import audit
 import cases
 import planted
 import pressure
@@ -25,7 +26,7 @@ import ir
 
 ROOT = Path(__file__).resolve().parents[2]
 FAMILIES = {**cases.FAMILIES, "pressure": pressure.functions}
-PARTS = [*FAMILIES, "rules", "planted"]
+PARTS = [*FAMILIES, "rules", "planted", "audit"]
 MOST_UNPROVED = 0.02
 BATCH = 20
 QUICK_SHARE = 0.03
@@ -41,7 +42,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--match", default="", help="only the cases whose names hold this regular expression")
     parser.add_argument("--quick", dest="share", action="store_const", const=QUICK_SHARE, default=1.0, help="a sample")
     parser.add_argument("--share", type=float, help="a sample of this share of each part")
-    parser.add_argument("--timeout", type=float, default=10.0, help="seconds for each solver on each question")
+    parser.add_argument("--timeout", type=float, default=9.0, help="seconds of processor time for each case")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
     if unknown := set(options.only) - set(PARTS):
@@ -89,6 +90,10 @@ def main() -> int:
         print(
             *(f"missed: {name}" for name in missed), f"planted: {count - len(missed)} of {count} faults found", sep="\n"
         )
+    if "audit" in parts:
+        wrong = audit.failures(options.timeout)
+        print(*wrong, f"audit: {audit.EXPRESSIONS - len(wrong)} of {audit.EXPRESSIONS} expressions agree", sep="\n")
+        missed += wrong
     print(summary(totals))
     return int(bool(missed or totals[Verdict.REFUTED]) or totals[Verdict.UNPROVED] > MOST_UNPROVED * totals.total())
 

@@ -26,7 +26,8 @@ class Memory:
     def byte(self, address: Term) -> Value:
         value = defined(initial_byte(address))
         for path, target, stored in self.stores:
-            value = select(defined(t.as_bits(t.both(path, t.equal(target, address)), 1)), stored, value)
+            if (is_same := t.equal(target, address)).number != 0:
+                value = select(defined(t.as_bits(t.both(path, is_same), 1)), stored, value)
         return value
 
     def load(self, path: Term, address: Term, size: int) -> Value:
@@ -41,4 +42,6 @@ class Memory:
             self.stores.append((path, each, Value(t.extract(value.bits, 8 * index, 8), value.poison)))
 
     def has_accessed(self, address: Term) -> Term:
+        if (t.truth(True), address) in self.accesses:
+            return t.truth(True)
         return t.either(*(t.both(path, t.equal(each, address)) for path, each in self.accesses))

@@ -59,6 +59,8 @@ def pass_arguments(function: ir.Function, state: State, address: int) -> tuple[l
     """Bits above an argument's width hold anything. Also gives the address after the last."""
     arguments = []
     for type_name, name in function.params:
+        if type_name == "i128":
+            address += -address % 16
         width, start = ir.width_of(type_name), address
         for index in range(-(-width // 32)):
             word = t.variable(f"{name}.{index}", 32)

@@ -123,21 +123,28 @@ def attempts(goal: Term) -> list[tuple[Encoding, Solver]]:
     return [*plans, (smtlib.script, ask_z3 if any(term.width == -79 for term in terms) else ask_bitwuzla)]
 
 
-_proved: set[str] = set()
+# Builds often differ only in ways that the terms do not show.
+_settled: dict[str, Answer] = {}
 
 
 def decide(goal: Term, shown: list[Term], seconds: float) -> Answer:
     """Proves that the goal is never true, or gives the values of `shown` in a case where it is."""
-    if goal.number == 0 or (key := smtlib.script(goal, [])[0]) in _proved:
-        return Answer(Verdict.PROVED)
+    key = smtlib.script(goal, [])[0]
+    found = Answer(Verdict.PROVED) if goal.number == 0 else _settled.get(key) or search(goal, shown, seconds)
+    if found.verdict is not Verdict.REFUTED:
+        _settled[key] = found
+    return found
+
+
+def search(goal: Term, shown: list[Term], seconds: float) -> Answer:
     plans = attempts(goal)
     exact = plans[-1][1]
     inputs = [term for term in smtlib.subterms([goal]) if term.op.startswith("|") and term.width > 0]
-    for limit in (min(FIRST_ROUND_SECONDS, seconds), seconds) if len(plans) > 1 else (seconds,):
+    # A short round finds what is easy for any of them. Then they share the time.
+    for limit in (FIRST_ROUND_SECONDS, None) if len(plans) > 1 else (None,):
         for plan in list(plans):
-            found = plan[1](*plan[0](goal, inputs), limit)
+            found = plan[1](*plan[0](goal, inputs), limit or seconds / len(plans))
             if found.verdict is Verdict.PROVED:
-                _proved.add(key)
                 return found
             if found.verdict is Verdict.REFUTED:
                 pinned = (

@@ -116,15 +116,19 @@ def ite(condition: Term, yes: Term, no: Term) -> Term:
 
 
 def equal(a: Term, b: Term) -> Term:
+    (base, offset), (other_base, other_offset) = _offset(a), _offset(b)
+    if base is other_base:
+        return truth(offset == other_offset)
     a, b = _ordered(a, b)
-    if a is b or a.number is not None:
-        return truth(a is b)
+    if a.number is not None:
+        return truth(False)
     if b.number is not None and a.width == BOOL:
         return a if b.number else negate(a)
     if _is_choice(a) and (b.number is not None or _is_choice(b)):
         return _choose(a, lambda arm: equal(arm, b))
-    (base, offset), (other_base, other_offset) = _offset(a), _offset(b)
-    return truth(offset == other_offset) if base is other_base else make("=", BOOL, a, b)
+    if b.number == 0 and a.op in ("bvor", "bvxor"):
+        return equal(*a.args) if a.op == "bvxor" else both(*(equal(arg, b) for arg in a.args))
+    return make("=", BOOL, a, b)
 
 
 def is_set(a: Term) -> Term:
@@ -218,12 +222,14 @@ def logic(op: str, a: Term, b: Term) -> Term:
         return _choose(a, lambda arm: logic(op, arm, b))
     if _is_choice(b):
         return _choose(b, lambda arm: logic(op, a, arm))
-    # Halves that meet zeros or ones need no logic.
+    # Parts that meet zeros or ones need no logic, and the machine works in words.
     cut = 0
     if b.number is not None and ((b.number ^ b.number >> 1) & mask(width - 1)).bit_count() <= 2:
         cut = ((b.number ^ b.number >> 1) & mask(width - 1)).bit_length()
     elif a.op == b.op == "concat" and any(part.number == 0 for part in a.args + b.args):
         cut = a.args[1].width
+    elif width > 32:
+        cut = 32
     if cut:
         upper = logic(op, extract(a, cut, width - cut), extract(b, cut, width - cut))
         return concat(upper, logic(op, extract(a, 0, cut), extract(b, 0, cut)))
@@ -314,6 +320,8 @@ def _product(a: Term, b: Term) -> Term:
 
 def divide(a: Term, b: Term, is_signed: bool) -> tuple[Term, Term]:
     """The quotient, rounded toward zero, and the remainder. Division by zero gives anything."""
+    if not is_signed and a.number is not None and b.number:
+        return const(a.number // b.number, a.width), const(a.number % b.number, a.width)
     if not is_signed:
         # The x86 divides two words by one, so narrower divisions are widened to look the same.
         wide = max(a.width, 64) if b.number is None else a.width
