@@ -1,6 +1,7 @@
 """Tools that cannot be installed beside the system's: each is unpacked from Debian's packages into the cache."""
 
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -35,11 +36,11 @@ def unpacked(name: str, label: str, suite: str, packages: Sequence[str]) -> Path
     return cached(CACHE / name, unpack) / "usr"
 
 
-def script(name: str, line: str) -> Path:
+def script(name: str, line: str, before: str = "") -> Path:
     """A command on PATH that runs the line with its arguments."""
     path = CACHE / "bin" / name
     path.parent.mkdir(exist_ok=True)
-    path.write_text(f'#!/bin/sh\nexec {line} "$@"\n')
+    path.write_text(f'#!/bin/sh\n{before}exec {line} "$@"\n')
     path.chmod(0o755)
     os.environ["PATH"] = f"{path.parent}:{os.environ['PATH']}"
     return path
@@ -102,4 +103,7 @@ def wine() -> tuple[Arg, ...]:
     services: list[list[Arg]] = [[tools / "wineserver32", "-p120"], [tools / "wine", "wineboot"]]
     for words in services:
         subprocess.run([*start, *words], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    # The lit tests use this command, which starts the services again if they have ended.
+    again = " && ".join(f"{shlex.join(map(str, [*start, *words]))} </dev/null >/dev/null 2>&1" for words in services)
+    script("wine-i686", shlex.join(map(str, [*start, tools / "wine"])), before=f"{again}\n")
     return (*start, tools / "wine")

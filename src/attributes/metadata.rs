@@ -10,9 +10,10 @@ pub(super) static METADATA_KINDS: Rows<()> = Rows::new(&[
     elsewhere("prof", "the reader, for the weights of branches"),
     elsewhere("tbaa", "the reader, for alias analysis"),
     elsewhere("associated", "the choice of a section"),
+    elsewhere("absolute_symbol", "the way that code reaches a symbol"),
+    elsewhere("func_sanitize", "the words before a function"),
     elsewhere("exclude", "the choice of a section"),
     // Nothing to do.
-    harmless("absolute_symbol", PROMISE),
     harmless("alias.scope", PROMISE),
     harmless("align", PROMISE),
     harmless("call_target", PROMISE),
@@ -71,7 +72,6 @@ pub(super) static METADATA_KINDS: Rows<()> = Rows::new(&[
     harmless("rename", OTHER_TARGET),
     // Not implemented.
     refused("elf_section_properties"),
-    refused("func_sanitize"),
     refused("kcfi_type"),
     refused("pcsections"),
 ]);

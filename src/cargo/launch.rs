@@ -1,7 +1,6 @@
 //! The command as a user calls it: sets the scene, and becomes cargo.
 
 use std::ffi::OsString;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs, io};
@@ -153,7 +152,7 @@ fn usual_folder(flags: &[OsString]) -> Result<Result<PathBuf, ExitCode>, String>
 fn forget_if_stale(built: &Path) -> io::Result<()> {
     let program = fs::metadata(env::current_exe()?)?;
     let settings = [FLAGS_VARIABLE, CHOICE_VARIABLE].map(|name| variable(name).unwrap_or_default());
-    let stamp = format!("{} {}.{} {settings:?}\n", program.size(), program.mtime(), program.mtime_nsec());
+    let stamp = format!("{} {:?} {settings:?}\n", program.len(), program.modified()?);
     let file = built.with_added_extension("stamp");
     match fs::read_to_string(&file) {
         Ok(older) if older == stamp => return Ok(()),

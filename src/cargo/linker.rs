@@ -2,7 +2,6 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -36,7 +35,7 @@ pub fn instructions(linker: &str, plan: &Plan) -> impl Iterator<Item = String> {
 }
 
 pub fn is_instruction(word: &OsStr) -> bool {
-    word.as_bytes().starts_with(PREFIX.as_bytes())
+    word.as_encoded_bytes().starts_with(PREFIX.as_bytes())
 }
 
 /// Takes our own words out, and those that are meant for LLVM's linker plug-in.
@@ -99,7 +98,8 @@ pub fn run(mut words: Vec<OsString>) -> Result<ExitCode, Diagnostic> {
 }
 
 fn may_hold_bitcode(word: &OsStr) -> bool {
-    !word.as_bytes().starts_with(b"-") && Path::new(word).extension().is_some_and(|it| it == "o" || it == "rlib")
+    !word.as_encoded_bytes().starts_with(b"-")
+        && Path::new(word).extension().is_some_and(|it| it == "o" || it == "rlib")
 }
 
 fn link(linker: &str, line: &[OsString], scratch: &Path) -> Result<ExitCode, Diagnostic> {
@@ -126,8 +126,9 @@ fn link(linker: &str, line: &[OsString], scratch: &Path) -> Result<ExitCode, Dia
 }
 
 fn response_file(line: &[OsString], scratch: &Path) -> Result<PathBuf, String> {
-    let escaped =
-        |word: &OsString| word.as_bytes().iter().flat_map(|&byte| [b'\\', byte]).chain([b'\n']).collect::<Vec<_>>();
+    let escaped = |word: &OsString| {
+        word.as_encoded_bytes().iter().flat_map(|&byte| [b'\\', byte]).chain([b'\n']).collect::<Vec<_>>()
+    };
     let path = scratch.join("arguments");
     files::write(&path, &line.iter().flat_map(escaped).collect::<Vec<_>>(), false).map(|()| path)
 }

@@ -15,12 +15,12 @@ mod wrapper;
 use std::env;
 use std::ffi::OsString;
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use crate::cc::response_files;
 use crate::cli::diagnostic::{self, cause};
+use crate::cli::files::host;
 
 /// Set for cargo, and so for all that it starts. They hold the user's own wrapper and rustdoc.
 const WRAPPER_VARIABLE: &str = "ICEFOLD_RUSTC_WRAPPER";
@@ -64,7 +64,7 @@ fn cannot_run(command: &Command, error: &io::Error) -> String {
 
 /// Replaces this process, and returns only with the reason that it could not.
 fn hand_over(command: &mut Command) -> String {
-    let error = command.exec();
+    let error = host::hand_over(command);
     cannot_run(command, &error)
 }
 

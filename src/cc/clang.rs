@@ -3,12 +3,12 @@
 use std::env;
 use std::ffi::OsString;
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output};
 
 use super::invocation::Invocation;
 use crate::cli::diagnostic::cause;
+use crate::cli::files::host;
 use crate::cli::interrupt;
 use crate::target::System;
 
@@ -87,7 +87,7 @@ impl Clang {
 
     /// Replaces this process, and returns only with the reason that it could not.
     pub fn take_over(&self, words: &[OsString]) -> String {
-        self.explain(&self.command().args(words).exec())
+        self.explain(&host::hand_over(self.command().args(words)))
     }
 
     fn explain(&self, error: &io::Error) -> String {

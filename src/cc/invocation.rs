@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use crate::cli::files::host;
 use crate::cli::target::among;
 
 /// Flags whose value is the next word, which must not be taken for an input or another flag.
@@ -74,7 +74,7 @@ impl Invocation {
         while let Some(word) = words.next() {
             let name = &*word.to_string_lossy();
             let mut next = || words.next().ok_or_else(|| format!("a value must follow '{name}'"));
-            let after = |length: usize| OsStr::from_bytes(&word.as_bytes()[length..]).to_owned();
+            let after = |length: usize| host::os_string(&word.as_encoded_bytes()[length..]);
             match name {
                 "" => {}
                 _ if only_inputs || name == "-" || !name.starts_with('-') => {
@@ -151,16 +151,16 @@ impl Invocation {
 
     /// What GCC would give its assembler, less the flags that ask for debug information or a listing.
     pub fn assembler_flags(&self) -> impl Iterator<Item = OsString> {
-        let passed = self.flag_groups().flat_map(|words| match (words[0].as_bytes(), &words[1..]) {
+        let passed = self.flag_groups().flat_map(|words| match (words[0].as_encoded_bytes(), &words[1..]) {
             (b"-Xassembler", value) => value.to_vec(),
             ([b'-', b'W', b'a', b',', list @ ..], _) => {
-                list.split(|&byte| byte == b',').map(|flag| OsStr::from_bytes(flag).to_owned()).collect()
+                list.split(|&byte| byte == b',').map(|flag| host::os_string(flag)).collect()
             }
             (b"-I-", _) => Vec::new(),
             ([b'-', b'I', ..], _) => words.to_vec(),
             _ => Vec::new(),
         });
-        passed.filter(|flag| !matches!(flag.as_bytes(), [b'-', b'g' | b'a', ..] | [b'-', b'-', b'g', ..]))
+        passed.filter(|flag| !matches!(flag.as_encoded_bytes(), [b'-', b'g' | b'a', ..] | [b'-', b'-', b'g', ..]))
     }
 
     pub fn output_words(&self) -> impl Iterator<Item = &OsStr> {
@@ -187,7 +187,8 @@ impl Input {
 
     /// Its path, in a form that is not taken for a flag.
     pub fn operand(&self) -> PathBuf {
-        let looks_like_flag = self.path.as_os_str().as_bytes().starts_with(b"-") && self.path.as_os_str() != "-";
+        let looks_like_flag =
+            self.path.as_os_str().as_encoded_bytes().starts_with(b"-") && self.path.as_os_str() != "-";
         if looks_like_flag { Path::new(".").join(&self.path) } else { self.path.clone() }
     }
 

@@ -1,9 +1,9 @@
 //! `@file` arguments, split into words by GCC's rules.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
+use crate::cli::files::host;
 use crate::driver::decode;
 
 const MAX_DEPTH: usize = 32;
@@ -13,7 +13,7 @@ pub fn expand(words: &[OsString]) -> Result<Vec<OsString>, String> {
     let mut pending: Vec<(OsString, usize)> = words.iter().rev().map(|word| (word.clone(), 0)).collect();
     let mut expanded = Vec::new();
     while let Some((word, depth)) = pending.pop() {
-        match word.as_bytes().strip_prefix(b"@").and_then(|name| fs::read(OsStr::from_bytes(name)).ok()) {
+        match word.as_encoded_bytes().strip_prefix(b"@").and_then(|name| fs::read(host::os_string(name)).ok()) {
             Some(_) if depth == MAX_DEPTH => return Err(format!("response file '{}' includes itself", word.display())),
             Some(text) => pending.extend(split(&decode(&text)).into_iter().rev().map(|word| (word, depth + 1))),
             None => expanded.push(word),
@@ -34,7 +34,7 @@ fn split(text: &[u8]) -> Vec<OsString> {
             _ => word.get_or_insert_default().push(byte),
         }
     }
-    words.into_iter().chain(word).map(OsString::from_vec).collect()
+    words.into_iter().chain(word).map(host::os_string).collect()
 }
 
 #[cfg(test)]

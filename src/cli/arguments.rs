@@ -1,10 +1,10 @@
 //! Reads a command line as llc does: one dash or two, and `=value` or a separate value.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::diagnostic::WarningPolicy;
+use super::files::host;
 use super::flags::{self, Flag, Kind};
 use super::inert::Inert;
 use crate::driver::{Inspection, Output, Settings};
@@ -47,7 +47,7 @@ impl Arguments {
         while let Some(word) = words.next() {
             if word == "--" && !only_files {
                 only_files = true;
-            } else if word.as_bytes().starts_with(b"-") && word != "-" && !only_files {
+            } else if word.as_encoded_bytes().starts_with(b"-") && word != "-" && !only_files {
                 args.read_flag(&word, &mut words)?;
             } else if args.input.is_some() {
                 args.more_inputs.push(word.into());
@@ -76,9 +76,9 @@ impl Arguments {
     }
 
     fn read_flag(&mut self, word: &OsStr, rest: &mut impl Iterator<Item = OsString>) -> Result<(), String> {
-        let (name, attached) = split_flag(word.as_bytes());
+        let (name, attached) = split_flag(word.as_encoded_bytes());
         let mut value = || {
-            let value = attached.map(|bytes| OsStr::from_bytes(bytes).to_owned()).or_else(|| rest.next());
+            let value = attached.map(host::os_string).or_else(|| rest.next());
             value.ok_or_else(|| "a value must follow".to_owned())
         };
         let Some(flag) = flags::all().find(|flag| flag.name.as_bytes() == name) else {

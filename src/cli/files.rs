@@ -1,10 +1,11 @@
 //! Reads the input cheaply, and writes the output so that a failure never damages an older file.
 
-use std::fs::{self, File, OpenOptions};
+#[path = "host.rs"]
+pub mod host;
+
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::ops::Deref;
-use std::os::fd::AsFd;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use memmap2::{Mmap, MmapOptions};
@@ -82,8 +83,7 @@ pub fn write(path: &Path, bytes: &[u8], executable: bool) -> Result<(), String> 
 
 pub fn write_with(path: &Path, fill: Fill, executable: bool) -> Result<(), String> {
     let outcome = if is_standard_stream(path) {
-        // Rust's own handle would search the bytes for line ends.
-        io::stdout().as_fd().try_clone_to_owned().and_then(|stream| fill(&mut File::from(stream)))
+        host::standard_output().and_then(|mut stream| fill(&mut stream))
     } else {
         match replaceable(path) {
             Some(file) => replace(&file, fill, executable),
@@ -117,11 +117,10 @@ fn replaceable(path: &Path) -> Option<PathBuf> {
 
 /// Writes a draft beside the file, and gives it the file's name only when it is whole.
 fn replace(path: &Path, fill: Fill, executable: bool) -> io::Result<()> {
-    let _uninterrupted = (HeldSignals::new(), super::interrupt::postponed());
-    let mode = if executable { 0o777 } else { 0o666 };
+    let _uninterrupted = (host::HeldSignals::hold(), super::interrupt::postponed());
     for attempt in 0.. {
         let draft = path.with_file_name(format!(".icefold-{}-{attempt}.tmp", std::process::id()));
-        let mut file = match OpenOptions::new().write(true).create_new(true).mode(mode).open(&draft) {
+        let mut file = match host::new_file(executable).open(&draft) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
             // The folder is closed to us, but the file may not be.
             Err(error) if error.kind() == ErrorKind::PermissionDenied => break,
@@ -152,28 +151,4 @@ fn publish(draft: &Path, path: &Path) -> io::Result<()> {
 
 fn fill_in_place(path: &Path, fill: Fill) -> io::Result<()> {
     fill(&mut File::create(path)?)
-}
-
-/// Delays signals for as long as it lives, so that an interrupt leaves no draft behind.
-struct HeldSignals(libc::sigset_t);
-
-impl HeldSignals {
-    fn new() -> Self {
-        // SAFETY: a signal set is plain data, and these calls touch only the two on this stack.
-        unsafe {
-            let (mut all, mut before) = (std::mem::zeroed(), std::mem::zeroed());
-            // Passing the limit on file size is then an error to report, like a full disk.
-            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-            libc::sigfillset(&mut all);
-            libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut before);
-            Self(before)
-        }
-    }
-}
-
-impl Drop for HeldSignals {
-    fn drop(&mut self) {
-        // SAFETY: the set is the one that `new` was given back.
-        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, std::ptr::null_mut()) };
-    }
 }

@@ -1,12 +1,12 @@
 //! `--run`: compiles, links with the system's C library, and runs.
 
 use std::io;
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus, Output};
 
 use super::arguments::Arguments;
 use super::diagnostic::{Diagnostic, cause};
+use super::files::host;
 use super::{compile, files};
 use crate::api::{self, FileType, Options};
 use crate::driver;
@@ -41,7 +41,7 @@ pub fn scratch_folder() -> Result<tempfile::TempDir, String> {
 
 /// A child's status as our own; for one that a signal ended, what a shell would report.
 pub fn exit_code(status: ExitStatus) -> ExitCode {
-    ExitCode::from(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8)
+    ExitCode::from(status.code().or(host::ending_signal(status).map(|signal| 128 + signal)).unwrap_or(1) as u8)
 }
 
 fn link(object: &[u8], program: &Path) -> Result<(), String> {

@@ -27,6 +27,7 @@ struct ModuleFlag<'a> {
 pub fn read_module_flags(module: &mut Module, inputs: &[&dyn Metadata]) -> Result<()> {
     let (mut flags, mut by_name, mut seen) = (Vec::<ModuleFlag>::new(), FxHashMap::default(), FxHashSet::default());
     for (input, metadata) in inputs.iter().enumerate() {
+        read_linker_metadata(module, *metadata)?;
         for id in metadata.named("llvm.module.flags")?.into_iter().filter(|&id| seen.insert(id)) {
             let node = metadata.node(id)?;
             let [(_, rule), (_, MdValue::String(name)), (_, value), ..] = &node.fields[..] else { continue };
@@ -74,4 +75,38 @@ impl ModuleFlag<'_> {
         (self.inputs, self.input) = (inputs, input);
         Ok(())
     }
+}
+
+/// The lists that speak to the linker, and the attachments that had to wait for all globals.
+fn read_linker_metadata(module: &mut Module, metadata: &dyn Metadata) -> Result<()> {
+    module.linker_options.extend(strings(metadata, "llvm.linker.options")?);
+    module.dependent_libraries.extend(strings(metadata, "llvm.dependent-libraries")?);
+    for global in module.globals.values_mut() {
+        let Some(annotations) = &mut global.annotations else { continue };
+        if let Some(node) = annotations.unread_association.take()
+            && let Some(&MdValue::Global(other)) = metadata.node(node)?.operands().next()
+        {
+            annotations.associated = Some(other);
+        }
+        if let Some(node) = annotations.unread_prefix.take() {
+            global.set_sanitizer_prefix(&metadata.node(node)?)?;
+        }
+    }
+    Ok(())
+}
+
+/// Those of all the nodes of a list.
+fn strings(metadata: &dyn Metadata, list: &str) -> Result<Vec<Name<'static>>> {
+    let mut strings = Vec::new();
+    for id in metadata.named(list)? {
+        for operand in metadata.node(id)?.operands() {
+            match operand {
+                MdValue::String(text) if !text.contains(&0) => strings.push(text.to_vec().into()),
+                _ => {
+                    return Err(Fault::at(id, format!("a member of !{list} must hold only strings, with no zero byte")));
+                }
+            }
+        }
+    }
+    Ok(strings)
 }

@@ -1,6 +1,7 @@
 //! What a module tells the linker, beyond its symbols' linkage.
 
-use super::{CallConv, GlobalId};
+use super::metadata::{MdNode, MdValue, NodeId};
+use super::{CallConv, Fault, Global, GlobalId, Result};
 
 /// Which of several comdats of one name the linker keeps. ELF has only the first two.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -45,7 +46,9 @@ pub struct Annotations {
     pub absolute: bool,
     /// `dso_local_equivalent` names it, so a distance to it may be to its entry in the PLT.
     pub has_local_equivalent: bool,
-    /// `!func_sanitize`: these bytes stand just before the function.
+    /// The nodes of `!associated` and `!func_sanitize`, while the module is being read.
+    pub unread_association: Option<NodeId>,
+    pub unread_prefix: Option<NodeId>,
     pub prefix: Vec<u8>,
 }
 
@@ -59,4 +62,26 @@ pub struct GuardFlags {
     pub offset: Option<i32>,
     /// The variable, or in a segment the symbol whose value is the offset.
     pub symbol: Option<Box<str>>,
+}
+
+impl Global<'_> {
+    /// Notes one of a global's attachments. A node may name globals, so it is read only once all are known.
+    pub fn attach(&mut self, kind: &[u8], node: NodeId) {
+        match kind {
+            b"exclude" => self.annotate().excluded = true,
+            b"absolute_symbol" => self.annotate().absolute = true,
+            b"associated" => self.annotate().unread_association = Some(node),
+            b"func_sanitize" => self.annotate().unread_prefix = Some(node),
+            _ => {}
+        }
+    }
+
+    /// `!func_sanitize`: a signature and the hash of the function's type, which its callers check.
+    pub fn set_sanitizer_prefix(&self, node: &MdNode) -> Result<()> {
+        let [(_, MdValue::Int(signature)), (_, MdValue::Int(hash))] = node.fields[..] else {
+            return Err(Fault::at(node.id, "!func_sanitize with other than two numbers is not supported"));
+        };
+        self.prefix.get_or_init(|| [signature as u32, hash as u32]);
+        Ok(())
+    }
 }

@@ -99,6 +99,8 @@ pub struct Global<'a> {
     pub section: Option<Name<'a>>,
     pub comdat: Option<ComdatId>,
     pub dll: DllStorage,
+    /// `!func_sanitize`: the words just before a function. Bitcode has them in the body, which a worker reads.
+    pub prefix: std::sync::OnceLock<[u32; 2]>,
     pub annotations: Option<Box<Annotations>>,
     pub align: Align,
     /// The string attributes that are kept as they stand. Few symbols have any.
@@ -312,6 +314,7 @@ impl<'a> Global<'a> {
             section: None,
             comdat: None,
             dll: DllStorage::None,
+            prefix: Default::default(),
             annotations: None,
             align: Align::default(),
         }

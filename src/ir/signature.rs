@@ -74,7 +74,7 @@ bitflags::bitflags! {
         const NEST = 1 << 4;
         const BYVAL = 1 << 5;
         /// With `BYVAL`: the caller has built the bytes where the callee finds them, and they must not be copied.
-        const INALLOCA = 1 << 11;
+        const INALLOCA = 1 << 8;
         /// Only while attributes are read: the alignment is from `alignstack`, which `align` does not override.
         const STACK_ALIGNED = 1 << 11;
 

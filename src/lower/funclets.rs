@@ -6,7 +6,7 @@ use super::Lowerer;
 use super::symbol::global_word;
 use crate::ir::{Edge, FuncletOp, Function, Op, TableWord, Type, Value};
 use crate::x86::listing::{Label, Reloc, Target, Word};
-use crate::x86::{Address, Base, Code, Exit, PReg, Register, Source};
+use crate::x86::{Address, Base, Code, Exit, PReg, RegSet, Register, Source};
 
 impl Lowerer<'_> {
     /// The dispatch is the only way to each of its blocks, so none gets a stub.
@@ -58,7 +58,10 @@ impl Lowerer<'_> {
                 self.inst(Code::Retnd);
             }
             (FuncletOp::Forward, Some(personality)) if let Op::Symbol(id, _) = self.f.op(personality) => {
-                self.inst(Code::Mov_r32_imm32).named(Register::EAX).source(Source::Imm(table));
+                self.inst(Code::Mov_r32_imm32)
+                    .named(Register::EAX)
+                    .source(Source::Imm(table))
+                    .clobbers(RegSet::of(&[PReg::EAX]));
                 self.inst(Code::Jmp_rel32_32).source(Source::Imm(global_word(id, Reloc::Direct)));
             }
             _ => unreachable!("{op:?} is not legal"),

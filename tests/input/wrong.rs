@@ -370,7 +370,7 @@ fn other_targets_and_languages() {
     refused(&[
         (&*format!("{LAYOUT}\ntarget triple = ▶\"x86_64-pc-linux-gnu\"\n@g = oops"), "--target=i686-linux-gnu"),
         ("target triple = ▶\"aarch64-linux-gnu\"", "'aarch64-linux-gnu'"),
-        ("target triple = ▶\"i686-pc-windows-msvc\"", "ELF"),
+        ("target triple = ▶\"i686-apple-darwin\"", "ELF"),
         ("target datalayout = ▶\"e-p:64:64\"", "another target"),
         ("▶#include <stdio.h>\nint main(void) {}", "C or C++ source"),
         ("/* Greets. */\n▶int main(void) { return 0; }", "icefold-cc"),

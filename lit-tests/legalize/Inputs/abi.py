@@ -1,4 +1,4 @@
-"""abi.py caller|callee: one side of a thousand calls, with random signatures in every calling convention.
+"""abi.py caller|callee [windows]: one side of a thousand calls, with random signatures in every calling convention.
 
 Each side checks what it receives against constants, and main's status is zero if all agree.
 """
@@ -43,6 +43,10 @@ VECTORS = [
 ]
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 CONVENTIONS = ["ccc", "fastcc", "x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc"]
+
+if "windows" in sys.argv:
+    # The C library has no routines for these formats. The conventions are the same as elsewhere.
+    SCALARS = [ty for ty in SCALARS if ty not in ("half", "bfloat")]
 
 rng = random.Random(4)
 

@@ -1,7 +1,7 @@
 # Functions that build programs for the MSVC ABI with nothing of Microsoft's, and run them under Wine.
 inputs=$(dirname "${BASH_SOURCE[0]}")
 
-msvc_clang() { clang-22 --target=i686-pc-windows-msvc -w "$@"; }
+msvc_clang() { clang-22 --target=i686-pc-windows-msvc -march=${PROCESSOR:-i686} -w "$@"; }
 
 # msvc_link PROGRAM OBJECTS-AND-FLAGS...
 msvc_link() {

@@ -6,6 +6,9 @@ use crate::object::section::{Binding, Section, SectionFlags, SectionKind, Symbol
 use crate::object::text::Directives;
 
 pub fn section(out: &mut Directives, section: &Section, is_new: bool) {
+    if matches!(&*section.name, b".text" | b".data" | b".bss") {
+        return out.raw(&[b"\t", &section.name[..], b"\n"].concat());
+    }
     let letters = match section.kind {
         SectionKind::LinkerOptions => "yne",
         SectionKind::Zeros => "bw",

@@ -10,7 +10,7 @@ use crate::ir::{
 use crate::opt::evaluate;
 
 /// Parameters that only a real call can pass.
-pub const TIED_TO_FRAME: ParamFlags = ParamFlags::NEST;
+pub const TIED_TO_FRAME: ParamFlags = ParamFlags::NEST.union(ParamFlags::INALLOCA);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Inlinability {

@@ -118,7 +118,7 @@ impl Decoder<'_, '_> {
                 self.value_type(fields).and_then(|ty| self.b.emit(Op::VaArg, ty, &[list]))
             }
             LANDING_PAD => self.landing_pad(fields),
-            CLEANUP_RET..=CATCH_SWITCH => Err(Fault::at(fields.pos, "a funclet instruction is not supported")),
+            CLEANUP_RET..=CATCH_SWITCH => self.funclet_instruction(code, fields),
             _ => Err(fields.unknown("instruction", code)),
         }
     }

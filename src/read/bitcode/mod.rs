@@ -14,6 +14,7 @@ mod call;
 mod codes;
 mod constants;
 mod fields;
+mod funclets;
 mod globals;
 mod index;
 mod instruction;

@@ -66,7 +66,12 @@ impl Parser<'_, '_> {
                 b"poison" => (Op::Poison, true),
                 b"zeroinitializer" if ty.is_aggregate() || ty.is_vector() => (Op::Zero, true),
                 b"zeroinitializer" => return Ok(Some(self.b.f.constant(ty, 0))),
-                b"dso_local_equivalent" | b"no_cfi" => (Op::Symbol(self.addressable_symbol()?, 0), ty == Type::PTR),
+                b"dso_local_equivalent" => {
+                    let id = self.addressable_symbol()?;
+                    self.local_equivalents.insert(id);
+                    (Op::Symbol(id, 0), ty == Type::PTR)
+                }
+                b"no_cfi" => (Op::Symbol(self.addressable_symbol()?, 0), ty == Type::PTR),
                 word => {
                     self.text = before;
                     match word {

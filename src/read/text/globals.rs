@@ -159,11 +159,10 @@ impl<'a> Parser<'a, '_> {
                 b'#' if let Some(number) = self.text.numbered(b'#') => {
                     self.index.groups.get(&number).inspect(|group| attributes.merge(group));
                 }
-                b'!' if defined => {
-                    if let (b"dbg", node) = self.attachment()? {
-                        out.subprogram = Some(node);
-                    }
-                }
+                b'!' if defined => match self.attachment()? {
+                    (b"dbg", node) => out.subprogram = Some(node),
+                    (kind, node) => global.attach(kind, node),
+                },
                 b'"' => attributes.read_one(&mut self.text)?,
                 b'a'..=b'z' if !starts_item(self.text) && (defined || !self.text.starts_line()) => {
                     match self.text.peek_word() {
@@ -211,8 +210,9 @@ impl<'a> Parser<'a, '_> {
         while self.text.eat(b',') {
             states_align |= self.text.is_word("align");
             if self.text.peek() == b'!' {
-                if let (b"dbg", node) = self.attachment()? {
-                    out.attach_debug_variable(node);
+                match self.attachment()? {
+                    (b"dbg", node) => out.attach_debug_variable(node),
+                    (kind, node) => global.attach(kind, node),
                 }
             } else if self.text.peek_word().windows(8).any(|part| part == b"sanitize") {
                 self.text.word();

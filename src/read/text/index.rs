@@ -62,7 +62,9 @@ impl<'a> Index<'a> {
         for (function, pos) in labels {
             declared.add_label(function, pos);
         }
+        let local_equivalents = std::mem::take(&mut parser.local_equivalents);
         let prototypes = declared.install(module, &mut faults);
+        local_equivalents.into_iter().for_each(|id| module.globals[id].annotate().has_local_equivalent = true);
         faults.note(construct::read_module_flags(module, &[&index.metadata]));
         if faults.pos().is_some() || index.unclosed.pos().is_some() {
             index.check_bodies_before(module, &prototypes, &mut faults);

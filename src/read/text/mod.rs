@@ -48,6 +48,8 @@ struct Parser<'a, 'i> {
     type_reader: types::TypeReader<'a>,
     recent_types: fast_path::RecentTypes<'a>,
     locals: locals::Locals<'a>,
+    /// What `dso_local_equivalent` has named.
+    local_equivalents: rustc_hash::FxHashSet<crate::ir::GlobalId>,
 }
 
 impl<'a, 'i> Parser<'a, 'i> {
@@ -55,6 +57,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         let mut b = BodyBuilder::new(module, config);
         b.name_at = |module, pos| Some(Lexer::new(module.source, pos).token());
         Self {
+            local_equivalents: Default::default(),
             text: Lexer::new(index.source, 0),
             index,
             symbols: index.renumbered.as_ref().unwrap_or(&module.by_name),
