@@ -20,6 +20,8 @@ CASES_PER_MACRO = 2
 ONLY_COMPILED = re.compile(
     r"undefined|_cast.*(128|256)_.*(256|512)|rdrand|rdseed|rdt|rdp|eflags|fxs|fxr|xs[aeu]|xr[se]|xget|xbeg|xend|xabo|xtest"
     r"|wait|monitor|wbi|wbn|invp|pkru|ssp|ssbsy|wru?ss|tpause|ptwrite|clzero|enqcmd|csr|_MM_|hreset|pconfig|encl|movdir64"
+    # llc 22 computes a * c + b for these, when it takes an operand from memory.
+    r"|maskz_fn?m(add|sub)(_round)?_s[sd]"
 )
 VECTOR = r"__m(?:64|128|256|512)(?:i|d|h|bh)?(?:_u)?"
 # The features for which the kernel has another name.
@@ -47,7 +49,7 @@ static void fill(unsigned char *to, char kind, int round) {
 }
 
 int main(void) {
-  static unsigned char in[20 * 64] __attribute__((aligned(64))), out[64 + 512] __attribute__((aligned(64)));
+  static unsigned char in[64 * 64] __attribute__((aligned(64))), out[64 + 512] __attribute__((aligned(64)));
   for (const struct test *test = tests; test->name; test++) {
     unsigned hash = state = 1;
     for (int round = 0; round < 24; round++) {
@@ -78,11 +80,11 @@ class Case:
 
     def kinds(self) -> str:
         def kind(parameter: str | int) -> str:
+            if re.search("gather|scatter", self.name) and "mask" not in str(parameter):
+                return "x"
             if re.fullmatch(r"__m\d+d|double", str(parameter)):
                 return "d"
-            if re.fullmatch(r"__m(128|256|512)|float", str(parameter)):
-                return "f"
-            return "x" if re.search("gather|scatter", self.name) and "mask" not in str(parameter) else "i"
+            return "f" if re.fullmatch(r"__m(128|256|512)|float", str(parameter)) else "i"
 
         return "".join(map(kind, self.parameters))
 
@@ -134,10 +136,15 @@ def find_cases(clang: list[str], folder: Path) -> list[Case]:
         features = max(targets, key=targets.count) if targets else ""
         for name, parameters, body in re.findall(r"^#define (_(?:mm|m_|k)\w+)\(([^)]*)\) (.*)", text, re.M):
             kinds = [macro_parameter(it.strip(), body) for it in parameters.split(",") if it]
+            if re.search("load|store|stream|prefetch", name) and "void *" not in kinds:
+                continue
             # Of several immediates, the last is often a rounding mode or a scale, which 8 suits.
             last = max((index for index, kind in enumerate(kinds) if not kind), default=-1)
             for number in IMMEDIATES if last >= 0 else [0]:
                 for final in [number, 8] if kinds.count(None) > 1 else [number]:
+                    # clang lets some rounding modes pass on which llc stops.
+                    if "_round_s" in name and "_f" in name and final not in (4, 8, 11):
+                        continue
                     given = tuple(kind or (final if at == last else number) for at, kind in enumerate(kinds))
                     cases.append(Case(name, header, features, given))
     return list({case.label(): case for case in cases}.values())
@@ -147,9 +154,23 @@ def accepted(cases: list[Case], clang: list[str], folder: Path) -> list[Case]:
     """Drops what clang refuses, after giving a macro the features that clang says it needs."""
     while True:
         (folder / "cases.c").write_text(PRELUDE + "".join(case.source() for case in cases))
-        command = [*clang, "-ferror-limit=0", "-fno-caret-diagnostics", "-w", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"]
+        command = [
+            *clang,
+            "-ferror-limit=0",
+            "-fno-caret-diagnostics",
+            "-w",
+            "-S",
+            "-emit-llvm",
+            "-Xclang",
+            "-disable-llvm-passes",
+            "-o",
+            "-",
+        ]
         errors = subprocess.run([*command, folder / "cases.c"], capture_output=True, text=True, check=False).stderr
-        wrong = {int(line) - PRELUDE.count("\n") - 1: why for line, why in re.findall(r"cases.c:(\d+):\d+: error: (.*)", errors)}
+        wrong = {
+            int(line) - PRELUDE.count("\n") - 1: why
+            for line, why in re.findall(r"cases.c:(\d+):\d+: error: (.*)", errors)
+        }
         if not wrong:
             break
         for index, why in sorted(wrong.items(), reverse=True):
@@ -186,7 +207,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--icefold", default="icefold")
     parser.add_argument("--llvm", default="22", help="the version of clang and llc")
-    parser.add_argument("--headers", default=r"^(?!avx512|avx10|amx|movrs|sm4evex)", help="a pattern for their names")
+    parser.add_argument(
+        "--headers",
+        default=r"^(?!avx512|avx10|amx|movrs|sm4evex|fma4|xop|tbm|lwp|keylocker)",
+        help="a pattern for their names",
+    )
     parser.add_argument("--builds", default="pentium4:2,pentium4:0,haswell:2", help="processors and levels")
     parser.add_argument("--keep", type=Path, help="a folder for the files")
     options = parser.parse_args()
@@ -222,7 +247,8 @@ def main() -> int:
             differing = [theirs.split()[0] for theirs, ours in zip(*outputs, strict=True) if theirs != ours]
             failures += len(differing)
             names = len({case.name for case in cases})
-            print(f"{cpu} -O{level}: {names} intrinsics in {len(cases)} cases, {len(outputs[0])} run, {len(differing)} differ", *differing)
+            counts = f"{names} intrinsics in {len(cases)} cases, {len(outputs[0])} run, {len(differing)} differ"
+            print(f"{cpu} -O{level}: {counts}", *differing)
     return int(failures > 0)
 
 

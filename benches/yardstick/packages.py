@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from toolchain import CACHE, Arg, Failure, cached, install, run
@@ -19,19 +20,51 @@ class Package:
     configure: str
     test: str
     folder: str = ""
+    make_arguments: str = ""
+    # An instruction that only the package's SIMD paths have, which shows that they were built.
+    proof: str = ""
+    # Take the authors' archive without Debian's changes.
+    unpatched: bool = False
 
     def source(self) -> Path:
-        return cached(CACHE / "packages" / self.name, lambda target: fetch_source(self.name, target)) / self.folder
+        return cached(CACHE / "packages" / self.name, partial(fetch_source, self.name, self.unpatched)) / self.folder
 
+
+# The decoder must give the authors' picture, and the encoder the same file with SIMD as without.
+WEBP_TEST = """set -e; cd examples
+./dwebp -quiet test.webp -ppm -o out.ppm; cmp out.ppm test_ref.ppm
+for mode in "-q 75" "-q 30 -m 6 -sharp_yuv" "-resize 300 200" -lossless; do
+    ./cwebp -quiet $mode test_ref.ppm -o fast.webp; ./cwebp -quiet -noasm $mode test_ref.ppm -o plain.webp
+    ./dwebp -quiet fast.webp -ppm -o fast.ppm; ./dwebp -quiet -noasm plain.webp -ppm -o plain.ppm
+    cmp fast.ppm plain.ppm
+done
+cmp fast.ppm test_ref.ppm"""
+# The code that is chosen at run time must give the hashes of the code that is not.
+XXHASH_TEST = """set -e; make check DISPATCH=1; make xxhsum_inlinedXXH
+./xxhsum -H2 xxhash.h README.md Makefile | ./xxhsum_inlinedXXH -c"""
 
 PACKAGES = (
     Package("zlib", "./configure", "make test"),
     Package("expat", "./buildconf.sh && ./configure --without-docbook", "make check", folder="expat"),
     Package("cjson", "cmake .", "ctest --no-tests=error"),
+    Package(
+        "libwebp",
+        "./configure --disable-shared --disable-png --disable-jpeg --disable-tiff --disable-gif --disable-gl",
+        WEBP_TEST,
+        proof="psignw",
+    ),
+    Package(
+        "pixman",
+        "./configure --disable-shared --disable-gtk --disable-libpng --disable-openmp --enable-mmx --enable-ssse3",
+        "make check",
+        proof="pmaddubsw",
+        unpatched=True,
+    ),
+    Package("xxhash", "true", XXHASH_TEST, make_arguments="DISPATCH=1", proof="vpmuludq"),
 )
 
 
-def fetch_source(name: str, target: Path) -> None:
+def fetch_source(name: str, unpatched: bool, target: Path) -> None:
     """Asks the system's Debian mirror, with package lists of our own so that the system's stay as they are."""
     install("dpkg-dev")
     apt = CACHE / "apt"
@@ -47,7 +80,9 @@ def fetch_source(name: str, target: Path) -> None:
     settings = [f"Dir::Etc::SourceList={apt}/sources.list", "Dir::Etc::SourceParts=-", f"Dir::State::Lists={apt}/lists"]
     command = ["apt-get", *(f"-o{setting}" for setting in settings), "-oDir::Cache::pkgcache="]
     run("apt-get", [*command, "update"])
-    run("apt-get", [*command, "source", f"{name}/{RELEASE}"], cwd=target.parent)
+    run("apt-get", [*command, "source", *["--tar-only"] * unpatched, f"{name}/{RELEASE}"], cwd=target.parent)
+    for archive in target.parent.glob("*.orig.tar.*z") if unpatched else []:
+        shutil.unpack_archive(archive, target.parent)
     next(path for path in target.parent.iterdir() if path.is_dir()).rename(target)
 
 
@@ -62,7 +97,7 @@ class Compilers:
         shutil.copytree(package.source(), folder)
         self.shell("configure", package.configure, level, folder)
         before = children_seconds()
-        self.shell("make", f"make -j{len(os.sched_getaffinity(0))}", level, folder)
+        self.shell("make", f"make -j{len(os.sched_getaffinity(0))} {package.make_arguments}", level, folder)
         return children_seconds() - before
 
     def shell(self, step: str, script: str, level: int, folder: Path) -> None:
@@ -88,6 +123,12 @@ def check_origin(folder: Path) -> None:
         raise Failure(f"not compiled by icefold: {foreign}")
 
 
+def check_simd(package: Package, folder: Path) -> None:
+    """A build system drops a SIMD path in silence if its probe does not compile."""
+    if package.proof and package.proof.encode() not in run("objdump", ["objdump", "-d", *folder.rglob("*.o")]):
+        raise Failure(f"no object has {package.proof}, so the SIMD paths are off")
+
+
 def check(packages: Sequence[Package], icefold: str, clang: int, levels: Sequence[int]) -> bool:
     """Builds each package with icefold-cc at each level, and runs its tests."""
     ours, failed = compilers(icefold, clang)[1], 0
@@ -98,6 +139,7 @@ def check(packages: Sequence[Package], icefold: str, clang: int, levels: Sequenc
                 try:
                     ours.build(package, level, folder)
                     check_origin(folder)
+                    check_simd(package, folder)
                     ours.shell("test", package.test, level, folder)
                 except Failure as failure:
                     print(f"FAIL -O{level} {package.name}: {failure}")

@@ -138,6 +138,8 @@ intrinsics! {
         MaskedStore = "masked.store",
         MaskedGather = "masked.gather",
         MaskedScatter = "masked.scatter",
+        ExpandLoad = "masked.expandload",
+        CompressStore = "masked.compressstore",
         VaStart = "va_start",
         VaCopy = "va_copy",
         StackSave = "stacksave",

@@ -5,7 +5,7 @@ use super::Lowerer;
 use crate::ir::{Align, CallFlags, Contents, Context, Function, Inst, Op, Value};
 use crate::target::{Features, vex};
 use crate::x86::listing::Arg;
-use crate::x86::{Class, Code, Constraint, Form, MachInst, Operand, Role, Width};
+use crate::x86::{Class, Code, Constraint, Form, MachInst, Operand, PReg, Role, Width};
 
 impl Lowerer<'_> {
     pub(super) fn use_vex(&mut self) {
@@ -17,7 +17,11 @@ impl Lowerer<'_> {
                 convert(inst, operands);
             }
         }
-        self.out.passes_ymm = passes_ymm(self.f, |op| matches!(op, Op::Call(_) | Op::Return));
+        // A register that is kept for the caller is kept whole.
+        let is_last = |it: &Operand| it.constraint == Constraint::Fixed(PReg::xmm(7));
+        let mut exits = self.out.insts.values().filter(|inst| matches!(inst.form, Form::Leave(_)));
+        let keeps_vectors = exits.any(|inst| self.out.operands[inst.operands].iter().any(is_last));
+        self.out.passes_ymm = keeps_vectors || passes_ymm(self.f, |op| matches!(op, Op::Call(_) | Op::Return));
         if uses_ymm || self.out.passes_ymm || passes_ymm(self.f, |op| matches!(op, Op::Asm(_) | Op::X86Intrinsic(_))) {
             self.out.xmm_bytes = 32;
         }

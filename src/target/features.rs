@@ -10,7 +10,6 @@ impl Features {
     }
 
     /// Whether the code of a function with the features `callee` may become part of one with these.
-    #[allow(dead_code, reason = "for the inliner")]
     pub fn can_inline(self, callee: Self) -> bool {
         self.contains(callee) && self & Self::MODES == callee & Self::MODES
     }

@@ -63,9 +63,20 @@ fn dirties(m: &MachFunction, id: InstId) -> bool {
     }
 }
 
+impl Width {
+    /// Of the register in a spill or a reload.
+    pub fn moved_by(code: Code) -> Self {
+        if matches!(code, Code::VEX_Vmovups_ymm_ymmm256 | Code::VEX_Vmovups_ymmm256_ymm) {
+            Self::Ymm
+        } else {
+            Self::Full
+        }
+    }
+}
+
 /// The copies and spills of allocation, which know nothing of what a register holds.
 fn is_whole_move(code: Code) -> bool {
-    matches!(code, Code::Movaps_xmm_xmmm128 | Code::VEX_Vmovups_ymm_ymmm256 | Code::VEX_Vmovups_ymmm256_ymm)
+    code == Code::Movaps_xmm_xmmm128 || Width::moved_by(code) == Width::Ymm
 }
 
 /// Gives their VEX form to the instructions that were added after lowering.

@@ -13,8 +13,11 @@ impl MachFunction {
         let (code, args) = (inst.template.code, inst.template.args);
         let is_spill_code = |class| <[Code; 2]>::from(self.spill_codes(class)).contains(&code);
         // A float is loaded from the caller's stack at its own width.
-        let loads_argument = matches!(code, Code::Movss_xmm_xmmm32 | Code::Movsd_xmm_xmmm64)
-            && inst.frame.is_some_and(|slot| matches!(self.frame[slot], super::FrameObject::Incoming(_)));
+        let loads_argument =
+            matches!(
+                code,
+                Code::Movss_xmm_xmmm32 | Code::Movsd_xmm_xmmm64 | Code::VEX_Vmovss_xmm_m32 | Code::VEX_Vmovsd_xmm_m64
+            ) && inst.frame.is_some_and(|slot| matches!(self.frame[slot], super::FrameObject::Incoming(_)));
         let is_copy = is_spill_code(Class::Int) || is_spill_code(Class::Xmm) || code == Code::Movaps_xmm_xmmm128;
         let is_whole_slot = inst.template.mem.displacement == Word::default()
             && operands.iter().all(|operand| matches!(operand.role, Role::Arg(..)));

@@ -122,6 +122,21 @@ impl Simd<'_, '_> {
         self.e.select(wanted, address, elsewhere)
     }
 
+    /// The lanes whose mask is set lie side by side from `first`.
+    pub fn packed_places(&mut self, ty: Type, first: Value, mask: &Vector) -> Places {
+        let mut addresses: Values = smallvec![first];
+        for lane in 0..ty.lanes() - 1 {
+            let is_set = self.extract(mask, lane);
+            let (previous, step) = (addresses[lane as usize], self.e.cast(CastOp::ZExt, is_set, Type::I32));
+            addresses.push(self.e.emit(
+                Op::Gep { scale: ty.lane().store_size(), offset: 0 },
+                Type::PTR,
+                &[previous, step],
+            ));
+        }
+        Places::Each(Vector::scalars(ty.with_lane(Type::PTR), addresses))
+    }
+
     /// The lanes whose mask is clear hold anything.
     pub fn load_masked(&mut self, ty: Type, places: &Places, mask: &Vector) -> Vector {
         let scalar = |index| {

@@ -294,12 +294,16 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
 
     /// A load is `[address, mask, lanes to keep]`, and a store `[lanes, address, mask]`.
     fn masked_access(&mut self, value: Value, mut args: SmallVec<[Vector; 3]>) -> Result<()> {
-        let Inst { ty, pos, .. } = self.f[value];
+        let Inst { op, ty, pos, .. } = self.f[value];
+        let is_packed = matches!(op, Op::Intrinsic(Intrinsic::ExpandLoad | Intrinsic::CompressStore));
         let (loads, mut simd) = (ty != Type::VOID, self.simd());
         let data = args.remove(if loads { 2 } else { 0 });
         let (mask, address) = (args.remove(1), args.remove(0));
         let places = match address.ty.is_vector() {
             true => Places::Each(address),
+            false if data.ty.bits().is_multiple_of(8) && is_packed => {
+                simd.packed_places(data.ty, address.parts[0], &mask)
+            }
             false if data.ty.bits().is_multiple_of(8) => Places::From(address.parts[0]),
             false => return Err(Fault::at(pos, "a masked load or store needs lanes of whole bytes")),
         };

@@ -14,7 +14,7 @@ use super::webs::Webs;
 use crate::ir::{Lists, Span, Table};
 use crate::x86::{
     Address, Base, BlockId, Class, Code, Constraint, Exit, Form, FrameSlot, InstId, Location, MachFunction, Operand,
-    PReg, Role, Source, VReg, alu,
+    PReg, Role, Source, Timing, VReg, Width, alu,
 };
 
 /// How often the rewritten code uses each virtual register.
@@ -109,13 +109,13 @@ impl Rewriter<'_, '_, '_, '_> {
             Recipe::Incoming(slot, code) => (code, slot),
             _ => (self.m.spill_codes(name.class()).0, self.home(value)),
         };
-        self.add(Form::Plain, code).def(name).mem(at(slot));
+        self.add(Form::Plain, code).explicit(name, Timing::Def, Constraint::Reg, Width::moved_by(code)).mem(at(slot));
     }
 
     fn store(&mut self, value: VReg, name: VReg) {
         let (code, slot) = (self.m.spill_codes(name.class()).1, self.home(value));
         let name = self.read(name);
-        self.add(Form::Plain, code).mem(at(slot)).reg(name);
+        self.add(Form::Plain, code).mem(at(slot)).part(name, Width::moved_by(code));
     }
 
     fn store_if(&mut self, when: Stored, value: VReg, name: VReg) {

@@ -9,7 +9,7 @@ mod mmx;
 mod scalar;
 mod vector;
 
-use iced_x86::Code;
+use iced_x86::{Code, EncodingKind};
 
 use super::{Features, Sse, vex};
 
@@ -214,6 +214,8 @@ impl X86Intrinsic {
     pub fn has_effect(self) -> bool {
         use IntrinsicMeaning::*;
         matches!(self.meaning(), StoreBytes | Gather | Scatter | Does(..) | ReadsFlags | WritesFlags)
+            // The inliner does not tell the parts of AVX-512 apart, so it must stay behind its run-time check.
+            || self.instruction().is_some_and(|code| code.encoding() == EncodingKind::EVEX)
     }
 
     /// The form of its row's instruction for its size and a processor, or else the features that are missing.
