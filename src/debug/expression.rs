@@ -9,6 +9,7 @@ use crate::ir::{Fault, GlobalId, Result};
 
 /// The standard operations that are looked for in an [`ExpressionOp`], whose codes are wider than DWARF's.
 pub mod code {
+    pub const AND: u16 = gimli::DW_OP_and.0 as u16;
     pub const DEREF: u16 = gimli::DW_OP_deref.0 as u16;
     pub const DEREF_SIZE: u16 = gimli::DW_OP_deref_size.0 as u16;
     pub const CONSTU: u16 = gimli::DW_OP_constu.0 as u16;
@@ -142,6 +143,13 @@ pub fn extend(bits: u32, signed: bool, out: &mut DwarfExpression) {
         true => out.extend([spare, DwarfOp::Plain(DW_OP_shl), spare, DwarfOp::Plain(DW_OP_shra)]),
         false => out.extend([DwarfOp::Constant((1 << bits) - 1), DwarfOp::Plain(DW_OP_and)]),
     }
+}
+
+/// Some bits of a fragment, as bits of its variable.
+pub fn within(fragment: Option<BitRange>, offset: u32, size: u32) -> Option<BitRange> {
+    let outer = fragment.unwrap_or(BitRange { offset: 0, size: u32::MAX });
+    let size = size.min(outer.size.checked_sub(offset)?);
+    Some(BitRange { offset: outer.offset.checked_add(offset)?, size })
 }
 
 /// Where some bits of a variable are, or all of them.

@@ -207,7 +207,7 @@ impl<'a> Describer<'a> {
             if location.line == 0 {
                 continue;
             }
-            let caller = f.inlined_point(point).map(|inlined| inlined.caller);
+            let caller = f.caller_of(point);
             let key = ScopeKey { node: location.scope, inlined_at: location.inlined_at, caller };
             let changes_call = (key.inlined_at, key.caller) != (latest.0.inlined_at, latest.0.caller);
             if key != latest.0 {

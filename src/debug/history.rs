@@ -92,8 +92,7 @@ pub fn record(f: &mut Function, assignments: &[Assignment], arena: &Bump) {
         builder.build(&by_block, &merges)
     });
     if built.is_none() {
-        f.debug.states.clear();
-        f.debug.transitions.clear();
+        f.debug.forget_states();
     }
     f.debug.follows_values = true;
 }

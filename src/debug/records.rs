@@ -136,8 +136,11 @@ impl RecordReader<'_> {
 
 /// The slot whose address a formula starts from.
 pub(super) fn base_slot(f: &Function, formula: FormulaId) -> Option<crate::ir::Slot> {
-    let [DebugOperand::Value(value)] = f.debug.formulas[formula].operands[..] else { return None };
-    if let Op::Slot(slot) = f.op(super::rewrite::final_value(f, value)) { Some(slot) } else { None }
+    match f.debug.formulas[formula].operands[..] {
+        [DebugOperand::Slot(slot)] => Some(slot),
+        [DebugOperand::Value(value)] if let Op::Slot(slot) = f.op(super::rewrite::final_value(f, value)) => Some(slot),
+        _ => None,
+    }
 }
 
 fn declare(f: &mut Function, Event { variable, bits, formula, .. }: Event) {

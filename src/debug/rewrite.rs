@@ -1,13 +1,16 @@
-//! What passes report when they take a variable out of its stack slot.
+//! What passes report when they take a variable out of its stack slot, or leave the slot stale.
 
 use bumpalo::Bump;
 use smallvec::smallvec;
 
-use super::expression::code;
+use super::expression::{code, within};
 use super::history::{self, Assignment};
 use super::records::base_slot;
-use crate::ir::debug::{DebugOperand, Formula};
-use crate::ir::{Block, Function, Lists, Op, Slot, Value};
+use crate::ir::debug::{DebugOperand, Formula, Fragment};
+use crate::ir::{Block, Function, Lists, Op, Slot, Type, Value};
+
+/// With dead stores to more variables than this, the others are optimised out throughout.
+const MOST_STALE: usize = 32;
 
 /// The end of a chain of aliases. Only instructions hear of each replacement at once.
 pub(super) fn final_value(f: &Function, mut value: Value) -> Value {
@@ -27,6 +30,9 @@ pub fn promote_variables(
     params: &[(Block, Slot, Value)],
     arena: &Bump,
 ) {
+    if f.debug.follows_values {
+        f.debug.promoted_params = params.to_vec();
+    }
     let declared = std::mem::take(&mut f.debug.declared);
     let slot_of = |formula| base_slot(f, formula).filter(|&slot| is_promoted(slot));
     let residents: Vec<_> = declared.iter().filter_map(|&it| Some((slot_of(it.1)?, it))).collect();
@@ -49,6 +55,11 @@ pub fn promote_variables(
     let mut assignments = Vec::new();
     for (block, index, slot, stored) in stores {
         for &(fragment, address) in residents.of(slot) {
+            // The code may use only the start of the slot.
+            let (ty, bits) = (f.ty(stored), f.debug.fragments[fragment].bits);
+            if ty.store_size() < f.slots[slot].size && ty != Type::F80 && f.debug.formulas[address].ops.is_empty() {
+                f.debug.fragments[fragment].bits = within(bits, 0, 8 * ty.store_size());
+            }
             let formula = with_contents(&f.debug.formulas[address], stored).map(|it| f.debug.formulas.push(it));
             assignments.push(Assignment { block, index, fragment, formula });
         }
@@ -64,4 +75,62 @@ fn with_contents(formula: &Formula, contents: Value) -> Option<Formula> {
         [first, rest @ ..] if first.code == code::DEREF => Some(Formula { operands, ops: rest.into(), ..*formula }),
         _ => None,
     }
+}
+
+/// Cuts the variables in split slots into fragments. `pieces` gives the bytes of a slot that each new slot takes
+/// over, and `None` for a slot that stays as it is.
+pub fn split_variables<P>(f: &mut Function, pieces: impl Fn(Slot) -> Option<P>)
+where
+    P: Iterator<Item = (std::ops::Range<u32>, Slot)>,
+{
+    for (fragment, formula) in std::mem::take(&mut f.debug.declared) {
+        let Some((whole, pieces)) = base_slot(f, formula).and_then(|slot| Some((slot, pieces(slot)?))) else {
+            f.debug.declared.push((fragment, formula));
+            continue;
+        };
+        let (Fragment { variable, bits }, is_plain) =
+            (f.debug.fragments[fragment], f.debug.formulas[formula].ops.is_empty());
+        for (bytes, slot) in pieces {
+            if slot == whole {
+                f.debug.declared.push((fragment, formula));
+            } else if is_plain
+                && let Some(bits) = within(bits, bytes.start.saturating_mul(8), (bytes.len() as u32).saturating_mul(8))
+            {
+                let address =
+                    Formula { operands: smallvec![DebugOperand::Slot(slot)], ..f.debug.formulas[formula].clone() };
+                let piece = f.debug.fragments.push(Fragment { variable, bits: Some(bits) });
+                f.debug.declared.push((piece, f.debug.formulas.push(address)));
+            }
+        }
+    }
+}
+
+/// A variable is unknown from a dead store until a call may read all of its slot, which is right again by then.
+/// `stores` are the instructions that are about to go, each with its slot, and `readers` the calls of that kind.
+pub fn note_dead_stores(f: &mut Function, stores: &[(Value, Slot)], readers: &[(Value, Slot)], arena: &Bump) {
+    let mut is_stale = crate::ir::Table::new(arena, f.slots.len(), false);
+    stores.iter().for_each(|&(_, slot)| is_stale[slot] = true);
+    let (mut residents, mut assignments) = (Vec::new(), Vec::new());
+    for (fragment, formula) in std::mem::take(&mut f.debug.declared) {
+        match base_slot(f, formula).filter(|&slot| is_stale[slot]) {
+            Some(slot) => residents.push((slot, fragment, formula)),
+            None => f.debug.declared.push((fragment, formula)),
+        }
+    }
+    residents.truncate(MOST_STALE);
+    let events = stores.iter().map(|&(store, slot)| (store, (slot, false)));
+    let events =
+        Lists::new(f.insts.len(), events.chain(readers.iter().map(|&(call, slot)| (call, (slot, true)))), arena);
+    let mut assign = |block, index, slot: Option<Slot>, is_right: bool| {
+        for &(_, fragment, formula) in residents.iter().filter(|resident| slot.is_none_or(|slot| slot == resident.0)) {
+            assignments.push(Assignment { block, index, fragment, formula: is_right.then_some(formula) });
+        }
+    };
+    assign(Function::ENTRY, 0, None, true);
+    for &block in &f.order {
+        for (&value, index) in f.body(block).iter().zip(0..) {
+            events.of(value).iter().for_each(|&(slot, is_right)| assign(block, index, Some(slot), is_right));
+        }
+    }
+    history::record(f, &assignments, arena);
 }

@@ -114,9 +114,7 @@ impl<'a> ScopeTree<'a> {
                 None => {
                     let (call, caller) = match (key.inlined_at, key.caller) {
                         (Some(call), caller) => (call, caller),
-                        (None, Some(point)) => {
-                            (f.locations[point as usize].1, f.inlined_point(point).map(|it| it.caller))
-                        }
+                        (None, Some(point)) => (f.locations[point as usize].1, f.caller_of(point)),
                         (None, None) => {
                             return Err(Fault::at(
                                 key.node,

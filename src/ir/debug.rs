@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::metadata::NodeId;
-use super::{Block, Function, GlobalId, Pos, Value};
+use super::{Block, Function, GlobalId, Pos, Slot, Value};
 
 pub type Point = u32;
 
-/// Set in the position of an inlined instruction, whose other bits are its point. No input is so long.
-pub const INLINED_POS: Pos = 1 << 31;
+/// Set in the position of an instruction that the optimiser copied, whose other bits are its point. No input is so long.
+pub const COPIED_POS: Pos = 1 << 31;
 
 /// Stands for an inlined call of which no instruction is left.
 pub const NOWHERE: Point = Point::MAX;
@@ -72,6 +72,8 @@ pub enum DebugOperand {
     /// The bits of an integer, pointer or float, and how many there are.
     Int(u64, u8),
     Global(GlobalId, i32),
+    /// The address of a slot that the optimiser made.
+    Slot(Slot),
     Unknown,
 }
 
@@ -141,12 +143,13 @@ pub struct Transition {
     pub formula: Option<FormulaId>,
 }
 
-/// Where the optimiser took an inlined point from.
+/// A point that the optimiser made for the copy of an instruction.
 #[derive(Clone, Copy, Debug)]
-pub struct InlinedPoint {
-    pub caller: Point,
+pub struct CopiedPoint {
+    /// The call that it was inlined for.
+    caller: Option<Point>,
     /// In the input.
-    pub pos: Pos,
+    pos: Pos,
 }
 
 #[derive(Clone, Default, Debug)]
@@ -167,7 +170,9 @@ pub struct FunctionDebug {
     /// By point. It may be shorter than the list of points.
     pub states: Vec<Option<StateId>>,
     /// Of the points that follow those of the input.
-    pub inlined: Vec<InlinedPoint>,
+    copied: Vec<CopiedPoint>,
+    /// The block parameters that the latest promotion made, each with its slot.
+    pub promoted_params: Vec<(Block, Slot, Value)>,
     /// Whether any formula needs more than the address of a stack slot.
     pub follows_values: bool,
     /// What legalisation split each value into, with the offset of each part in bytes.
@@ -185,9 +190,16 @@ impl FunctionDebug {
         self.labels.clear();
         self.transitions.clear();
         self.states.clear();
-        self.inlined.clear();
+        self.copied.clear();
+        self.promoted_params.clear();
         self.follows_values = false;
         self.parts = FxHashMap::default();
+    }
+
+    /// Leaves only the declared variables known.
+    pub fn forget_states(&mut self) {
+        self.states.clear();
+        self.transitions.clear();
     }
 
     pub fn state(&self, point: Point) -> Option<StateId> {
@@ -214,20 +226,32 @@ impl FunctionDebug {
 impl Function {
     /// The point of the instructions at a position.
     pub fn point(&self, pos: Pos) -> Option<Point> {
-        if pos & INLINED_POS != 0 {
-            return Some(pos & !INLINED_POS).filter(|&point| (point as usize) < self.locations.len());
+        if pos & COPIED_POS != 0 {
+            return Some(pos & !COPIED_POS).filter(|&point| (point as usize) < self.locations.len());
         }
         self.locations.binary_search_by_key(&pos, |&(pos, _)| pos).ok().map(|point| point as Point)
     }
 
-    pub fn inlined_point(&self, point: Point) -> Option<InlinedPoint> {
-        let first = self.locations.len() - self.debug.inlined.len();
-        Some(self.debug.inlined[(point as usize).checked_sub(first)?])
+    /// Gives the position for the instructions of the new point.
+    pub fn add_point(&mut self, location: NodeId, input_pos: Pos, caller: Option<Point>) -> Pos {
+        let pos = COPIED_POS | self.locations.len() as Point;
+        self.locations.push((pos, location));
+        self.debug.copied.push(CopiedPoint { caller, pos: input_pos });
+        pos
+    }
+
+    fn copied_point(&self, point: Point) -> Option<CopiedPoint> {
+        let first = self.locations.len() - self.debug.copied.len();
+        Some(self.debug.copied[(point as usize).checked_sub(first)?])
+    }
+
+    /// The call that the optimiser replaced by the code of a point.
+    pub fn caller_of(&self, point: Point) -> Option<Point> {
+        self.copied_point(point)?.caller
     }
 
     /// Where in the input an instruction with this position comes from.
     pub fn input_pos(&self, pos: Pos) -> Pos {
-        let inlined = self.point(pos).and_then(|point| self.inlined_point(point));
-        inlined.map_or(pos, |inlined| inlined.pos)
+        self.point(pos).and_then(|point| self.copied_point(point)).map_or(pos, |copied| copied.pos)
     }
 }

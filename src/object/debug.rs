@@ -1,17 +1,30 @@
 //! Hands each function's debug information to [`crate::debug`], and puts the sections that it makes in the file.
 
 use std::io::Write;
+use std::path::PathBuf;
 
+use super::builder::Builder;
 use super::coff::codeview;
 use super::placement::Placement;
-use super::section::Section;
+use super::section::{Section, SectionFlags};
 use super::sink::{Address, Sink};
+use super::{Image, elf};
 use crate::assemble::{Compiled, Fixup, FixupKind, Form, Job, Part, Symbol, names};
-use crate::debug::{DebugSection, DebugTarget, DwarfBuilder, FunctionInfo};
+use crate::debug::{DebugSection, DebugTarget, DwarfBuilder, DwarfJob, FunctionInfo};
 use crate::ir::{FirstFault, Result};
+
+/// Where most of an ELF object's debug information goes, so that the linker need not copy it.
+#[derive(Clone, Default, Debug)]
+pub struct SplitDwarf {
+    /// The file that a debugger is told to look in.
+    pub name: Option<PathBuf>,
+    /// Where that file is written. With none, its sections stay in the object, and the linker leaves them out.
+    pub output: Option<PathBuf>,
+}
 
 pub struct DebugWriter<'a> {
     job: Job<'a>,
+    split: &'a SplitDwarf,
     /// Made when it is first needed.
     dwarf: Option<DwarfBuilder<'a>>,
     /// The functions so far, if the module asks for CodeView instead.
@@ -21,14 +34,24 @@ pub struct DebugWriter<'a> {
 
 impl<'a> DebugWriter<'a> {
     pub fn new(job: Job<'a>) -> Self {
-        Self { job, dwarf: None, for_codeview: Vec::new(), faults: FirstFault::default() }
+        Self {
+            job,
+            split: &SplitDwarf { name: None, output: None },
+            dwarf: None,
+            for_codeview: Vec::new(),
+            faults: FirstFault::default(),
+        }
     }
 
     fn dwarf(&mut self) -> Result<&mut DwarfBuilder<'a>> {
-        let Job { module, metadata, form, .. } = self.job;
+        let Job { module, metadata, form, dropped, .. } = self.job;
+        let is_text = form == Form::Text;
+        let name =
+            self.split.name.as_ref().or(self.split.output.as_ref()).filter(|_| !is_text && !module.system.is_coff());
+        let split_file = name.map(|name| name.as_os_str().as_encoded_bytes());
         Ok(match &mut self.dwarf {
             Some(dwarf) => dwarf,
-            none => none.insert(DwarfBuilder::new(module, metadata, form == Form::Text)?),
+            none => none.insert(DwarfBuilder::new(DwarfJob { module, metadata, dropped, is_text, split_file })?),
         })
     }
 
@@ -60,21 +83,30 @@ impl<'a> DebugWriter<'a> {
         dwarf.add_function(info)
     }
 
-    pub(super) fn finish<'s>(mut self, placement: &Placement<'s>, sink: &mut impl Sink<'s>) -> Result<()> {
+    /// Gives the `.dwo` file, if there is one.
+    pub(super) fn finish<'s>(mut self, placement: &Placement<'s>, sink: &mut impl Sink<'s>) -> Result<Option<Image>> {
         self.faults.take()?;
-        if self.job.module.uses_codeview() {
-            return codeview::write(self.job, &self.for_codeview, placement, sink);
+        let Job { module, metadata, form, .. } = self.job;
+        if module.uses_codeview() {
+            return codeview::write(self.job, &self.for_codeview, placement, sink).map(|()| None);
         }
-        if self.dwarf.is_none() && self.job.metadata.named("llvm.dbg.cu")?.is_empty() {
-            return Ok(());
+        if self.dwarf.is_none() && metadata.named("llvm.dbg.cu")?.is_empty() {
+            return Ok(None);
         }
-        let (dropped, dwarf) = (self.job.dropped, self.dwarf()?);
-        dwarf.add_globals(|id| dropped.contains(id))?;
-        sink.part(&Part { bytes: file_directives(dwarf), fixups: Vec::new() });
+        let dwarf = self.dwarf()?;
+        dwarf.add_globals()?;
+        let directives = file_directives(dwarf);
+        if !directives.is_empty() {
+            sink.part(&Part { bytes: directives, fixups: Vec::new() });
+        }
+        let mut dwo = None;
         for section in self.dwarf.take().map_or(Ok(Vec::new()), DwarfBuilder::finish)? {
-            write_section(section, self.job.form, sink);
+            match section.is_split && self.split.output.is_some() {
+                true => write_section(section, form, dwo.get_or_insert_with(|| Builder::new(module, false))),
+                false => write_section(section, form, sink),
+            }
         }
-        Ok(())
+        dwo.map(elf::write::write).transpose()
     }
 }
 
@@ -89,10 +121,17 @@ fn file_directives(dwarf: &mut DwarfBuilder) -> Vec<u8> {
 }
 
 fn write_section<'a>(section: DebugSection, form: Form, sink: &mut impl Sink<'a>) {
-    let DebugSection { name, number, is_strings, bytes, references } = section;
-    // Text refers to strings by offsets from one label, which a linker would not follow as it merges them.
-    sink.enter(&if is_strings && form == Form::Bytes { Section::strings(name) } else { Section::unloaded(name) }, 1);
-    sink.label(Symbol::Section(number));
+    let DebugSection { id, is_split, bytes, references } = section;
+    let description = match id.dwo_name().filter(|_| is_split) {
+        Some(name) => Section { flags: SectionFlags::EXCLUDED, ..Section::unloaded(name) },
+        // Text refers to strings by offsets from one label, which a linker would not follow as it merges them.
+        None if id == gimli::SectionId::DebugStr && form == Form::Bytes => Section::strings(id.name()),
+        None => Section::unloaded(id.name()),
+    };
+    sink.enter(&description, 1);
+    if !is_split {
+        sink.label(Symbol::Section(id as u32));
+    }
     let fixups = references.into_iter().map(|(offset, target)| {
         let (kind, symbol) = match target {
             DebugTarget::Global(id) => (FixupKind::Absolute, Symbol::Global(id)),

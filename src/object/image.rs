@@ -10,11 +10,13 @@ pub struct Image {
     /// Each with its offset, in order. Zeros lie between them and after the last.
     runs: Vec<(u64, Vec<u8>)>,
     len: u64,
+    /// The file that holds its split debug information.
+    pub dwo: Option<Box<Image>>,
 }
 
 impl From<Vec<u8>> for Image {
     fn from(bytes: Vec<u8>) -> Self {
-        Self { len: bytes.len() as u64, runs: vec![(0, bytes)] }
+        Self { len: bytes.len() as u64, runs: vec![(0, bytes)], dwo: None }
     }
 }
 
@@ -38,6 +40,10 @@ impl Image {
             all[offset as usize..][..bytes.len()].copy_from_slice(&bytes);
         }
         all
+    }
+
+    pub(super) fn with_dwo(self, dwo: Option<Self>) -> Self {
+        Self { dwo: dwo.map(Box::new), ..self }
     }
 
     pub(super) fn len(&self) -> u64 {

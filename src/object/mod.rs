@@ -20,7 +20,7 @@ mod section;
 mod sink;
 mod text;
 
-pub use debug::DebugWriter;
+pub use debug::{DebugWriter, SplitDwarf};
 pub use foreign::scratch_prefix;
 pub use image::Image;
 pub use link::executable;
@@ -51,12 +51,13 @@ pub fn write(job: Job, mut functions: Vec<Compiled>, debug: DebugWriter) -> Resu
 
     let mut builder = builder::Builder::new(job.module, job.config.pic);
     contents::write(job, placement, functions, debug, &mut builder)?;
+    let dwo = None;
     if let Some(imports) = &imports {
         imports.add_to(&mut builder);
     }
     builder.resolve()?;
     match job.module.system.format {
-        ObjectFormat::Elf => elf::write::write(builder),
+        ObjectFormat::Elf => elf::write::write(builder).map(|image| image.with_dwo(dwo)),
         ObjectFormat::Coff => coff::write::write(builder),
     }
 }

@@ -4,6 +4,7 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::evaluate::{Evaluation, Known};
+use crate::debug::{InlinedCopy, Renumbering};
 use crate::ir::{
     Bits, Block, BlockData, Contents, Edge, Function, Inst, Marker, Op, Signature, Slot, Span, Table, Value,
 };
@@ -14,12 +15,30 @@ pub struct Copier<'a> {
     pub values: Table<'a, Value, Option<Value>>,
     pub blocks: Table<'a, Block, Option<Block>>,
     slots: Table<'a, Slot, Option<Slot>>,
+    inlined: Option<InlinedCopy<'a>>,
 }
 
 impl<'a> Copier<'a> {
     pub fn new(from: &'a Function, evaluation: Option<&'a Evaluation<'a>>, arena: &'a Bump) -> Self {
         let (values, slots) = (Table::new(arena, from.insts.len(), None), Table::new(arena, from.slots.len(), None));
-        Self { from, evaluation, values, blocks: Table::new(arena, from.blocks.len(), None), slots }
+        Self { from, evaluation, values, blocks: Table::new(arena, from.blocks.len(), None), slots, inlined: None }
+    }
+
+    /// [`Self::copy`], for the call at a position.
+    pub fn inline(mut self, to: &mut Function, arguments: &[Value], call: crate::ir::Pos) {
+        self.inlined =
+            (to.subprogram.is_some() || self.from.subprogram.is_some()).then(|| InlinedCopy::new(to, self.from, call));
+        self.copy(to, Some(arguments));
+        self.inlined.take().into_iter().for_each(|inlined| inlined.finish(to, self.renumbering()));
+    }
+
+    fn renumbering(&self) -> Renumbering<'_> {
+        Renumbering { from: self.from, values: &self.values, slots: &self.slots }
+    }
+
+    fn pos(&mut self, to: &mut Function, value: Value) -> crate::ir::Pos {
+        let pos = self.from[value].pos;
+        self.inlined.as_mut().map_or(pos, |inlined| inlined.pos(to, pos))
     }
 
     /// The copies are the last blocks of `to`, in order. The first stands for the entry, and has `arguments`, if any
@@ -49,7 +68,8 @@ impl<'a> Copier<'a> {
                 }) {
                     Some((_, Some(&taken))) => {
                         let edges = self.edges(to, from.op(value).edges().slice(taken..taken + 1));
-                        list.push(to.add_inst(Inst { op: Op::Jump(edges), args: Span::EMPTY, ..from[value] }));
+                        let pos = self.pos(to, value);
+                        list.push(to.add_inst(Inst { op: Op::Jump(edges), args: Span::EMPTY, pos, ..from[value] }));
                     }
                     Some((Known::Number(number), _)) => {
                         self.values[value] = Some(to.add(Op::Const(Bits::new(number.bits)), from.ty(value), &[], 0))
@@ -89,6 +109,7 @@ impl<'a> Copier<'a> {
     fn instruction(&mut self, to: &mut Function, value: Value) -> Value {
         let (from, mut inst) = (self.from, self.from[value]);
         inst.args = self.list(to, inst.args);
+        inst.pos = self.pos(to, value);
         match &mut inst.op {
             Op::Slot(slot) | Op::Lifetime(Marker::Start(slot) | Marker::End(slot)) => *slot = self.slot(to, *slot),
             Op::Call(call) => *call = to.calls.push(signature(from, from.calls[*call], &mut to.param_attrs)),
@@ -113,10 +134,10 @@ pub fn compacted(f: &mut Function, arena: &Bump) -> Function {
     swap_parts(f, &mut parts);
 
     compact.contents &= !Contents::OF_VALUES;
-    compact.debug = Default::default();
     compact.signature = signature(f, f.signature, &mut compact.param_attrs);
     let mut copier = Copier::new(f, None, arena);
     copier.copy(&mut compact, None);
+    copier.renumbering().apply(&mut compact);
     compact.order.extend(compact.blocks.keys());
     compact.block_names.retain_mut(|(block, _)| copier.blocks[*block].map(|copy| *block = copy).is_some());
     for index in 0..compact.labels.len() {

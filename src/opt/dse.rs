@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use crate::analysis::alias::{self, Aliases, Place, Transfer};
 use crate::analysis::objects::Object;
 use crate::analysis::purity;
+use crate::debug;
 use crate::ir::{Context, Function, Marker, Op, Result, Slot, Table, Type, Value};
 
 /// How many dead places are kept in mind.
@@ -62,11 +63,28 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
             }
         }
     }
+    if !f.debug.declared.is_empty() {
+        note_stale_variables(f, &aliases, &is_dead, cx);
+    }
     for position in 0..f.order.len() {
         let block = f.order[position];
         f.blocks[block].insts = f.lists.retain(f.blocks[block].insts, |value| !is_dead[value]);
     }
     Ok(())
+}
+
+fn note_stale_variables(f: &mut Function, aliases: &Aliases, is_dead: &Table<Value, bool>, cx: &Context) {
+    let code = || f.order.iter().flat_map(|&block| f.body(block)).copied();
+    let with_slot =
+        |store| if let Object::Slot(slot) = written(f, aliases, store)?.object { Some((store, slot)) } else { None };
+    let stores: Vec<(Value, Slot)> = code().filter(|&value| is_dead[value]).filter_map(with_slot).collect();
+    let mut slots: Vec<Slot> = stores.iter().map(|&(_, slot)| slot).collect();
+    slots.sort_unstable();
+    slots.dedup();
+    let calls = code().filter(|&value| matches!(f.op(value), Op::Call(_)) && alias::reads_memory(f, value));
+    let pairs = calls.flat_map(|call| slots.iter().take(PLACES).map(move |&slot| (call, slot)));
+    let readers: Vec<_> = pairs.filter(|&(call, slot)| aliases.may_read(f, call, &Place::whole(slot))).collect();
+    debug::note_dead_stores(f, &stores, &readers, cx.arena);
 }
 
 fn written(f: &Function, aliases: &Aliases, value: Value) -> Option<Place> {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::mem2reg;
 use crate::analysis::Dominators;
+use crate::debug::{self, Duplicates};
 use crate::ir::{
     Access, Align, Block, BlockData, CallFlags, Contents, Context, Editor, Function, Lists, Op, Slot, StackSlot, Table,
     Type, Value,
@@ -20,6 +21,7 @@ pub struct Duplicator<'a> {
     value_regions: Table<'a, Value, Option<Block>>,
     /// A block, the original of a value, and that value's definition in the block.
     definitions: Vec<(Block, (Value, Value))>,
+    duplicates: Duplicates,
 }
 
 /// Whether a block may exist twice.
@@ -45,7 +47,7 @@ impl<'a> Duplicator<'a> {
     pub fn new(f: &Function, arena: &'a Bump) -> Self {
         let (block_regions, value_regions) =
             (Table::new(arena, f.blocks.len(), None), Table::new(arena, f.insts.len(), None));
-        Self { arena, block_regions, value_regions, definitions: Vec::new() }
+        Self { arena, block_regions, value_regions, definitions: Vec::new(), duplicates: Duplicates::default() }
     }
 
     /// Copies blocks that the first dominates, and gives the copy of that; the others are numbered after it. Edges
@@ -80,6 +82,9 @@ impl<'a> Duplicator<'a> {
                     self.definitions.extend(is_first_copy.then_some((block, (original, original))));
                     values.insert(original, copy);
                 }
+                if f.subprogram.is_some() {
+                    self.duplicates.add(f, (original, block, region[0]), (copy, f.blocks.next_key(), first));
+                }
                 list.push(copy);
             }
             let (params, insts) = list.split_at(params.len());
@@ -112,8 +117,9 @@ impl<'a> Duplicator<'a> {
             slots[value].is_none()
                 && slots[value].replace(f.slots.push(StackSlot::new(size(f.ty(value)), Align::of(4)))).is_none()
         });
+        debug::resolve_formulas(f);
         if foreign.is_empty() {
-            return;
+            return self.duplicates.finish(f, std::iter::empty(), self.arena);
         }
         // Each variable is undefined where it is not yet needed, which keeps its parameters near.
         let scope = |value: Value| dominators.parent(self.value_regions[value].expect("it is in a region"));
@@ -159,6 +165,8 @@ impl<'a> Duplicator<'a> {
         });
         let mut variables = Table::new(self.arena, f.slots.len(), None);
         foreign.iter().for_each(|&value| variables[slots[value].expect("it was given one")] = Some(f.ty(value)));
-        mem2reg::promote(f, &variables, cx);
+        let is_promoted = mem2reg::promote(f, &variables, cx);
+        let promoted = foreign.iter().filter_map(|&value| Some((slots[value].filter(|_| is_promoted)?, value)));
+        self.duplicates.finish(f, promoted, self.arena);
     }
 }

@@ -75,8 +75,11 @@ fn convert(f: &mut Function, block: Block, entrances: &Table<Block, u32>) -> Opt
         return None;
     }
     let own = f.body(block);
-    let mut body = [&own[..own.len() - 1], first, second].concat();
+    let kept = own.len() - 1;
+    let mut body = [&own[..kept], first, second].concat();
     let (condition, pos) = (f.args(branch)[0], f[branch].pos);
+    // A debugger must not stop at the line of an arm that is not taken.
+    body[kept..].iter().for_each(|&value| f[value].pos = pos);
     let mut choose = |(a, b)| {
         if differs(f, (a, b)) { *body.push_mut(f.add(Op::Select, f.ty(a), &[condition, a, b], pos)) } else { a }
     };

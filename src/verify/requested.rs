@@ -17,7 +17,7 @@ pub fn forbidden_calls(f: &mut Function, cx: &Context) -> Result<()> {
             let [caller, callee] = [f.id, callee].map(|id| String::from_utf8_lossy(&cx.module[id].name));
             let separator = if note.is_empty() { "" } else { ": " };
             Some(Fault::at(
-                f[call].pos,
+                f.input_pos(f[call].pos),
                 format!("'{caller}' calls '{callee}', which is marked \"{key}\"{separator}{note}"),
             ))
         };

@@ -16,7 +16,7 @@ use crate::ir::{Fault, GlobalId, Result};
 
 impl UnitBuilder<'_> {
     pub fn add_function(&mut self, function: FunctionInfo) -> Result<()> {
-        if !self.shared.is_text {
+        if !self.shared.job.is_text {
             self.add_rows(&function)?;
         }
         let FunctionInfo { id, subprogram, scopes, locals, entities, .. } = function;
@@ -34,7 +34,7 @@ impl UnitBuilder<'_> {
         let mut frame = Expression::new();
         frame.op(DW_OP_call_frame_cfa);
         self.set(entry, DW_AT_frame_base, AttributeValue::Exprloc(frame));
-        if self.shared.is_text || !whole.is_empty() {
+        if self.shared.job.is_text || !whole.is_empty() {
             self.code.push(Range::StartEnd { begin: self.address(id, whole.start), end: self.address(id, whole.end) });
         }
 
@@ -86,7 +86,7 @@ impl UnitBuilder<'_> {
     }
 
     fn address(&self, function: GlobalId, mark: u32) -> Address {
-        match self.shared.is_text {
+        match self.shared.job.is_text {
             true => DebugTarget::Mark(function, mark).plus(0),
             false => DebugTarget::Code(function).plus(mark as i32),
         }
@@ -94,7 +94,7 @@ impl UnitBuilder<'_> {
 
     /// In text, the distance between two marks is not known, so every bound is an address.
     fn set_code(&mut self, entry: UnitEntryId, function: GlobalId, ranges: &[Marks<u32>]) {
-        let (is_text, address) = (self.shared.is_text, |mark| self.address(function, mark));
+        let (is_text, address) = (self.shared.job.is_text, |mark| self.address(function, mark));
         if let [only] = ranges {
             let (start, end) = (address(only.start), address(only.end));
             let end = if is_text { AttributeValue::Address(end) } else { AttributeValue::Udata(only.len() as u64) };
@@ -186,7 +186,7 @@ impl UnitBuilder<'_> {
     }
 
     fn set_location_list(&mut self, entry: UnitEntryId, function: GlobalId, list: &[(Marks<u32>, DwarfExpression)]) {
-        let (is_text, address) = (self.shared.is_text, |mark| self.address(function, mark));
+        let (is_text, address) = (self.shared.job.is_text, |mark| self.address(function, mark));
         let base = (!is_text).then(|| Location::BaseAddress { address: address(0) });
         let locations = list.iter().filter(|(range, _)| !range.is_empty()).filter_map(|(range, ops)| {
             let data = self.expression(ops)?;

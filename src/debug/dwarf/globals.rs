@@ -73,7 +73,8 @@ impl<'a> UnitBuilder<'a> {
                 DwarfOp::Piece(bits) if bits % 8 == 0 => out.op_piece((bits / 8).into()),
                 DwarfOp::Piece(bits) => out.op_bit_piece(bits.into(), 0),
                 DwarfOp::Global(id, offset) => {
-                    let global = Some(&self.shared.module[id]).filter(|global| global.is_defined())?;
+                    let global = Some(&self.shared.job.module[id])
+                        .filter(|global| global.is_defined() && !self.shared.job.dropped.contains(id))?;
                     match (&global.kind, global.tls) {
                         (GlobalKind::Variable { .. } | GlobalKind::Function { .. }, None) => {
                             out.op_addr(DebugTarget::Global(id).plus(offset));

@@ -11,11 +11,13 @@ mod entries;
 mod globals;
 mod members;
 mod sections;
+mod split;
 mod unit;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use cranelift_entity::EntitySet;
 use gimli::write::{Dwarf, Sections, StringTable};
 use rustc_hash::FxHashMap;
 
@@ -26,15 +28,25 @@ use super::FunctionInfo;
 use crate::ir::metadata::{MdKey, MdKind, MdValue, Metadata, NodeId};
 use crate::ir::{Fault, GlobalId, Module, Result};
 
+/// What the debug information is for.
+#[derive(Clone, Copy)]
+pub struct DwarfJob<'a> {
+    pub module: &'a Module<'a>,
+    pub metadata: &'a dyn Metadata,
+    /// The globals that the optimiser has left out.
+    pub dropped: &'a EntitySet<GlobalId>,
+    /// Marks are labels, and the assembler makes the line table.
+    pub is_text: bool,
+    /// The name of the `.dwo` file, if the entries are to go there.
+    pub split_file: Option<&'a [u8]>,
+}
+
 /// What all units share.
 #[derive(Clone)]
 struct Shared<'a> {
-    module: &'a Module<'a>,
-    metadata: &'a dyn Metadata,
+    job: DwarfJob<'a>,
     strings: Rc<RefCell<StringTable>>,
     version: u16,
-    /// Marks are labels, and the assembler makes the line table.
-    is_text: bool,
 }
 
 pub struct DwarfBuilder<'a> {
@@ -44,17 +56,18 @@ pub struct DwarfBuilder<'a> {
 }
 
 impl<'a> DwarfBuilder<'a> {
-    pub fn new(module: &'a Module<'a>, metadata: &'a dyn Metadata, is_text: bool) -> Result<Self> {
-        let shared = Shared { module, metadata, strings: Rc::default(), version: version(metadata)?, is_text };
+    pub fn new(job: DwarfJob<'a>) -> Result<Self> {
+        let version = if job.split_file.is_some() { 5 } else { version(job.metadata)? };
+        let shared = Shared { job, strings: Rc::default(), version };
         Ok(Self { shared, units: Vec::new(), numbers: FxHashMap::default() })
     }
 
     fn unit(&mut self, node: NodeId) -> Result<&mut UnitBuilder<'a>> {
-        // An assembler makes one line table, which no two units may share.
-        let next = if self.shared.is_text { 0 } else { self.units.len() };
+        // An assembler makes one line table, which no two units may share. A `.dwo` file holds one unit.
+        let next = if self.shared.job.is_text || self.shared.job.split_file.is_some() { 0 } else { self.units.len() };
         let number = *self.numbers.entry(node).or_insert(next);
         if number == self.units.len() {
-            self.units.push(UnitBuilder::new(self.shared.clone(), &self.shared.metadata.node(node)?)?);
+            self.units.push(UnitBuilder::new(self.shared.clone(), &self.shared.job.metadata.node(node)?)?);
         }
         Ok(&mut self.units[number])
     }
@@ -74,17 +87,10 @@ impl<'a> DwarfBuilder<'a> {
     }
 
     /// Adds what the units list: globals, enumerations and `using` declarations.
-    pub fn add_globals(&mut self, is_dropped: impl Fn(GlobalId) -> bool) -> Result<()> {
-        let addresses = self
-            .shared
-            .module
-            .debug_variables
-            .iter()
-            .filter(|it| !is_dropped(it.0))
-            .map(|&(global, node)| (node, global))
-            .collect();
-        for id in self.shared.metadata.named("llvm.dbg.cu")? {
-            let node = self.shared.metadata.node(id)?;
+    pub fn add_globals(&mut self) -> Result<()> {
+        let addresses = self.shared.job.module.debug_variables.iter().map(|&(global, node)| (node, global)).collect();
+        for id in self.shared.job.metadata.named("llvm.dbg.cu")? {
+            let node = self.shared.job.metadata.node(id)?;
             node.expect(MdKind::CompileUnit, "a unit")?;
             if node.number(MdKey::EmissionKind) != 0 {
                 self.unit(id)?.add_lists(&node, &addresses)?;
@@ -95,9 +101,15 @@ impl<'a> DwarfBuilder<'a> {
 
     pub fn finish(self) -> Result<Vec<DebugSection>> {
         let mut dwarf = Dwarf::new();
-        for unit in self.units {
-            if let Some(unit) = unit.finish()? {
-                dwarf.units.add(unit);
+        for mut unit in self.units {
+            unit.check_cycles()?;
+            match self.shared.job.split_file {
+                _ if unit.unit.count() == 1 => {}
+                Some(name) => {
+                    let skeleton = unit.take_skeleton();
+                    return split::write(unit.unit, skeleton, name).map_err(unwritable);
+                }
+                None => _ = dwarf.units.add(unit.finish()),
             }
         }
         if dwarf.units.count() == 0 {
@@ -106,7 +118,7 @@ impl<'a> DwarfBuilder<'a> {
         dwarf.strings = self.shared.strings.take();
         let mut sections = Sections::new(SectionWriter::default());
         dwarf.write(&mut sections).map_err(unwritable)?;
-        if self.shared.is_text {
+        if self.shared.job.is_text {
             sections.debug_line.0 = SectionWriter::default();
         }
         Ok(sections::gather(&mut sections))

@@ -2,9 +2,12 @@
 
 use cranelift_entity::EntityRef;
 use gimli::write::{Address, Result, Sections, Writer};
-use gimli::{LittleEndian, SectionId};
+use gimli::{DwUt, LittleEndian, SectionId};
 
 use crate::ir::GlobalId;
+
+/// Where the header of a split or skeleton unit has the number that ties the two together.
+pub const UNIT_ID: std::ops::Range<usize> = 12..20;
 
 /// What a word of a debug section refers to.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -45,10 +48,9 @@ impl DebugTarget {
 }
 
 pub struct DebugSection {
-    pub name: &'static str,
-    pub number: u32,
-    /// The linker may merge its strings.
-    pub is_strings: bool,
+    pub id: SectionId,
+    /// It belongs in the `.dwo` file.
+    pub is_split: bool,
     pub bytes: Vec<u8>,
     /// In order. Each is a word, which holds the addend.
     pub references: Vec<(u32, DebugTarget)>,
@@ -58,10 +60,20 @@ pub struct DebugSection {
 pub struct SectionWriter {
     pub bytes: Vec<u8>,
     references: Vec<(u32, DebugTarget)>,
+    /// The kind of its one unit, if that is half of a split one.
+    half: Option<DwUt>,
 }
 
 impl SectionWriter {
-    fn refer(&mut self, target: DebugTarget, addend: u32) -> Result<()> {
+    pub fn for_unit(kind: DwUt) -> Self {
+        Self { half: Some(kind), ..Self::default() }
+    }
+
+    pub fn into_section(self, id: SectionId) -> DebugSection {
+        DebugSection { id, is_split: false, bytes: self.bytes, references: self.references }
+    }
+
+    pub fn refer(&mut self, target: DebugTarget, addend: u32) -> Result<()> {
         self.references.push((self.bytes.len() as u32, target));
         self.write_u32(addend)
     }
@@ -106,7 +118,13 @@ impl Writer for SectionWriter {
     }
 
     fn write_offset(&mut self, offset: usize, section: SectionId, _size: u8) -> Result<()> {
-        self.refer(DebugTarget::Section(section as u32), offset as u32)
+        self.refer(DebugTarget::Section(section as u32), offset as u32)?;
+        // This ends the header as gimli knows it. The unit's kind follows its length and version.
+        if let Some(kind) = self.half.filter(|_| section == SectionId::DebugAbbrev) {
+            self.bytes[6] = kind.0;
+            self.bytes.resize(UNIT_ID.end, 0);
+        }
+        Ok(())
     }
 }
 
@@ -114,10 +132,8 @@ impl Writer for SectionWriter {
 pub fn gather(sections: &mut Sections<SectionWriter>) -> Vec<DebugSection> {
     let mut gathered = Vec::new();
     let Ok(()) = sections.for_each_mut(|id, writer| {
-        let SectionWriter { bytes, references } = std::mem::take(writer);
-        if !bytes.is_empty() || id == SectionId::DebugLine {
-            let is_strings = id == SectionId::DebugStr;
-            gathered.push(DebugSection { name: id.name(), number: id as u32, is_strings, bytes, references });
+        if !writer.bytes.is_empty() || id == SectionId::DebugLine {
+            gathered.push(std::mem::take(writer).into_section(id));
         }
         Ok::<_, std::convert::Infallible>(())
     });

@@ -54,11 +54,11 @@ pub struct UnitBuilder<'a> {
 
 impl<'a> UnitBuilder<'a> {
     pub(super) fn new(shared: Shared<'a>, node: &MdNode) -> Result<Self> {
-        let (metadata, main_file) = (shared.metadata, node.reference(MdKey::File));
+        let (metadata, main_file) = (shared.job.metadata, node.reference(MdKey::File));
         let (directory, name) = path(metadata, main_file)?;
         let encoding = Encoding { format: Format::Dwarf32, version: shared.version, address_size: 4 };
         // Any assembler takes the file numbers of DWARF 4.
-        let lines = Encoding { version: if shared.is_text { 4 } else { shared.version }, ..encoding };
+        let lines = Encoding { version: if shared.job.is_text { 4 } else { shared.version }, ..encoding };
         let [home, file] = [&directory, &name].map(|text| LineString::String(text.clone()));
         let unit = Unit::new(encoding, LineProgram::new(lines, LineEncoding::default(), home, None, file, None));
         let mut this = Self {
@@ -109,7 +109,7 @@ impl<'a> UnitBuilder<'a> {
     pub fn set_string(&mut self, entry: UnitEntryId, name: DwAt, text: impl Into<Vec<u8>>) {
         let value = match before_null(text.into()) {
             text if text.is_empty() => return,
-            text if text.len() <= INLINE_STRING => AttributeValue::String(text),
+            text if text.len() <= INLINE_STRING || self.shared.job.split_file.is_some() => AttributeValue::String(text),
             text => AttributeValue::StringRef(self.shared.strings.borrow_mut().add(text)),
         };
         self.set(entry, name, value);
@@ -117,7 +117,10 @@ impl<'a> UnitBuilder<'a> {
 
     pub fn set_file(&mut self, entry: UnitEntryId, name: DwAt, file: Option<NodeId>) -> Result<()> {
         let file = self.file(file)?;
-        self.set(entry, name, AttributeValue::FileIndex(Some(file.id)));
+        match self.shared.job.split_file {
+            Some(_) => self.set_number(entry, name, file.number),
+            None => self.set(entry, name, AttributeValue::FileIndex(Some(file.id))),
+        }
         Ok(())
     }
 
@@ -140,7 +143,7 @@ impl<'a> UnitBuilder<'a> {
         let (lines, count) = (&mut self.unit.line_program, self.paths.len() as u32);
         let file = *self.paths.entry(joined(&self.directory, path.clone())).or_insert_with(|| {
             let number = count + u32::from(lines.version() < 5);
-            self.new_files.extend(self.shared.is_text.then(|| (number, path.clone())));
+            self.new_files.extend(self.shared.job.is_text.then(|| (number, path.clone())));
             SourceFile { id: lines.add_file(LineString::String(path), lines.default_directory(), None), number }
         });
         self.files.insert(node, file);
@@ -212,20 +215,28 @@ impl<'a> UnitBuilder<'a> {
         self.describe_pending()
     }
 
-    /// Gives `None` for a unit that describes nothing.
-    pub fn finish(mut self) -> Result<Option<Unit>> {
-        self.check_cycles()?;
-        let root = self.unit.root();
-        if !self.code.is_empty() {
-            let ranges = self.unit.ranges.add(RangeList(std::mem::take(&mut self.code)));
-            self.set(root, DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
-            self.set(root, DW_AT_ranges, AttributeValue::RangeListRef(ranges));
+    pub fn finish(mut self) -> Unit {
+        set_ranges(&mut self.unit, self.code);
+        self.unit
+    }
+
+    /// Moves what needs relocations to a unit of its own.
+    pub fn take_skeleton(&mut self) -> Unit {
+        let mut lines = std::mem::replace(&mut self.unit.line_program, LineProgram::none());
+        if lines.is_empty() {
+            // The split unit needs the list of files, and gimli leaves out a table that has no sequence.
+            lines.end_sequence(0);
         }
-        Ok((self.unit.count() > 1).then_some(self.unit))
+        let mut skeleton = Unit::new(self.unit.encoding(), lines);
+        let directory =
+            AttributeValue::String(if self.directory.is_empty() { b".".to_vec() } else { self.directory.clone() });
+        skeleton.get_mut(skeleton.root()).set(DW_AT_comp_dir, directory);
+        set_ranges(&mut skeleton, std::mem::take(&mut self.code));
+        skeleton
     }
 
     /// No entry may lie inside itself, and no type be another name for itself.
-    fn check_cycles(&self) -> Result<()> {
+    pub fn check_cycles(&self) -> Result<()> {
         let unit = &self.unit;
         let parent = |&entry: &UnitEntryId| unit.get(entry).parent();
         let renamed = |&entry: &UnitEntryId| match (unit.get(entry).tag(), unit.get(entry)) {
@@ -245,6 +256,15 @@ impl<'a> UnitBuilder<'a> {
             is_endless.then(|| (id, format!("the base types of this type form a cycle, or are over {deepest} deep")))
         });
         complaints.min().map_or(Ok(()), |(id, message)| Err(Fault::at(id, message)))
+    }
+}
+
+fn set_ranges(unit: &mut Unit, code: Vec<Range>) {
+    if !code.is_empty() {
+        let ranges = unit.ranges.add(RangeList(code));
+        let root = unit.get_mut(unit.root());
+        root.set(DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
+        root.set(DW_AT_ranges, AttributeValue::RangeListRef(ranges));
     }
 }
 

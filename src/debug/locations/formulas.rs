@@ -8,7 +8,7 @@ use gimli::constants::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::availability::{Content, Holder, Holdings};
-use crate::debug::expression::{self, DwarfExpression, DwarfOp, Piece, extend};
+use crate::debug::expression::{self, DwarfExpression, DwarfOp, Piece, extend, within};
 use crate::debug::rewrite::final_value;
 use crate::ir::debug::{BitRange, DebugOperand, ExpressionOp, Formula};
 use crate::ir::metadata::llvm_op;
@@ -280,17 +280,11 @@ impl<'a> Locator<'a> {
             DebugOperand::Value(value) => self.push(value, DEPTH, holdings, out)?,
             DebugOperand::Int(number, _) => out.push(DwarfOp::Constant(number as u32)),
             DebugOperand::Global(global, offset) => out.push(DwarfOp::Global(global, offset)),
+            DebugOperand::Slot(slot) => out.extend(self.address(self.m.lowered.slots[slot]?)?),
             DebugOperand::Unknown => return None,
         }
         Some(())
     }
-}
-
-/// Some bits of a fragment, as bits of its variable.
-fn within(fragment: Option<BitRange>, offset: u32, size: u32) -> Option<BitRange> {
-    let outer = fragment.unwrap_or(BitRange { offset: 0, size: u32::MAX });
-    let size = size.min(outer.size.checked_sub(offset)?);
-    Some(BitRange { offset: outer.offset.checked_add(offset)?, size })
 }
 
 /// The two words of a word's extension.

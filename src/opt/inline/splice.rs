@@ -53,7 +53,7 @@ impl Splicer {
 
         let first_block = f.blocks.len();
         self.arena.reset();
-        Copier::new(callee, evaluation, &self.arena).copy(f, Some(&arguments));
+        Copier::new(callee, evaluation, &self.arena).inline(f, &arguments, pos);
         let copied: Vec<Block> = f.blocks.keys().skip(first_block).collect();
         let unmarked = unmarked_slots(f, first_slot, &copied)
             .filter(|slot| !copies.contains(slot))

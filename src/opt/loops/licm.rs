@@ -45,6 +45,9 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         if !hoisted.of(block).is_empty() {
             let (own, jump) = f.body(block).split_at(f.body(block).len() - 1);
             f.blocks[block].insts = f.lists.add(&[own, hoisted.of(block), jump].concat());
+            // The variables of an instruction's own line have no values yet.
+            let pos = f[f.terminator(block)].pos;
+            hoisted.of(block).iter().for_each(|&value| f[value].pos = pos);
             hoisted.of(block).iter().for_each(|_| cx.count(|| "licm: instructions".into()));
         }
     }

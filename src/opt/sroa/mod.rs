@@ -7,6 +7,7 @@ mod survey;
 
 use super::mem2reg;
 use crate::analysis::purity;
+use crate::debug;
 use crate::ir::{Context, Function, Result, Slot, StackSlot, Table};
 use partition::Pieces;
 use survey::Survey;
@@ -51,6 +52,10 @@ fn split_slots(f: &mut Function, cx: &Context) -> bool {
     if types.is_empty() {
         return false;
     }
+    debug::split_variables(f, |slot| {
+        let Split { pieces, first_slot } = splits.get(slot.as_u32() as usize)?.as_ref()?;
+        Some(pieces.iter().map(|piece| piece.start..piece.end).zip((first_slot.as_u32()..).map(Slot::from_u32)))
+    });
     rewrite::run(f, &survey, &splits, cx);
     let mut variables = Table::new(cx.arena, f.slots.len(), None);
     types.iter().for_each(|&(slot, ty)| variables[slot] = ty);

@@ -1,14 +1,84 @@
-//! Gives the instructions of an inlined call points of their own, with copies of the callee's variables.
+//! Debug information for a copy of a function: a compact one, or one that replaces a call.
 //!
+//! An inlined instruction gets a point of its own, with copies of the callee's variables.
 //! Only what the copied instructions lead to is copied. A callee may have inlined far more than is left of it.
 
 use rustc_hash::FxHashMap;
 
+use super::expression::{code, plus};
+use super::rewrite::final_value;
 use crate::ir::debug::{
-    DebugOperand, FormulaId, Fragment, FragmentId, INLINED_POS, InlinedPoint, NOWHERE, Point, SourceVariable, StateId,
-    VariableId,
+    COPIED_POS, DebugOperand, ExpressionOp, Formula, FormulaId, Fragment, FragmentId, NOWHERE, Point, SourceVariable,
+    StateId, VariableId,
 };
-use crate::ir::{Function, Pos, Value};
+use crate::ir::metadata::llvm_op;
+use crate::ir::{BinaryOp, CastOp, Function, Op, Pos, Slot, Table, Value};
+
+/// How many dead instructions deep a value is restated in terms of a live one.
+const SALVAGED: usize = 4;
+
+/// What the values and slots of a function have become in its copy.
+#[derive(Clone, Copy)]
+pub struct Renumbering<'a> {
+    pub from: &'a Function,
+    pub values: &'a Table<'a, Value, Option<Value>>,
+    pub slots: &'a Table<'a, Slot, Option<Slot>>,
+}
+
+impl Renumbering<'_> {
+    /// For a copy that has the tables of its original.
+    pub fn apply(self, to: &mut Function) {
+        to.debug.parts = FxHashMap::default();
+        to.debug.formulas.values_mut().for_each(|formula| self.formula(formula));
+    }
+
+    fn formula(self, formula: &mut Formula) {
+        restate(self.from, formula, |value| self.values[value].is_some());
+        formula.operands.iter_mut().for_each(|operand| *operand = self.operand(*operand));
+    }
+
+    fn operand(self, operand: DebugOperand) -> DebugOperand {
+        let slot = |slot| self.slots[slot].map_or(DebugOperand::Unknown, DebugOperand::Slot);
+        match operand {
+            DebugOperand::Slot(own) => slot(own),
+            DebugOperand::Value(value) => {
+                let value = final_value(self.from, value);
+                match (self.from.op(value), self.values[value]) {
+                    (Op::Slot(own), _) => slot(own),
+                    (_, Some(copy)) => DebugOperand::Value(copy),
+                    (_, None) => DebugOperand::of_constant(self.from, value),
+                }
+            }
+            other => other,
+        }
+    }
+}
+
+/// Takes the instructions that are not kept into the formula's own operations, as far as that is simple.
+pub(super) fn restate(f: &Function, formula: &mut Formula, is_kept: impl Fn(Value) -> bool) {
+    for _ in 0..SALVAGED {
+        let [DebugOperand::Value(value)] = formula.operands[..] else { return };
+        let value = final_value(f, value);
+        let is_lost = !is_kept(value) && formula.ops.iter().all(|op| op.code != llvm_op::ARG);
+        let Some((source, ops)) = is_lost.then(|| salvage(f, value)).flatten() else { return };
+        formula.operands[0] = DebugOperand::Value(source);
+        formula.ops = ops.into_iter().chain(formula.ops.iter().copied()).collect();
+    }
+}
+
+/// A word as operations on one other word.
+fn salvage(f: &Function, value: Value) -> Option<(Value, Vec<ExpressionOp>)> {
+    let (ty, args) = (f.ty(value), f.args(value));
+    let source = *args.first().filter(|&&source| ty.is_word() && f.ty(source).is_word())?;
+    let added = match f.op(value) {
+        Op::Gep { offset, .. } if args.len() == 1 => offset as u32,
+        Op::Binary(BinaryOp::Add) => f.int_of(final_value(f, args[1]))? as u32,
+        Op::Cast(CastOp::ZExt | CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr) => 0,
+        _ => return None,
+    };
+    let mask = [(code::CONSTU, ty.mask()), (code::AND, 0)].map(|(code, first)| ExpressionOp { code, args: [first, 0] });
+    Some((source, [plus(added)].into_iter().chain(mask.into_iter().filter(|_| ty.bits() < 32)).collect()))
+}
 
 /// Each table leads from the callee's numbers to the caller's.
 pub struct InlinedCopy<'a> {
@@ -45,13 +115,12 @@ impl<'a> InlinedCopy<'a> {
             return if caller.subprogram.is_some() { self.call_pos } else { pos };
         }
         match self.call.and(self.callee.point(pos)) {
-            Some(point) => INLINED_POS | self.point(caller, point),
+            Some(point) => COPIED_POS | self.point(caller, point),
             None => self.callee.input_pos(pos),
         }
     }
 
-    /// `map` gives the caller's value for one of the callee's, if there is one.
-    pub fn finish(mut self, caller: &mut Function, map: impl Fn(Value) -> Option<Value>) {
+    pub fn finish(mut self, caller: &mut Function, renumbering: Renumbering) {
         if self.points.is_empty() {
             return;
         }
@@ -69,27 +138,17 @@ impl<'a> InlinedCopy<'a> {
             caller.debug.variables[copy] = SourceVariable { caller: Some(caller_point), ..source };
         }
         caller.debug.follows_values |= callee.debug.follows_values;
-        for &copy in self.formulas.values() {
-            for operand in &mut caller.debug.formulas[copy].operands {
-                if let DebugOperand::Value(value) = *operand {
-                    let value = super::rewrite::final_value(callee, value);
-                    *operand = map(value).map_or_else(|| DebugOperand::of_constant(callee, value), DebugOperand::Value);
-                }
-            }
-        }
+        self.formulas.values().for_each(|&copy| renumbering.formula(&mut caller.debug.formulas[copy]));
     }
 
     /// Copies a point, after the inlined calls that it is in.
     fn point(&mut self, caller: &mut Function, point: Point) -> Point {
-        let outward = std::iter::successors(Some(point), |&point| Some(self.callee.inlined_point(point)?.caller));
+        let outward = std::iter::successors(Some(point), |&point| self.callee.caller_of(point));
         let missing: Vec<_> = outward.take_while(|point| !self.points.contains_key(point)).collect();
         for &point in missing.iter().rev() {
             let (pos, location) = self.callee.locations[point as usize];
-            let call = self.call_for(self.callee.inlined_point(point).map(|inlined| inlined.caller));
-            let copy = caller.locations.len() as Point;
-            caller.locations.push((INLINED_POS | copy, location));
-            caller.debug.inlined.extend(call.map(|caller| InlinedPoint { caller, pos: self.callee.input_pos(pos) }));
-            self.points.insert(point, copy);
+            self.points.insert(point, caller.locations.len() as Point);
+            caller.add_point(location, self.callee.input_pos(pos), self.call_for(self.callee.caller_of(point)));
         }
         for &point in &missing {
             let state = self.state(caller, self.callee.debug.state(point));
