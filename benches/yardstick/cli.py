@@ -8,6 +8,7 @@ from typing import TypeVar
 import crates
 import debugger
 import floats
+import kernel
 import measure
 import packages
 import suites
@@ -18,7 +19,7 @@ from toolchain import REFERENCE_LLVM, Backend, Failure, Frontend, install_base
 
 CASES = Path(__file__).resolve().parents[2] / "lit-tests" / "cases"
 CRATES = WORKLOADS / "crates"
-SUITES = ("cases", "programs", "torture", "csmith", "packages", "crates")
+SUITES = ("cases", "programs", "torture", "csmith", "packages", "crates", "kernel")
 MEASURES = ("compile-speed", "code-speed", "floats", "build-speed", "whole-build", "cargo", "debug", "scaling")
 
 Named = TypeVar("Named", Program, packages.Package, crates.Crate)
@@ -68,6 +69,8 @@ def holds(options: argparse.Namespace, programs: Sequence[Program]) -> bool:
     if options.job == "crates":
         toolsets.rust_for_i686()
         return crates.check(select(crates.CRATES, options.only), options.backend, levels)
+    if options.job == "kernel":
+        return kernel.check(options.backend, options.clang)
     programs = select(programs, options.only)
     match options.job:
         case "cases":

@@ -278,7 +278,7 @@ fn no_op(room: usize) -> Inst {
         _ => (Register::EAX, 256),
     };
     let code = if matches!(room, 6 | 9..) { Code::Nop_rm16 } else { Code::Nop_rm32 };
-    let mem = Mem { base: Register::EAX, index, shift: 0, displacement: displacement.into() };
+    let mem = Mem { base: Register::EAX, index, displacement: displacement.into(), ..Mem::default() };
     Inst { mem, ..plain(code, &[Arg::Mem], 0) }
 }
 

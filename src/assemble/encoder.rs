@@ -111,7 +111,7 @@ mod tests {
                 for (code, imm) in
                     [(Code::Add_rm32_imm8, -7), (Code::Mov_rm16_imm16, 0x4321), (Code::Cmp_rm32_imm32, -99_999)]
                 {
-                    let mem = Mem { base, index, shift, displacement: displacement.into() };
+                    let mem = Mem { base, index, shift, segment: None, displacement: displacement.into() };
                     let mut ours = vec![0xcc];
                     encoder.encode(&Inst { mem, ..shape::plain(code, &[Arg::Mem, Arg::Imm], imm) }, &mut ours);
 

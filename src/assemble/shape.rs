@@ -4,6 +4,7 @@ use std::hint::select_unpredictable;
 
 use iced_x86::{IcedError, Instruction, MemoryOperand, RepPrefixKind};
 
+use crate::ir::Segment;
 use crate::x86::listing::{Arg, Inst, Mem, Prefix, Reloc};
 use crate::x86::{Code, Register};
 
@@ -53,7 +54,9 @@ impl Shape {
         // An instruction that has decorations has no index.
         let index = mem.index as u64 | u64::from(inst.decorations.bits());
         let registers = a | b << 8 | c << 16 | (mem.base as u64) << 24 | index << 32;
-        let form = u64::from(mem.shift) | (Displacement::of(mem) as u64) << 2 | (inst.prefix as u64) << 4;
+        let segment = mem.segment.map_or(3, |segment| segment as u64);
+        let form =
+            u64::from(mem.shift) | (Displacement::of(mem) as u64) << 2 | segment << 4 | (inst.prefix as u64) << 6;
         // The code tells what kind a fourth operand is. A register there is one of eight, in a row.
         let fourth = number(inst.args[3]) & 7;
         Self(registers | form << 40 | (inst.code as u64) << 48 | fourth << 61)
@@ -104,9 +107,13 @@ pub fn sample(inst: &Inst) -> Instruction {
         Prefix::None => {}
         Prefix::Lock => sample.set_has_lock_prefix(true),
         Prefix::Rep => sample.set_has_rep_prefix(true),
-        Prefix::Fs => sample.set_segment_prefix(Register::FS),
-        Prefix::Gs => sample.set_segment_prefix(Register::GS),
         Prefix::NoTrack => sample.set_segment_prefix(Register::DS),
+    }
+    match inst.mem.segment {
+        Some(Segment::Gs) => sample.set_segment_prefix(Register::GS),
+        Some(Segment::Fs) => sample.set_segment_prefix(Register::FS),
+        Some(Segment::Ss) => sample.set_segment_prefix(Register::SS),
+        None => {}
     }
     inst.decorations.apply(&mut sample);
     sample

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 
 use memchr::memmem;
 use tempfile::TempPath;
@@ -13,6 +13,7 @@ use super::invocation::{Goal, Input, Invocation};
 use super::optimizer::Optimizer;
 use crate::cli::run::scratch_folder;
 use crate::cli::{diagnostic, files, interrupt};
+use crate::read::BitcodeIndex;
 
 const NAMED_AFTER_OUTPUT: &[&str] = &[
     "--coverage",
@@ -56,10 +57,15 @@ pub fn translate(
         command
     };
     // To write bitcode, LLVM parses the file's own assembly, and may refuse what the assembler will take.
-    // Text is slower, and serves then, and for a source that cannot be read twice.
+    // Text is slower, and serves then, for address spaces, and for a source that cannot be read twice.
+    let serves = |outcome: &Output| {
+        let written = namesake.as_deref().and_then(|file| std::fs::read(file).ok());
+        memmem::find(&outcome.stderr, b"<inline asm>").is_none()
+            && !BitcodeIndex::has_address_spaces(written.as_deref().unwrap_or(&outcome.stdout))
+    };
     let mut outcome =
         match source.path.is_file().then(|| clang.run(command(AS_BITCODE).stderr(Stdio::piped()))).transpose()? {
-            Some(outcome) if memmem::find(&outcome.stderr, b"<inline asm>").is_none() => outcome,
+            Some(outcome) if serves(&outcome) => outcome,
             _ => clang.run(&mut command(AS_TEXT))?,
         };
     drop(io::stderr().write_all(&outcome.stderr));

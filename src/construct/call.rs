@@ -24,7 +24,7 @@ pub struct CallSite<'p> {
     pub(super) fast_math: Flags,
     /// Without those of type `metadata`. The callee comes first, if it is a value.
     pub(super) values: SmallVec<[Value; 8]>,
-    /// The first argument that is a metadata string.
+    /// The first argument that is a metadata string, or a tuple that starts with one.
     pub string: Option<&'p [u8]>,
     first_attrs: usize,
 }

@@ -5,10 +5,11 @@ mod constrained;
 use smallvec::SmallVec;
 
 use super::call::CallSite;
+use super::segments::segments_in_name;
 use super::shadow_stack::POINTER;
 use super::{BodyBuilder, float_predicate};
 use crate::ir::{
-    BinaryOp, CastOp, Fault, Flags, FuncletOp, Intrinsic, Op, Pos, Result, Type, Types, Value, X86Intrinsic,
+    BinaryOp, CastOp, Fault, Flags, FuncletOp, Intrinsic, Op, Pos, Result, Segment, Type, Types, Value, X86Intrinsic,
 };
 use crate::verify;
 
@@ -44,6 +45,10 @@ pub enum Builtin {
     RecoverLocal,
     /// It gives its second argument, since handlers are given the local address itself.
     RecoverFrame,
+    /// It reads or writes the register that its metadata names.
+    Register,
+    /// A copy or a fill, with the segments of its target and its source.
+    InSegments(Intrinsic, [Option<Segment>; 2]),
     Unknown,
 }
 
@@ -74,6 +79,7 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::Masked(BinaryOp::UDiv), "masked.udiv"),
     (Builtin::Masked(BinaryOp::SRem), "masked.srem"),
     (Builtin::Masked(BinaryOp::URem), "masked.urem"),
+    (Builtin::Register, "read_register read_volatile_register write_register"),
     (Builtin::Intrinsic(Intrinsic::GetRounding), "flt.rounds"),
 ];
 
@@ -110,6 +116,11 @@ impl Builtin {
         let constrained = name.strip_prefix(b"experimental.constrained.");
         let name = constrained.unwrap_or(name);
         if let Some(&(intrinsic, _)) = Intrinsic::ALL.iter().find(|(_, stem)| is(name, stem)) {
+            let segments = segments_in_name(name);
+            if segments != [None; 2] && intrinsic.has_effect() {
+                let is_move = intrinsic.name().starts_with("mem");
+                return if is_move { Self::InSegments(intrinsic, segments) } else { Self::Unknown };
+            }
             return constrained.map_or(Self::Intrinsic(intrinsic), |_| Self::Constrained(Op::Intrinsic(intrinsic)));
         }
         let instruction = CONSTRAINED.iter().find(|(_, stem)| constrained.is_some() && is(name, stem));
@@ -125,7 +136,7 @@ impl Builtin {
     ) -> Result<()> {
         let mut parameters: SmallVec<[Type; 8]> = parameters.filter(|&ty| ty != Type::MARKER).collect();
         let fits = match self {
-            Self::Intrinsic(intrinsic) => {
+            Self::Intrinsic(intrinsic) | Self::InSegments(intrinsic, _) => {
                 drop_old_operands(intrinsic, &mut parameters);
                 return verify::intrinsic_signature(types, intrinsic, result, &parameters, pos);
             }
@@ -145,7 +156,7 @@ impl Builtin {
             Self::GcRead => result == Type::PTR && parameters[..] == [Type::PTR; 2],
             Self::Zero => result.is_int() && parameters.is_empty(),
             Self::True => result == Type::I1,
-            Self::Constrained(_) | Self::Compare { .. } | Self::Unknown => true,
+            Self::Constrained(_) | Self::Compare { .. } | Self::Register | Self::Unknown => true,
         };
         if fits { Ok(()) } else { Err(Fault::at(pos, "this intrinsic does not have this signature")) }
     }
@@ -188,6 +199,12 @@ impl BodyBuilder<'_> {
             }
             Builtin::X86(intrinsic) => return self.emit(Op::X86Intrinsic(intrinsic), ty, values).map(Some),
             Builtin::Constrained(op) => return self.constrained(op, ty, values, flags).map(Some),
+            Builtin::Register => {
+                return self.named_register(call.string.unwrap_or_default(), ty, values, name_pos);
+            }
+            Builtin::InSegments(routine, segments) => {
+                return self.move_in_segments(routine, segments, values).map(|()| None);
+            }
             Builtin::Compare { signals } => {
                 let predicate = call.string.and_then(float_predicate);
                 let predicate = predicate.ok_or_else(|| Fault::at(name_pos, "this compare needs a predicate"))?;

@@ -23,6 +23,8 @@ mod module_flags;
 mod phis;
 mod predecessors;
 mod prototype;
+mod registers;
+mod segments;
 mod shadow_stack;
 mod tail_calls;
 mod target;
@@ -38,6 +40,7 @@ pub use memory::exchange_ordering;
 pub use module_flags::read_module_flags;
 pub use phis::Incoming;
 pub use prototype::{Declaration, Parameter, Prototype, Prototypes};
+pub use segments::segment_of;
 pub use shadow_stack::set_collector;
 pub use target::set_target;
 

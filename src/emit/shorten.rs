@@ -36,7 +36,7 @@ fn low_byte(register: Register) -> Option<Register> {
 }
 
 fn shorten_lea(inst: &mut Inst, result: Register) {
-    let Mem { base, index, shift, displacement } = inst.mem;
+    let Mem { base, index, shift, displacement, .. } = inst.mem;
     if !displacement.is_number() || base == Register::None {
         return;
     }

@@ -146,6 +146,9 @@ impl<'a> Machine<'a> {
                 self.frame_mut().stack.push(address);
                 Datum::scalar(address)
             }
+            op if op.access().is_some_and(|access| access.segment.is_some()) => {
+                return unsupported("an access to a segment");
+            }
             Op::Load(access) => self.load(address(0)?, ty, access.align)?,
             Op::Store(access) => self.store(address(1)?, args[0], access.align).map(|()| Datum::default())?,
             Op::AtomicRmw(op, access) => {

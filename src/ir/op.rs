@@ -165,6 +165,16 @@ impl Op {
         }
     }
 
+    #[inline]
+    pub fn access(self) -> Option<Access> {
+        use Op::*;
+        if let Load(access) | Store(access) | AtomicRmw(_, access) | CmpXchg(access) = self {
+            Some(access)
+        } else {
+            None
+        }
+    }
+
     pub fn is_terminator(mut self) -> bool {
         self.edges_mut().is_some() || matches!(self, Op::Return | Op::Resume | Op::Unreachable)
     }
@@ -496,11 +506,30 @@ pub struct Access {
     pub volatile: bool,
     /// From `!tbaa`, and only for the optimiser. See [`super::AliasTags::may_alias`].
     pub tag: AliasTag,
+    /// The address counts from the start of this. Such an access is always volatile, since equal addresses
+    /// may then be different places, and different ones the same.
+    pub segment: Option<Segment>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Segment {
+    Gs,
+    Fs,
+    Ss,
+}
+
+impl Segment {
+    pub const ADDRESS_SPACES: [(Self, u64); 3] = [(Self::Gs, 256), (Self::Fs, 257), (Self::Ss, 258)];
 }
 
 impl Access {
     pub const fn plain(align: Align) -> Self {
-        Self { align, ordering: Ordering::NotAtomic, volatile: false, tag: AliasTag::NONE }
+        Self { align, ordering: Ordering::NotAtomic, volatile: false, tag: AliasTag::NONE, segment: None }
+    }
+
+    #[inline]
+    pub fn in_segment(self, segment: Option<Segment>) -> Self {
+        Self { volatile: self.volatile || segment.is_some(), segment, ..self }
     }
 
     pub fn is_plain(self) -> bool {

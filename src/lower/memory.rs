@@ -13,11 +13,18 @@ impl Lowerer<'_> {
     #[inline(always)]
     pub(super) fn load(&mut self, value: Value) {
         if self.is_x87(self.f.ty(value)) {
-            let address = self.address(self.f.args(value)[0]);
+            let address = self.accessed(value, self.f.args(value)[0]);
             return self.x87_load(value, address);
         }
-        let (result, address) = (self.result(value), self.address(self.f.args(value)[0]));
+        let (result, address) = (self.result(value), self.accessed(value, self.f.args(value)[0]));
         self.load_into(result, self.f.ty(value), address);
+    }
+
+    /// The memory operand of a load, a store or an atomic update.
+    #[inline(always)]
+    fn accessed(&mut self, value: Value, pointer: Value) -> Address {
+        let segment = self.f.op(value).access().and_then(|access| access.segment);
+        Address { segment, ..self.address(pointer) }
     }
 
     pub(super) fn load_temp(&mut self, ty: Type, address: Address) -> VReg {
@@ -80,10 +87,10 @@ impl Lowerer<'_> {
         if ty.is_word() || ty == Type::F32 && self.f.bits_of(stored).is_some() {
             // An i1 or another odd width must read back with zeros above it.
             let source = if ty.bits().is_multiple_of(8) { self.imm_or_reg(stored) } else { self.stored_odd(stored) };
-            let address = self.address(pointer);
+            let address = self.accessed(value, pointer);
             self.update_memory(&alu::MOV, ty, address, source);
         } else {
-            let address = self.address(pointer);
+            let address = self.accessed(value, pointer);
             self.store_value(stored, address);
         }
         self.fence(access.ordering);
@@ -142,7 +149,7 @@ impl Lowerer<'_> {
             RmwOp::Add => (Prefix::Lock, [Code::Xadd_rm8_r8, Code::Xadd_rm16_r16, Code::Xadd_rm32_r32]),
             _ => unreachable!("{op:?} is not legal"),
         };
-        let (result, operand, address) = (self.result(value), self.reg(operand), self.address(pointer));
+        let (result, operand, address) = (self.result(value), self.reg(operand), self.accessed(value, pointer));
         self.inst(codes[width as usize]).prefix(prefix).mem(address).update_part(result, operand, width);
     }
 
@@ -150,7 +157,7 @@ impl Lowerer<'_> {
         if let [pointer, expected, new] = *self.f.args(value) {
             let width = Width::of(self.f.ty(new));
             let (old, expected, new, address) =
-                (self.result(value), self.reg(expected), self.reg(new), self.address(pointer));
+                (self.result(value), self.reg(expected), self.reg(new), self.accessed(value, pointer));
             let code = [Code::Cmpxchg_rm8_r8, Code::Cmpxchg_rm16_r16, Code::Cmpxchg_rm32_r32][width as usize];
             let mut inst = self.inst(code);
             inst.prefix(Prefix::Lock)
@@ -163,8 +170,9 @@ impl Lowerer<'_> {
         // Four registers are spoken for, so the address gets just one.
         let [pointer, words @ ..] = self.f.operands::<5>(value).map(|operand| self.reg(operand));
         let [low, high] = self.two_results(value);
+        let segment = self.f.op(value).access().and_then(|access| access.segment);
         let mut inst = self.inst(Code::Cmpxchg8b_m64);
-        inst.prefix(Prefix::Lock).mem(Address::at(Base::Reg(pointer), 0));
+        inst.prefix(Prefix::Lock).mem(Address { segment, ..Address::at(Base::Reg(pointer), 0) });
         for (word, register) in words.into_iter().zip([PReg::EAX, PReg::EDX, PReg::EBX, PReg::ECX]) {
             inst.fixed_use(word, register);
         }

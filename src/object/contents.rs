@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::debug::DebugWriter;
 use super::placement::{self, Holding, Placement};
-use super::section::{Binding, SectionKind, SymbolAttributes, SymbolKind};
+use super::section::{Binding, Section, SectionFlags, SectionKind, SymbolAttributes, SymbolKind};
 use super::sink::{Address, Sink};
 use super::{coff, elf};
 use crate::assemble::{Compiled, FixupKind, Job, Symbol, names};
@@ -14,6 +14,8 @@ use crate::ir::{
 use crate::target::ObjectFormat;
 
 const FUNCTION_ALIGN: u32 = 16;
+const NOP: u8 = 0x90;
+const ENDBR_BYTES: i32 = 4;
 
 pub const PRODUCER: &str = concat!("icefold ", env!("CARGO_PKG_VERSION"));
 
@@ -79,8 +81,16 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
             self.sink.zeros(length.next_multiple_of(align) - length);
             self.sink.bytes(&annotations.prefix);
         }
+        let is_hooked = global.function_flags().contains(FunctionFlags::HOOKED);
+        let [before, after] = ["prefix", "entry"].map(|part| {
+            is_hooked.then(|| global.number_attribute(&format!("patchable-function-{part}"))).flatten().unwrap_or(0)
+        });
+        self.sink.bytes(&vec![NOP; before as usize]);
         self.define(id);
         self.sink.code(function);
+        if before + after > 0 {
+            self.list_patchable_entry(id, before);
+        }
 
         if !function.tables.bytes.is_empty() {
             self.sink.enter(&self.placement.jump_tables(id), 4);
@@ -91,6 +101,25 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
             self.sink.enter(&self.placement.exceptions(id), if function.handler.is_some() { 4 } else { 1 });
             self.sink.label(Symbol::Exceptions(id));
             self.sink.part(&function.exceptions);
+        }
+    }
+
+    /// Records where a function's no-ops begin, of which some lie `before` its entry.
+    fn list_patchable_entry(&mut self, id: GlobalId, before: u32) {
+        let global = &self.module[id];
+        let is_marked =
+            self.module.flags.cf_protection_branch && !global.function_flags().contains(FunctionFlags::NO_CF_CHECK);
+        let addend = if before == 0 && is_marked { ENDBR_BYTES } else { -(before as i32) };
+        let name = global.string_attribute("patchable-function-entry-section").filter(|name| !name.is_empty());
+        let section = Section {
+            name: name.unwrap_or(b"__patchable_function_entries").into(),
+            group: self.placement.global(id).group,
+            associated: Some(id),
+            ..Section::new("", SectionKind::Bytes, SectionFlags::DATA)
+        };
+        if self.module.system.format == ObjectFormat::Elf {
+            self.sink.enter(&section, 4);
+            self.sink.address(Address { addend, ..Address::of(Symbol::Start(id)) });
         }
     }
 

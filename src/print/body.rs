@@ -11,7 +11,7 @@ use super::spelling::{full_type, identifier, mnemonic, quoted};
 use crate::analysis::cfg;
 use crate::ir::{
     Access, Align, Block, CallFlags, Clause, Edge, Flags, FloatPredicate, Function, GlobalId, InlineAsm, LandingPad,
-    Marker, Module, Op, Ordering, RmwOp, Signature, Type, Value,
+    Marker, Module, Op, Ordering, RmwOp, Segment, Signature, Type, Value,
 };
 
 pub struct Printer<'a> {
@@ -138,6 +138,16 @@ impl Printer<'_> {
     fn instruction(&self, value: Value) -> String {
         let (f, op, args) = (self.f, self.f.op(value), self.f.args(value));
         let (ty, operands, edges) = (self.ty(f.ty(value)), self.operands(args), &f.edges[op.edges()]);
+        let operands = match op.access().and_then(|access| access.segment) {
+            Some(segment) => {
+                let space = Segment::ADDRESS_SPACES[segment as usize].1;
+                let mut printed: Vec<_> = args.iter().map(|&arg| self.operand(arg)).collect();
+                let address = &mut printed[usize::from(matches!(op, Op::Store(_)))];
+                *address = address.replacen("ptr", &format!("ptr addrspace({space})"), 1);
+                printed.join(", ")
+            }
+            None => operands,
+        };
         let pair = || format!("{}, {}", self.operand(args[0]), self.value(args[1]));
         let rest = match op {
             Op::Call(_) | Op::Intrinsic(_) | Op::X86Intrinsic(_) | Op::Asm(_) => return self.call("call", value),

@@ -6,6 +6,8 @@ mod program;
 mod sources;
 mod text;
 
+#[cfg(feature = "cli")]
+pub use bitcode::BitcodeIndex;
 pub use bitcode::is_bitcode;
 pub use program::{BodyReader, Program};
 pub use sources::Sources;

@@ -5,6 +5,7 @@ use super::{
     Class, Code, Constraint, Form, FrameSlot, InstId, Location, MachFunction, MachInst, Operand, PReg, RegSet,
     Register, Role, Timing, VReg, Width,
 };
+use crate::ir::Segment;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub enum Base {
@@ -26,6 +27,7 @@ pub struct Address {
     pub base: Base,
     pub index: Option<VReg>,
     pub shift: u8,
+    pub segment: Option<Segment>,
     pub displacement: Word,
 }
 
@@ -166,13 +168,14 @@ impl Build<'_> {
     pub fn mem(&mut self, address: Address) -> &mut Self {
         self.next_arg(Arg::Mem);
         self.inst.template.mem.displacement = address.displacement;
+        self.inst.template.mem.segment = address.segment;
         match address.base {
             Base::None => {}
             Base::Reg(base) => _ = self.operand(base, Timing::Use, Constraint::Reg, Role::Base),
             Base::Frame(slot) => self.inst.frame = Some(slot),
             Base::Reserved(register) => self.inst.template.mem.base = register,
-            Base::Thread => self.inst.template.prefix = Prefix::Gs,
-            Base::Fs => self.inst.template.prefix = Prefix::Fs,
+            Base::Thread => self.inst.template.mem.segment = Some(Segment::Gs),
+            Base::Fs => self.inst.template.mem.segment = Some(Segment::Fs),
         }
         if let Some(index) = address.index {
             self.inst.template.mem.shift = address.shift;

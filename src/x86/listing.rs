@@ -7,7 +7,7 @@ use super::evex::Decorations;
 pub use super::word::{Reloc, Target, Word};
 use super::{Cc, Code, Register};
 use crate::ir::debug::Point;
-use crate::ir::{GlobalId, LandingPad, PadId, Pos};
+use crate::ir::{GlobalId, LandingPad, PadId, Pos, Segment};
 
 /// A place in one function's code.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -32,8 +32,6 @@ pub enum Prefix {
     Lock,
     /// On a string instruction, which has no [`Arg`]s.
     Rep,
-    Fs,
-    Gs,
     NoTrack,
 }
 
@@ -43,6 +41,7 @@ pub struct Mem {
     pub base: Register,
     pub index: Register,
     pub shift: u8,
+    pub segment: Option<Segment>,
     pub displacement: Word,
 }
 

@@ -5,7 +5,9 @@
 
 use super::Expander;
 use crate::ir::BinaryOp::*;
-use crate::ir::{Access, Align, CastOp, FunctionFlags, IntPredicate, Intrinsic, Op, Ordering, RmwOp, Type, Value};
+use crate::ir::{
+    Access, Align, CastOp, Fault, FunctionFlags, IntPredicate, Intrinsic, Op, Ordering, Result, RmwOp, Type, Value,
+};
 use crate::legalize::runtime::temporary;
 use crate::target::Features;
 
@@ -15,6 +17,22 @@ impl Expander<'_, '_> {
     fn is_lock_free(&self, ty: Type, access: Access) -> bool {
         let (size, widest) = (ty.store_size(), if self.cx.has(Features::CX8) { 8 } else { 4 });
         size.is_power_of_two() && size <= access.align.bytes().min(widest)
+    }
+
+    /// libatomic takes plain pointers.
+    pub fn check_segment(&self, value: Value) -> Result<()> {
+        let (op, args) = (self.f.op(value), self.f.args(value));
+        let Some(access) = op.access().filter(|access| access.segment.is_some()) else { return Ok(()) };
+        let ty = self.f.ty(match op {
+            Op::Load(_) => value,
+            Op::Store(_) => args[0],
+            _ => args[1],
+        });
+        let is_simple = matches!(op, Op::Load(_) | Op::Store(_) | Op::AtomicRmw(RmwOp::Xchg, _));
+        if self.is_lock_free(ty, access) && (is_simple || self.cx.has(Features::I486)) {
+            return Ok(());
+        }
+        Err(Fault::at(self.f[value].pos, "an atomic access in a segment is not supported where it needs libatomic"))
     }
 
     /// Whether one load or store moves eight bytes. Unlike `cmpxchg8b`, such a load works on read-only memory.
@@ -92,7 +110,7 @@ impl Expander<'_, '_> {
     fn update_in_loop(&mut self, update: RmwOp, address: Value, operand: Value, access: Access) -> Value {
         let ty = self.f.ty(operand);
         let int = Type::int(ty.bits());
-        let first = self.load(int, address, 0, Access { volatile: true, ..Access::plain(access.align) });
+        let first = self.load(int, address, 0, Access { volatile: true, ordering: Ordering::NotAtomic, ..access });
         let (retry, done) = (self.new_block(&[int]), self.new_block(&[]));
         let enter = self.edge(retry, &[first]);
         self.jump(enter);

@@ -82,6 +82,7 @@ impl Expander<'_, '_> {
             self.keep(value);
             return Ok(());
         }
+        self.check_segment(value)?;
         let expansion = match op {
             Op::Intrinsic(routine @ (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline)) => {
                 self.copy_or_fill(routine, &args);

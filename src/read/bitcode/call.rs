@@ -112,6 +112,17 @@ impl<'i> Decoder<'_, 'i> {
         })
     }
 
+    /// A metadata string, or the one that a tuple starts with.
+    fn first_string(&self, number: u64) -> Result<Option<&'i [u8]>> {
+        const TUPLE: u64 = 3;
+        let (mut record, pos) = (Default::default(), self.b.origin);
+        match (self.metadata.record(number, pos, &mut record)?, record.numbers.first()) {
+            (None, _) => self.metadata.string(number, pos),
+            (Some(TUPLE), Some(&link @ 1..)) => self.metadata.string(link - 1, pos),
+            _ => Ok(None),
+        }
+    }
+
     /// Those after the `...` come with their types.
     #[inline(always)]
     fn arguments(
@@ -126,7 +137,7 @@ impl<'i> Decoder<'_, 'i> {
             let value = match parameters.next() {
                 Some(&Type::MARKER) if matches!(call.callee, Callee::Builtin(..)) => {
                     let node = self.relative(fields.next()?);
-                    call.string = call.string.or(self.metadata.string(node.into(), pos)?);
+                    call.string = call.string.or(self.first_string(node.into())?);
                     continue;
                 }
                 Some(&ty) => {

@@ -76,9 +76,9 @@ impl TypeTable {
             ty::FP128 => Type::F128,
             ty::LABEL | ty::METADATA | ty::TOKEN | ty::OPAQUE => Type::MARKER,
             ty::INTEGER | ty::BYTE => verify::integer_type(fields.next()?, pos)?,
-            ty::POINTER | ty::TYPED_POINTER => match fields.rest.get(usize::from(code == ty::TYPED_POINTER)) {
-                None | Some(0) => Type::PTR,
-                Some(space) => return refused(&format!("address space {space}")),
+            ty::POINTER | ty::TYPED_POINTER => match address_space(code, fields.rest) {
+                0 => Type::PTR,
+                space => return refused(&format!("in bitcode, unlike in text, address space {space}")),
             },
             ty::FUNCTION => {
                 let (result, variadic) = (first()?, fields.next()? != 0);
@@ -157,4 +157,26 @@ fn members(code: u64, numbers: &[u64]) -> &[u64] {
         _ => None,
     }
     .unwrap_or_default()
+}
+
+/// Zero for any type but a pointer.
+fn address_space(code: u64, numbers: &[u64]) -> u64 {
+    let is_pointer = matches!(code, ty::POINTER | ty::TYPED_POINTER);
+    numbers.get(usize::from(code == ty::TYPED_POINTER)).filter(|_| is_pointer).copied().unwrap_or(0)
+}
+
+#[cfg(feature = "cli")]
+impl super::BitcodeIndex<'_> {
+    /// Whether a module has pointers that only the text reader can follow, since a value here has no type of its own.
+    pub fn has_address_spaces(bytes: &[u8]) -> bool {
+        let mut found = false;
+        let outline = FileOutline::read(super::bitstream::Stream { bytes, base: 0 });
+        let search = |outline: FileOutline| {
+            outline.each_record(block::TYPES, |code, fields| {
+                found |= address_space(code, fields.rest) != 0;
+                Ok(())
+            })
+        };
+        super::is_bitcode(bytes) && outline.and_then(search).is_ok() && found
+    }
 }

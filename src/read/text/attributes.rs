@@ -114,7 +114,7 @@ impl Parser<'_, '_> {
             }
             match self.calling_convention(word)? {
                 Some(named) => conv = named,
-                None if self.text.is_word("addrspace") => self.address_space()?,
+                None if self.text.is_word("addrspace") => _ = self.address_space()?,
                 None if self.parameter_attribute(word, &mut attrs)? => {}
                 None => return Err(before.expected("a type")),
             }

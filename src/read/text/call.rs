@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use super::instruction::Opcode;
-use super::lexer::{shown, unsupported};
+use super::lexer::{Lexer, shown, unsupported};
 use crate::construct::{Builtin, CallSite, Callee, FAST_MATH};
-use crate::ir::{CallFlags, Fault, InlineAsm, Op, Result, Signature, Type, Value};
+use crate::ir::{CallFlags, Fault, InlineAsm, Op, ParamFlags, Result, Signature, Type, Value};
 use crate::verify;
 
 impl<'a, 'i> Parser<'a, 'i> {
@@ -109,7 +109,7 @@ impl<'a, 'i> Parser<'a, 'i> {
                 call.string = call.string.or(self.metadata_argument()?);
                 continue;
             }
-            let ty = self.value_type()?;
+            let (ty, segment) = self.type_and_segment()?;
             match stated.map(|stated| stated.get(count - 1)) {
                 Some(Some(&expected)) => self.b.expect_type(ty, expected, pos)?,
                 Some(None) if !flags.contains(CallFlags::VARIADIC) => {
@@ -120,7 +120,11 @@ impl<'a, 'i> Parser<'a, 'i> {
             if let Callee::Asm(asm) = &mut call.callee {
                 asm.operand_types.push(self.element_type()?.unwrap_or(ty));
             }
+            let names_memory = segment.is_some() && self.element_type()?.is_some();
             let attrs = self.parameter_attributes()?;
+            if names_memory || segment.is_some() && attrs.flags.contains(ParamFlags::BYVAL) {
+                return Err(unsupported(pos, "memory in a segment as an operand or an argument"));
+            }
             verify::parameter(ty, attrs, pos)?;
             let value = self.value(ty)?;
             self.b.add_argument(call, value, attrs);
@@ -151,7 +155,11 @@ impl<'a, 'i> Parser<'a, 'i> {
                 self.text.advance(1);
                 self.text.raw_string().map(Some)
             }
-            [b'!', ..] => self.index.metadata.node_id(&mut self.text).map(|_| None),
+            [b'!', ..] => {
+                let mut node = Lexer::new(self.index.source, self.index.metadata.node_id(&mut self.text)?);
+                let starts_with_string = b"!{!".iter().all(|&byte| node.eat(byte)) && node.peek() == b'"';
+                starts_with_string.then(|| node.raw_string()).transpose()
+            }
             _ => self.operand().map(|_| None),
         }
     }

@@ -127,7 +127,7 @@ pub fn opcode(word: &[u8]) -> Option<Opcode> {
         b"sitofp" => Cast(SiToFp),
         b"ptrtoint" | b"ptrtoaddr" => Cast(PtrToInt),
         b"inttoptr" => Cast(IntToPtr),
-        b"bitcast" => Cast(Bitcast),
+        b"bitcast" | b"addrspacecast" => Cast(Bitcast),
         b"fneg" => FNeg,
         b"icmp" => Icmp,
         b"fcmp" => Fcmp,
@@ -165,7 +165,7 @@ pub fn opcode(word: &[u8]) -> Option<Opcode> {
         b"catchret" => CatchRet,
         b"cleanupret" => CleanupRet,
         b"unreachable" => Unreachable,
-        b"addrspacecast" => Unsupported,
+
         _ => return None,
     })
 }

@@ -6,7 +6,7 @@ use super::Parser;
 use super::attributes::{known_alignment, placed_alignment};
 use super::lexer::unsupported;
 use crate::construct;
-use crate::ir::{Access, Align, Op, Ordering, Result, RmwOp, Type, Value};
+use crate::ir::{Access, Align, Op, Ordering, Result, RmwOp, Segment, Type, Value};
 
 impl Parser<'_, '_> {
     pub(super) fn get_element_ptr(&mut self) -> Result<Value> {
@@ -57,29 +57,54 @@ impl Parser<'_, '_> {
         let (atomic, volatile) = (self.text.eat_word("atomic"), self.text.eat_word("volatile"));
         let ty = self.value_type()?;
         self.text.expect(b',')?;
-        let address = self.operand()?;
+        let (address, segment) = self.pointer()?;
         let ordering = if atomic { self.ordering()? } else { Ordering::NotAtomic };
         let align = self.access_alignment(ty, ordering)?;
-        self.b.emit(Op::Load(Access { ordering, volatile, ..Access::plain(align) }), ty, &[address])
+        let access = self.b.access_in(Access { ordering, volatile, ..Access::plain(align) }, ty, segment)?;
+        self.b.emit(Op::Load(access), ty, &[address])
     }
 
     #[inline(always)]
     pub(super) fn store(&mut self) -> Result<Value> {
         let (atomic, volatile) = (self.text.eat_word("atomic"), self.text.eat_word("volatile"));
-        let operands = self.operands::<2>()?;
+        let stored = self.operand()?;
+        self.text.expect(b',')?;
+        let ((address, segment), ty) = (self.pointer()?, self.b.f.ty(stored));
         let ordering = if atomic { self.ordering()? } else { Ordering::NotAtomic };
-        let align = self.access_alignment(self.b.f.ty(operands[0]), ordering)?;
-        self.b.emit(Op::Store(Access { ordering, volatile, ..Access::plain(align) }), Type::VOID, &operands)
+        let align = self.access_alignment(ty, ordering)?;
+        let access = self.b.access_in(Access { ordering, volatile, ..Access::plain(align) }, ty, segment)?;
+        self.b.emit(Op::Store(access), Type::VOID, &[stored, address])
+    }
+
+    /// An operand, and the segment that it points into.
+    #[inline(always)]
+    fn pointer(&mut self) -> Result<(Value, Option<Segment>)> {
+        if self.text.window() == Some(b"ptr %") {
+            return Ok((self.operand()?, None));
+        }
+        let (ty, segment) = self.type_and_segment()?;
+        Ok((self.value(ty)?, segment))
+    }
+
+    /// The operands of an atomic update, of which the first is its address.
+    fn update_operands<const N: usize>(&mut self) -> Result<([Value; N], Option<Segment>)> {
+        let (address, segment) = self.pointer()?;
+        let mut operands = [address; N];
+        for operand in &mut operands[1..] {
+            self.text.expect(b',')?;
+            *operand = self.operand()?;
+        }
+        Ok((operands, segment))
     }
 
     pub(super) fn atomic_rmw(&mut self) -> Result<Value> {
         let volatile = self.text.eat_word("volatile");
         let elementwise = self.text.eat_word("elementwise");
         let op = self.text.choose(&RmwOp::NAMES).ok_or_else(|| self.text.expected("an operation, such as 'add'"))?;
-        let operands = self.operands::<2>()?;
+        let (operands, segment) = self.update_operands::<2>()?;
         let (ty, ordering) = (self.b.f.ty(operands[1]), self.ordering()?);
         let align = self.access_alignment(ty, ordering)?;
-        let access = Access { ordering, volatile, ..Access::plain(align) };
+        let access = Access { ordering, volatile, ..Access::plain(align) }.in_segment(segment);
         if elementwise {
             return self.b.update_each_lane(op, access, operands);
         }
@@ -89,12 +114,12 @@ impl Parser<'_, '_> {
     pub(super) fn compare_exchange(&mut self) -> Result<Value> {
         self.text.eat_word("weak");
         let volatile = self.text.eat_word("volatile");
-        let operands = self.operands::<3>()?;
+        let (operands, segment) = self.update_operands::<3>()?;
         let (ty, on_success) = (self.b.f.ty(operands[1]), self.ordering()?);
         let (pos, on_failure) = (self.text.pos(), self.ordering()?);
         let ordering = construct::exchange_ordering(on_success, on_failure, pos)?;
         let align = self.access_alignment(ty, ordering)?;
-        self.b.compare_exchange(Access { ordering, volatile, ..Access::plain(align) }, operands)
+        self.b.compare_exchange(Access { ordering, volatile, ..Access::plain(align) }.in_segment(segment), operands)
     }
 
     pub(super) fn fence(&mut self) -> Result<Value> {

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Parser;
 use super::lexer::{Lexer, is_trivia, unsupported};
 use super::outline::expect_item_end;
-use crate::ir::{Fault, FirstFault, Kind, Pos, Result, Shape, Type};
+use crate::construct;
+use crate::ir::{Fault, FirstFault, Kind, Pos, Result, Segment, Shape, Type};
 use crate::{print, verify};
 
 /// The type of what has no size: an opaque struct, a function, or an aggregate that holds one.
@@ -61,6 +62,8 @@ pub struct TypeReader<'a> {
     /// Set if the last type that gave [`UNSIZED`] was a function type.
     function: Option<FunctionType>,
     pub parameters: Vec<Type>,
+    /// Of the last pointer type that had a suffix.
+    segment: Option<Segment>,
     /// By its text. This spares reading a type again, and the lock on the module's table.
     known: FxHashMap<&'a [u8], Type>,
 }
@@ -275,8 +278,12 @@ impl Parser<'_, '_> {
 
     fn pointer_suffixes(&mut self, mut ty: Type, missing: usize) -> Result<Type> {
         loop {
-            self.address_space()?;
-            if !self.text.eat(b'*') {
+            let segment = self.address_space()?;
+            let is_typed = self.text.eat(b'*');
+            if is_typed || segment.is_some() {
+                self.type_reader.segment = segment;
+            }
+            if !is_typed {
                 return Ok(ty);
             }
             ty = Type::PTR;
@@ -284,16 +291,23 @@ impl Parser<'_, '_> {
         }
     }
 
-    pub(super) fn address_space(&mut self) -> Result<()> {
+    pub(super) fn address_space(&mut self) -> Result<Option<Segment>> {
         let pos = self.text.pos();
-        if self.text.eat_word("addrspace") {
-            self.text.expect(b'(')?;
-            match self.text.number()? {
-                0 => self.text.expect(b')')?,
-                space => return Err(unsupported(pos, format!("address space {space}"))),
-            }
+        if !self.text.eat_word("addrspace") {
+            return Ok(None);
         }
-        Ok(())
+        self.text.expect(b'(')?;
+        let space = self.text.number()?;
+        self.text.expect(b')')?;
+        construct::segment_of(space, pos)
+    }
+
+    /// [`Self::value_type`], and the segment that it points into.
+    #[inline(always)]
+    pub(super) fn type_and_segment(&mut self) -> Result<(Type, Option<Segment>)> {
+        self.type_reader.segment = None;
+        let ty = self.value_type()?;
+        Ok((ty, self.type_reader.segment.filter(|_| ty == Type::PTR)))
     }
 
     /// Ends the innermost frame, unless another member follows.
