@@ -344,7 +344,7 @@ impl Lowerer<'_> {
     }
 
     /// Unless optimising, the blocks after an `invoke` define its results themselves, so that those cross no
-    /// edge. Only Ion puts moves at the start of a block, where they could overwrite the registers first.
+    /// edge, and need no slot. An optimising allocator may put moves before them, which would overwrite the registers.
     fn take_from_call(&mut self, results: &mut Fixed) {
         if !self.cx.config.optimize && !results.is_empty() {
             let mut inst = self.pseudo(Form::Nop);
