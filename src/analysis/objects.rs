@@ -78,7 +78,7 @@ impl<'a> Objects<'a> {
                 flow.escaping.push(source);
             }
         }
-        for value in f.insts.keys().filter(|&value| f.ty(value) == Type::PTR) {
+        for &value in &flow.derived {
             let root = flow.roots[value];
             self.objects[value] = origins[flow.webs.leader(root)].unwrap_or_else(|| self.of(f, root));
         }
@@ -129,15 +129,20 @@ struct Flow<'a> {
     /// A block parameter or select, and a pointer from outside its web that it may be.
     sources: BumpVec<'a, (Value, Value)>,
     escaping: BumpVec<'a, Value>,
+    /// The offsets, block parameters and selects.
+    derived: BumpVec<'a, Value>,
 }
 
 impl<'a> Flow<'a> {
     fn new(f: &Function, arena: &'a Bump) -> Self {
         let mut is_merge = Table::new(arena, f.insts.len(), false);
-        f.order[1..].iter().flat_map(|&block| f.params(block)).for_each(|&param| is_merge[param] = true);
+        let params = f.order[1..].iter().flat_map(|&block| f.params(block)).filter(|&&param| f.ty(param) == Type::PTR);
+        let derived = BumpVec::from_iter_in(params.copied(), arena);
+        derived.iter().for_each(|&param| is_merge[param] = true);
         Self {
             roots: Table::from_fn(arena, f.insts.len(), |value| value),
             is_merge,
+            derived,
             webs: Sets::new(arena, f.insts.len()),
             sources: BumpVec::new_in(arena),
             escaping: BumpVec::new_in(arena),
@@ -147,12 +152,16 @@ impl<'a> Flow<'a> {
     fn visit(&mut self, f: &Function, value: Value) {
         let operands = f.args(value);
         match f.op(value) {
-            Op::Gep { .. } => self.roots[value] = self.roots[operands[0]],
+            Op::Gep { .. } => {
+                self.roots[value] = self.roots[operands[0]];
+                self.derived.push(value);
+            }
             Op::Icmp(_) => {}
             Op::Load(access) if access.is_plain() => {}
             Op::Store(access) if access.is_plain() => self.escape(f, &operands[..1]),
             Op::Select => {
                 self.is_merge[value] = true;
+                self.derived.push(value);
                 operands[1..].iter().for_each(|&arm| self.merge(f, value, arm));
             }
             Op::Call(call) => {

@@ -103,7 +103,10 @@ fn strings(metadata: &dyn Metadata, list: &str) -> Result<Vec<Name<'static>>> {
             match operand {
                 MdValue::String(text) if !text.contains(&0) => strings.push(text.to_vec().into()),
                 _ => {
-                    return Err(Fault::at(id, format!("a member of !{list} must hold only strings, with no zero byte")));
+                    return Err(Fault::at(
+                        id,
+                        format!("a member of !{list} must hold only strings, with no zero byte"),
+                    ));
                 }
             }
         }

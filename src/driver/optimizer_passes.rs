@@ -6,7 +6,7 @@ use crate::ir::Contents;
 use crate::opt::{self, loops};
 
 /// They run again while one of them leaves [`Contents::UNSIMPLIFIED`], up to this many times.
-pub const SIMPLIFICATION_ROUNDS: usize = 4;
+pub const SIMPLIFICATION_ROUNDS: usize = 3;
 /// A call may become direct, or get constant arguments, only once others have been inlined.
 pub const INLINING_ROUNDS: usize = 3;
 
@@ -29,19 +29,17 @@ pub const INLINING: &[Pass] = &[stage("inline", Level::Ir, |b, cx| {
     Ok(())
 })];
 
-/// Each of these is followed by [`SIMPLIFICATION`], if it has changed anything.
-#[rustfmt::skip]
-pub const LOOPS: &[Pass] = &[
-    ir("loop-rotation", loops::rotate::run).optimizing(O::LOOP_ROTATION).needs(Contents::LOOPS),
-    ir("loop-unrolling", loops::unroll::run).optimizing(O::LOOP_UNROLLING).needs(Contents::LOOPS)
-        .follows(&[("loop-rotation", "a rotated loop has no trip that only tests")]),
-];
+/// It is followed by [`SIMPLIFICATION`], if it has changed anything.
+pub const UNROLLING: &[Pass] =
+    &[ir("loop-unrolling", loops::unroll::run).optimizing(O::LOOP_UNROLLING).needs(Contents::LOOPS)];
 
 #[rustfmt::skip]
 pub const FINISHING: &[Pass] = &[
-    ir("licm", loops::licm::run).optimizing(O::LICM).needs(Contents::LOOPS)
-        .follows(&[("loop-rotation", "a load leaves a loop only if it is sure to run")]),
-    GVN.follows(&[("licm", "it brings equal instructions together"), ("inline", "it tells calls their effects")]),
+    LICM.follows(&[("inline", "it tells calls their effects")]),
+    ir("loop-rotation", loops::rotate::run).optimizing(O::LOOP_ROTATION).needs(Contents::LOOPS)
+        .follows(&[("licm", "what is invariant in a header would get a parameter")]),
+    LICM.follows(&[("loop-rotation", "a load leaves a loop only if it is sure to run")]),
+    GVN.needs(Contents::REDUNDANCIES.union(Contents::UNSIMPLIFIED)).follows(&[("licm", "it brings equal instructions together")]),
     ir("dse", opt::dse::run).optimizing(O::DSE).follows(&[("gvn", "a forwarded load leaves its store unread")]),
     SIMPLIFY_CFG.follows(&[("licm", "it leaves empty preheaders")]),
     ir("tail-calls", opt::tail_calls::run).optimizing(O::TAIL_CALLS)
@@ -49,6 +47,7 @@ pub const FINISHING: &[Pass] = &[
 ];
 
 const GVN: Pass = ir("gvn", opt::gvn::run).optimizing(O::GVN);
+const LICM: Pass = ir("licm", loops::licm::run).optimizing(O::LICM).needs(Contents::LOOPS);
 const SIMPLIFY_CFG: Pass = ir("simplifycfg", opt::simplify_cfg::run).optimizing(O::SIMPLIFYCFG);
 
-pub const ALL: [&[Pass]; 4] = [SIMPLIFICATION, INLINING, LOOPS, FINISHING];
+pub const ALL: [&[Pass]; 4] = [SIMPLIFICATION, INLINING, UNROLLING, FINISHING];

@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use super::failure::{Failure, guarded, within};
 use super::input::{Bodies, Input};
 use super::optimize::Optimized;
-use super::optimizer_passes::{FINISHING, INLINING, INLINING_ROUNDS, LOOPS, SIMPLIFICATION, SIMPLIFICATION_ROUNDS};
+use super::optimizer_passes::{FINISHING, INLINING, INLINING_ROUNDS, SIMPLIFICATION, SIMPLIFICATION_ROUNDS, UNROLLING};
 use super::pass::{Level, Pass, Run};
 use super::pipeline::{PASSES, READING};
 use super::report::{Inspection, Report};
@@ -103,7 +103,8 @@ impl<'a> Worker<'a> {
         self.visit(id, |visit| {
             visit.run(READING)?;
             visit.buffers.function.contents |= Contents::UNSIMPLIFIED;
-            visit.simplify()?;
+            // A function that needs more gets it together with what is inlined.
+            visit.simplify(1)?;
             visit.summarize()
         })
     }
@@ -114,7 +115,7 @@ impl<'a> Worker<'a> {
         self.visit(f.id, |visit| {
             for _ in 0..INLINING_ROUNDS {
                 visit.run(INLINING)?;
-                visit.simplify()?;
+                visit.simplify(SIMPLIFICATION_ROUNDS)?;
                 if !visit.take(Contents::INLINED) {
                     break;
                 }
@@ -164,8 +165,8 @@ impl Visit<'_, '_> {
         std::mem::replace(contents, *contents - mark).contains(mark)
     }
 
-    fn simplify(&mut self) -> Result<(), Failure> {
-        for _ in 0..SIMPLIFICATION_ROUNDS {
+    fn simplify(&mut self, rounds: usize) -> Result<(), Failure> {
+        for _ in 0..rounds {
             if !self.take(Contents::UNSIMPLIFIED) || purity::has_opaque_flow(&self.buffers.function) {
                 break;
             }
@@ -187,10 +188,8 @@ impl Visit<'_, '_> {
         if purity::has_opaque_flow(&self.buffers.function) {
             return Ok(());
         }
-        for pass in LOOPS.chunks(1) {
-            self.run(pass)?;
-            self.simplify()?;
-        }
+        self.run(UNROLLING)?;
+        self.simplify(SIMPLIFICATION_ROUNDS)?;
         self.run(FINISHING)
     }
 

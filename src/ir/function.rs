@@ -154,6 +154,8 @@ bitflags::bitflags! {
         const LOOPS = 1 << 14;
         const INLINED = 1 << 15;
         const UNSIMPLIFIED = 1 << 16;
+        /// GVN may find something, but it can wait until the optimiser is nearly done.
+        const REDUNDANCIES = 1 << 17;
         const FREEZES = 1 << 24;
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::known_bits;
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::{CastOp, Context, Editor, Flags, Function, Op, Result, Type, Value};
+use crate::ir::{Context, Editor, Flags, Function, Op, Result, Type, Value};
 
 /// A quotient and a remainder. Both are always emitted, and one that nobody uses is dropped later.
 type Division = [Value; 2];

@@ -10,8 +10,8 @@ use super::mem2reg;
 use crate::analysis::Dominators;
 use crate::debug::{self, Duplicates};
 use crate::ir::{
-    Access, Align, Block, BlockData, CallFlags, Contents, Context, Editor, Function, Lists, Op, Slot, StackSlot, Table,
-    Type, Value,
+    Access, Align, Block, BlockData, CallFlags, Context, Editor, Function, Lists, Op, Slot, StackSlot, Table, Type,
+    Value,
 };
 
 pub struct Duplicator<'a> {
@@ -104,7 +104,6 @@ impl<'a> Duplicator<'a> {
     /// Ends the work, once edges lead to the copies. The `dominators` are those from before.
     pub fn finish(self, f: &mut Function, dominators: &Dominators, cx: &Context) {
         f.reorder(self.arena);
-        f.contents |= Contents::UNSIMPLIFIED;
         let mut foreign = Vec::new();
         for &block in &f.order {
             for &value in f.body(block) {

@@ -22,7 +22,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
             .is_some();
     }
     if is_changed {
-        f.contents |= Contents::UNSIMPLIFIED;
+        f.contents |= Contents::REDUNDANCIES;
         f.reorder(cx.arena);
     }
     Ok(())

@@ -15,12 +15,17 @@ const CLEANUP: usize = 24;
 const ARGUMENTS: usize = 12;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    for position in 0..f.order.len() {
-        end_at_noreturn(f, f.order[position]);
+    let never_returns = f.calls.values().any(|call| call.flags.contains(CallFlags::NO_RETURN));
+    if never_returns && (0..f.order.len()).filter(|&position| end_at_noreturn(f, f.order[position])).count() > 0 {
+        f.reorder(cx.arena);
     }
-    f.reorder(cx.arena);
-    bypass_empty_blocks(f, cx);
-    f.reorder(cx.arena);
+    if f.order.len() == 1 {
+        return Ok(());
+    }
+    if f.order[1..].iter().any(|&block| f.body(block).len() == 1 && f.successors(block).len() == 1) {
+        bypass_empty_blocks(f, cx);
+        f.reorder(cx.arena);
+    }
     let is_wanted =
         |f: &Function, terminator| matches!(f.op(terminator), Op::Branch(_) | Op::Switch(_) | Op::Invoked(_));
     Editor::new(f, cx.arena).rewrite_terminators(is_wanted, |ed, terminator| match ed.f.op(terminator) {
@@ -31,14 +36,16 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     merge_blocks::run(f, cx)
 }
 
-fn end_at_noreturn(f: &mut Function, block: Block) {
+/// Returns whether the block has lost any edge.
+fn end_at_noreturn(f: &mut Function, block: Block) -> bool {
     let never_returns = |&value: &Value| matches!(f.op(value), Op::Call(call) if f.calls[call].flags & (CallFlags::NO_RETURN | CallFlags::INVOKE | CallFlags::MUST_TAIL) == CallFlags::NO_RETURN);
-    if let Some(last) = f.body(block).iter().position(never_returns) {
-        let (insts, end) = (f.blocks[block].insts.slice(0..last + 2), f.terminator(block));
-        f.redefine(end, Op::Unreachable, &[]);
-        f.lists[insts][last + 1] = end;
-        f.blocks[block].insts = insts;
-    }
+    let Some(last) = f.body(block).iter().position(never_returns) else { return false };
+    let had_edges = !f.successors(block).is_empty();
+    let (insts, end) = (f.blocks[block].insts.slice(0..last + 2), f.terminator(block));
+    f.redefine(end, Op::Unreachable, &[]);
+    f.lists[insts][last + 1] = end;
+    f.blocks[block].insts = insts;
+    had_edges
 }
 
 fn is_unreachable(f: &Function, edge: Edge) -> bool {
@@ -142,7 +149,10 @@ fn only_resumes(f: &Function, mut block: Block) -> bool {
 
 /// A loop's header stays, or it would become one loop with the next one inside.
 fn bypass_empty_blocks(f: &mut Function, cx: &Context) {
-    let (uses, entrances) = (f.count_uses(cx.arena), cfg::predecessor_counts(f, cx.arena));
+    let passes_on =
+        |&block: &Block| f.body(block).len() == 1 && f.successors(block).len() == 1 && !f.params(block).is_empty();
+    let uses = f.order[1..].iter().any(passes_on).then(|| f.count_uses(cx.arena));
+    let entrances = cfg::predecessor_counts(f, cx.arena);
     let mut is_empty = Table::new(cx.arena, f.blocks.len(), false);
     let is_header = cfg::retreating_targets(f, cx.arena);
     // For each block, the last source that was seen to have an edge to it, and that edge's arguments.
@@ -180,8 +190,10 @@ fn bypass_empty_blocks(f: &mut Function, cx: &Context) {
             let (params, passed) = (f.params(block), &f.lists[f.edges[edges][0].args]);
             let is_short =
                 params.len() <= ARGUMENTS && (passed.len() <= ARGUMENTS || entrances[block] == 1 && params.is_empty());
-            let is_only_passed =
-                |param: &Value| uses[*param] as usize == passed.iter().filter(|&arg| arg == param).count();
+            let is_only_passed = |param: &Value| {
+                uses.as_ref()
+                    .is_some_and(|uses| uses[*param] as usize == passed.iter().filter(|&arg| arg == param).count())
+            };
             is_empty[block] = is_short && !is_header[block] && params.iter().all(is_only_passed);
         }
     }

@@ -8,13 +8,16 @@ use super::duplicate::{Duplicator, can_duplicate, can_redirect};
 use super::evaluate::{Evaluation, Known};
 use crate::analysis::Dominators;
 use crate::analysis::cfg::{self, Incoming};
-use crate::ir::{Block, Context, Function, FunctionFlags, Op, Result, Type};
+use crate::ir::{Block, Contents, Context, Function, FunctionFlags, Op, Result, Type};
 
 /// The most instructions and parameters of a block that is looked at, and the most that a copy may cost.
 const LENGTH: usize = 20;
 const COST: u32 = 6;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
+    if f.order.len() < 4 {
+        return Ok(());
+    }
     let predecessors = cfg::predecessors(f, cx.arena);
     let is_header = cfg::retreating_targets(f, cx.arena);
     let mut evaluation = Evaluation::new(cx.module);
@@ -23,11 +26,13 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let mut threads: Vec<(Block, usize, usize)> = Vec::new();
     for &block in &f.order {
         let is_short = f.body(block).len() + f.params(block).len() <= LENGTH;
+        let has_own_condition = || f.args(f.terminator(block)).first().is_some_and(|key| f.body(block).contains(key));
         // Threading past a loop's header would give the loop a second entrance.
         if f.successors(block).len() < 2
             || predecessors.of(block).len() < 2
             || is_header[block]
             || !is_short
+            || f.params(block).is_empty() && has_own_condition()
             || !can_duplicate(f, block)
         {
             continue;
@@ -54,6 +59,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         cx.count(|| "tail-duplication: blocks".into());
     }
     duplicator.finish(f, &dominators, cx);
+    f.contents |= Contents::UNSIMPLIFIED;
     Ok(())
 }
 

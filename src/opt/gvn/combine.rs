@@ -16,9 +16,9 @@ impl Gvn<'_, '_> {
     pub(super) fn simplify(&mut self, value: Value) -> Option<Value> {
         let Inst { op, ty, flags, args, .. } = self.f[value];
         let mut operands: SmallVec<[Value; 3]> = self.f.lists[args].into();
-        let scalars = operands.iter().map(|&operand| Scalar::of(self.f, operand));
-        if let Some(bits) =
-            scalars.collect::<Option<SmallVec<[_; 3]>>>().and_then(|all| constant_folding::fold(op, ty, &all))
+        let scalars = || operands.iter().map(|&operand| Scalar::of(self.f, operand));
+        if scalars().all(|scalar| scalar.is_some())
+            && let Some(bits) = constant_folding::fold(op, ty, &scalars().flatten().collect::<SmallVec<[_; 3]>>())
         {
             return Some(self.constant(ty, bits));
         }

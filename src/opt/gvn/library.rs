@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Gvn;
 use crate::analysis::purity;
 use crate::config::Optimizations;
-use crate::ir::{CallFlags, Contents, GlobalKind, Intrinsic, Op, Type, Value};
+use crate::ir::{CallFlags, CastOp, Contents, GlobalKind, Intrinsic, Op, Type, Value};
 use crate::opt::constant_memory;
 
 const PTR: Type = Type::PTR;
@@ -62,11 +62,8 @@ impl Gvn<'_, '_> {
         if room != INT.mask() && f.bits_of(size).is_none_or(|size| size > room) {
             return None;
         }
-        let from = if plain == Intrinsic::Memset {
-            self.build(Op::Cast(crate::ir::CastOp::Trunc), Type::I8, &[from])
-        } else {
-            from
-        };
+        let from =
+            if plain == Intrinsic::Memset { self.build(Op::Cast(CastOp::Trunc), Type::I8, &[from]) } else { from };
         let is_volatile = self.constant(Type::I1, 0);
         let transfer = self.f.add(Op::Intrinsic(plain), Type::VOID, &[to, from, size, is_volatile], self.f[call].pos);
         self.list.push(transfer);

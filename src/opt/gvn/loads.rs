@@ -5,7 +5,7 @@ use super::scoped::Scoped;
 use crate::analysis::alias::{Aliases, Transfer};
 use crate::analysis::cfg::Predecessors;
 use crate::analysis::memory_ssa::{MemorySsa, MemoryState};
-use crate::ir::{Access, Align, Block, CastOp, Contents, Context, Function, Intrinsic, Op, Type, Value};
+use crate::ir::{Access, Align, Block, CallFlags, CastOp, Contents, Context, Function, Intrinsic, Op, Type, Value};
 use crate::opt::{constant_intrinsics, constant_memory};
 
 pub struct Loads<'a> {
@@ -39,9 +39,12 @@ impl Gvn<'_, '_> {
     fn recall(&mut self, access: Value, key: (Value, u32)) -> Option<Value> {
         let Loads { aliases, memory, contents, .. } = self.loads.as_mut()?;
         let ((held, then), now) = (contents.get(key)?, memory.before(access));
+        if then == now {
+            return Some(held);
+        }
         let place = aliases.accessed(self.f, access);
         let clobbers = |writer| aliases.may_write(self.f, writer, &place);
-        (then == now || memory.is_unclobbered([then, now], &self.predecessors, clobbers)).then_some(held)
+        memory.is_unclobbered([then, now], &self.predecessors, clobbers).then_some(held)
     }
 
     fn remember(&mut self, access: Value, key: (Value, u32), held: Value) {
@@ -94,13 +97,13 @@ impl Gvn<'_, '_> {
         let (Loads { memory, calls, .. }, f) = (self.loads.as_mut()?, &*self.f);
         let (Op::Call(id), operands) = (f.op(call), f.args(call)) else { return None };
         let key = [operands[0], operands[operands.len() - 1]];
-        let reads_nothing = f.calls[id].flags.contains(crate::ir::CallFlags::NO_READ)
+        let reads_nothing = f.calls[id].flags.contains(CallFlags::NO_READ)
             && f.args(call).iter().all(|&it| f.ty(it) != Type::PTR || it == key[0]);
         let is_same = |&earlier: &Value| {
             f.args(earlier) == operands
                 && f.ty(earlier) == f.ty(call)
                 && (reads_nothing
-                    || f.calls[id].flags.contains(crate::ir::CallFlags::NO_HIDDEN_READ)
+                    || f.calls[id].flags.contains(CallFlags::NO_HIDDEN_READ)
                         && memory.after(earlier) == memory.after(call))
         };
         let earlier = calls.get(key).filter(is_same);

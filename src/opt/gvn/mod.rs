@@ -10,21 +10,22 @@ mod loads;
 mod scoped;
 mod vectors;
 
-use rustc_hash::FxHashMap;
+use bumpalo::collections::Vec as BumpVec;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{dce, rules};
 use crate::analysis::cfg::{self, Incoming, Predecessors};
 use crate::analysis::{Dominators, purity};
 use crate::config::Optimizations;
-use crate::ir::{
-    BinaryOp, Bits, Block, Contents, Context, Flags, Function, Inst, Op, Pos, Result, Table, Type, Value, sort_by_rank,
-};
+use crate::ir::{BinaryOp, Bits, Block, Contents, Context, Flags, Function, Inst, Op, Pos, Result, Table, Type, Value};
 use conditions::Conditions;
 use loads::Loads;
 use scoped::Scoped;
 
 /// How often the result of a simplification is simplified again.
 const DEPTH: u32 = 8;
+/// More entries than this are seldom in scope at once.
+const SCOPE: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Expression {
@@ -38,7 +39,10 @@ struct Gvn<'a, 'f> {
     cx: &'f Context<'a>,
     predecessors: Predecessors<'a>,
     dominators: Dominators<'a>,
-    homes: Table<'a, Value, Block>,
+    homes: Table<'a, Value, Option<Block>>,
+    /// For each constant that has been met, the first one like it.
+    leaders: Table<'a, Value, Option<Value>>,
+    has_new_flow: bool,
     is_visited: Table<'a, Block, bool>,
     is_reached: Table<'a, Block, bool>,
     is_taken: &'a mut [bool],
@@ -48,7 +52,7 @@ struct Gvn<'a, 'f> {
     loads: Option<Loads<'a>>,
     block: Block,
     /// The block's new list of instructions.
-    list: Vec<Value>,
+    list: BumpVec<'a, Value>,
     pos: Pos,
     depth: u32,
 }
@@ -57,18 +61,21 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let predecessors = cfg::predecessors(f, cx.arena);
     let dominators = Dominators::new(f, &predecessors, cx.arena);
     let walk = cx.arena.alloc_slice_copy(&f.order);
-    sort_by_rank(walk, |&block| dominators.preorder(block));
+    f.order.iter().for_each(|&block| walk[dominators.preorder(block) as usize] = block);
+    let size: usize = f.order.iter().map(|&block| f.body(block).len()).sum();
     let mut gvn = Gvn {
-        homes: f.locate_values(cx.arena),
+        homes: Table::new(cx.arena, f.insts.len(), None),
+        leaders: Table::new(cx.arena, f.insts.len(), None),
+        has_new_flow: false,
         is_visited: Table::new(cx.arena, f.blocks.len(), false),
         is_reached: Table::new(cx.arena, f.blocks.len(), false),
         is_taken: cx.arena.alloc_slice_fill_copy(f.edges.mark(), false),
-        constants: FxHashMap::default(),
-        expressions: Scoped::new(),
+        constants: FxHashMap::with_capacity_and_hasher((size / 4).min(SCOPE), FxBuildHasher),
+        expressions: Scoped::with_capacity((size / 2).min(SCOPE)),
         conditions: Conditions::new(f, cx.arena),
         loads: cx.config.allows(Optimizations::LOAD_FORWARDING).then(|| Loads::new(f, &predecessors, cx)),
         block: Function::ENTRY,
-        list: Vec::new(),
+        list: BumpVec::new_in(cx.arena),
         pos: 0,
         depth: 0,
         predecessors,
@@ -77,9 +84,23 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         cx,
     };
     walk.iter().for_each(|&block| gvn.visit_block(block));
-    f.contents.remove(Contents::ALIASES);
-    f.reorder(cx.arena);
-    dce::remove(f, cx)
+    let has_new_flow = gvn.has_new_flow;
+    drop(gvn);
+    if has_new_flow {
+        f.reorder(cx.arena);
+    }
+    f.contents.remove(Contents::ALIASES | Contents::REDUNDANCIES);
+    dce::remove(f, cx)?;
+    // What kept a slot in memory may be gone.
+    if has_new_flow
+        && f.order
+            .iter()
+            .flat_map(|&block| f.body(block))
+            .any(|&value| f.args(value).iter().any(|&it| matches!(f.op(it), Op::Slot(_))))
+    {
+        f.contents |= Contents::UNSIMPLIFIED;
+    }
+    Ok(())
 }
 
 impl Gvn<'_, '_> {
@@ -89,13 +110,15 @@ impl Gvn<'_, '_> {
         if !self.is_reached[block] {
             return;
         }
+        self.f.params(block).iter().for_each(|&param| self.homes[param] = Some(block));
         let insts = self.f.blocks[block].insts;
         for at in insts.indices() {
             let value = self.f.lists[at];
             self.pos = self.f[value].pos;
+            self.homes[value] = Some(block);
             self.visit(value);
         }
-        if self.f.lists[insts] != self.list {
+        if self.f.lists[insts] != *self.list {
             self.f.blocks[block].insts = self.f.lists.add(&self.list);
         }
         self.list.clear();
@@ -141,7 +164,8 @@ impl Gvn<'_, '_> {
             let only = defined.clone().next().or(args.clone().next()).expect("an edge is taken");
             let is_on_every_path =
                 |home| self.dominators.dominates(home, self.block) && !matches!(f.op(only), Op::Call(_) | Op::Asm(_));
-            let is_available = || f.op(only).is_constant() || self.homes.get(only).is_some_and(is_on_every_path);
+            let is_available =
+                || f.op(only).is_constant() || self.homes.get(only).flatten().is_some_and(is_on_every_path);
             if defined.all(|arg| arg == only) && (args.clone().all(|arg| arg == only) || is_available()) {
                 self.replace(f.lists[at], only);
             }
@@ -168,11 +192,19 @@ impl Gvn<'_, '_> {
     }
 
     /// What stands for a value here.
+    #[inline]
     fn leader(&mut self, value: Value) -> Value {
+        if let Some(Some(leader)) = self.leaders.get(value) {
+            return leader;
+        }
         let value = self.f.resolve(value);
         match self.f[value] {
             Inst { op, ty, args, .. } if op.is_constant() && args.is_empty() => {
-                *self.constants.entry((op, ty)).or_insert(value)
+                let leader = *self.constants.entry((op, ty)).or_insert(value);
+                if self.leaders.get(value).is_some() {
+                    self.leaders[value] = Some(leader);
+                }
+                leader
             }
             Inst { ty, .. } => self.conditions.constant(value, ty).map_or(value, |bits| self.constant(ty, bits)),
         }
@@ -225,7 +257,7 @@ impl Gvn<'_, '_> {
         };
         if let Some(index) = decided {
             self.f.redefine(terminator, Op::Jump(edges.slice(index..index + 1)), &[]);
-            self.f.contents |= Contents::UNSIMPLIFIED;
+            self.has_new_flow = true;
         }
         for edge in self.f.op(terminator).edges().indices() {
             self.is_taken[edge] = true;

@@ -14,7 +14,11 @@ pub struct Scoped<K, V> {
 
 impl<K: Copy + Eq + Hash, V: Copy> Scoped<K, V> {
     pub fn new() -> Self {
-        Self { map: FxHashMap::default(), log: Vec::new() }
+        Self::with_capacity(0)
+    }
+
+    pub fn with_capacity(entries: usize) -> Self {
+        Self { map: FxHashMap::with_capacity_and_hasher(entries, Default::default()), log: Vec::with_capacity(entries) }
     }
 
     pub fn get(&self, key: K) -> Option<V> {

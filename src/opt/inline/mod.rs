@@ -12,6 +12,9 @@ use crate::ir::{CallFlags, Contents, Context, Function, FunctionFlags, Op, Param
 use cost::{Decision, Site};
 use splice::Splicer;
 
+/// A caller of more instructions does not weigh a call twice, since all of it is simplified again after each round.
+const SMALL: usize = 400;
+
 /// Also tells each call that stays what is known of its callee. Gives the new [`super::ipo::summary::Summary::depth`].
 pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
     let mut fails = Table::new(cx.arena, f.blocks.len(), false);
@@ -27,6 +30,7 @@ pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
         && !purity::has_opaque_flow(f)
         && !f.attrs.flags.contains(FunctionFlags::NAKED);
     let (mut evaluation, mut splicer, mut depth) = (Evaluation::new(cx.module), Splicer::default(), 0);
+    let is_small = f.order.iter().map(|&block| f.body(block).len()).sum::<usize>() <= SMALL;
     for position in 0..f.order.len() {
         let block = f.order[position];
         splicer.open(f, block);
@@ -36,6 +40,11 @@ pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
             else {
                 continue;
             };
+            let Op::Call(id) = f.op(call) else { unreachable!("it is a call") };
+            let flags = &mut f.calls[id].flags;
+            if std::mem::replace(flags, *flags | CallFlags::WEIGHED).contains(CallFlags::WEIGHED) && !is_small {
+                continue;
+            }
             let site = Site { call, callee, is_only_use: callees.has_one_use(callee.body.id), is_cold: fails[block] };
             if let Decision::Inline { is_evaluated, because_of_only_use } = cost::decide(f, &site, &mut evaluation, cx)
             {
@@ -75,6 +84,8 @@ fn describe_callee<'a>(f: &mut Function, call: Value, callees: &'a dyn Callees, 
     };
     if (signature.flags - before).intersects(simplifying) {
         f.contents |= Contents::UNSIMPLIFIED;
+    } else if (signature.flags - before).intersects(CallFlags::NO_OTHER_WRITE) {
+        f.contents |= Contents::REDUNDANCIES;
     }
     callee
 }

@@ -3,7 +3,7 @@
 use super::preheaders::{self, preheader};
 use crate::analysis::alias::{self, Aliases};
 use crate::analysis::{Loops, purity};
-use crate::ir::{Block, Context, Function, Lists, Op, Result, Table, Value};
+use crate::ir::{Block, Contents, Context, Function, Lists, Op, Result, Table, Value};
 
 /// A load stays in a loop that has more instructions that write than this.
 const WRITERS: usize = 96;
@@ -37,6 +37,9 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let mut hoisted = Vec::new();
     for position in 0..f.order.len() {
         hoister.visit(f, position, &mut hoisted);
+    }
+    if !hoisted.is_empty() {
+        f.contents |= Contents::REDUNDANCIES;
     }
     let hoisted = Lists::new(f.blocks.len(), hoisted.iter().copied(), cx.arena);
     for position in 0..f.order.len() {

@@ -3,7 +3,7 @@
 //! The loop then has one branch in each trip, and its body is sure to run, so loads can be hoisted out of it.
 
 use crate::analysis::{Dominators, Loops};
-use crate::ir::{Block, Context, Function, FunctionFlags, Op, Result};
+use crate::ir::{Block, Contents, Context, Function, FunctionFlags, Op, Result};
 use crate::opt::duplicate::{Duplicator, can_duplicate, can_redirect};
 use crate::opt::evaluate;
 
@@ -31,6 +31,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         cx.count(|| "loop-rotation: loops".into());
     }
     duplicator.finish(f, &dominators, cx);
+    f.contents |= Contents::REDUNDANCIES;
     Ok(())
 }
 

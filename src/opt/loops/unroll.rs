@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{Dominators, Loops};
-use crate::ir::{Block, Context, Function, FunctionFlags, Result};
+use crate::ir::{Block, Contents, Context, Function, FunctionFlags, Result};
 use crate::opt::duplicate::{Duplicator, can_duplicate, can_redirect};
 use crate::opt::evaluate::{Evaluation, Known};
 
@@ -39,6 +39,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         cx.count(|| "loop-unrolling: loops".into());
     }
     duplicator.finish(f, &dominators, cx);
+    f.contents |= Contents::UNSIMPLIFIED;
     Ok(())
 }
 
