@@ -13,7 +13,7 @@ use bumpalo::collections::Vec as BumpVec;
 
 use crate::ir::limits::FRAME_BYTES;
 use crate::ir::{Context, Fault, Result, Table};
-use crate::x86::{FrameObject, FrameSlot, Location, MachFunction, RegSet, Register};
+use crate::x86::{FrameObject, FrameSlot, Location, MachFunction, PReg, RegSet, Register};
 
 pub struct Frame<'a> {
     /// From the frame address.
@@ -32,7 +32,8 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     pub fn new(m: &MachFunction, cx: &Context<'a>) -> Result<Self> {
         let (written, references) = survey(m, cx);
-        let saved = written.intersection(RegSet::CALLEE_SAVED);
+        let exception = if m.rules.unwinds { RegSet::of(&[PReg::EAX, PReg::EDX]) } else { RegSet(0) };
+        let saved = written.intersection(RegSet::CALLEE_SAVED).union(exception);
         let frame_pointer = m.rules.frame_pointer;
         let header = 4 * (1 + u32::from(frame_pointer) + saved.len() as u32) + m.rules.tail_room;
 

@@ -284,7 +284,7 @@ impl Emitter<'_> {
             }
             Form::Call(_) => self.call(id, false),
             Form::Leave(moved) => {
-                self.epilogue(moved);
+                self.epilogue(moved, false);
                 if self.m.rules.hardened.is_some() {
                     self.zero_scratch_registers(machine);
                 }
@@ -303,6 +303,11 @@ impl Emitter<'_> {
             }
             Form::Asm(index) => self.inline_asm(index, operands),
             Form::SetJump => self.set_jump(operands[0].register(), operands[1].register()),
+            Form::UnwindTo => {
+                self.epilogue(0, true);
+                self.push(inst(Code::Mov_r32_rm32, &[Arg::Reg(Register::ESP), Arg::Reg(Register::ECX)]));
+                self.transfer(inst(Code::Retnd, &[]));
+            }
             Form::LongJump => self.long_jump(operands[0].register()),
             Form::ProbeTo => self.probe_down_to(operands[0].register()),
             Form::FailUnlessEqual(routine) => self.unless(Cc::E, |this| this.fail(routine, operands)),

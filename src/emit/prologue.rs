@@ -187,7 +187,8 @@ impl Emitter<'_> {
     }
 
     /// Leaves esp at the return address, which has `moved` up from where the caller put it.
-    pub(super) fn epilogue(&mut self, moved: i32) {
+    /// Only if it `unwinds` does it restore eax and edx, which otherwise may hold results.
+    pub(super) fn epilogue(&mut self, moved: i32, unwinds: bool) {
         let (rules, mut reached) = (self.m.rules, self.frame.header);
         if rules.naked {
             return;
@@ -206,7 +207,11 @@ impl Emitter<'_> {
         let mut saved = self.frame.saved;
         while let Some(register) = saved.iter().last() {
             self.stack_is_at(reached);
-            self.push(inst(Code::Pop_r32, &[Arg::Reg(register.register())]));
+            if unwinds || !matches!(register, PReg::EAX | PReg::EDX) {
+                self.push(inst(Code::Pop_r32, &[Arg::Reg(register.register())]));
+            } else {
+                self.raise_stack(4);
+            }
             self.note_restored(register);
             (saved, reached) = (saved.without(register), reached - 4);
         }

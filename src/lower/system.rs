@@ -4,7 +4,7 @@ use super::Lowerer;
 use crate::ir::{Align, Intrinsic, Op, Result, Type, Value};
 use crate::target::Features;
 use crate::x86::x87::X87Op;
-use crate::x86::{Address, Base, Code, Form, PReg, Register, Source, VReg, alu};
+use crate::x86::{Address, Base, Code, Form, PReg, RegSet, Register, Source, VReg, alu};
 
 impl Lowerer<'_> {
     pub(super) fn intrinsic(&mut self, value: Value, intrinsic: Intrinsic) -> Result<()> {
@@ -52,6 +52,7 @@ impl Lowerer<'_> {
                 self.define_address(value, Address::at(Base::None, selector));
             }
 
+            EhUnwindInit | EhReturn | EhDwarfCfa => self.serve_unwinder(value, intrinsic),
             SjljSetjmp | SjljLongjmp => self.builtin_jump(value, intrinsic)?,
 
             Trap => _ = self.inst(Code::Ud2),
@@ -87,6 +88,23 @@ impl Lowerer<'_> {
             _ => return Err(self.unsupported(value, &format!("`llvm.{}`", intrinsic.name()))),
         }
         Ok(())
+    }
+
+    /// What libgcc's unwinder is written with. It edits the registers that its own frame has saved.
+    fn serve_unwinder(&mut self, value: Value, intrinsic: Intrinsic) {
+        if intrinsic != Intrinsic::EhDwarfCfa {
+            let all = RegSet::CALLEE_SAVED.intersection(self.out.allocatable());
+            self.pseudo(Form::Nop).clobbers(all);
+        }
+        let Some(&offset) = self.f.args(value).first() else { return };
+        let place = Address { index: Some(self.reg(offset)), ..self.incoming_address(0) };
+        if intrinsic == Intrinsic::EhDwarfCfa {
+            return self.define_address(value, place);
+        }
+        let (handler, top) = (self.reg(self.f.args(value)[1]), self.address_reg(place.plus(-4)));
+        self.store_reg(Type::PTR, Address::at(Base::Reg(top), 0), handler);
+        self.pseudo(Form::UnwindTo).fixed_use(top, PReg::ECX);
+        (self.out.rules.unwinds, self.call_follows) = (true, false);
     }
 
     /// `__builtin_setjmp` and `__builtin_longjmp`. Only ebp and esp survive the way back.

@@ -68,6 +68,7 @@ impl Effect {
             | Form::LoadGot
             | Form::TlsCall(_)
             | Form::ProbeTo
+            | Form::UnwindTo
             | Form::SetJump
             | Form::LongJump => Self::DESTROYS,
         }

@@ -80,6 +80,8 @@ pub enum Form {
     SetJump,
     /// `[buffer]`: takes the frame, the stack and the next instruction from it.
     LongJump,
+    /// `[stack pointer]`: leaves the frame with all that is saved in it, and returns to the address there.
+    UnwindTo,
 }
 
 /// Where an operand of inline assembly is. Registers are indices into the instruction's operands.
@@ -189,6 +191,8 @@ pub struct FrameRules {
     pub mark_entry: bool,
     /// The function, if its entry, its returns or its indirect branches may have to be other than plain.
     pub hardened: Option<GlobalId>,
+    /// eax and edx are saved too, so that an unwinder can put the exception there for [`Form::UnwindTo`].
+    pub unwinds: bool,
     /// No prologue and no epilogue.
     pub naked: bool,
 }

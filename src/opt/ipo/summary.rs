@@ -88,7 +88,7 @@ fn own_inlinability(f: &Function, cx: &Context) -> Inlinability {
 }
 
 fn inlinability(f: &Function, value: Value) -> Inlinability {
-    use Intrinsic::{AddressOfReturnAddress, FrameAddress, ReturnAddress, VaStart};
+    use Intrinsic::{AddressOfReturnAddress, EhDwarfCfa, EhReturn, EhUnwindInit, FrameAddress, ReturnAddress, VaStart};
     match f.op(value) {
         Op::Call(call)
             if f.calls[call].flags.contains(CallFlags::MUST_TAIL) || f.op(f.args(value)[0]) == Op::Symbol(f.id, 0) =>
@@ -96,7 +96,7 @@ fn inlinability(f: &Function, value: Value) -> Inlinability {
             Inlinability::Never
         }
         Op::Call(call) if f.calls[call].flags.contains(CallFlags::NO_DUPLICATE) => Inlinability::IfForced,
-        Op::IndirectBranch(_) | Op::Intrinsic(VaStart) => Inlinability::Never,
+        Op::IndirectBranch(_) | Op::Intrinsic(VaStart | EhUnwindInit | EhReturn | EhDwarfCfa) => Inlinability::Never,
         Op::Alloca(_) | Op::Intrinsic(ReturnAddress | FrameAddress | AddressOfReturnAddress) => Inlinability::IfForced,
         _ => Inlinability::Freely,
     }
