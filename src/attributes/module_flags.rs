@@ -89,7 +89,7 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     honoured("ehcontguard", |_, v| v.number == 0),
     honoured("eh-asynch", |_, v| v.number == 0),
     harmless("import-call-optimization", OTHER_TARGET),
-    harmless("ms-hotpatch", OTHER_TARGET),
+    harmless("ms-hotpatch", "each function has its own attribute for it"),
     harmless("ms-kernel", OTHER_TARGET),
     harmless("winx64-eh-unwindv2", OTHER_TARGET),
     harmless("tls-dialect", OTHER_TARGET),

@@ -157,7 +157,15 @@ fn forget_if_stale(built: &Path) -> io::Result<()> {
     match fs::read_to_string(&file) {
         Ok(older) if older == stamp => return Ok(()),
         Ok(_) if built.exists() => fs::remove_dir_all(built)?,
-        _ => fs::create_dir_all(built)?,
+        _ => create_cache_folder(built)?,
     }
     fs::write(file, stamp)
+}
+
+/// Cargo marks the folders that it creates, so that backups pass them by and `cargo clean` knows them.
+fn create_cache_folder(built: &Path) -> io::Result<()> {
+    let new: Vec<&Path> = built.ancestors().take(3).filter(|folder| !folder.exists()).collect();
+    fs::create_dir_all(built)?;
+    let tag = "Signature: 8a477f597d28d172789f06886806bc55\n";
+    new.iter().try_for_each(|folder| fs::write(folder.join("CACHEDIR.TAG"), tag))
 }

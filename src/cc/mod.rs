@@ -114,7 +114,7 @@ fn compile(clang: &Clang, invocation: &Invocation, source: &Input, output: &Path
     }
     // The process is about to end, if this is its only source.
     args.settings.skip_freeing = invocation.inputs().count() == 1 && !invocation.lto;
-    let image = cli::compile(&args, &format!("{name} (as LLVM IR)"), &translation.ir)?;
+    let image = cli::compile(&args, &(name + diagnostic::AS_IR), &translation.ir)?;
     let write = |file: &mut File| match invocation.goal {
         Goal::Assembly => image.write_to(file),
         _ => image.write_to(file).and_then(|()| lto::append(invocation, &translation, file)),

@@ -9,6 +9,9 @@ use std::sync::OnceLock;
 use crate::api::{Error, Warning};
 use crate::driver;
 
+/// Ends the name of an input that a front end has just made, and whose bytes the user never sees.
+pub const AS_IR: &str = " (as LLVM IR)";
+
 /// Where icefold's own source first panicked.
 static PANIC_SITE: OnceLock<String> = OnceLock::new();
 
@@ -72,7 +75,8 @@ impl Diagnostic {
             Self::Input(file, error) | Self::Warning(file, Warning(error)) => (file, error),
         };
         let place = error.position().map_or(file.clone(), |at| format!("{file}:{}:{}", at.line, at.column));
-        let place = error.offset().map_or(place, |offset| format!("{file}: byte {offset}"));
+        let place =
+            error.offset().filter(|_| !file.ends_with(AS_IR)).map_or(place, |offset| format!("{file}: byte {offset}"));
         let mut text = headline(&place, error.message());
         if let Some([before, after]) = error.excerpt() {
             text += &format!("{before}{after}\n{}{green}^{plain}\n", " ".repeat(before.chars().count()));

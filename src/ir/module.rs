@@ -339,7 +339,6 @@ impl<'a> Global<'a> {
     }
 
     /// Whether the definition may be left out when nothing in the module refers to it.
-    #[allow(dead_code)]
     pub fn is_discardable(&self) -> bool {
         let own = matches!(self.linkage, Linkage::Private | Linkage::Internal | Linkage::AvailableExternally);
         (own || self.linkonce) && !self.retained && !self.compiler_used
@@ -356,7 +355,6 @@ impl<'a> Global<'a> {
     }
 
     /// Whether, within this function, a call to `name` may be taken for the C library's function.
-    #[allow(dead_code)]
     pub fn allows_builtin(&self, name: &[u8]) -> bool {
         let mut keys = self.strings.iter().flat_map(|strings| strings.iter().map(|(key, _)| key));
         !self.function_flags().contains(FunctionFlags::NO_BUILTIN)
@@ -373,7 +371,6 @@ impl<'a> Global<'a> {
 
 impl Module<'_> {
     /// Whether the program may end up with a definition that means something else than this one.
-    #[allow(dead_code)]
     pub fn is_interposable(&self, id: GlobalId) -> bool {
         let global = &self[id];
         match global.linkage {

@@ -100,14 +100,6 @@ pub struct ParamAttrs {
     pub size: u32,
 }
 
-impl ParamAttrs {
-    /// Only what decides how the value is passed.
-    #[allow(dead_code)]
-    pub fn passing(self) -> Self {
-        Self { flags: self.flags - ParamFlags::PROMISES, dereferenceable: 0, ..self }
-    }
-}
-
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
     pub struct CallFlags: u32 {
