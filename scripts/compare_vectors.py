@@ -431,15 +431,19 @@ def compare(seed: int, options: argparse.Namespace, folder: Path) -> bool:
     table = "".join(f"ptr @OWN_{function.name}, " for function in functions)
     text = "\n".join(function.text() for function in functions)
     text += f"\n@OWN_tests = constant [{len(functions) + 1} x ptr] [{table}ptr null]\n"
-    (folder / "llc.ll").write_text(text.replace("OWN_", "llc_").replace("OTHER_", "icefold_"))
-    (folder / "icefold.ll").write_text(text.replace("OWN_", "icefold_").replace("OTHER_", "llc_"))
+    if options.llc_cpu:
+        text = "\n".join(line for line in text.splitlines() if not (line.startswith("declare") and "@OTHER_" in line))
+    for own, other in [("llc_", "icefold_"), ("icefold_", "llc_")]:
+        callee = own if options.llc_cpu else other
+        (folder / f"{own[:-1]}.ll").write_text(text.replace("OWN_", own).replace("OTHER_", callee))
     (folder / "driver.c").write_text(DRIVER)
 
     def run(*command: str) -> bool:
         return subprocess.run(command, cwd=folder).returncode == 0
 
     flags = ["-mtriple=i686-linux-gnu", f"-mcpu={'i686' if options.no_sse else options.cpu}", "-filetype=obj"]
-    return run(options.llc, "-O1", *flags, "llc.ll") and all(
+    theirs = ["-mtriple=i686-linux-gnu", f"-mcpu={options.llc_cpu}", "-filetype=obj"] if options.llc_cpu else flags
+    return run(options.llc, "-O1", *theirs, "llc.ll") and all(
         run(options.icefold, level, "--verify-each", *flags, "icefold.ll")
         and run("gcc", "-m32", "-O1", "-no-pie", "driver.c", "llc.o", "icefold.o", "-lm", "-o", "driver")
         and run("./driver")
@@ -456,6 +460,7 @@ def main() -> int:
     parser.add_argument("--seeds", default="0:1", help="FIRST:END")
     parser.add_argument("--functions", type=int, default=200, help="for each seed")
     parser.add_argument("--cpu", default="pentium4")
+    parser.add_argument("--llc-cpu", help="another processor for llc; each side then calls only itself")
     parser.add_argument("--no-sse", action="store_true", help="compile for a processor without SSE")
     parser.add_argument("--keep", type=Path, help="leave the last seed's files in this folder")
     options = parser.parse_args()

@@ -50,6 +50,12 @@ fn format(formatter: &mut dyn Formatter, inst: &Instruction) -> Vec<u8> {
             text.extend([std::mem::replace(&mut separator, ", "), &printed]);
         }
     }
+    // The Intel formatter hangs a rounding mode on the first operand, and GNU as wants it after the last register.
+    if let Some(end) = text.find("sae}").filter(|_| !text.contains('%')).map(|at| at + "sae}".len()) {
+        let mode: String = text.drain(text[..end].rfind('{').unwrap_or(end)..end).collect();
+        let place = text.find(char::from(IMMEDIATE)).map_or(text.len(), |at| at - ", ".len());
+        text.insert_str(place, &format!(", {}", mode.replace("rne", "rn")));
+    }
     text.into_bytes()
 }
 
