@@ -20,7 +20,7 @@ use std::process::{Command, ExitCode};
 
 use crate::cc::response_files;
 use crate::cli::diagnostic::{self, cause};
-use crate::cli::files::host;
+use crate::cli::host;
 
 /// Set for cargo, and so for all that it starts. They hold the user's own wrapper and rustdoc.
 const WRAPPER_VARIABLE: &str = "ICEFOLD_RUSTC_WRAPPER";

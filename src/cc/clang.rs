@@ -8,7 +8,7 @@ use std::process::{Child, Command, Output};
 
 use super::invocation::Invocation;
 use crate::cli::diagnostic::cause;
-use crate::cli::files::host;
+use crate::cli::host;
 use crate::cli::interrupt;
 use crate::target::System;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::cli::files::host;
+use crate::cli::host;
 use crate::cli::target::among;
 
 /// Flags whose value is the next word, which must not be taken for an input or another flag.

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 
-use crate::cli::files::host;
+use crate::cli::host;
 use crate::driver::decode;
 
 const MAX_DEPTH: usize = 32;

@@ -4,8 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::diagnostic::WarningPolicy;
-use super::files::host;
 use super::flags::{self, Flag, Kind};
+use super::host;
 use super::inert::Inert;
 use crate::driver::{Inspection, Output, Settings};
 

@@ -1,8 +1,5 @@
 //! Reads the input cheaply, and writes the output so that a failure never damages an older file.
 
-#[path = "host.rs"]
-pub mod host;
-
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::ops::Deref;
@@ -11,6 +8,7 @@ use std::path::{Path, PathBuf};
 use memmap2::{Mmap, MmapOptions};
 
 use super::diagnostic::cause;
+use super::host;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;

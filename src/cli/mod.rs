@@ -6,6 +6,7 @@ pub(crate) mod files;
 mod flags;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
+pub(crate) mod host;
 mod html;
 mod inert;
 pub(crate) mod interrupt;

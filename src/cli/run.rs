@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode, ExitStatus, Output};
 
 use super::arguments::Arguments;
 use super::diagnostic::{Diagnostic, cause};
-use super::files::host;
+use super::host;
 use super::{compile, files};
 use crate::api::{self, FileType, Options};
 use crate::driver;

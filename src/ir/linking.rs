@@ -49,7 +49,6 @@ pub struct Annotations {
     /// The nodes of `!associated` and `!func_sanitize`, while the module is being read.
     pub unread_association: Option<NodeId>,
     pub unread_prefix: Option<NodeId>,
-    pub prefix: Vec<u8>,
 }
 
 /// The module flags `stack-protector-guard` and its kin, which override the system's choice.

@@ -75,11 +75,11 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
         let global = &self.module[id];
         let usual = if global.function_flags().contains(FunctionFlags::OPT_SIZE) { 1 } else { FUNCTION_ALIGN };
         self.sink.enter(&self.placement.global(id), global.align.bytes().max(usual).max(function.align));
-        if let Some(annotations) = global.annotations.as_ref().filter(|annotations| !annotations.prefix.is_empty()) {
+        if let Some(words) = global.prefix.get() {
             // The prefix ends where the function starts, and both keep its alignment.
-            let (length, align) = (annotations.prefix.len() as u32, global.align.bytes().max(function.align));
+            let (length, align) = (size_of_val(words) as u32, global.align.bytes().max(function.align));
             self.sink.zeros(length.next_multiple_of(align) - length);
-            self.sink.bytes(&annotations.prefix);
+            self.sink.bytes(words.map(u32::to_le_bytes).as_flattened());
         }
         let is_hooked = global.function_flags().contains(FunctionFlags::HOOKED);
         let [before, after] = ["prefix", "entry"].map(|part| {

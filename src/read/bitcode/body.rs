@@ -12,6 +12,7 @@ use super::values::{SPARE_VALUES, VALUES_PER_BYTE};
 use super::{Decoder, damaged};
 use crate::attributes;
 use crate::construct::Binding;
+use crate::ir::metadata::Metadata;
 use crate::ir::{Block, FirstFault, Function, GlobalId, GlobalKind, Pos, Result, Type, Value};
 
 /// No instruction takes fewer bits than a quarter of a byte.
@@ -73,6 +74,7 @@ impl<'a, 'i> Decoder<'a, 'i> {
             match code {
                 function::LOCATION => self.location(fields)?,
                 function::LOCATION_AGAIN => self.repeat_location(fields.pos)?,
+                function::OPERAND_BUNDLE if self.is_funclet_bundle(fields.rest) => {}
                 function::OPERAND_BUNDLE => self.bundle(fields)?,
                 function::DEBUG_VALUE..=function::DEBUG_DECLARE_VALUE => {
                     self.debug_record(code, fields, latest_block)?
@@ -187,6 +189,9 @@ impl<'a, 'i> Decoder<'a, 'i> {
                 (b"prof", Some(value)) if wants_weights => self.b.set_profile(self.b.f.op(value).edges(), node, index),
                 (b"tbaa", Some(value)) if wants_tags => self.b.set_alias_tag(value, node, index),
                 (b"tbaa", _) => {}
+                (b"func_sanitize", None) => {
+                    self.b.module[self.b.f.id].set_sanitizer_prefix(&index.node(node)?)?;
+                }
                 (b"DIAssignID", Some(_)) => {
                     let block = self.block_ends.partition_point(|&end| Some(end as u64) <= number);
                     let block = self.block(block as u64)?;

@@ -200,6 +200,7 @@ impl<'a> BitcodeIndex<'a> {
             for &[kind, node] in fields.rest.as_chunks().0 {
                 let (kind, node) = (self.kind(kind, fields.pos)?, self.module_scope().id(node, fields.pos)?);
                 attributes::metadata_kind(module, kind, fields.pos)?;
+                module.globals[global].attach(kind, node);
                 match (kind, &mut prototypes.by_global[global]) {
                     (b"dbg", Some(prototype)) => prototype.subprogram = Some(node),
                     (b"dbg", None) => module.debug_variables.push((global, node)),
