@@ -95,6 +95,7 @@ bitflags::bitflags! {
         const LICM = 1 << 56;
         const DSE = 1 << 57;
         const TAIL_CALLS = 1 << 58;
+        const LOOP_IDIOMS = 1 << 59;
         /// The text reader's.
         const FAST_PATH = 1 << 59;
     }

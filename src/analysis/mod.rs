@@ -4,6 +4,7 @@ pub mod alias;
 pub mod cfg;
 mod dominators;
 pub mod identity;
+pub mod induction;
 pub mod known_bits;
 mod loops;
 pub mod memory_ssa;

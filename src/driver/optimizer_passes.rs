@@ -42,6 +42,8 @@ pub const FINISHING: &[Pass] = &[
     GVN.needs(Contents::REDUNDANCIES.union(Contents::UNSIMPLIFIED)).follows(&[("licm", "it brings equal instructions together")]),
     ir("dse", opt::dse::run).optimizing(O::DSE).follows(&[("gvn", "a forwarded load leaves its store unread")]),
     SIMPLIFY_CFG.follows(&[("licm", "it leaves empty preheaders")]),
+    ir("loop-idioms", loops::idioms::run).optimizing(O::LOOP_IDIOMS).needs(Contents::LOOPS)
+        .follows(&[("simplifycfg", "it joins a rotated loop into one block")]),
     ir("tail-calls", opt::tail_calls::run).optimizing(O::TAIL_CALLS)
         .follows(&[("inline", "a callee's frame becomes its caller's"), ("dse", "it may remove the last use of a slot")]),
 ];

@@ -1,5 +1,6 @@
 //! Passes on natural loops.
 
+pub mod idioms;
 pub mod licm;
 mod preheaders;
 pub mod rotate;
