@@ -34,13 +34,13 @@ int main(int argc, char **argv) {
   return total - 1;
 }
 
-// CHECK: Breakpoint 1, add () at {{.*}}gdb.c:21
-// CHECK: work () at {{.*}}gdb.c:27
-// CHECK-NEXT: main () at {{.*}}gdb.c:33
+// CHECK: Breakpoint 1, add (amount=1) at {{.*}}gdb.c:21
+// CHECK: work (amount={{.*}}) at {{.*}}gdb.c:27
+// CHECK-NEXT: main (argc=1, argv={{.*}}) at {{.*}}gdb.c:33
 // CHECK-NEXT: 22 total *= 2;
 // CHECK-NEXT: 23 total -= 1;
 // CHECK: 28 report();
 // CHECK: Breakpoint 2, report () at {{.*}}gdb.c:16
 // CHECK: #0 report () at {{.*}}gdb.c:16
-// CHECK-NEXT: #1 {{.*}} work () at {{.*}}gdb.c:28
-// CHECK-NEXT: #2 {{.*}} main () at {{.*}}gdb.c:33
+// CHECK-NEXT: #1 {{.*}} work (amount={{.*}}) at {{.*}}gdb.c:28
+// CHECK-NEXT: #2 {{.*}} main (argc=1, argv={{.*}}) at {{.*}}gdb.c:33

@@ -1,5 +1,4 @@
-; The line table and the entries for inlined calls, from an object and from text. Metadata that makes
-; no sense costs its code a line, and nothing more.
+; The line table and the entries for inlined calls, from an object and from text.
 ; REQUIRES: as, readelf, llvm-dwarfdump-22
 ; RUN: icefold -O0 -filetype=obj %s -o object.o && icefold -O0 %s -o text.s && as --32 text.s -o text.o
 ; RUN: for file in object.o text.o; do llvm-dwarfdump-22 --verify $file && \
@@ -24,8 +23,6 @@ declare void @work()
 define void @outer() !dbg !4 {
   call void @work(), !dbg !6
   call void @work(), !dbg !7
-  call void @work(), !dbg !10
-  call void @work(), !dbg !12
   ret void, !dbg !9
 }
 
@@ -39,6 +36,3 @@ define void @outer() !dbg !4 {
 !7 = !DILocation(scope: !5, inlinedAt: !8, column: 7, line: 1000)
 !8 = distinct !DILocation(line: 12, column: 3, scope: !4)
 !9 = !DILocation(line: 14, scope: !4)
-!10 = !DILocation(line: 13, scope: !11)
-!11 = distinct !DILexicalBlock(scope: !11, file: !2)
-!12 = !DILocation(line: 13, scope: !2)

@@ -25,4 +25,4 @@ pub use duplicate::{Duplicates, resolve_formulas};
 pub use dwarf::{DebugSection, DebugTarget, DwarfBuilder, DwarfJob};
 pub use function::{Describer, FunctionInfo, LineRow};
 pub use records::apply_records;
-pub use rewrite::{note_dead_stores, promote_variables, split_variables};
+pub use rewrite::{move_slots, note_dead_stores, promote_variables, split_variables};

@@ -134,3 +134,12 @@ pub fn note_dead_stores(f: &mut Function, stores: &[(Value, Slot)], readers: &[(
     }
     history::record(f, &assignments, arena);
 }
+
+/// Comes when slots are made to share their bytes. `host` gives the slot that stands for each.
+pub fn move_slots(f: &mut Function, host: impl Fn(Slot) -> Slot) {
+    for operand in f.debug.formulas.values_mut().flat_map(|formula| &mut formula.operands) {
+        if let DebugOperand::Slot(slot) = operand {
+            *slot = host(*slot);
+        }
+    }
+}

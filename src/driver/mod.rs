@@ -52,6 +52,7 @@ pub struct Settings {
     pub model_from_module: bool,
     /// For the assembler that reads inline and module assembly.
     pub assembler_flags: Vec<OsString>,
+    pub split_dwarf: object::SplitDwarf,
     /// Leave the module's memory to the end of the process.
     pub skip_freeing: bool,
 }
@@ -123,7 +124,7 @@ fn compile_module(
     let (needed, sizes): (Vec<GlobalId>, Vec<usize>) = module.definitions.iter().zip(sizes).filter(is_needed).unzip();
 
     let mut functions = Vec::with_capacity(sizes.len());
-    let mut debug = object::DebugWriter::new(job);
+    let mut debug = object::DebugWriter::new(job, &settings.split_dwarf);
     let new_worker = || {
         let (mut worker, needed, optimized) = (Worker::new(input, job, inspection), &needed, optimized.as_ref());
         move |number: usize| worker.compile(needed[number], optimized)

@@ -241,14 +241,15 @@ impl Visit<'_, '_> {
 impl Buffers<'_> {
     fn assemble(&mut self, arena: &Bump) -> crate::ir::Result<Compiled> {
         let debug = self.describer.function(&self.function, &self.machine, &self.listing, arena)?;
-        self.assembler.function(self.id, &self.listing, debug)
+        self.assembler.function(self.id, &self.listing, debug).map_err(|fault| self.function.place_in_input(fault))
     }
 
     fn run(&mut self, pass: &Pass, cx: &Context) -> crate::ir::Result<()> {
-        match pass.run {
+        let outcome = match pass.run {
             Run::Ir(run) => run(&mut self.function, cx),
             Run::Stage(run) => run(self, cx),
-        }
+        };
+        outcome.map_err(|fault| self.function.place_in_input(fault))
     }
 }
 

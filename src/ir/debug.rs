@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::metadata::NodeId;
-use super::{Block, Function, GlobalId, Pos, Slot, Value};
+use super::{Block, Fault, Function, GlobalId, Pos, Slot, Value};
 
 pub type Point = u32;
 
@@ -248,6 +248,14 @@ impl Function {
     /// The call that the optimiser replaced by the code of a point.
     pub fn caller_of(&self, point: Point) -> Option<Point> {
         self.copied_point(point)?.caller
+    }
+
+    #[cold]
+    pub fn place_in_input(&self, fault: Fault) -> Fault {
+        match fault.pos() {
+            Some(pos) if pos & COPIED_POS != 0 => Fault::at(self.input_pos(pos), fault.message()),
+            _ => fault,
+        }
     }
 
     /// Where in the input an instruction with this position comes from.

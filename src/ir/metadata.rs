@@ -331,12 +331,12 @@ impl DiFlags {
 }
 
 impl SpFlags {
-    /// Text may have the fields that came before `spFlags`.
+    /// Where `spFlags` is left out, it is zero or the text has the older fields. Only a definition has a unit.
     pub fn of(node: &MdNode) -> Self {
         node.get(MdKey::SpFlags).int().map_or_else(
             || {
                 let mut flags = Self::empty();
-                flags.set(Self::Definition, *node.get(MdKey::IsDefinition) != MdValue::Int(0));
+                flags.set(Self::Definition, node.reference(MdKey::Unit).is_some());
                 flags.set(Self::LocalToUnit, node.number(MdKey::IsLocal) != 0);
                 flags
             },

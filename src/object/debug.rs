@@ -33,14 +33,8 @@ pub struct DebugWriter<'a> {
 }
 
 impl<'a> DebugWriter<'a> {
-    pub fn new(job: Job<'a>) -> Self {
-        Self {
-            job,
-            split: &SplitDwarf { name: None, output: None },
-            dwarf: None,
-            for_codeview: Vec::new(),
-            faults: FirstFault::default(),
-        }
+    pub fn new(job: Job<'a>, split: &'a SplitDwarf) -> Self {
+        Self { job, split, dwarf: None, for_codeview: Vec::new(), faults: FirstFault::default() }
     }
 
     fn dwarf(&mut self) -> Result<&mut DwarfBuilder<'a>> {

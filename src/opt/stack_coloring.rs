@@ -10,6 +10,7 @@ use bumpalo::collections::Vec as BumpVec;
 
 use crate::analysis::purity;
 use crate::config::Optimizations;
+use crate::debug;
 use crate::ir::{Block, CallFlags, Context, Function, Marker, Op, Result, Slot, Table};
 
 /// A set of the slots that are coloured together. More of them take several rounds, the largest first.
@@ -54,6 +55,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
             cx.count(|| "stack-coloring: slots saved".into());
         }
     }
+    debug::move_slots(f, |slot| hosts[slot]);
     for inst in f.insts.values_mut() {
         if let Op::Slot(slot) = &mut inst.op {
             *slot = hosts[*slot];

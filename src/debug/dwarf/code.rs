@@ -34,8 +34,11 @@ impl UnitBuilder<'_> {
         let mut frame = Expression::new();
         frame.op(DW_OP_call_frame_cfa);
         self.set(entry, DW_AT_frame_base, AttributeValue::Exprloc(frame));
-        if self.shared.job.is_text || !whole.is_empty() {
-            self.code.push(Range::StartEnd { begin: self.address(id, whole.start), end: self.address(id, whole.end) });
+        let begin = self.address(id, whole.start);
+        match self.shared.job.is_text {
+            true => self.code.push(Range::StartEnd { begin, end: self.address(id, whole.end) }),
+            false if whole.is_empty() => {}
+            false => self.code.push(Range::StartLength { begin, length: whole.end.into() }),
         }
 
         let (mut entries, mut locals) = (Vec::with_capacity(scopes.len()), locals.into_iter().peekable());
