@@ -51,7 +51,11 @@ def arguments() -> argparse.Namespace:
 
 
 def cases_in(path: Path) -> Iterator[Case]:
-    for function in ir.functions(path.read_text()):
+    try:
+        functions = ir.functions(path.read_text())
+    except (OSError, NotImplementedError) as error:
+        sys.exit(f"{path} cannot be read: {error}")
+    for function in functions:
         yield Case(f"{path}: @{function.name}", function.text.replace(f"@{function.name}(", "@f(", 1))
 
 
