@@ -12,8 +12,8 @@ from whole_build import children_seconds
 
 SOURCE = "linux-source-6.1"
 # What `tinyconfig` lacks to start a program that prints.
-ENABLED = "PRINTK TTY SERIAL_8250 SERIAL_8250_CONSOLE BLK_DEV_INITRD BINFMT_ELF KERNEL_GZIP".split()
-DISABLED = "KERNEL_XZ VT".split()
+ENABLED = ["PRINTK", "TTY", "SERIAL_8250", "SERIAL_8250_CONSOLE", "BLK_DEV_INITRD", "BINFMT_ELF", "KERNEL_GZIP"]
+DISABLED = ["KERNEL_XZ", "VT"]
 GREETING = b"init: the kernel runs"
 
 

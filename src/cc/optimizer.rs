@@ -13,6 +13,8 @@ const NEED_LLVM: &str = "-fsanitize= -fsanitize-coverage --coverage -coverage -f
     -fcs-profile-generate -fmemory-profile -fpseudo-probe-for-profiling -finstrument-function -fpass-plugin \
     -fenable-matrix -fembed-bitcode -fsave-optimization-record -Rpass -mllvm";
 
+const KERNEL: &str = "-D__KERNEL__";
+
 #[derive(Clone, PartialEq, Eq)]
 pub enum Optimizer {
     /// `-O0`. Clang still runs the few passes that the language needs.
@@ -40,6 +42,8 @@ impl Optimizer {
             (_, Some(flag)) => Self::Llvm(flag.into()),
             (Some(true), _) => Self::Llvm(format!("{CHOICE_VARIABLE}=llvm")),
             (None, _) if level == "-Ofast" || number > Some(2) => Self::Llvm(level.into()),
+            // Linux asserts at compile time what only an analysis of ranges can prove.
+            (None, _) if invocation.has(&[KERNEL]) => Self::Llvm(KERNEL.into()),
             _ => Self::Icefold,
         })
     }

@@ -8,7 +8,7 @@ import struct
 import sys
 
 BITS = {"float": 32, "double": 64}
-PREDICATES = "oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une".split()
+PREDICATES = ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"]
 INPUTS = 64
 
 
@@ -84,7 +84,9 @@ class Function:
     def show(self, ty: str, value: str) -> None:
         if ty not in BITS:
             ty, value = "double", self.emit(f"fptrunc {ty} {value} to double")
-        self.lines.append(f"  store volatile {ty} {value}, ptr getelementptr ({ty}, ptr @out.{ty}, i32 {self.count % 32})")
+        self.lines.append(
+            f"  store volatile {ty} {value}, ptr getelementptr ({ty}, ptr @out.{ty}, i32 {self.count % 32})"
+        )
 
     def statements(self, depth: int) -> None:
         for _ in range(self.rng.randint(1, 14)):
