@@ -241,7 +241,7 @@ fn redirect(fixup: &mut Fixup, job: &Job) {
         FixupKind::Got | FixupKind::RelaxableGot if job.module.system.is_coff() => {
             (fixup.kind, fixup.symbol) = (FixupKind::Absolute, Symbol::Import(id));
         }
-        FixupKind::Relative | FixupKind::GotOff if names::has_local_alias(job.module, job.config.pic, id) => {
+        FixupKind::Relative | FixupKind::GotOff if job.config.pic && names::has_local_alias(job.module, true, id) => {
             fixup.symbol = Symbol::LocalAlias(id);
         }
         _ => {}

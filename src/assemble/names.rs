@@ -18,7 +18,11 @@ pub fn keeps_name(global: &Global) -> bool {
 }
 
 /// Whether code in a shared library reaches a definition by a local name, which needs no relocation at run time.
+/// Text for COFF does so for a name inside a comdat, such as a vftable's, whose offset GNU as would add twice.
 pub fn has_local_alias(module: &Module, pic: bool, id: GlobalId) -> bool {
+    if module.system.is_coff() {
+        return matches!(module[id].kind, GlobalKind::Alias { target, offset: 1.., .. } if module[target].comdat.is_some());
+    }
     let is_unique =
         |global: &Global| global.comdat.is_none_or(|id| module.comdats[id].kind == ComdatKind::NoDeduplicate);
     pic && !module.flags.pie && {

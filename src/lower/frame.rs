@@ -38,6 +38,7 @@ pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
     let wanted = usual_align
         .max(f.attrs.stack_align)
         .max(byval_align(f))
+        .max(if usual_align < Align::of(16) { wide_argument_align(f, cx) } else { usual_align })
         .max(super::vex::argument_align(f, cx))
         .max(local_align.unwrap_or_default());
     let realigns = distrusts || wanted > usual_align;
@@ -76,6 +77,21 @@ pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
 fn probe_routine(f: &Function, cx: &Context) -> Option<GlobalId> {
     let name = cx.module[f.id].string_attribute("probe-stack").filter(|&name| name != b"inline-asm")?;
     Some(cx.module.runtime_symbol(&String::from_utf8_lossy(name)))
+}
+
+/// A callee takes a vector or a 128-bit scalar on the stack to be aligned, even where the stack as such is not.
+fn wide_argument_align(f: &Function, cx: &Context) -> Align {
+    let passes_one = |&call: &crate::ir::Value| {
+        let Op::Call(id) = f.op(call) else { return false };
+        let mut placer = abi::Arguments::new(&f.calls[id], cx);
+        f.args(call)[1..].iter().zip(&f.param_attrs[f.calls[id].params]).any(|(&argument, &attrs)| {
+            let is_wide = f.ty(argument).is_vector() || attrs.align >= Align::of(16);
+            matches!(placer.place(f.ty(argument), attrs), abi::ArgPlace::Stack(_)) && is_wide
+        })
+    };
+    let may_have_one = f.contents.intersects(Contents::VECTORS | Contents::ABI_CASES);
+    let has_one = may_have_one && f.order.iter().flat_map(|&block| f.body(block)).any(passes_one);
+    Align::of(if has_one { 16 } else { 4 })
 }
 
 /// The most that the copy of a `byval` argument must be aligned to, in any call.

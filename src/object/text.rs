@@ -137,7 +137,11 @@ impl<'a> Sink<'a> for Directives<'a> {
             8.. if address.minus.is_some() => ("\t.quad\t", 8),
             _ => ("\t.long\t", 4),
         };
-        self.symbol(directive, address.target);
+        let target = match address.target {
+            Symbol::Global(id) if names::has_local_alias(self.module, false, id) => Symbol::LocalAlias(id),
+            other => other,
+        };
+        self.symbol(directive, target);
         match address.kind {
             FixupKind::DtpOff if !is_coff => self.raw(b"@DTPOFF"),
             FixupKind::Plt if !is_coff => self.raw(b"@PLT"),

@@ -83,7 +83,6 @@ impl Arguments {
         }
         self.pops_result_pointer |= attrs.flags.contains(ParamFlags::SRET) && is_first;
         let align = match ty {
-            _ if ty.is_vector() && self.variadic && self.system.is_coff() => 4,
             _ if ty.is_vector() => ty.store_size(),
             Type::F64 if self.conv.is_fast() => 8,
             _ => attrs.align.bytes().max(4),

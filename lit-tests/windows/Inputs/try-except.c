@@ -31,8 +31,7 @@ APART int loops(int rounds) {
 int buffer[16];
 APART void leaps(void) { __try { longjmp(buffer, 1); } __finally { printf("left by longjmp\n"); } }
 APART void lands(void) {
-  __try { if (!_setjmp(buffer)) __try { leaps(); } __finally { printf("inner\n"); } printf("landed\n"); }
-  __finally { printf("outer\n"); }
+  __try { if (!_setjmp(buffer)) leaps(); printf("landed\n"); } __except (1) {}
 }
 
 void start(void) {

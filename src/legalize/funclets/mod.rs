@@ -331,17 +331,21 @@ impl Rewriter<'_> {
             self.set_state(e, state);
         }
         if flags.contains(CallFlags::RETURNS_TWICE) {
-            self.extend_setjmp(e, call, e.f.calls[id]);
+            self.extend_setjmp(e, call, e.f.calls[id])?;
         }
         e.keep(call);
         Ok(())
     }
 
     /// `_setjmp3(buffer, 0)` gets what `longjmp` needs to run the cleanups of this frame.
-    fn extend_setjmp(&self, e: &mut Editor, call: Value, signature: Signature) {
-        let &[callee, buffer, _] = e.f.args(call) else { return };
+    fn extend_setjmp(&self, e: &mut Editor, call: Value, signature: Signature) -> Result<()> {
+        let &[callee, buffer, _] = e.f.args(call) else { return Ok(()) };
         if !matches!(e.f.op(callee), Op::Symbol(id, 0) if *self.cx.module[id].name == *b"_setjmp3") {
-            return;
+            return Ok(());
+        }
+        // The library would enter such a funclet with the buffer's ebp, which is not the local address.
+        if !self.is_cxx() && self.survey.pads.iter().any(|pad| pad.has_code && pad.kind != FuncletPad::Catch) {
+            return Err(Fault::at(e.f[call].pos, "setjmp is not supported in a function with __finally or a cleanup"));
         }
         let name = if self.is_cxx() { "\x01___CxxLongjmpUnwind@4" } else { "\x01__seh_longjmp_unwind@4" };
         let mut extra = vec![symbol(e, self.cx.module.runtime_symbol(name)), self.node.load(e, self.node.state())];
@@ -352,5 +356,6 @@ impl Rewriter<'_> {
         let params = e.f.param_attrs.collect(operands[1..].iter().map(|_| ParamAttrs::default()));
         let op = Op::Call(e.f.calls.push(Signature { params, ..signature }));
         e.f.redefine(call, op, &operands);
+        Ok(())
     }
 }
