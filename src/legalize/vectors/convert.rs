@@ -30,7 +30,8 @@ impl Simd<'_, '_> {
             return None;
         }
         // Without SSE2 there are only lanes of 32 bits, and no conversion between them.
-        if !self.has(Features::SSE2) && !(matches!(op, ZExt | SExt) && vector.is_mask()) {
+        let extends_mask = matches!(op, ZExt | SExt) && vector.is_mask();
+        if !self.has(Features::SSE2) && !extends_mask {
             return None;
         }
         let vector = self.at_width(vector.clone(), width);
