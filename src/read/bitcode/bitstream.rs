@@ -118,7 +118,7 @@ impl<'a> Stream<'a> {
     }
 
     fn cursor(self, block: Subblock, shared: Option<Arc<[Abbreviation]>>) -> Cursor<'a> {
-        let bits = BitReader { stream: self, next: u64::from(block.start) * 8, end: u64::from(block.end) * 8 };
+        let bits = BitReader::new(self, u64::from(block.start) * 8, u64::from(block.end) * 8);
         Cursor { bits, id: BitField::fixed(block.width), shared: shared.unwrap_or_default(), own: Vec::new() }
     }
 }
@@ -129,9 +129,34 @@ struct BitReader<'a> {
     stream: Stream<'a>,
     next: u64,
     end: u64,
+    /// The bits from `next` on, and how many of them have been loaded.
+    ahead: u64,
+    loaded: u32,
 }
 
-impl BitReader<'_> {
+impl<'a> BitReader<'a> {
+    #[inline(always)]
+    fn new(stream: Stream<'a>, next: u64, end: u64) -> Self {
+        Self { stream, next, end, ahead: 0, loaded: 0 }
+    }
+
+    #[inline(always)]
+    fn chunk(&mut self, field: BitField) -> u32 {
+        if self.loaded < field.width {
+            (self.ahead, self.loaded) = (self.peek(), 57);
+        }
+        let chunk = self.ahead as u32 & field.mask;
+        self.ahead >>= field.width;
+        self.loaded -= field.width;
+        self.next += u64::from(field.width);
+        chunk
+    }
+
+    #[inline(always)]
+    fn seek(&mut self, bit: u64) {
+        (self.next, self.loaded) = (bit, 0);
+    }
+
     /// At least the next 57 bits.
     #[inline(always)]
     fn peek(&self) -> u64 {
@@ -145,8 +170,7 @@ impl BitReader<'_> {
 
     #[inline(always)]
     fn read(&mut self, field: BitField) -> u64 {
-        let chunk = self.peek() as u32 & field.mask;
-        self.next += u64::from(field.width);
+        let chunk = self.chunk(field);
         if chunk & field.more == 0 { u64::from(chunk) | field.literal } else { self.later_chunks(chunk, field) }
     }
 
@@ -154,8 +178,7 @@ impl BitReader<'_> {
     fn later_chunks(&mut self, first: u32, field: BitField) -> u64 {
         let (mut number, mut shift) = (u64::from(first ^ field.more), field.width - 1);
         loop {
-            let chunk = self.peek() as u32 & field.mask;
-            self.next += u64::from(field.width);
+            let chunk = self.chunk(field);
             number |= u64::from(chunk & !field.more).wrapping_shl(shift);
             shift = shift.wrapping_add(field.width - 1);
             if chunk & field.more == 0 {
@@ -180,7 +203,7 @@ impl BitReader<'_> {
     }
 
     fn align(&mut self) {
-        self.next = self.next.next_multiple_of(32);
+        self.seek(self.next.next_multiple_of(32));
     }
 
     /// Reads the record whose abbreviation has this id, and gives its code.
@@ -204,7 +227,7 @@ impl BitReader<'_> {
                 let len = self.count(8)?;
                 self.align();
                 record.blob = (self.next / 8) as usize..(self.next / 8) as usize + len;
-                self.next += len as u64 * 8;
+                self.seek(self.next + len as u64 * 8);
                 self.align();
             }
         }
@@ -291,7 +314,7 @@ impl Cursor<'_> {
 
     /// A place beyond the block's end fails at the next read.
     pub fn seek(&mut self, bit: u64) {
-        self.bits.next = bit.min(self.bits.end);
+        self.bits.seek(bit.min(self.bits.end));
     }
 
     /// Reads up to the next record, inner block or end.
@@ -299,15 +322,15 @@ impl Cursor<'_> {
     pub fn next(&mut self, record: &mut Record) -> Result<StreamEntry> {
         loop {
             // A copy of its own can stay in registers.
-            let mut bits = self.bits;
+            let mut bits = BitReader::new(self.bits.stream, self.bits.next, self.bits.end);
             record.bit = bits.next;
             let id = bits.read(self.id);
             if id >= UNABBREVIATED {
                 let code = bits.record(id, [&self.shared, &self.own], record);
-                self.bits.next = bits.next;
+                self.bits.seek(bits.next);
                 return code.map(StreamEntry::Record).ok_or_else(|| broken(self.bits.stream, record.bit));
             }
-            self.bits.next = bits.next;
+            self.bits.seek(bits.next);
             if let Some(entry) = self.structure(id, record.bit)? {
                 return Ok(entry);
             }
@@ -361,7 +384,7 @@ impl Cursor<'_> {
         } else if start + len > bits.end || !(2..=WIDEST_CHUNK).contains(&width) {
             return Err(broken(self.bits.stream, header));
         }
-        bits.next += len;
+        bits.seek(start + len);
         Ok(Subblock { id, width: width as u32, start: (start / 8) as u32, end: (bits.next / 8) as u32 })
     }
 
@@ -397,7 +420,7 @@ pub struct BlockLayouts {
 impl BlockLayouts {
     /// Reads the record that starts at this bit, and gives its code.
     pub fn record_at(&self, stream: Stream, bit: u64, record: &mut Record) -> Result<u64> {
-        let mut bits = BitReader { stream, next: bit.min(self.end), end: self.end };
+        let mut bits = BitReader::new(stream, bit.min(self.end), self.end);
         let id = bits.read(self.id);
         record.bit = bit;
         bits.record(id, [&self.shared, &self.own], record).ok_or_else(|| broken(stream, bit))
@@ -405,7 +428,7 @@ impl BlockLayouts {
 
     /// Its code alone.
     pub fn code_at(&self, stream: Stream, bit: u64) -> Option<u64> {
-        let mut bits = BitReader { stream, next: bit.min(self.end), end: self.end };
+        let mut bits = BitReader::new(stream, bit.min(self.end), self.end);
         let field = match bits.read(self.id) {
             UNABBREVIATED => BitField::VBR6,
             id => abbreviation_of(id, [&self.shared, &self.own])?.code,
