@@ -13,7 +13,6 @@ use super::invocation::{Goal, Input, Invocation};
 use super::optimizer::Optimizer;
 use crate::cli::run::scratch_folder;
 use crate::cli::{diagnostic, files, interrupt};
-use crate::read::BitcodeIndex;
 
 const NAMED_AFTER_OUTPUT: &[&str] = &[
     "--coverage",
@@ -57,12 +56,8 @@ pub fn translate(
         command
     };
     // To write bitcode, LLVM parses the file's own assembly, and may refuse what the assembler will take.
-    // Text is slower, and serves then, for address spaces, and for a source that cannot be read twice.
-    let serves = |outcome: &Output| {
-        let written = namesake.as_deref().and_then(|file| std::fs::read(file).ok());
-        memmem::find(&outcome.stderr, b"<inline asm>").is_none()
-            && !BitcodeIndex::has_address_spaces(written.as_deref().unwrap_or(&outcome.stdout))
-    };
+    // Text is slower, and serves then, and for a source that cannot be read twice.
+    let serves = |outcome: &Output| memmem::find(&outcome.stderr, b"<inline asm>").is_none();
     let mut outcome =
         match source.path.is_file().then(|| clang.run(command(AS_BITCODE).stderr(Stdio::piped()))).transpose()? {
             Some(outcome) if serves(&outcome) => outcome,

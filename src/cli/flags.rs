@@ -104,8 +104,8 @@ impl Flag {
 
 pub fn help() -> String {
     let mut text = String::from(
-        "Compiles LLVM IR text to x86-32 code.\n\n\
-         Usage: icefold [FLAGS] [FILE.ll]\n       icefold [FLAGS] --run FILE.ll [ARGUMENTS]\n\n\
+        "Compiles LLVM IR, as text or bitcode, to x86-32 code. Several files become one module.\n\n\
+         Usage: icefold [FLAGS] [FILE..]\n       icefold [FLAGS] --run FILE [ARGUMENTS]\n\n\
          With no file, or with -, it reads standard input. A flag takes one dash or two,\n\
          and its value follows = or a space.\n",
     );

@@ -6,8 +6,6 @@ mod program;
 mod sources;
 mod text;
 
-#[cfg(feature = "cli")]
-pub use bitcode::BitcodeIndex;
 pub use bitcode::is_bitcode;
 pub use program::{BodyReader, Program};
 pub use sources::Sources;

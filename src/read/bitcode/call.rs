@@ -15,7 +15,7 @@ use crate::verify;
 const TAIL: u64 = 1;
 const MUST_TAIL: u64 = 1 << 14;
 const NO_TAIL: u64 = 1 << 16;
-const HAS_FAST_MATH: u64 = 1 << 17;
+pub const HAS_FAST_MATH: u64 = 1 << 17;
 const CONVENTION_MASK: u64 = 0x3ff;
 
 /// An operand bundle, whose record precedes its call's.
@@ -92,7 +92,7 @@ impl<'i> Decoder<'_, 'i> {
     fn callee(&mut self, operand: EncodedOperand) -> Result<Callee<'i>> {
         let table = if operand.id < self.first_local { &self.index.constants } else { &self.constants };
         Ok(match table.get(operand.id) {
-            Some(&EncodedConstant { form: ConstantForm::Leaf(op @ Op::Symbol(id, 0)), ty }) => {
+            Some(&EncodedConstant { form: ConstantForm::Leaf(op @ Op::Symbol(id, 0)), ty, .. }) => {
                 Callee::Address(self.b.leaf(op, ty), self.prototypes.of(id))
             }
             Some(&EncodedConstant { form: ConstantForm::Intrinsic(id), .. }) => {

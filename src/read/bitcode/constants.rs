@@ -11,6 +11,8 @@ use crate::print;
 #[derive(Clone, Copy)]
 pub struct EncodedConstant {
     pub ty: Type,
+    /// Its entry in the table of types. A global has none.
+    pub type_id: u32,
     pub form: ConstantForm,
 }
 
@@ -39,8 +41,8 @@ pub enum ConstantForm {
         block: u32,
     },
     Asm(u32),
-    /// Its type, which has this number, is a fault where it is used.
-    Refused(u32),
+    /// Its type is a fault where it is used.
+    Refused,
 }
 
 /// The constants of the module, which begin with its globals, or those of one function.
@@ -52,6 +54,8 @@ pub struct Constants {
     pub words: Pool<u32>,
     pub bytes: Pool<u8>,
     pub asms: Vec<InlineAsm>,
+    /// The globals that `dso_local_equivalent` names.
+    pub local_equivalents: Vec<u32>,
 }
 
 impl Constants {
@@ -61,6 +65,7 @@ impl Constants {
         self.words.clear();
         self.bytes.clear();
         self.asms.clear();
+        self.local_equivalents.clear();
     }
 
     #[inline(always)]
@@ -76,21 +81,21 @@ impl Constants {
         table: &TypeTable,
         types: &Types,
     ) -> Result<()> {
-        let (mut ty, mut refused) = (Type::I32, None);
+        let (mut ty, mut type_id, mut is_refused) = (Type::I32, u32::MAX, false);
         while let Some(code) = cursor.next_record(record)? {
             let mut fields = Fields { rest: &record.numbers, pos: stream.pos_of(record.bit) };
             let form = match code {
                 constant::SET_TYPE => {
-                    let number = fields.next()?;
-                    (ty, refused) =
-                        table.any(number, fields.pos).map_or((Type::VOID, Some(id(number))), |ty| (ty, None));
+                    type_id = id(fields.next()?);
+                    (ty, is_refused) =
+                        table.any(type_id.into(), fields.pos).map_or((Type::VOID, true), |ty| (ty, false));
                     continue;
                 }
-                _ if let Some(number) = refused => ConstantForm::Refused(number),
+                _ if is_refused => ConstantForm::Refused,
                 constant::INTEGER if ty.is_int() && ty.bits() <= 64 => scalar(signed(fields.next()?) as u64, ty),
                 _ => self.form(code, ty, fields, table, types)?,
             };
-            self.list.push(EncodedConstant { ty, form });
+            self.list.push(EncodedConstant { ty, type_id, form });
         }
         Ok(())
     }
@@ -153,7 +158,11 @@ impl Constants {
             | constant::INBOUNDS_GEP_OLD
             | constant::INRANGE_GEP
             | constant::INRANGE_GEP_OLD => self.address(code, fields, table)?,
-            constant::DSO_LOCAL_EQUIVALENT | constant::NO_CFI => Same(id(fields.take::<2>()?[1])),
+            constant::DSO_LOCAL_EQUIVALENT | constant::NO_CFI => {
+                let global = id(fields.take::<2>()?[1]);
+                self.local_equivalents.extend((code == constant::DSO_LOCAL_EQUIVALENT).then_some(global));
+                Same(global)
+            }
             constant::BLOCK_ADDRESS => {
                 let [_, function, block] = fields.take()?.map(id);
                 Label { function, block }

@@ -93,7 +93,8 @@ impl<'r> Fields<'r> {
             [Trunc, ZExt, SExt, FpToUi, FpToSi, UiToFp, SiToFp, FpTrunc, FpExt, PtrToInt, IntToPtr, Bitcast];
         match self.next()? {
             number if let Some(&op) = entry(&CASTS, number) => Ok(op),
-            12 => Err(Fault::at(self.pos, "the instruction 'addrspacecast' is not supported")),
+            // `addrspacecast` and `ptrtoaddr`
+            12 => Ok(Bitcast),
             13 => Ok(PtrToInt),
             number => Err(self.unknown("cast", number)),
         }

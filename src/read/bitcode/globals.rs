@@ -10,8 +10,8 @@ use super::types::UNSIZED;
 use super::{Decoder, damaged};
 use crate::construct::{self, Globals, Parameter, Prototype};
 use crate::ir::{
-    CallFlags, Comdat, ComdatId, ComdatKind, Fault, Global, GlobalId, GlobalKind, Module, Name, Op, Pos, Result,
-    TlsModel, Type,
+    CallFlags, Comdat, ComdatId, ComdatKind, Fault, Global, GlobalId, GlobalKind, Module, Name, Op, Result, TlsModel,
+    Type,
 };
 use crate::verify;
 
@@ -28,7 +28,8 @@ const LINKAGES: &[&str] = &[
 const VISIBILITIES: &[&str] = &["", "hidden", "protected"];
 const UNNAMED_ADDRESSES: &[&str] = &["", "unnamed_addr", "local_unnamed_addr"];
 const DLL_STORAGE: &[&str] = &["", "dllimport", "dllexport"];
-const PREEMPTION: &[&str] = &["", "dso_local"];
+/// Zig writes the third where the linkage implies the second.
+const PREEMPTION: &[&str] = &["", "dso_local", ""];
 const INITIALIZATION: &[&str] = &["", "externally_initialized"];
 const COMDAT_KINDS: [ComdatKind; 5] =
     [ComdatKind::Any, ComdatKind::ExactMatch, ComdatKind::Largest, ComdatKind::NoDeduplicate, ComdatKind::SameSize];
@@ -61,12 +62,28 @@ impl<'a> Symbols<'a> {
             match code {
                 module::VARIABLE | module::FUNCTION | module::ALIAS | module::IFUNC => {
                     let (name, mut body) = (outline.name(&mut fields)?, None);
-                    if code == module::FUNCTION && fields.take::<3>()?[2] == 0 {
+                    let [ty, second, third] = fields.take()?;
+                    let space = match code {
+                        module::VARIABLE => second >> 2,
+                        module::FUNCTION => 0,
+                        _ => second,
+                    };
+                    let segment = construct::segment_of(space, fields.pos)?;
+                    index.global_segments.extend(segment.map(|segment| (found.len() as u32, segment)));
+                    if code == module::FUNCTION && third == 0 {
                         let block = blocks.next().ok_or_else(|| damaged(fields.pos, "this function has no body"))?;
                         let (span, metadata, locations) =
                             (outline.stream.span_of(block), <_>::default(), <_>::default());
                         body = Some(index.bodies.len());
-                        index.bodies.push(EncodedBody { block, span, name, labels: Vec::new(), metadata, locations });
+                        index.bodies.push(EncodedBody {
+                            block,
+                            span,
+                            ty,
+                            name,
+                            labels: Vec::new(),
+                            metadata,
+                            locations,
+                        });
                     }
                     found.push((found.len(), SymbolRecord { code, name: name.into(), record, body }));
                 }
@@ -110,7 +127,7 @@ impl<'a> Symbols<'a> {
         index.constants.list.extend(symbols.ids.iter().map(|&id| {
             let is_intrinsic = symbols.records[id.index()].name.starts_with(b"llvm.");
             let form = if is_intrinsic { ConstantForm::Intrinsic(id) } else { ConstantForm::Leaf(Op::Symbol(id, 0)) };
-            EncodedConstant { ty: Type::PTR, form }
+            EncodedConstant { ty: Type::PTR, type_id: u32::MAX, form }
         }));
         Ok(symbols)
     }
@@ -143,10 +160,6 @@ fn tls_model(fields: &mut Fields) -> Result<Option<TlsModel>> {
     let number = fields.optional();
     let models = [None, Some(GeneralDynamic), Some(LocalDynamic), Some(InitialExec), Some(LocalExec)];
     entry(&models, number).copied().ok_or_else(|| fields.unknown("TLS model", number))
-}
-
-fn address_space(space: u64, pos: Pos) -> Result<()> {
-    if space == 0 { Ok(()) } else { Err(Fault::at(pos, format!("address space {space} is not supported"))) }
 }
 
 /// Reads a field that holds an index plus one, or zero.
@@ -217,7 +230,6 @@ impl<'a> Decoder<'a, '_> {
         global.comdat = self.comdat(&mut fields)?;
         let (prefix, personality) = (fields.optional(), fields.optional());
         property(global, PREEMPTION, &mut fields)?;
-        address_space(fields.optional(), pos)?;
         for (is_present, what) in [(prefix != 0, "prefix"), (prologue != 0, "prologue")] {
             if is_present {
                 return Err(Fault::at(pos, format!("'{what}' on a function is not supported")));
@@ -269,7 +281,6 @@ impl<'a> Decoder<'a, '_> {
     ) -> Result<()> {
         let (index, pos) = (self.index, fields.pos);
         let [ty, flags, init] = fields.take()?;
-        address_space(flags >> 2, pos)?;
         let ty = if init == 0 { index.types.any(ty, pos)? } else { index.types.sized(ty, pos)? };
         property(global, LINKAGES, &mut fields)?;
         let states_align = fields.rest.first() != Some(&0);
@@ -295,8 +306,7 @@ impl<'a> Decoder<'a, '_> {
 
     fn alias(&mut self, global: &mut Global<'a>, mut fields: Fields, is_ifunc: bool) -> Result<()> {
         let (types, pos) = (&self.index.types, fields.pos);
-        let [ty, space, target] = fields.take()?;
-        address_space(space, pos)?;
+        let [ty, _, target] = fields.take()?;
         property(global, LINKAGES, &mut fields)?;
         property(global, VISIBILITIES, &mut fields)?;
         let target = self.constant(id(target))?;

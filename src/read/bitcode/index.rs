@@ -18,8 +18,8 @@ use super::types::TypeTable;
 use super::{Decoder, damaged};
 use crate::config::Config;
 use crate::construct::{self, Globals, Prototypes};
-use crate::ir::metadata::SourceLocation;
-use crate::ir::{FirstFault, GlobalId, Module, Op, Pos, Result};
+use crate::ir::metadata::{MdValue, SourceLocation};
+use crate::ir::{FirstFault, GlobalId, Module, Op, Pos, Result, Segment};
 use crate::read::link::Renumbering;
 use crate::target::TargetOverride;
 
@@ -33,6 +33,9 @@ pub struct BitcodeIndex<'a> {
     /// The names of the kinds of attachment, and of operand bundles.
     pub(super) kinds: FxHashMap<u64, Vec<u8>>,
     pub(super) bundle_tags: Vec<Vec<u8>>,
+    /// Whether any pointer points into a segment, and the globals that lie in one, by their numbers as values.
+    pub(super) has_segments: bool,
+    pub(super) global_segments: FxHashMap<u32, Segment>,
     /// In the order of the file.
     pub(super) bodies: Vec<EncodedBody<'a>>,
     /// The symbol of each `blockaddress`, by the numbers of its function and its block.
@@ -42,6 +45,8 @@ pub struct BitcodeIndex<'a> {
 pub struct EncodedBody<'a> {
     pub block: Subblock,
     pub span: Range<Pos>,
+    /// Its entry in the table of types.
+    pub ty: u64,
     pub name: &'a [u8],
     /// The blocks whose address is taken.
     pub labels: Vec<(GlobalId, u32)>,
@@ -63,6 +68,7 @@ impl<'a> BitcodeIndex<'a> {
         index.types = TypeTable::read(&index.outline, &module.types)?;
         index.attributes = AttributeTable::read(&index.outline, &index.types, module)?;
         let symbols = Symbols::read(&mut index, module)?;
+        index.has_segments = index.types.has_segments() || !index.global_segments.is_empty();
         index.read_tables(module)?;
         let labels = index.number_labels(&symbols)?;
 
@@ -74,6 +80,11 @@ impl<'a> BitcodeIndex<'a> {
         let mut faults = FirstFault::default();
         let mut prototypes = globals.install(module, &mut faults);
         faults.take()?;
+        for &value in &index.constants.local_equivalents {
+            if let MdValue::Global(global) = index.constant_value(value) {
+                module.globals[global].annotate().has_local_equivalent = true;
+            }
+        }
         index.attach_to_globals(module, &mut prototypes)?;
         construct::read_module_flags(module, &[&index])?;
         Ok((index, prototypes))

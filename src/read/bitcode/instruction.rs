@@ -24,6 +24,9 @@ impl Decoder<'_, '_> {
     /// Says whether it ends its block.
     #[inline(always)]
     pub(super) fn instruction(&mut self, code: u64, mut fields: Fields) -> Result<bool> {
+        if self.index.has_segments {
+            self.follow_segments(code, fields)?;
+        }
         let (value, ends_block) = match code {
             LOAD => (self.load(&mut fields, false).and_then(|value| self.define(value))?, false),
             STORE => (self.store(&mut fields, false)?, false),
@@ -169,8 +172,8 @@ impl Decoder<'_, '_> {
         const IN_ALLOCA: u64 = 1 << 5;
         const SWIFT_ERROR: u64 = 1 << 7;
         let ([ty, count_type, count, packed], pos) = (fields.take()?, fields.pos);
-        if packed & SWIFT_ERROR != 0 || fields.optional() != 0 {
-            return Err(Fault::at(pos, "an alloca with 'swifterror' or an address space is not supported"));
+        if packed & SWIFT_ERROR != 0 {
+            return Err(Fault::at(pos, "'swifterror' is not supported"));
         }
         let align = fields.alignment(packed & 31 | (packed >> 8 & 7) << 5)?;
         let align = align.map(|bytes| verify::alignment(bytes, pos)).transpose()?;
@@ -204,7 +207,11 @@ impl Decoder<'_, '_> {
         ordering: Ordering,
     ) -> Result<Access> {
         let align = fields.known_alignment(align)?.unwrap_or_else(|| self.b.natural_alignment(ty, ordering));
-        Ok(Access { ordering, volatile: volatile != 0, ..Access::plain(align) })
+        self.b.access_in(
+            Access { ordering, volatile: volatile != 0, ..Access::plain(align) },
+            ty,
+            self.segments.accessed,
+        )
     }
 
     #[inline(always)]

@@ -22,6 +22,7 @@ mod metadata;
 mod nodes;
 mod outline;
 mod records;
+mod segments;
 mod types;
 mod values;
 
@@ -66,6 +67,7 @@ pub struct Decoder<'a, 'i> {
     instructions: Vec<Option<Value>>,
     /// How many instructions there were at the end of each block.
     block_ends: Vec<usize>,
+    segments: segments::SegmentTracker,
     /// The metadata of the current function.
     metadata: metadata::MetadataScope<'a, 'i>,
     /// The locations of the current function, whose ids rise from `first_location`.
@@ -96,6 +98,7 @@ impl<'a, 'i> Decoder<'a, 'i> {
             metadata: index.module_scope(),
             locations: Vec::new(),
             first_location: 0,
+            segments: Default::default(),
             unlocated: None,
             block_ends: Vec::new(),
             bundles: Vec::new(),

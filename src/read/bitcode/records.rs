@@ -141,7 +141,7 @@ impl Decoder<'_, '_> {
             };
         }
         match self.table_of(id).get(id) {
-            Some(&EncodedConstant { ty, form: ConstantForm::Leaf(Op::Const(bits)) }) if ty.bits() != 0 => {
+            Some(&EncodedConstant { ty, form: ConstantForm::Leaf(Op::Const(bits)), .. }) if ty.bits() != 0 => {
                 DebugOperand::Int(bits.get(), ty.bits() as u8)
             }
             Some(&EncodedConstant { form: ConstantForm::Leaf(Op::Symbol(global, _)), .. }) => {

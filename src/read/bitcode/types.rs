@@ -4,8 +4,8 @@ use super::codes::{block, ty};
 use super::damaged;
 use super::fields::{Fields, entry};
 use super::outline::FileOutline;
-use crate::ir::{Fault, Kind, Pos, Result, Shape, Type, Types};
-use crate::{print, verify};
+use crate::ir::{Fault, Kind, Pos, Result, Segment, Shape, Type, Types};
+use crate::{construct, print, verify};
 
 /// The type of what has no size: an opaque struct, a function, or an aggregate that holds one.
 pub const UNSIZED: Type = Type::MARKER;
@@ -28,7 +28,11 @@ enum TypeEntry {
 }
 
 #[derive(Default)]
-pub struct TypeTable(Vec<TypeEntry>);
+pub struct TypeTable {
+    entries: Vec<TypeEntry>,
+    /// The code and the numbers of each record.
+    records: Vec<(u64, Pos, Vec<u64>)>,
+}
 
 impl TypeTable {
     pub fn read(outline: &FileOutline, types: &Types) -> Result<Self> {
@@ -41,20 +45,36 @@ impl TypeTable {
         })?;
         // With typed pointers, a struct may come before one that it holds. A cycle leaves this entry in use.
         let holds_itself = TypeEntry::Refused(Fault::unlocated("a type that holds itself is not valid"));
-        let (mut table, mut is_seen) = (Self(vec![holds_itself; records.len()]), vec![false; records.len()]);
+        let (mut table, mut is_seen) =
+            (Self { entries: vec![holds_itself; records.len()], records: Vec::new() }, vec![false; records.len()]);
         let mut pending: Vec<_> = (0..records.len()).rev().map(|index| (index, false)).collect();
         while let Some((index, is_ready)) = pending.pop() {
             let (code, pos, ref numbers) = records[index];
             if is_ready {
                 let made = table.make(code, Fields { rest: numbers, pos }, types);
-                table.0[index] = made.unwrap_or_else(TypeEntry::Refused);
+                table.entries[index] = made.unwrap_or_else(TypeEntry::Refused);
             } else if !std::mem::replace(&mut is_seen[index], true) {
                 pending.push((index, true));
                 let unseen = members(code, numbers).iter().filter(|&&member| entry(&is_seen, member) == Some(&false));
                 pending.extend(unseen.map(|&member| (member as usize, false)));
             }
         }
-        Ok(table)
+        Ok(Self { records, ..table })
+    }
+
+    pub fn has_segments(&self) -> bool {
+        (0..self.records.len() as u64).any(|id| self.segment(id).is_some())
+    }
+
+    /// The segment that a pointer type points into.
+    pub fn segment(&self, id: u64) -> Option<Segment> {
+        let (code, pos, numbers) = entry(&self.records, id)?;
+        construct::segment_of(address_space(*code, numbers), *pos).ok()?
+    }
+
+    /// The fields of a struct, the element of an array or vector, or the result and parameters of a function.
+    pub fn parts(&self, id: u64) -> &[u64] {
+        entry(&self.records, id).map_or(&[], |(code, _, numbers)| members(*code, numbers))
     }
 
     fn make(&self, code: u64, mut fields: Fields, types: &Types) -> Result<TypeEntry> {
@@ -76,10 +96,9 @@ impl TypeTable {
             ty::FP128 => Type::F128,
             ty::LABEL | ty::METADATA | ty::TOKEN | ty::OPAQUE => Type::MARKER,
             ty::INTEGER | ty::BYTE => verify::integer_type(fields.next()?, pos)?,
-            ty::POINTER | ty::TYPED_POINTER => match address_space(code, fields.rest) {
-                0 => Type::PTR,
-                space => return refused(&format!("in bitcode, unlike in text, address space {space}")),
-            },
+            ty::POINTER | ty::TYPED_POINTER => {
+                construct::segment_of(address_space(code, fields.rest), pos).map(|_| Type::PTR)?
+            }
             ty::FUNCTION => {
                 let (result, variadic) = (first()?, fields.next()? != 0);
                 return Ok(TypeEntry::Function(EncodedSignature { result, parameters: members[1..].into(), variadic }));
@@ -113,7 +132,7 @@ impl TypeTable {
 
     /// Any type, also `void` and those with no size. It is used at `pos`.
     pub fn any(&self, id: u64, pos: Pos) -> Result<Type> {
-        match entry(&self.0, id) {
+        match entry(&self.entries, id) {
             Some(&(TypeEntry::Value(ty) | TypeEntry::Other(ty))) => Ok(ty),
             Some(TypeEntry::Function(_)) => Ok(UNSIZED),
             Some(TypeEntry::Refused(fault)) => Err(Fault::at(pos, fault.message())),
@@ -124,7 +143,7 @@ impl TypeTable {
     /// The type of something that an instruction can take or give.
     #[inline(always)]
     pub fn of_value(&self, id: u64, types: &Types, pos: Pos) -> Result<Type> {
-        match entry(&self.0, id) {
+        match entry(&self.entries, id) {
             Some(&TypeEntry::Value(ty)) => Ok(ty),
             _ => self.any(id, pos).and_then(|ty| verify::value_type(types, ty, pos).map(|()| ty)),
         }
@@ -133,7 +152,7 @@ impl TypeTable {
     /// The type of something in memory.
     #[inline(always)]
     pub fn sized(&self, id: u64, pos: Pos) -> Result<Type> {
-        if let Some(&TypeEntry::Value(ty)) = entry(&self.0, id) {
+        if let Some(&TypeEntry::Value(ty)) = entry(&self.entries, id) {
             return Ok(ty);
         }
         let ty = self.any(id, pos)?;
@@ -142,7 +161,7 @@ impl TypeTable {
 
     #[inline]
     pub fn function(&self, id: u64, pos: Pos) -> Result<&EncodedSignature> {
-        match entry(&self.0, id) {
+        match entry(&self.entries, id) {
             Some(TypeEntry::Function(function)) => Ok(function),
             _ => self.any(id, pos).and_then(|_| Err(damaged(pos, "a function type should stand here"))),
         }
@@ -163,20 +182,4 @@ fn members(code: u64, numbers: &[u64]) -> &[u64] {
 fn address_space(code: u64, numbers: &[u64]) -> u64 {
     let is_pointer = matches!(code, ty::POINTER | ty::TYPED_POINTER);
     numbers.get(usize::from(code == ty::TYPED_POINTER)).filter(|_| is_pointer).copied().unwrap_or(0)
-}
-
-#[cfg(feature = "cli")]
-impl super::BitcodeIndex<'_> {
-    /// Whether a module has pointers that only the text reader can follow, since a value here has no type of its own.
-    pub fn has_address_spaces(bytes: &[u8]) -> bool {
-        let mut found = false;
-        let outline = FileOutline::read(super::bitstream::Stream { bytes, base: 0 });
-        let search = |outline: FileOutline| {
-            outline.each_record(block::TYPES, |code, fields| {
-                found |= address_space(code, fields.rest) != 0;
-                Ok(())
-            })
-        };
-        super::is_bitcode(bytes) && outline.and_then(search).is_ok() && found
-    }
 }

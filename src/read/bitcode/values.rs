@@ -32,7 +32,7 @@ impl Decoder<'_, '_> {
     #[inline]
     pub(super) fn constant(&mut self, id: u32) -> Result<Value> {
         match self.look_up(id)?.0 {
-            EncodedConstant { ty, form: ConstantForm::Leaf(op) } if !ty.is_aggregate() && ty.bits() != 0 => {
+            EncodedConstant { ty, form: ConstantForm::Leaf(op), .. } if !ty.is_aggregate() && ty.bits() != 0 => {
                 Ok(self.b.leaf(op, ty))
             }
             _ => self.compound_constant(id),
@@ -76,10 +76,10 @@ impl Decoder<'_, '_> {
 
     fn close_constant(&mut self, id: u32, operands: &[Value]) -> Result<Value> {
         let table = if id < self.constants.first { &self.index.constants } else { &self.constants };
-        let (EncodedConstant { ty, form }, b) = (self.look_up(id)?.0, &mut self.b);
+        let (EncodedConstant { ty, type_id, form }, b) = (self.look_up(id)?.0, &mut self.b);
         let pos = b.origin;
-        if let ConstantForm::Refused(number) = form {
-            self.index.types.any(number.into(), pos)?;
+        if let ConstantForm::Refused = form {
+            self.index.types.any(type_id.into(), pos)?;
         }
         verify::value_type(b.types, ty, pos)?;
         let value = match form {
@@ -113,7 +113,7 @@ impl Decoder<'_, '_> {
             ConstantForm::Address { source, .. } => b.address(source, operands).map(|it| b.fold_constant(it))?,
             ConstantForm::Operation(op, _) => b.emit(op, ty, operands).map(|it| b.fold_constant(it))?,
             ConstantForm::Intrinsic(_) => return Err(Fault::at(pos, "an intrinsic has no address")),
-            ConstantForm::Refused(_) => unreachable!("its type is a fault"),
+            ConstantForm::Refused => unreachable!("its type is a fault"),
             ConstantForm::Asm(_) => return Err(Fault::at(pos, "inline assembly can only be called")),
         };
         b.expect_type(b.f.ty(value), ty, pos).map(|()| value)

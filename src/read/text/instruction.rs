@@ -80,18 +80,10 @@ pub fn is_opcode(word: &[u8]) -> bool {
     opcode(word).is_some()
 }
 
-/// Reads an opcode. Four instructions in five begin with one of a few.
+/// Reads an opcode, unless the word is a label.
 #[inline(always)]
 pub fn read_opcode(text: &mut Lexer) -> Option<Opcode> {
-    let common = match text.peek() {
-        b'l' if text.eat_printed(b"load ") => Some(Opcode::Load),
-        b's' if text.eat_printed(b"store ") => Some(Opcode::Store),
-        b'b' if text.eat_printed(b"br ") => Some(Opcode::Br),
-        b'g' if text.eat_printed(b"getelementptr ") => Some(Opcode::GetElementPtr),
-        b'c' if text.eat_printed(b"call ") => Some(Opcode::Call),
-        _ => None,
-    };
-    common.or_else(|| opcode(text.word()).filter(|_| text.peek() != b':'))
+    opcode(text.word()).filter(|_| text.peek() != b':')
 }
 
 #[inline]

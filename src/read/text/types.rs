@@ -132,10 +132,6 @@ impl Parser<'_, '_> {
     /// A type, and the rest of it if it is a function type.
     #[inline(always)]
     pub(super) fn type_or_function(&mut self) -> Result<(Type, Option<FunctionType>)> {
-        if self.text.window() == Some(b"void @") {
-            self.text.step("void ".len());
-            return Ok((Type::VOID, None));
-        }
         let ty = self.ty()?;
         Ok((ty, self.type_reader.function.filter(|_| ty == UNSIZED)))
     }
