@@ -1,7 +1,5 @@
 //! What each `llvm.*` name means, and what a call to it becomes.
 
-mod constrained;
-
 use smallvec::SmallVec;
 
 use super::call::CallSite;

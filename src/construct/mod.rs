@@ -9,6 +9,7 @@ mod bindings;
 mod body;
 mod call;
 mod constant;
+mod constrained;
 mod data;
 mod dominance;
 mod draft;

@@ -51,7 +51,7 @@ impl Stackifier<'_> {
             self.state.stack.push(to, false);
         }
         let facts = self.survey.values[to];
-        if !is_exact && !(facts.is_only_stored || facts.may_be_inexact && memory.is_int()) {
+        if !(is_exact || facts.is_only_stored || facts.may_be_inexact && memory.is_int()) {
             self.evict(0);
         }
     }
