@@ -1,6 +1,6 @@
 // REQUIRES: clang-22
 // RUN: echo old > kept.o
-// RUN: (for flag in -fthinlto-index=x -m64 -gsplit-dwarf -femulated-tls -DWRONG --target=arm-linux-gnueabi %s; \
+// RUN: (for flag in -fthinlto-index=x -m64 -femulated-tls -DWRONG --target=arm-linux-gnueabi %s; \
 // RUN:   do exits 1 icefold-cc -c %s $flag -o kept.o; done; \
 // RUN:   ICEFOLD_CLANG=./missing exits 1 icefold-cc -c %s; \
 // RUN:   ICEFOLD_CLANG=icefold-cxx exits 1 icefold-cc -c %s; \
@@ -14,7 +14,6 @@
 
 // CHECK: icefold-cc: error: '-fthinlto-index' is not supported
 // CHECK: '-m64' is not supported: icefold generates 32-bit code only
-// CHECK: '-gsplit-dwarf' is not supported
 // CHECK: '-femulated-tls' is not supported
 // CHECK: errors.c:[[@LINE+9]]:2: error: as asked
 // CHECK: '--target' is not supported: {{.*}}arm-linux

@@ -9,7 +9,8 @@
 // RUN:   same_code -O2 && llvm-dwarfdump-22 --verify --quiet a.o && %cc a.o -o %t && observe > left && \
 // RUN:   ! comm -13 all left | grep . && test $(grep -c = left) -gt $(($(grep -c = all) * 6 / 10)) && \
 // RUN:   grep -q 'mix:[0-9]* wide = ' left && grep -q ' pair.low = ' left && grep -q ' is_big = ' left && \
-// RUN:   icefold-cc -fno-optimize-sibling-calls -O2 -g -S %s -o a.s && %cc a.s -o %t && observe | cmp - left || exit 1; done
+// RUN:   for way in '-S -o a.s' '-gsplit-dwarf -c -o a.o'; do icefold-cc -fno-optimize-sibling-calls -O2 -g %s $way && \
+// RUN:     %cc ${way##* } -o %t && observe | cmp - left || exit 1; done || exit 1; done
 
 volatile int sink, seed = 7;
 

@@ -108,9 +108,13 @@ fn compile(clang: &Clang, invocation: &Invocation, source: &Input, output: &Path
     };
     let name = files::input_name(&source.path);
     let mut args = back_end::arguments(invocation, &translation.optimizer, &name)?;
-    if invocation.is_on("-fstack-usage") {
-        let is_lasting = invocation.goal != Goal::Link && (output.is_file() || !output.exists()) && output != "-";
-        args.stack_usage = Some(if is_lasting { output.with_extension("su") } else { source.local_name("su") });
+    let is_lasting = invocation.goal != Goal::Link && (output.is_file() || !output.exists()) && output != "-";
+    let beside = |extension| if is_lasting { output.with_extension(extension) } else { source.local_name(extension) };
+    args.stack_usage = invocation.is_on("-fstack-usage").then(|| beside("su"));
+    match invocation.last(|name| name.starts_with("-gsplit-dwarf") || name == "-gno-split-dwarf").as_deref() {
+        None | Some("-gno-split-dwarf") => {}
+        Some("-gsplit-dwarf=single") if is_lasting => args.settings.split_dwarf.name = Some(output.into()),
+        Some(_) => args.settings.split_dwarf.output = Some(beside("dwo")),
     }
     // The process is about to end, if this is its only source.
     args.settings.skip_freeing = invocation.inputs().count() == 1 && !invocation.lto;

@@ -7,7 +7,6 @@ use crate::cli::target;
 
 const FLAGS: &[(&str, &str)] = &[
     ("-fthinlto-index", "it drives LLVM's code generator; plain -flto works"),
-    ("-gsplit-dwarf", "icefold writes no .dwo files"),
     ("-femulated-tls", "icefold uses the system's thread-local storage"),
     ("-fsjlj-exceptions", "icefold unwinds with DWARF tables"),
     ("-ftrap-function", "icefold traps with ud2"),

@@ -19,13 +19,14 @@ const ENDBR_BYTES: i32 = 4;
 
 pub const PRODUCER: &str = concat!("icefold ", env!("CARGO_PKG_VERSION"));
 
+/// Gives the `.dwo` file, if there is one.
 pub fn write<'a>(
     job: Job<'a>,
     placement: Placement<'a>,
     functions: Vec<Compiled>,
     mut debug: DebugWriter<'_>,
     sink: &mut impl Sink<'a>,
-) -> Result<()> {
+) -> Result<Option<super::Image>> {
     let Job { module, config, .. } = job;
     let mut contents = Contents { module, pic: config.pic, placement, sink };
     let (mut pointers, mut handlers) = (Vec::new(), Vec::new());
@@ -44,7 +45,7 @@ pub fn write<'a>(
     pointers.into_iter().filter(|&id| seen.insert(id)).for_each(|id| contents.pointer(id));
     contents.structors(false, &module.constructors);
     contents.structors(true, &module.destructors);
-    debug.finish(&contents.placement, contents.sink)?;
+    let dwo = debug.finish(&contents.placement, contents.sink)?;
     match module.system.format {
         ObjectFormat::Elf => elf::notes::write(module, contents.sink),
         ObjectFormat::Coff => {
@@ -52,7 +53,7 @@ pub fn write<'a>(
             coff::linker_options::write(job, contents.sink)?;
         }
     }
-    Ok(())
+    Ok(dwo)
 }
 
 struct Contents<'a, 's, S> {

@@ -50,8 +50,7 @@ pub fn write(job: Job, mut functions: Vec<Compiled>, debug: DebugWriter) -> Resu
     }
 
     let mut builder = builder::Builder::new(job.module, job.config.pic);
-    contents::write(job, placement, functions, debug, &mut builder)?;
-    let dwo = None;
+    let dwo = contents::write(job, placement, functions, debug, &mut builder)?;
     if let Some(imports) = &imports {
         imports.add_to(&mut builder);
     }

@@ -190,11 +190,16 @@ impl UnitBuilder<'_> {
 
     fn set_location_list(&mut self, entry: UnitEntryId, function: GlobalId, list: &[(Marks<u32>, DwarfExpression)]) {
         let (is_text, address) = (self.shared.job.is_text, |mark| self.address(function, mark));
-        let base = (!is_text).then(|| Location::BaseAddress { address: address(0) });
+        // gdb 13 ignores a base address in the lists of a `.dwo` file.
+        let is_split = self.shared.job.split_file.is_some();
+        let base = (!is_text && !is_split).then(|| Location::BaseAddress { address: address(0) });
         let locations = list.iter().filter(|(range, _)| !range.is_empty()).filter_map(|(range, ops)| {
             let data = self.expression(ops)?;
             Some(match is_text {
                 true => Location::StartEnd { begin: address(range.start), end: address(range.end), data },
+                false if is_split => {
+                    Location::StartLength { begin: address(range.start), length: range.len() as u64, data }
+                }
                 false => Location::OffsetPair { begin: range.start.into(), end: range.end.into(), data },
             })
         });

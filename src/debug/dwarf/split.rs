@@ -71,8 +71,9 @@ fn index_addresses(
         *opcode = match (target, section.id) {
             (DebugTarget::Section(_), _) => continue,
             (DebugTarget::Global(_), _) => DW_OP_addrx.0,
-            (DebugTarget::ThreadLocal(_), _) => DW_OP_constx.0,
-            (_, SectionId::DebugLocLists) => DW_LLE_base_addressx.0,
+            // gdb 13 knows only this spelling of `DW_OP_constx`.
+            (DebugTarget::ThreadLocal(_), _) => DW_OP_GNU_const_index.0,
+            (_, SectionId::DebugLocLists) => DW_LLE_startx_length.0,
             (_, SectionId::DebugRngLists) => DW_RLE_base_addressx.0,
             // It is an attribute, whose form is in the abbreviation.
             _ => *opcode,
