@@ -294,8 +294,6 @@ impl<'a> Joiner<'a, '_> {
         if let Some((pos, lines)) = module.asm.take() {
             linked.asm.get_or_insert((pos, Vec::new())).1.extend(lines);
         }
-        linked.linker_options.append(&mut module.linker_options);
-        linked.dependent_libraries.append(&mut module.dependent_libraries);
         let variables = module.debug_variables.iter().filter(|&&(id, _)| has_body(id));
         linked.debug_variables.extend(variables.filter_map(|&(id, node)| Some((ids.kept_as(id)?, node))));
         *linked.forbids_calls.get_mut() |= *module.forbids_calls.get_mut();

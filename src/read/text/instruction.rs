@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Parser;
-use super::lexer::{Lexer, unsupported};
+use super::lexer::Lexer;
 use super::locals::LocalName;
 use super::types::is_byte_type;
 use crate::construct::{FAST_MATH, Incoming, binary_flags, cast_flags, float_predicate};
@@ -42,7 +42,6 @@ pub enum Opcode {
     VaArg,
     LandingPad,
     Pad(FuncletPad),
-    Unsupported,
     // The terminators.
     Br,
     Switch,
@@ -234,13 +233,7 @@ impl<'a> Parser<'a, '_> {
             Opcode::Pad(kind) => self.funclet_pad(kind),
             Opcode::CatchRet => self.catch_return(),
             Opcode::CleanupRet => self.cleanup_return(),
-            _ => {
-                let mut text = self.text.at(self.b.origin);
-                while text.peek() == b'%' || text.peek() == b'=' {
-                    text.skip_token()?;
-                }
-                Err(unsupported(text.pos(), format!("the instruction '{}'", text.token())))
-            }
+            _ => unreachable!("the commoner instructions are read elsewhere"),
         }
     }
 
