@@ -1,6 +1,6 @@
 //! `--optimize`: two parallel sweeps over a module, before any code is generated.
 //!
-//! The first reads and simplifies each function alone. The second goes up the call graph, and inlines. Loops are
+//! The first reads each function. The second goes up the call graph, inlines and simplifies. Loops are
 //! left until a function is compiled, so they are worked on once, and only in functions that are still needed.
 
 use std::sync::OnceLock;
@@ -73,7 +73,7 @@ pub fn run(
     let (mut early, mut mentions) = (Vec::with_capacity(sizes.len()), Mentions::new());
     let new_worker = || {
         let mut worker = Worker::new(input, job, inspection);
-        move |number: usize| worker.simplify(module.definitions[number]).map(|done| done.map(with_mentions))
+        move |number: usize| worker.read(module.definitions[number]).map(|done| done.map(with_mentions))
     };
     report.gather(
         |merge| schedule::run(sizes, threads, new_worker, merge),

@@ -10,11 +10,18 @@ pub const SIMPLIFICATION_ROUNDS: usize = 3;
 /// A call may become direct, or get constant arguments, only once others have been inlined.
 pub const INLINING_ROUNDS: usize = 3;
 
+/// Enough for the inliner to see the arguments of each call.
+#[rustfmt::skip]
+pub const PROMOTION: &[Pass] = &[
+    SPLIT_AGGREGATES,
+    SROA,
+    ir("dce", opt::dce::remove).optimizing(O::DCE).follows(&[("sroa", "it leaves addresses and idle parameters")]),
+];
+
 #[rustfmt::skip]
 pub const SIMPLIFICATION: &[Pass] = &[
-    ir("split-aggregates", opt::sroa::aggregates::run).optimizing(O::SPLIT_AGGREGATES).needs(Contents::AGGREGATES),
-    ir("sroa", opt::sroa::run).optimizing(O::SROA).needs(Contents::SLOTS)
-        .follows(&[("split-aggregates", "it takes only scalar loads and stores")]),
+    SPLIT_AGGREGATES,
+    SROA,
     GVN.follows(&[("sroa", "loads of a variable hide that two operands are the same")]),
     SIMPLIFY_CFG.follows(&[("gvn", "it decides branches, and removes the parameters of blocks with one entrance")]),
     ir("tail-duplication", opt::tail_duplication::run).optimizing(O::TAIL_DUPLICATION)
@@ -48,8 +55,14 @@ pub const FINISHING: &[Pass] = &[
         .follows(&[("inline", "a callee's frame becomes its caller's"), ("dse", "it may remove the last use of a slot")]),
 ];
 
+const SPLIT_AGGREGATES: Pass =
+    ir("split-aggregates", opt::sroa::aggregates::run).optimizing(O::SPLIT_AGGREGATES).needs(Contents::AGGREGATES);
+const SROA: Pass = ir("sroa", opt::sroa::run)
+    .optimizing(O::SROA)
+    .needs(Contents::SLOTS)
+    .follows(&[("split-aggregates", "it takes only scalar loads and stores")]);
 const GVN: Pass = ir("gvn", opt::gvn::run).optimizing(O::GVN);
 const LICM: Pass = ir("licm", loops::licm::run).optimizing(O::LICM).needs(Contents::LOOPS);
 const SIMPLIFY_CFG: Pass = ir("simplifycfg", opt::simplify_cfg::run).optimizing(O::SIMPLIFYCFG);
 
-pub const ALL: [&[Pass]; 4] = [SIMPLIFICATION, INLINING, UNROLLING, FINISHING];
+pub const ALL: [&[Pass]; 5] = [PROMOTION, INLINING, SIMPLIFICATION, UNROLLING, FINISHING];

@@ -5,7 +5,9 @@ use bumpalo::Bump;
 use super::failure::{Failure, guarded, within};
 use super::input::{Bodies, Input};
 use super::optimize::Optimized;
-use super::optimizer_passes::{FINISHING, INLINING, INLINING_ROUNDS, SIMPLIFICATION, SIMPLIFICATION_ROUNDS, UNROLLING};
+use super::optimizer_passes::{
+    FINISHING, INLINING, INLINING_ROUNDS, PROMOTION, SIMPLIFICATION, SIMPLIFICATION_ROUNDS, UNROLLING,
+};
 use super::pass::{Level, Pass, Run};
 use super::pipeline::{PASSES, READING};
 use super::report::{Inspection, Report};
@@ -98,14 +100,16 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// Reads a function, and simplifies it by itself.
-    pub fn simplify(&mut self, id: GlobalId) -> Result<Done<Callee>, Failed> {
+    /// Reads a function, and turns its variables into values.
+    pub fn read(&mut self, id: GlobalId) -> Result<Done<Callee>, Failed> {
         self.visit(id, |visit| {
             visit.run(READING)?;
+            if !purity::has_opaque_flow(&visit.buffers.function) {
+                visit.run(PROMOTION)?;
+            }
+            // The rest is done once, together with what is inlined.
             visit.buffers.function.contents |= Contents::UNSIMPLIFIED;
-            // A function that needs more gets it together with what is inlined.
-            visit.simplify(1)?;
-            visit.summarize()
+            visit.summarize(false)
         })
     }
 
@@ -115,12 +119,12 @@ impl<'a> Worker<'a> {
         self.visit(f.id, |visit| {
             for _ in 0..INLINING_ROUNDS {
                 visit.run(INLINING)?;
-                visit.simplify(SIMPLIFICATION_ROUNDS)?;
+                visit.simplify()?;
                 if !visit.take(Contents::INLINED) {
                     break;
                 }
             }
-            visit.summarize()
+            visit.summarize(true)
         })
     }
 
@@ -165,8 +169,8 @@ impl Visit<'_, '_> {
         std::mem::replace(contents, *contents - mark).contains(mark)
     }
 
-    fn simplify(&mut self, rounds: usize) -> Result<(), Failure> {
-        for _ in 0..rounds {
+    fn simplify(&mut self) -> Result<(), Failure> {
+        for _ in 0..SIMPLIFICATION_ROUNDS {
             if !self.take(Contents::UNSIMPLIFIED) || purity::has_opaque_flow(&self.buffers.function) {
                 break;
             }
@@ -175,11 +179,12 @@ impl Visit<'_, '_> {
         Ok(())
     }
 
-    fn summarize(&mut self) -> Result<Callee, Failure> {
+    fn summarize(&mut self, is_final: bool) -> Result<Callee, Failure> {
         let Buffers { id, ref mut function, inlining_depth, .. } = *self.buffers;
         let cx =
             &Context { module: self.job.module, config: self.config, arena: self.arena, stats: None, lineage: None };
-        let summarize = || guarded("summary", Some(&cx.module[id]), || Ok(Callee::new(function, inlining_depth, cx)));
+        let summarize =
+            || guarded("summary", Some(&cx.module[id]), || Ok(Callee::new(function, inlining_depth, is_final, cx)));
         self.report.time(self.inspection, "summary", summarize)
     }
 
@@ -189,7 +194,7 @@ impl Visit<'_, '_> {
             return Ok(());
         }
         self.run(UNROLLING)?;
-        self.simplify(SIMPLIFICATION_ROUNDS)?;
+        self.simplify()?;
         self.run(FINISHING)
     }
 

@@ -6,14 +6,15 @@ use smallvec::SmallVec;
 use super::evaluate::{Evaluation, Known};
 use crate::debug::{InlinedCopy, Renumbering};
 use crate::ir::{
-    Bits, Block, BlockData, Contents, Edge, Function, Inst, Marker, Op, Signature, Slot, Span, Table, Value,
+    Bits, Block, BlockData, Contents, Edge, Function, Inst, Marker, Op, ParamAttrs, Pool, Pos, Signature, Slot, Span,
+    Table, Value,
 };
 
 pub struct Copier<'a> {
     from: &'a Function,
     evaluation: Option<&'a Evaluation<'a>>,
-    pub values: Table<'a, Value, Option<Value>>,
-    pub blocks: Table<'a, Block, Option<Block>>,
+    values: Table<'a, Value, Option<Value>>,
+    blocks: Table<'a, Block, Option<Block>>,
     slots: Table<'a, Slot, Option<Slot>>,
     inlined: Option<InlinedCopy<'a>>,
 }
@@ -25,7 +26,7 @@ impl<'a> Copier<'a> {
     }
 
     /// [`Self::copy`], for the call at a position.
-    pub fn inline(mut self, to: &mut Function, arguments: &[Value], call: crate::ir::Pos) {
+    pub fn inline(mut self, to: &mut Function, arguments: &[Value], call: Pos) {
         self.inlined =
             (to.subprogram.is_some() || self.from.subprogram.is_some()).then(|| InlinedCopy::new(to, self.from, call));
         self.copy(to, Some(arguments));
@@ -36,7 +37,7 @@ impl<'a> Copier<'a> {
         Renumbering { from: self.from, values: &self.values, slots: &self.slots }
     }
 
-    fn pos(&mut self, to: &mut Function, value: Value) -> crate::ir::Pos {
+    fn pos(&mut self, to: &mut Function, value: Value) -> Pos {
         let pos = self.from[value].pos;
         self.inlined.as_mut().map_or(pos, |inlined| inlined.pos(to, pos))
     }
@@ -47,7 +48,12 @@ impl<'a> Copier<'a> {
         let from = self.from;
         let evaluation = self.evaluation;
         let order = || from.order.iter().copied().filter(|&block| evaluation.is_none_or(|it| it.is_reached(block)));
-        let mut list = Vec::new();
+        let size: usize = order().map(|block| from.body(block).len()).sum();
+        to.insts.reserve(size + size / 2);
+        to.lists.reserve(3 * size);
+        to.blocks.reserve(from.order.len());
+        to.edges.reserve(from.order.len() * 3 / 2);
+        let mut list = SmallVec::<[Value; 32]>::new();
         for block in order() {
             list.clear();
             match arguments.filter(|_| block == Function::ENTRY) {
@@ -82,13 +88,15 @@ impl<'a> Copier<'a> {
     }
 
     /// Only a constant is met before it is copied, and the types' depth limits the recursion through those.
-    pub fn value(&mut self, to: &mut Function, value: Value) -> Value {
+    #[inline]
+    fn value(&mut self, to: &mut Function, value: Value) -> Value {
         self.values[value].unwrap_or_else(|| self.instruction(to, value))
     }
 
     fn list(&mut self, to: &mut Function, list: Span<Value>) -> Span<Value> {
-        let values: SmallVec<[Value; 8]> = self.from.lists[list].iter().map(|&value| self.value(to, value)).collect();
-        to.lists.add(&values)
+        let copy = to.lists.add(&self.from.lists[list]);
+        copy.indices().for_each(|at| to.lists[at] = self.value(to, to.lists[at]));
+        copy
     }
 
     fn edges(&mut self, to: &mut Function, edges: Span<Edge>) -> Span<Edge> {
@@ -122,7 +130,7 @@ impl<'a> Copier<'a> {
     }
 }
 
-fn signature(from: &Function, signature: Signature, pool: &mut crate::ir::Pool<crate::ir::ParamAttrs>) -> Signature {
+fn signature(from: &Function, signature: Signature, pool: &mut Pool<ParamAttrs>) -> Signature {
     Signature { params: pool.add(&from.param_attrs[signature.params]), ..signature }
 }
 

@@ -14,9 +14,12 @@ pub struct Callee {
 }
 
 impl Callee {
-    pub fn new(f: &mut Function, depth: u32, cx: &Context) -> Self {
+    pub fn new(f: &mut Function, depth: u32, is_final: bool, cx: &Context) -> Self {
         let mut body = super::copy::compacted(f, cx.arena);
-        let summary = Summary::new(&body, depth, cx);
+        let mut summary = Summary::new(&body, depth, cx);
+        if is_final {
+            summary.infer_effects(&body, cx);
+        }
         body.contents.set(Contents::LOOPS, !summary.headers.is_empty());
         Self { body, summary }
     }

@@ -41,7 +41,7 @@ impl Summary {
     pub fn new(f: &Function, depth: u32, cx: &Context) -> Self {
         let instructions = || f.order.iter().flat_map(|&block| f.body(block)).copied();
         let is_header = cfg::retreating_targets(f, cx.arena);
-        let mut summary = Self {
+        Self {
             inlinability: instructions().map(|value| inlinability(f, value)).fold(own_inlinability(f, cx), Ord::min),
             cost: instructions().map(|value| evaluate::cost(f, value)).sum(),
             frame: f.slots.values().fold(0, |bytes, slot| bytes.saturating_add(slot.size)),
@@ -49,7 +49,11 @@ impl Summary {
             headers: f.order.iter().copied().filter(|&block| is_header[block]).collect(),
             promises: CallFlags::empty(),
             uncaptured: 0,
-        };
+        }
+    }
+
+    pub fn infer_effects(&mut self, f: &Function, cx: &Context) {
+        let instructions = || f.order.iter().flat_map(|&block| f.body(block)).copied();
         // The linker may take another copy of an ODR function, which does the same by other loads and stores.
         let is_exact = matches!(cx.module[f.id].linkage, Linkage::External | Linkage::Internal | Linkage::Private)
             && !cx.module.is_interposable(f.id)
@@ -57,15 +61,13 @@ impl Summary {
         if is_exact && cx.config.allows(Optimizations::FUNCTION_ATTRS) && !purity::has_opaque_flow(f) {
             let aliases = Aliases::new(f, cx);
             let mut hoped = CallFlags::NO_READ | CallFlags::NO_WRITE | CallFlags::NO_UNWIND | CallFlags::NO_RETURN;
-            hoped.set(CallFlags::WILL_RETURN, summary.headers.is_empty());
-            summary.promises =
-                instructions().fold(hoped, |promises, value| promises - broken_by(f, value, &aliases, cx));
+            hoped.set(CallFlags::WILL_RETURN, self.headers.is_empty());
+            self.promises = instructions().fold(hoped, |promises, value| promises - broken_by(f, value, &aliases, cx));
             for (index, &value) in f.params(Function::ENTRY).iter().enumerate().take(32) {
                 let is_kept = f.ty(value) != Type::PTR || aliases.objects.escapes(aliases.objects.of(f, value));
-                summary.uncaptured |= u32::from(!is_kept) << index;
+                self.uncaptured |= u32::from(!is_kept) << index;
             }
         }
-        summary
     }
 }
 

@@ -1,5 +1,7 @@
 //! Loop-invariant code motion: hoists each instruction out of the loops in which its result does not change.
 
+use std::cell::OnceCell;
+
 use super::preheaders::{self, preheader};
 use crate::analysis::alias::{self, Aliases};
 use crate::analysis::{Loops, purity};
@@ -20,7 +22,9 @@ struct Open {
 
 struct Hoister<'a> {
     loops: Loops<'a>,
-    aliases: Aliases<'a>,
+    cx: &'a Context<'a>,
+    /// Most loops have no load that needs it.
+    aliases: OnceCell<Aliases<'a>>,
     /// The instructions in loops that write memory, each with the position of its block, in order.
     writers: Vec<(usize, Value)>,
     homes: Table<'a, Value, Block>,
@@ -33,7 +37,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let writers = in_loops.flat_map(|(position, &block)| f.body(block).iter().map(move |&value| (position, value)));
     let writers = writers.filter(|&(_, value)| alias::writes_memory(f, value)).collect();
     let mut hoister =
-        Hoister { aliases: Aliases::new(f, cx), homes: f.locate_values(cx.arena), open: Vec::new(), writers, loops };
+        Hoister { cx, aliases: OnceCell::new(), homes: f.locate_values(cx.arena), open: Vec::new(), writers, loops };
     let mut hoisted = Vec::new();
     for position in 0..f.order.len() {
         hoister.visit(f, position, &mut hoisted);
@@ -94,10 +98,11 @@ impl Hoister<'_> {
         }
         let latest = f.args(value).iter().map(|&operand| self.loops.position(self.homes[operand])).max()?;
         let mut left = &self.open[self.open.partition_point(|open| self.loops.position(open.header) <= latest)..];
-        let place = is_load.then(|| self.aliases.accessed(f, value)).filter(|_| !left.is_empty());
+        let aliases = || self.aliases.get_or_init(|| Aliases::new(f, self.cx));
+        let place = (is_load && !left.is_empty()).then(|| aliases().accessed(f, value));
         if !place
             .as_ref()
-            .map_or_else(|| purity::can_speculate(f, value), |place| self.aliases.is_dereferenceable(f, place))
+            .map_or_else(|| purity::can_speculate(f, value), |place| aliases().is_dereferenceable(f, place))
         {
             left = &left[left.len().checked_sub(1).filter(|_| is_sure)?..];
         }
@@ -107,7 +112,7 @@ impl Hoister<'_> {
                 let [first, end] =
                     [range.start, range.end].map(|position| self.writers.partition_point(|writer| writer.0 < position));
                 end - first <= WRITERS
-                    && !self.writers[first..end].iter().any(|&(_, writer)| self.aliases.may_write(f, writer, &place))
+                    && !self.writers[first..end].iter().any(|&(_, writer)| aliases().may_write(f, writer, &place))
             };
             left = &left[left.len() - left.iter().rev().take(LEVELS).take_while(is_unwritten).count()..];
         }

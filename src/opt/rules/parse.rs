@@ -1,5 +1,7 @@
 //! Reads the rules' language, which the head of `integer.rules` describes.
 
+use std::sync::Arc;
+
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Type};
 
 /// How many names one rule may have.
@@ -16,8 +18,8 @@ pub enum Term {
 
 pub struct Rule {
     pub pattern: Term,
-    pub replacement: Term,
-    pub conditions: Vec<Term>,
+    pub replacement: Arc<Term>,
+    pub conditions: Arc<[Term]>,
 }
 
 /// The rules are part of the program, so a mistake in them is a bug.
@@ -30,8 +32,9 @@ pub fn rules(text: &str) -> Vec<Rule> {
             let mut reader = Reader { rest: &line, names: Vec::new() };
             let pattern = reader.term();
             assert_eq!(reader.word(), "=>", "{line}");
-            let replacement = reader.term();
-            let conditions: Vec<Term> = std::iter::from_fn(|| (reader.word() == "if").then(|| reader.term())).collect();
+            let replacement = Arc::new(reader.term());
+            let conditions: Arc<[Term]> =
+                std::iter::from_fn(|| (reader.word() == "if").then(|| reader.term())).collect();
             for pattern in orders(&pattern) {
                 rules.push(Rule { pattern, replacement: replacement.clone(), conditions: conditions.clone() });
             }
@@ -59,13 +62,17 @@ fn orders(pattern: &Term) -> Vec<Term> {
             orders(part).into_iter().map(named).collect()
         }
         Term::Operation(op, flags, operands) => {
-            let mut lists = vec![Vec::new()];
-            for choices in operands.iter().map(orders) {
-                let longer = |list: &Vec<Term>| {
-                    choices.iter().map(|it| [list, &vec![it.clone()][..]].concat()).collect::<Vec<_>>()
+            let choices: Vec<Vec<Term>> = operands.iter().map(orders).collect();
+            // Each combination is a number with one digit for each operand.
+            let combination = |mut number: usize| -> Vec<Term> {
+                let choose = |terms: &Vec<Term>| {
+                    let digit = number % terms.len();
+                    number /= terms.len();
+                    terms[digit].clone()
                 };
-                lists = lists.iter().flat_map(longer).collect();
-            }
+                choices.iter().map(choose).collect()
+            };
+            let lists = (0..choices.iter().map(Vec::len).product()).map(combination);
             let mut all = Vec::new();
             for list in lists {
                 if let (Some(swapped), [a, b]) = (swapped(*op), &list[..])

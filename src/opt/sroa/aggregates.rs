@@ -1,9 +1,10 @@
 //! Takes apart the loads, stores and block parameters of small structs, so that their members can be followed.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::analysis::cfg;
-use crate::ir::{Context, Editor, Function, Op, Result, Table, Type, Types, Value};
+use crate::ir::{Context, Edge, Editor, Function, Op, Result, Table, Type, Types, Value};
 
 /// The most members that are worth it.
 const MEMBERS: u64 = 6;
@@ -24,6 +25,13 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     for &block in &f.order[1..] {
         is_split[block] = f.params(block).iter().any(|&param| members(types, f.ty(param)).is_some())
             && predecessors.of(block).iter().all(|incoming| is_plain(f, incoming.from));
+    }
+    let is_access = |&value: &Value| {
+        matches!(f.op(value), Op::Load(_) | Op::Store(_))
+            && (f.ty(value).is_aggregate() || f.ty(f.args(value)[0]).is_aggregate())
+    };
+    if !f.order.iter().any(|&block| is_split[block] || f.body(block).iter().any(is_access)) {
+        return Ok(());
     }
     let mut current = None;
     Editor::new(f, cx.arena).edit(|ed, value| {
@@ -52,9 +60,9 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
             _ => {}
         }
         // Edges to one block must have equal arguments, so they share the members.
-        let mut done = rustc_hash::FxHashMap::default();
+        let mut done = FxHashMap::default();
         for edge in ed.f.op(value).edges().indices() {
-            let crate::ir::Edge { target, args, .. } = ed.f.edges[edge];
+            let Edge { target, args, .. } = ed.f.edges[edge];
             if is_split[target] {
                 let args: &Vec<Value> = done
                     .entry(target)
