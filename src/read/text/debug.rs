@@ -11,7 +11,7 @@ use super::metadata::{NodeStarts, skip_node};
 use crate::ir::metadata::{
     DiFlags, LANGUAGE_NAMES, MdKey, MdKind, MdNode, MdValue, Metadata, NodeId, SourceLocation, SpFlags, llvm_op,
 };
-use crate::ir::{Fault, Result, Type};
+use crate::ir::{Fault, GlobalId, Result, Type};
 
 const EMISSION_KINDS: [&str; 4] = ["NoDebug", "FullDebug", "LineTablesOnly", "DebugDirectivesOnly"];
 
@@ -111,6 +111,15 @@ impl<'a> NodeStarts<'a> {
         }
     }
 
+    /// The global that stands after a pointer type.
+    #[cold]
+    fn global(&self, mut text: Lexer<'a>) -> Option<GlobalId> {
+        while !matches!(text.peek(), b'@' | b',' | b')' | b'}') {
+            text.skip().ok()?;
+        }
+        (text.peek() == b'@').then(|| self.globals.get(&*text.name().ok()?).copied())?
+    }
+
     /// Reads as much of a field's value as has a meaning.
     #[inline]
     fn field(&self, text: &mut Lexer<'a>, key: MdKey) -> Result<MdValue<'a>> {
@@ -131,6 +140,11 @@ impl<'a> NodeStarts<'a> {
                 MdValue::Int(number.ok_or_else(|| unknown(before, word))?.into())
             }
             b',' | b')' | b'}' => return Err(text.expected("a value")),
+            _ if !self.globals.is_empty()
+                && let Some(global) = self.global(*text) =>
+            {
+                MdValue::Global(global)
+            }
             _ if text.is_word("distinct") => MdValue::Node(self.node_id(text)?),
             _ => match text.word() {
                 b"true" => MdValue::Int(1),

@@ -65,7 +65,13 @@ impl<'a> Index<'a> {
         let local_equivalents = std::mem::take(&mut parser.local_equivalents);
         let prototypes = declared.install(module, &mut faults);
         local_equivalents.into_iter().for_each(|id| module.globals[id].annotate().has_local_equivalent = true);
+        let is_associated =
+            |it: &crate::ir::Global| it.annotations.as_ref().is_some_and(|it| it.unread_association.is_some());
+        if module.globals.values().any(is_associated) {
+            index.metadata.globals = module.by_name.clone();
+        }
         faults.note(construct::read_module_flags(module, &[&index.metadata]));
+        index.metadata.globals = FxHashMap::default();
         if faults.pos().is_some() || index.unclosed.pos().is_some() {
             index.check_bodies_before(module, &prototypes, &mut faults);
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::Lexer;
-use crate::ir::{Name, Pos, Result};
+use crate::ir::{GlobalId, Name, Pos, Result};
 
 #[derive(Default)]
 pub struct NodeStarts<'a> {
@@ -13,6 +13,8 @@ pub struct NodeStarts<'a> {
     /// Nodes whose numbers are too large for the table.
     distant: FxHashMap<u32, Pos>,
     named: Vec<(Name<'a>, Pos)>,
+    /// Only while a node is read that must name a global. Otherwise an address counts as null.
+    pub(super) globals: FxHashMap<Name<'a>, GlobalId>,
 }
 
 impl<'a> NodeStarts<'a> {
