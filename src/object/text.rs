@@ -141,11 +141,15 @@ impl<'a> Sink<'a> for Directives<'a> {
             Symbol::Global(id) if names::has_local_alias(self.module, false, id) => Symbol::LocalAlias(id),
             other => other,
         };
-        self.symbol(directive, target);
-        match address.kind {
-            FixupKind::DtpOff if !is_coff => self.raw(b"@DTPOFF"),
-            FixupKind::Plt if !is_coff => self.raw(b"@PLT"),
-            _ => {}
+        if address.kind == FixupKind::Plt && !is_coff {
+            // The assembler subtracts nothing from `@PLT`, so the field holds the rest of the distance.
+            self.symbol("\t.reloc\t., R_386_PLT32, ", target);
+            self.format(format_args!("\n{directive}."));
+        } else {
+            self.symbol(directive, target);
+        }
+        if address.kind == FixupKind::DtpOff && !is_coff {
+            self.raw(b"@DTPOFF");
         }
         if let Some(minus) = address.minus {
             self.symbol("-", minus);
