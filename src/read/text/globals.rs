@@ -161,7 +161,6 @@ impl<'a> Parser<'a, '_> {
                 }
                 b'!' if defined => match self.attachment()? {
                     (b"dbg", node) => out.subprogram = Some(node),
-                    (b"associated", node) => global.annotate().associated = self.symbol_in(node)?,
                     (kind, node) => global.attach(kind, node),
                 },
                 b'"' => attributes.read_one(&mut self.text)?,
@@ -213,7 +212,6 @@ impl<'a> Parser<'a, '_> {
             if self.text.peek() == b'!' {
                 match self.attachment()? {
                     (b"dbg", node) => out.attach_debug_variable(node),
-                    (b"associated", node) => global.annotate().associated = self.symbol_in(node)?,
                     (kind, node) => global.attach(kind, node),
                 }
             } else if self.text.peek_word().windows(8).any(|part| part == b"sanitize") {
@@ -231,18 +229,6 @@ impl<'a> Parser<'a, '_> {
             global.align = self.b.variable_align(global, ty, states_align.then_some(global.align));
         }
         self.b.finish_variable(global, ty, out)
-    }
-
-    /// The global in a node such as `!{ptr @g}`, which the reader of metadata cannot look up.
-    fn symbol_in(&self, node: crate::ir::Pos) -> Result<Option<GlobalId>> {
-        let mut text = self.text.at(node);
-        while !text.at_end() && !text.starts_line() {
-            if text.peek() == b'@' {
-                return super::index::symbol(&mut text, self.symbols).map(Some);
-            }
-            text.skip_token()?;
-        }
-        Ok(None)
     }
 
     fn variable_attributes(&mut self) -> Result<Attributes> {
