@@ -23,6 +23,8 @@ pub struct System {
     pub callee_pops_sret: bool,
     /// Whether thiscall passes that pointer on the stack, and keeps ecx for `this`.
     pub thiscall_sret_on_stack: bool,
+    /// Whether a vector among the arguments of a variadic function is aligned to four bytes only.
+    pub packs_variadic_vectors: bool,
     pub exceptions: ExceptionModel,
     /// The libgcc routines that its library has under another name. These pop their arguments.
     pub helpers: &'static [(&'static str, &'static str)],
@@ -94,6 +96,7 @@ const ELF: System = System {
     guard_failure: GuardFailure::Gnu,
     callee_pops_sret: true,
     thiscall_sret_on_stack: true,
+    packs_variadic_vectors: false,
     exceptions: ExceptionModel::Dwarf,
     helpers: &[],
     missing_routines: &[],
@@ -147,6 +150,7 @@ pub static MSVC: System = System {
     guard: StackGuard::Variable("__security_cookie"),
     guard_failure: GuardFailure::Microsoft,
     thiscall_sret_on_stack: true,
+    packs_variadic_vectors: true,
     exceptions: ExceptionModel::Funclets,
     helpers: &[("__divdi3", "_alldiv"), ("__udivdi3", "_aulldiv"), ("__moddi3", "_allrem"), ("__umoddi3", "_aullrem")],
     missing_routines: &[

@@ -83,12 +83,14 @@ impl Arguments {
         }
         self.pops_result_pointer |= attrs.flags.contains(ParamFlags::SRET) && is_first;
         let align = match ty {
+            _ if ty.is_vector() && self.variadic && self.system.packs_variadic_vectors => 4,
             _ if ty.is_vector() => ty.store_size(),
             Type::F64 if self.conv.is_fast() => 8,
+            Type::F80 => self.system.layout.x86_fp80,
             _ => attrs.align.bytes().max(4),
         };
         let offset = self.stack.checked_next_multiple_of(align).unwrap_or(u32::MAX);
-        self.stack = offset.saturating_add(stack_size(ty, attrs));
+        self.stack = offset.saturating_add(if ty == Type::F80 { align.max(12) } else { stack_size(ty, attrs) });
         ArgPlace::Stack(offset)
     }
 

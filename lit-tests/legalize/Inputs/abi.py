@@ -1,4 +1,4 @@
-"""abi.py caller|callee [windows]: one side of a thousand calls, with random signatures in every calling convention.
+"""abi.py caller|callee [TRIPLE]: one side of a thousand calls, with random signatures in every calling convention.
 
 Each side checks what it receives against constants, and main's status is zero if all agree.
 """
@@ -44,9 +44,12 @@ VECTORS = [
 FLOAT_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 CONVENTIONS = ["ccc", "fastcc", "x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc"]
 
-if "windows" in sys.argv:
+if "windows" in sys.argv[-1]:
     # The C library has no routines for these formats. The conventions are the same as elsewhere.
     SCALARS = [ty for ty in SCALARS if ty not in ("half", "bfloat")]
+if "msvc" in sys.argv[-1]:
+    # Its C has no such type, and llc disagrees with itself about one that is aligned to 16.
+    SCALARS.remove("x86_fp80")
 
 rng = random.Random(4)
 
