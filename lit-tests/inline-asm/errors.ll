@@ -31,8 +31,8 @@ define void @f() {
 }
 ;--- e.ll
 define void @f() {
-  ; CHECK: e.ll:[[@LINE+1]]:3: error: the constraint 'y' is not supported
-  call void asm "", "y"(i64 0)
+  ; CHECK: e.ll:[[@LINE+1]]:3: error: the constraint 'w' is not supported
+  call void asm "", "w"(i64 0)
   ret void
 }
 ;--- f.ll

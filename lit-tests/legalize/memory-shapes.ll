@@ -44,7 +44,7 @@ define i1 @same_bytes(ptr %a, ptr %b) {
 ; CHECK-LABEL: atomic_i64:
 ; CHECK: movsd
 ; NO-SSE-LABEL: atomic_i64:
-; NO-SSE: cmpxchg8b
+; NO-SSE: fildll
 define i64 @atomic_i64(ptr %from) {
   %r = load atomic i64, ptr %from acquire, align 8
   ret i64 %r

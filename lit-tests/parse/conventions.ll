@@ -31,9 +31,12 @@ declare signext i8 @narrow(i16 zeroext, ptr byval(%record) align 16) noreturn
 
 ; CHECK-LABEL: define i32 @calls(
 ; CHECK: %slot = alloca [36 x i8], align 4
-; CHECK-NEXT: %sum = fadd double %d, 1.5
+; CHECK-NEXT: %known = call i1 @llvm.is.constant(i32 %x)
+; CHECK-NEXT: %size = call i32 @llvm.objectsize(ptr %slot, i1 false)
+; CHECK: fadd double
+; CHECK-NEXT: @llvm.icefold.pin
 ; CHECK-NEXT: %small = call signext i8 @narrow(i16 zeroext 1, ptr byval([36 x i8]) align 16 %slot) noreturn
-; CHECK-NEXT: %result = select i1 false, i32 %x, i32 -1
+; CHECK-NEXT: %result = select i1 %known, i32 %x, i32 %size
 define i32 @calls(i32 %x, double %d) {
   %slot = alloca %record
   call void @llvm.lifetime.start.p0(ptr %slot)

@@ -10,7 +10,7 @@ use super::cfg::{self, Incoming, Predecessors};
 use crate::ir::{Block, Function, Sets, Table};
 
 #[derive(Clone, Copy, Default)]
-struct Member {
+struct LoopMember {
     /// The header of the innermost loop around this block; for a header, around its own loop.
     outer: Option<Block>,
     /// For a header, the blocks of its loop, inner loops included. Otherwise zero.
@@ -21,7 +21,7 @@ struct Member {
 
 /// A loop is named by its header. A cycle with several entrances is no loop.
 pub struct Loops<'a> {
-    members: Table<'a, Block, Member>,
+    members: Table<'a, Block, LoopMember>,
     pub predecessors: Predecessors<'a>,
 }
 
@@ -29,7 +29,7 @@ impl<'a> Loops<'a> {
     /// Also rearranges [`Function::order`], so that each loop is a range that starts with its header.
     pub fn new(f: &mut Function, arena: &'a Bump) -> Self {
         let predecessors = cfg::predecessors(f, arena);
-        let mut loops = Self { members: Table::new(arena, f.blocks.len(), Member::default()), predecessors };
+        let mut loops = Self { members: Table::new(arena, f.blocks.len(), LoopMember::default()), predecessors };
         // Nearly always, each edge that goes back closes a loop, and no dominators are needed to tell.
         if loops.discover(f, |_, _| true, arena).is_none() {
             let dominators = Dominators::new(f, &loops.predecessors, arena);
@@ -47,7 +47,7 @@ impl<'a> Loops<'a> {
         f.order
             .iter()
             .zip(0..)
-            .for_each(|(&block, position)| self.members[block] = Member { position, ..Member::default() });
+            .for_each(|(&block, position)| self.members[block] = LoopMember { position, ..LoopMember::default() });
         for (position, &header) in f.order.iter().enumerate().rev() {
             let sources = self.predecessors.of(header).iter().map(|incoming| incoming.from);
             pending.extend(sources.filter(|&from| self.position(from) >= position && closes(header, from)));
@@ -70,11 +70,11 @@ impl<'a> Loops<'a> {
         let mut next_inside = Table::new(arena, f.blocks.len(), 0);
         let mut next_outside = 0;
         for &block in arena.alloc_slice_copy(&f.order).iter() {
-            let Member { outer, size, .. } = self.members[block];
+            let LoopMember { outer, size, .. } = self.members[block];
             let next = outer.map_or(&mut next_outside, |header| &mut next_inside[header]);
             let position = std::mem::replace(next, *next + size.max(1));
             let depth = outer.map_or(0, |header| self.members[header].depth) + u32::from(size > 0);
-            self.members[block] = Member { outer, size, position, depth };
+            self.members[block] = LoopMember { outer, size, position, depth };
             (next_inside[block], f.order[position as usize]) = (position + 1, block);
         }
     }

@@ -14,7 +14,7 @@ const STEPS: usize = 100;
 pub struct MemoryState(u32);
 
 #[derive(Clone, Copy)]
-enum Origin {
+enum StateOrigin {
     Write(Value, MemoryState),
     /// Those at the ends of a block's predecessors.
     Join(Block),
@@ -22,7 +22,7 @@ enum Origin {
 
 pub struct MemorySsa<'a> {
     /// Each state's origin, and the last question that met it.
-    states: BumpVec<'a, (Origin, u32)>,
+    states: BumpVec<'a, (StateOrigin, u32)>,
     after: Table<'a, Value, MemoryState>,
     exits: Table<'a, Block, Option<MemoryState>>,
     questions: u32,
@@ -41,10 +41,10 @@ impl<'a> MemorySsa<'a> {
         for &block in &f.order {
             let mut arriving = predecessors.of(block).iter().map(|incoming| exits[incoming.from]);
             let agreed = arriving.next().flatten().filter(|&first| arriving.all(|other| other == Some(first)));
-            let mut state = agreed.unwrap_or_else(|| add(Origin::Join(block)));
+            let mut state = agreed.unwrap_or_else(|| add(StateOrigin::Join(block)));
             for &value in f.body(block) {
                 if alias::writes_memory(f, value) {
-                    state = add(Origin::Write(value, state));
+                    state = add(StateOrigin::Write(value, state));
                 }
                 after[value] = state;
             }
@@ -59,14 +59,14 @@ impl<'a> MemorySsa<'a> {
 
     pub fn before(&self, value: Value) -> MemoryState {
         match self.states[self.after[value].0 as usize].0 {
-            Origin::Write(writer, before) if writer == value => before,
+            StateOrigin::Write(writer, before) if writer == value => before,
             _ => self.after[value],
         }
     }
 
     /// Notes that another instruction does the work of one that writes.
     pub fn rename_writer(&mut self, old: Value, new: Value) {
-        if let (Origin::Write(writer, _), _) = &mut self.states[self.after[old].0 as usize]
+        if let (StateOrigin::Write(writer, _), _) = &mut self.states[self.after[old].0 as usize]
             && *writer == old
         {
             *writer = new;
@@ -89,8 +89,8 @@ impl<'a> MemorySsa<'a> {
             let (origin, question) = &mut self.states[state.0 as usize];
             match *origin {
                 _ if std::mem::replace(question, self.questions) == self.questions => {}
-                Origin::Write(writer, before) if !clobbers(writer) => self.pending.push(before),
-                Origin::Join(block) if (1..STEPS).contains(&predecessors.of(block).len()) => {
+                StateOrigin::Write(writer, before) if !clobbers(writer) => self.pending.push(before),
+                StateOrigin::Join(block) if (1..STEPS).contains(&predecessors.of(block).len()) => {
                     self.pending.extend(predecessors.of(block).iter().filter_map(|incoming| self.exits[incoming.from]));
                 }
                 _ => return false,

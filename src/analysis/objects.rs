@@ -51,7 +51,7 @@ impl<'a> Objects<'a> {
             let is_unique = attrs.flags.intersects(ParamFlags::NO_ALIAS | ParamFlags::BYVAL);
             this.objects[value] = Object::Argument { value, is_unique };
         }
-        let mut flow = Flow::new(f, arena);
+        let mut flow = PointerFlow::new(f, arena);
         for &value in f.order.iter().flat_map(|&block| f.body(block)) {
             flow.visit(f, value);
             match f.op(value) {
@@ -67,7 +67,7 @@ impl<'a> Objects<'a> {
     }
 
     /// A web of parameters and selects points into an object if all its sources do. If not, they escape.
-    fn settle(&mut self, f: &Function, mut flow: Flow, arena: &Bump) {
+    fn settle(&mut self, f: &Function, mut flow: PointerFlow, arena: &Bump) {
         let mut origins = Table::new(arena, f.insts.len(), None);
         for &(merge, source) in &flow.sources {
             let (origin, object) = (&mut origins[flow.webs.leader(merge)], self.of(f, source));
@@ -121,7 +121,7 @@ impl<'a> Objects<'a> {
 }
 
 /// How pointers get from one value to another.
-struct Flow<'a> {
+struct PointerFlow<'a> {
     /// What each pointer is an offset from.
     roots: Table<'a, Value, Value>,
     is_merge: Table<'a, Value, bool>,
@@ -133,7 +133,7 @@ struct Flow<'a> {
     derived: BumpVec<'a, Value>,
 }
 
-impl<'a> Flow<'a> {
+impl<'a> PointerFlow<'a> {
     fn new(f: &Function, arena: &'a Bump) -> Self {
         let mut is_merge = Table::new(arena, f.insts.len(), false);
         let params = f.order[1..].iter().flat_map(|&block| f.params(block)).filter(|&&param| f.ty(param) == Type::PTR);

@@ -58,7 +58,7 @@ fn natural_loop(f: &Function, header: Block) -> BTreeSet<Block> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Step {
+enum Computation {
     Constant(u8),
     Binary(BinaryOp),
     Choose(Intrinsic),
@@ -66,28 +66,28 @@ enum Step {
     Narrow(CastOp),
 }
 
-fn steps() -> impl Strategy<Value = Vec<(Step, usize, usize)>> {
+fn steps() -> impl Strategy<Value = Vec<(Computation, usize, usize)>> {
     use {BinaryOp::*, Intrinsic::*};
     let step = prop_oneof![
-        2 => prop_oneof![any::<u8>(), 0..8u8].prop_map(Step::Constant),
-        5 => prop::sample::select(vec![Add, Mul, UDiv, URem, And, Or, Xor, Shl, LShr, AShr]).prop_map(Step::Binary),
-        1 => prop::sample::select(vec![SMin, SMax, UMin, UMax]).prop_map(Step::Choose),
-        1 => prop::sample::select(vec![CastOp::ZExt, CastOp::SExt]).prop_map(Step::Narrow),
+        2 => prop_oneof![any::<u8>(), 0..8u8].prop_map(Computation::Constant),
+        5 => prop::sample::select(vec![Add, Mul, UDiv, URem, And, Or, Xor, Shl, LShr, AShr]).prop_map(Computation::Binary),
+        1 => prop::sample::select(vec![SMin, SMax, UMin, UMax]).prop_map(Computation::Choose),
+        1 => prop::sample::select(vec![CastOp::ZExt, CastOp::SExt]).prop_map(Computation::Narrow),
     ];
     prop::collection::vec((step, 0..3usize, 0..3usize), 1..10)
 }
 
 /// `None` for poison, or a division by zero.
-fn compute(step: Step, a: Option<u8>, b: Option<u8>) -> Option<u8> {
+fn compute(step: Computation, a: Option<u8>, b: Option<u8>) -> Option<u8> {
     match step {
-        Step::Constant(bits) => Some(bits),
-        Step::Narrow(CastOp::ZExt) => Some(a? & 15),
-        Step::Narrow(_) => Some(((a? << 4) as i8 >> 4) as u8),
-        Step::Choose(Intrinsic::SMin) => Some((a? as i8).min(b? as i8) as u8),
-        Step::Choose(Intrinsic::SMax) => Some((a? as i8).max(b? as i8) as u8),
-        Step::Choose(Intrinsic::UMin) => Some(a?.min(b?)),
-        Step::Choose(_) => Some(a?.max(b?)),
-        Step::Binary(op) => match op {
+        Computation::Constant(bits) => Some(bits),
+        Computation::Narrow(CastOp::ZExt) => Some(a? & 15),
+        Computation::Narrow(_) => Some(((a? << 4) as i8 >> 4) as u8),
+        Computation::Choose(Intrinsic::SMin) => Some((a? as i8).min(b? as i8) as u8),
+        Computation::Choose(Intrinsic::SMax) => Some((a? as i8).max(b? as i8) as u8),
+        Computation::Choose(Intrinsic::UMin) => Some(a?.min(b?)),
+        Computation::Choose(_) => Some(a?.max(b?)),
+        Computation::Binary(op) => match op {
             BinaryOp::Add => Some(a?.wrapping_add(b?)),
             BinaryOp::Mul => Some(a?.wrapping_mul(b?)),
             BinaryOp::UDiv => a?.checked_div(b?),
@@ -150,10 +150,10 @@ proptest! {
         for &(step, a, b) in &steps {
             let operands = [recent(&values, a), recent(&values, b)];
             values.push(match step {
-                Step::Constant(bits) => f.constant(Type::I8, bits.into()),
-                Step::Binary(op) => f.add(Op::Binary(op), Type::I8, &operands, 0),
-                Step::Choose(which) => f.add(Op::Intrinsic(which), Type::I8, &operands, 0),
-                Step::Narrow(extension) => {
+                Computation::Constant(bits) => f.constant(Type::I8, bits.into()),
+                Computation::Binary(op) => f.add(Op::Binary(op), Type::I8, &operands, 0),
+                Computation::Choose(which) => f.add(Op::Intrinsic(which), Type::I8, &operands, 0),
+                Computation::Narrow(extension) => {
                     let narrow = f.add(Op::Cast(CastOp::Trunc), Type::int(4), &operands[..1], 0);
                     f.add(Op::Cast(extension), Type::I8, &[narrow], 0)
                 }

@@ -2,20 +2,20 @@
 
 use super::encoder::Encoder;
 use super::inline::Snippet;
-use super::relax::{Filler, Gap, Layout, Place};
+use super::relax::{CodePlace, Filler, Gap, Relaxation};
 use super::shape::plain;
-use super::unwind::Rule;
+use super::unwind::UnwindRule;
 use super::{Compiled, Fixup, FixupKind, Job, Part, Symbol, exceptions, names, unwind};
 use crate::ir::{GlobalId, GlobalKind};
 use crate::target::Features;
-use crate::x86::listing::{Arg, Cfi, Inst, Item, Listing, Mem, Reloc, Target, Word};
+use crate::x86::listing::{Arg, Cfi, Item, ListedInst, Listing, Mem, Reloc, Target, Word};
 use crate::x86::{Code, Register};
 
 pub const LOOP_ALIGN: u32 = 16;
 
 /// A field of an instruction that names something.
 struct Use {
-    place: Place,
+    place: CodePlace,
     kind: FixupKind,
     referent: Referent,
 }
@@ -31,12 +31,12 @@ pub struct Writer {
     encoder: Encoder,
     /// All instructions but jumps.
     fixed: Vec<u8>,
-    layout: Layout,
+    layout: Relaxation,
     uses: Vec<Use>,
-    rules: Vec<(Place, Rule)>,
+    rules: Vec<(CodePlace, UnwindRule)>,
     /// The place of each item, in a function with debug information.
-    marks: Vec<Place>,
-    labels: Vec<(Symbol, Place)>,
+    marks: Vec<CodePlace>,
+    labels: Vec<(Symbol, CodePlace)>,
     /// The offset of each jump table from the first.
     table_offsets: Vec<u32>,
 }
@@ -69,7 +69,7 @@ impl Writer {
         if let Some(table) = &listing.funclet_table {
             super::funclets::bytes(table, |label| layout.label(label), out);
         } else if out.personality.is_some() {
-            out.exceptions = exceptions::Table::new(listing).bytes(pic, size, |label| layout.label(label));
+            out.exceptions = exceptions::ExceptionTable::new(listing).bytes(pic, size, |label| layout.label(label));
         }
         if unwind::is_wanted(out.id, listing, job.module) {
             let rules = self.rules.iter().map(|(place, rule)| (layout.offset(*place), rule));
@@ -114,7 +114,7 @@ impl Writer {
             self.uses.push(Use { place, kind, referent: Referent::Symbol(symbol) });
         }
         if !snippet.rules.is_empty() {
-            let rule = Rule::Encoded { rules: snippet.rules.clone(), advance: snippet.code.bytes.len() as u32 };
+            let rule = UnwindRule::Encoded { rules: snippet.rules.clone(), advance: snippet.code.bytes.len() as u32 };
             self.rules.push((self.layout.place(start), rule));
         }
     }
@@ -124,11 +124,11 @@ impl Writer {
     }
 
     fn rule(&mut self, rule: Cfi) {
-        self.rules.push((self.layout.place(self.fixed.len()), Rule::Own(rule)));
+        self.rules.push((self.layout.place(self.fixed.len()), UnwindRule::Own(rule)));
     }
 
     #[inline(always)]
-    fn inst(&mut self, inst: &Inst) {
+    fn inst(&mut self, inst: &ListedInst) {
         let start = self.fixed.len();
         let template = self.encoder.encode(inst, &mut self.fixed);
         if !inst.mem.displacement.is_number() {
@@ -267,7 +267,7 @@ fn relocation(reloc: Reloc, code: Code, branches: bool) -> FixupKind {
 }
 
 /// The longest instruction that does nothing in at most `room` bytes.
-fn no_op(room: usize) -> Inst {
+fn no_op(room: usize) -> ListedInst {
     let (index, displacement) = match room {
         1 => return plain(Code::Nopd, &[], 0),
         2 => return plain(Code::Nopw, &[], 0),
@@ -279,11 +279,11 @@ fn no_op(room: usize) -> Inst {
     };
     let code = if matches!(room, 6 | 9..) { Code::Nop_rm16 } else { Code::Nop_rm32 };
     let mem = Mem { base: Register::EAX, index, displacement: displacement.into(), ..Mem::default() };
-    Inst { mem, ..plain(code, &[Arg::Mem], 0) }
+    ListedInst { mem, ..plain(code, &[Arg::Mem], 0) }
 }
 
 /// What stands in for a long `nop` before the Pentium Pro: `lea (%esp), %esp`, of three bytes.
-fn idle_lea() -> Inst {
+fn idle_lea() -> ListedInst {
     let mem = Mem { base: Register::ESP, ..Mem::default() };
-    Inst { mem, ..plain(Code::Lea_r32_m, &[Arg::Reg(Register::ESP), Arg::Mem], 0) }
+    ListedInst { mem, ..plain(Code::Lea_r32_m, &[Arg::Reg(Register::ESP), Arg::Mem], 0) }
 }

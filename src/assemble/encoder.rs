@@ -6,8 +6,8 @@
 use iced_x86::OpKind;
 use rustc_hash::FxHashMap;
 
-use super::shape::{self, Shape};
-use crate::x86::listing::Inst;
+use super::shape::{self, EncodingShape};
+use crate::x86::listing::ListedInst;
 
 const RECENT_BITS: u32 = 11;
 
@@ -24,9 +24,9 @@ pub struct Template {
 
 #[derive(Default)]
 pub struct Encoder {
-    templates: FxHashMap<Shape, Template>,
+    templates: FxHashMap<EncodingShape, Template>,
     /// The last shape of each slot, which is quicker to find. Empty until the first use.
-    recent: Vec<(Shape, Template)>,
+    recent: Vec<(EncodingShape, Template)>,
     /// Made on first use, because that builds iced's tables.
     iced: Option<iced_x86::Encoder>,
     pub is_16_bit: bool,
@@ -38,8 +38,8 @@ impl Encoder {
 
     /// Appends an instruction with the numbers of its words, and no regard for their targets.
     #[inline(always)]
-    pub fn encode(&mut self, inst: &Inst, out: &mut Vec<u8>) -> Template {
-        let shape = Shape::of(inst);
+    pub fn encode(&mut self, inst: &ListedInst, out: &mut Vec<u8>) -> Template {
+        let shape = EncodingShape::of(inst);
         let template = match self.recent.get(shape.slot(RECENT_BITS)) {
             Some((recent, template)) if *recent == shape => template,
             _ => self.recall(shape, inst),
@@ -57,7 +57,7 @@ impl Encoder {
     }
 
     #[cold]
-    fn recall(&mut self, shape: Shape, inst: &Inst) -> &Template {
+    fn recall(&mut self, shape: EncodingShape, inst: &ListedInst) -> &Template {
         let template = self.templates.get(&shape).copied().unwrap_or_else(|| self.learn(shape, inst));
         self.recent.resize(1 << RECENT_BITS, Default::default());
         let entry = &mut self.recent[shape.slot(RECENT_BITS)];
@@ -66,7 +66,7 @@ impl Encoder {
     }
 
     #[cold]
-    fn learn(&mut self, shape: Shape, inst: &Inst) -> Template {
+    fn learn(&mut self, shape: EncodingShape, inst: &ListedInst) -> Template {
         let iced = self.iced.get_or_insert_with(|| iced_x86::Encoder::new(if self.is_16_bit { 16 } else { 32 }));
         let sample = shape::sample(inst);
         let len = iced.encode(&sample, 0).unwrap_or_else(|error| panic!("{error}: {inst:?}"));
@@ -113,7 +113,7 @@ mod tests {
                 {
                     let mem = Mem { base, index, shift, segment: None, displacement: displacement.into() };
                     let mut ours = vec![0xcc];
-                    encoder.encode(&Inst { mem, ..shape::plain(code, &[Arg::Mem, Arg::Imm], imm) }, &mut ours);
+                    encoder.encode(&ListedInst { mem, ..shape::plain(code, &[Arg::Mem, Arg::Imm], imm) }, &mut ours);
 
                     let size = if base == Register::None { 4 } else { u32::from(displacement != 0) };
                     let operand =

@@ -8,7 +8,7 @@ use gimli::leb128::write::uleb128_size;
 use rustc_hash::FxHashMap;
 
 use super::text::Lines;
-use super::unwind::{Pointer, signed, unsigned};
+use super::unwind::{PointerEncoding, signed, unsigned};
 use super::{Part, Symbol};
 use crate::ir::{Clause, GlobalId, LandingPad, Module};
 use crate::x86::Code;
@@ -32,7 +32,7 @@ pub(super) fn personality(listing: &Listing, module: &Module) -> Option<GlobalId
 }
 
 /// A range of code that exceptions may pass through.
-struct Site {
+struct ExceptionSite {
     /// `None` is the start of the function.
     start: Option<Label>,
     /// `None` is its end.
@@ -42,14 +42,14 @@ struct Site {
     action: u32,
 }
 
-pub struct Table<'a> {
-    sites: Vec<Site>,
+pub struct ExceptionTable<'a> {
+    sites: Vec<ExceptionSite>,
     actions: Vec<u8>,
     type_infos: &'a [Option<GlobalId>],
     filters: Vec<u8>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> ExceptionTable<'a> {
     pub fn new(listing: &'a Listing) -> Self {
         let mut table =
             Self { sites: Vec::new(), actions: Vec::new(), type_infos: &listing.type_infos, filters: Vec::new() };
@@ -104,13 +104,18 @@ impl<'a> Table<'a> {
                     inside &= covered_to != Some(label);
                     let Some(call) = coming.next_if(|call| call.start == label) else { continue };
                     if std::mem::take(&mut uncovered_call) {
-                        self.sites.push(Site { start: covered_to, end: Some(label), landing: None, action: 0 });
+                        self.sites.push(ExceptionSite {
+                            start: covered_to,
+                            end: Some(label),
+                            landing: None,
+                            action: 0,
+                        });
                     }
                     (covered_to, inside) = (Some(call.end), call.end != label);
                     let (landing, action) = (Some(call.landing), actions[call.pad.as_u32() as usize]);
                     match self.sites.last_mut() {
                         Some(last) if (last.landing, last.action) == (landing, action) => last.end = covered_to,
-                        _ => self.sites.push(Site { start: Some(label), end: covered_to, landing, action }),
+                        _ => self.sites.push(ExceptionSite { start: Some(label), end: covered_to, landing, action }),
                     }
                 }
                 _ => {}
@@ -118,7 +123,7 @@ impl<'a> Table<'a> {
         }
         assert!(coming.peek().is_none(), "call sites are in code order");
         if uncovered_call {
-            self.sites.push(Site { start: covered_to, end: None, landing: None, action: 0 });
+            self.sites.push(ExceptionSite { start: covered_to, end: None, landing: None, action: 0 });
         }
     }
 
@@ -129,7 +134,7 @@ impl<'a> Table<'a> {
     /// The encodings of landing pads' base address, which is the function's, and of type infos.
     fn header(&self, pic: bool) -> [u8; 2] {
         let omitted = gimli::DW_EH_PE_omit.0;
-        [omitted, if self.has_types() { Pointer::to_global(pic).encoding() } else { omitted }]
+        [omitted, if self.has_types() { PointerEncoding::to_global(pic).encoding() } else { omitted }]
     }
 
     pub fn bytes(&self, pic: bool, code_size: u32, offset: impl Fn(Label) -> u32) -> Part {
@@ -151,7 +156,7 @@ impl<'a> Table<'a> {
         unsigned(sites.len() as u32, &mut out.bytes);
         out.bytes.extend(sites);
         out.bytes.extend(&self.actions);
-        let pointer = Pointer::to_global(pic);
+        let pointer = PointerEncoding::to_global(pic);
         for info in self.type_infos.iter().rev() {
             match *info {
                 Some(info) => pointer.write(pointer.symbol(info), &mut out),
@@ -178,7 +183,7 @@ impl<'a> Table<'a> {
         }
         out.raw(b"2:\n");
         out.data(&self.actions);
-        let pointer = Pointer::to_global(pic);
+        let pointer = PointerEncoding::to_global(pic);
         for info in self.type_infos.iter().rev() {
             match *info {
                 Some(info) => out.with_symbol(".long\t", pointer.symbol(info), if pic { "-." } else { "" }),

@@ -18,13 +18,13 @@ pub struct Snippet {
 }
 
 /// Assembly text, with the places where LLVM's assembler and GNU's differ put right.
-pub struct Source {
+pub struct AsmSource {
     pub text: Vec<u8>,
     /// Whether it holds nothing but comments.
     pub is_blank: bool,
 }
 
-impl Source {
+impl AsmSource {
     /// Turns `//` comments into `#` ones, and gives `.intel_syntax` its bare register names.
     pub fn new(mut rest: &[u8]) -> Self {
         let mut this = Self { text: Vec::with_capacity(rest.len()), is_blank: true };

@@ -22,7 +22,7 @@ pub use encoder::Encoder;
 pub use shape::{plain, sample};
 pub use text::syntax_directive;
 
-use self::inline::{Snippet, Source};
+use self::inline::{AsmSource, Snippet};
 use crate::config::Config;
 use crate::debug::FunctionInfo;
 use crate::ir::metadata::Metadata;
@@ -31,7 +31,7 @@ use crate::x86::listing::Listing;
 
 /// What a function is turned into.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Form {
+pub enum OutputForm {
     Bytes,
     Text,
 }
@@ -42,7 +42,7 @@ pub struct Job<'a> {
     pub module: &'a Module<'a>,
     pub metadata: &'a dyn Metadata,
     pub config: &'a Config,
-    pub form: Form,
+    pub form: OutputForm,
     /// The definitions that the optimiser found no use for.
     pub dropped: &'a cranelift_entity::EntitySet<GlobalId>,
     pub assembler_flags: &'a [std::ffi::OsString],
@@ -62,16 +62,18 @@ impl<'a> Assembler<'a> {
 
     /// A function that needs the system's assembler is only kept, in [`Compiled::waiting`].
     pub fn function(&mut self, id: GlobalId, listing: &Listing, debug: Option<Box<FunctionInfo>>) -> Result<Compiled> {
-        let sources = listing.asms.iter().map(|asm| Source::of(asm, self.job.module, id));
+        let sources = listing.asms.iter().map(|asm| AsmSource::of(asm, self.job.module, id));
         let sources = sources.collect::<Result<Vec<_>>>()?;
         Ok(match self.job.form {
-            Form::Text => {
+            OutputForm::Text => {
                 let mut compiled = Compiled::new(id, listing, self.job.module, debug);
                 text::function(&mut self.printer, &self.job, listing, &sources, &mut compiled);
                 compiled
             }
-            Form::Bytes if sources.iter().all(|source| source.is_blank) => self.with_snippets(id, listing, debug, &[]),
-            Form::Bytes => Compiled {
+            OutputForm::Bytes if sources.iter().all(|source| source.is_blank) => {
+                self.with_snippets(id, listing, debug, &[])
+            }
+            OutputForm::Bytes => Compiled {
                 waiting: Some(Box::new(listing.clone())),
                 ..Compiled::new(id, listing, self.job.module, debug)
             },

@@ -4,13 +4,13 @@
 //! immediate. Later ones fill those in.
 
 use iced_x86::{
-    Formatter, GasFormatter, Instruction, IntelFormatter, MemorySizeOptions, OpKind, SymbolFlags, SymbolResolver,
-    SymbolResult,
+    Formatter, GasFormatter, Instruction, IntelFormatter, MemorySizeOptions, Mnemonic, OpKind, SymbolFlags,
+    SymbolResolver, SymbolResult,
 };
 use rustc_hash::FxHashMap;
 
-use super::shape::{self, Shape};
-use crate::x86::listing::Inst;
+use super::shape::{self, EncodingShape};
+use crate::x86::listing::ListedInst;
 
 pub const DISPLACEMENT: u8 = 1;
 pub const IMMEDIATE: u8 = 2;
@@ -26,27 +26,32 @@ pub struct Printer {
 #[derive(Default)]
 struct Syntax {
     formatter: Option<Box<dyn Formatter>>,
-    templates: FxHashMap<Shape, Vec<u8>>,
+    templates: FxHashMap<EncodingShape, Vec<u8>>,
 }
 
 impl Printer {
-    pub fn template(&mut self, inst: &Inst, intel: bool) -> &[u8] {
+    pub fn template(&mut self, inst: &ListedInst, intel: bool) -> &[u8] {
         let Syntax { formatter, templates } = if intel { &mut self.intel } else { &mut self.att };
-        templates.entry(Shape::of(inst)).or_insert_with(|| {
+        templates.entry(EncodingShape::of(inst)).or_insert_with(|| {
             format(&mut **formatter.get_or_insert_with(|| new_formatter(intel)), &shape::sample(inst))
         })
     }
 }
 
-/// Leaves out the x87's top where the Intel formatter adds it of its own accord, which GNU as refuses.
+/// Leaves out the x87's top where the Intel formatter names it and GNU as wants it implied.
 fn format(formatter: &mut dyn Formatter, inst: &Instruction) -> Vec<u8> {
     let mut text = String::new();
     formatter.format_mnemonic(inst, &mut text);
     let mut separator = "\t";
+    let takes_one = matches!(
+        inst.mnemonic(),
+        Mnemonic::Fxch | Mnemonic::Fcom | Mnemonic::Fcomp | Mnemonic::Fucom | Mnemonic::Fucomp
+    );
     for operand in 0..formatter.operand_count(inst) {
         let mut printed = String::new();
         formatter.format_operand(inst, &mut printed, operand).expect("the formatter counted it");
-        if !(printed.starts_with("st") && matches!(formatter.get_instruction_operand(inst, operand), Ok(None))) {
+        let is_added = matches!(formatter.get_instruction_operand(inst, operand), Ok(None));
+        if !(printed.starts_with("st") && (is_added || takes_one && operand + 1 < formatter.operand_count(inst))) {
             text.extend([std::mem::replace(&mut separator, ", "), &printed]);
         }
     }

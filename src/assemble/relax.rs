@@ -7,7 +7,7 @@ use crate::x86::listing::Label;
 
 /// A place in the code, before the gaps have their sizes.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct CodePlace {
     pub fixed_bytes: u32,
     /// How many gaps come before it.
     pub gaps: u32,
@@ -38,32 +38,32 @@ const ROUNDS: usize = 8;
 const SHORT_JUMP: u32 = 2;
 
 #[derive(Default)]
-pub struct Layout {
+pub struct Relaxation {
     pub gaps: Vec<Gap>,
     /// In 16-bit code a long jump has a prefix.
     pub is_16_bit: bool,
-    labels: Vec<Place>,
+    labels: Vec<CodePlace>,
     /// For each number of gaps, the bytes that they take.
     inserted: Vec<u32>,
 }
 
-impl Layout {
+impl Relaxation {
     pub fn reset(&mut self, label_count: u32) {
         self.gaps.clear();
         self.labels.clear();
-        self.labels.resize(label_count as usize, Place::default());
+        self.labels.resize(label_count as usize, CodePlace::default());
     }
 
     /// The place that follows `fixed_bytes` and all gaps so far.
-    pub fn place(&self, fixed_bytes: usize) -> Place {
-        Place { fixed_bytes: fixed_bytes as u32, gaps: self.gaps.len() as u32 }
+    pub fn place(&self, fixed_bytes: usize) -> CodePlace {
+        CodePlace { fixed_bytes: fixed_bytes as u32, gaps: self.gaps.len() as u32 }
     }
 
     pub fn bind(&mut self, label: Label, fixed_bytes: usize) {
         self.labels[label.as_u32() as usize] = self.place(fixed_bytes);
     }
 
-    pub fn offset(&self, place: Place) -> u32 {
+    pub fn offset(&self, place: CodePlace) -> u32 {
         place.fixed_bytes + self.inserted[place.gaps as usize]
     }
 
@@ -138,8 +138,8 @@ mod tests {
     use super::*;
 
     /// Each jump reaches only while the next is short, and the last does not reach.
-    fn chain(length: u32) -> Layout {
-        let mut layout = Layout::default();
+    fn chain(length: u32) -> Relaxation {
+        let mut layout = Relaxation::default();
         layout.reset(length);
         for index in 0..length {
             let filler = Filler::Jump { condition: None, target: Label::from_u32(index), short: true };

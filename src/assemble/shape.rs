@@ -5,13 +5,13 @@ use std::hint::select_unpredictable;
 use iced_x86::{IcedError, Instruction, MemoryOperand, RepPrefixKind};
 
 use crate::ir::Segment;
-use crate::x86::listing::{Arg, Inst, Mem, Prefix, Reloc};
+use crate::x86::listing::{Arg, ListedInst, Mem, Prefix, Reloc};
 use crate::x86::{Code, Register};
 
 /// Instructions of one shape differ only in the numbers that they hold.
 /// The default is the shape of none.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Shape(u64);
+pub struct EncodingShape(u64);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Displacement {
@@ -34,9 +34,9 @@ impl Displacement {
     }
 }
 
-impl Shape {
+impl EncodingShape {
     #[inline(always)]
-    pub fn of(inst: &Inst) -> Self {
+    pub fn of(inst: &ListedInst) -> Self {
         // Two steps, because one `match` becomes a jump that is mispredicted all the time.
         let number = |arg| {
             let kind = match arg {
@@ -84,7 +84,7 @@ const ACCUMULATOR_FORMS: [(Code, Code); 11] = [
     (Code::Test_rm32_imm32, Code::Test_EAX_imm32),
 ];
 
-fn shortest_code(inst: &Inst) -> Code {
+fn shortest_code(inst: &ListedInst) -> Code {
     let bare_address = (inst.mem.base, inst.mem.index) == (Register::None, Register::None)
         && Displacement::of(&inst.mem) != Displacement::GotEntry;
     let [first, second, third, _] = inst.args;
@@ -101,7 +101,7 @@ fn shortest_code(inst: &Inst) -> Code {
 ///
 /// # Panics
 /// If the operands do not suit the code, which is a fault of the emitter.
-pub fn sample(inst: &Inst) -> Instruction {
+pub fn sample(inst: &ListedInst) -> Instruction {
     let mut sample = with_operands(inst).unwrap_or_else(|error| panic!("{error}: {inst:?}"));
     match inst.prefix {
         Prefix::None => {}
@@ -119,7 +119,7 @@ pub fn sample(inst: &Inst) -> Instruction {
     sample
 }
 
-fn with_operands(inst: &Inst) -> Result<Instruction, IcedError> {
+fn with_operands(inst: &ListedInst) -> Result<Instruction, IcedError> {
     let Mem { base, index, shift, .. } = inst.mem;
     let (displacement, size) = match Displacement::of(&inst.mem) {
         _ if base == Register::None => (1, 4),
@@ -171,7 +171,7 @@ fn with_operands(inst: &Inst) -> Result<Instruction, IcedError> {
 }
 
 /// An instruction with no memory operand.
-pub fn plain(code: Code, args: &[Arg], imm: i32) -> Inst {
+pub fn plain(code: Code, args: &[Arg], imm: i32) -> ListedInst {
     let args = std::array::from_fn(|index| args.get(index).copied().unwrap_or_default());
-    Inst { code, args, imm: imm.into(), ..Inst::default() }
+    ListedInst { code, args, imm: imm.into(), ..ListedInst::default() }
 }

@@ -6,25 +6,26 @@ use std::fmt::Arguments;
 use std::io::Write;
 
 use super::bytes::LOOP_ALIGN;
-use super::inline::Source;
+use super::inline::AsmSource;
 use super::printer::{BRANCH_TARGET, DISPLACEMENT, IMMEDIATE, Printer};
 use super::shape::plain;
-use super::unwind::{self, Pointer};
+use super::unwind::{self, PointerEncoding};
 use super::{Compiled, Job, Symbol, exceptions, names};
 use crate::debug::LineRow;
 use crate::ir::metadata::NodeId;
 use crate::ir::{GlobalId, Module};
-use crate::x86::listing::{Arg, Cfi, Inst, Item, Label, Listing, Reloc, Target, Word};
+use crate::x86::listing::{Arg, Cfi, Item, Label, ListedInst, Listing, Reloc, Target, Word};
 use crate::x86::{Code, Register};
 
-pub fn function(printer: &mut Printer, job: &Job, listing: &Listing, asms: &[Source], out: &mut Compiled) {
+pub fn function(printer: &mut Printer, job: &Job, listing: &Listing, asms: &[AsmSource], out: &mut Compiled) {
     let (module, function, pic) = (job.module, out.id, job.config.pic);
     // Inline assembly may have rules of its own, which must stand within a function's.
-    let has_rules = |asm: &Source| memchr::memmem::find(&asm.text, b".cfi_").is_some();
+    let has_rules = |asm: &AsmSource| memchr::memmem::find(&asm.text, b".cfi_").is_some();
     let unwinds = unwind::is_wanted(function, listing, module) || asms.iter().any(has_rules);
     let lines = Lines { module, pic, function, text: &mut out.code.bytes };
     let wants_intel = job.config.intel_syntax;
-    let mut body = Body { lines, printer, listing, asms, unwinds, wants_intel, in_intel: false, file_uses: Vec::new() };
+    let mut body =
+        BodyText { lines, printer, listing, asms, unwinds, wants_intel, in_intel: false, file_uses: Vec::new() };
     let mut marks = Vec::new();
     out.debug.iter_mut().for_each(|debug| debug.for_each_mark(|&mut mark| marks.push(mark)));
     // The assembler makes DWARF's line table, but CodeView's is ours to make, from a label at each row.
@@ -49,7 +50,7 @@ pub fn function(printer: &mut Printer, job: &Job, listing: &Listing, asms: &[Sou
     if let Some(table) = &listing.funclet_table {
         super::funclets::text(table, &mut Lines { module, pic, function, text: &mut out.exceptions.bytes });
     } else if out.personality.is_some() {
-        exceptions::Table::new(listing)
+        exceptions::ExceptionTable::new(listing)
             .text(pic, &mut Lines { module, pic, function, text: &mut out.exceptions.bytes });
     }
 }
@@ -160,24 +161,24 @@ pub fn syntax_directive(intel: bool) -> &'static [u8] {
     if intel { b"\t.intel_syntax noprefix\n" } else { b"\t.att_syntax\n" }
 }
 
-struct Body<'a> {
+struct BodyText<'a> {
     lines: Lines<'a>,
     printer: &'a mut Printer,
     listing: &'a Listing,
-    asms: &'a [Source],
+    asms: &'a [AsmSource],
     file_uses: Vec<(u32, Option<NodeId>)>,
     unwinds: bool,
     wants_intel: bool,
     in_intel: bool,
 }
 
-impl Body<'_> {
+impl BodyText<'_> {
     fn write(&mut self, rows: &[LineRow], marks: &[u32], personality: Option<GlobalId>, pic: bool) {
         if self.unwinds {
             self.lines.raw(b"\t.cfi_startproc\n");
         }
         if let Some(personality) = personality {
-            let (global, local) = (Pointer::to_global(pic), Pointer::to_local(pic));
+            let (global, local) = (PointerEncoding::to_global(pic), PointerEncoding::to_local(pic));
             let table = Symbol::Exceptions(self.lines.function);
             self.lines.with_symbol(
                 &format!(".cfi_personality {}, ", global.encoding()),
@@ -216,7 +217,7 @@ impl Body<'_> {
             Item::Jump(condition, label) => {
                 let code = condition.map_or(Code::Jmp_rel32_32, |condition| condition.near_jump());
                 let imm = Word::address(Target::Label(label), Reloc::Direct);
-                self.inst(&Inst { imm, ..plain(code, &[Arg::Imm], 0) });
+                self.inst(&ListedInst { imm, ..plain(code, &[Arg::Imm], 0) });
             }
             Item::Bind(label) => self.lines.define(Target::Label(label)),
             Item::AlignLoop => self.lines.line(format_args!(".p2align\t{}", LOOP_ALIGN.ilog2())),
@@ -227,7 +228,7 @@ impl Body<'_> {
         }
     }
 
-    fn inst(&mut self, inst: &Inst) {
+    fn inst(&mut self, inst: &ListedInst) {
         let is_reserved = |word: &Word| match word.target() {
             Target::Global(id) => {
                 names::is_reserved_in_intel_syntax(&names::name(self.lines.module, Symbol::Global(id)))

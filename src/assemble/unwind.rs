@@ -27,14 +27,14 @@ pub(super) fn is_wanted(function: GlobalId, listing: &Listing, module: &Module) 
 
 /// How a table refers to something, without needing a relocation at run time.
 #[derive(Clone, Copy)]
-pub(super) enum Pointer {
+pub(super) enum PointerEncoding {
     Absolute,
     Relative,
     /// Relative, to a word that holds the address.
     Indirect,
 }
 
-impl Pointer {
+impl PointerEncoding {
     pub fn to_local(pic: bool) -> Self {
         if pic { Self::Relative } else { Self::Absolute }
     }
@@ -70,10 +70,10 @@ pub fn common_entry(personality: Option<GlobalId>, pic: bool) -> Part {
         signed(SLOT, &mut out.bytes);
         unsigned(X86::RA.0.into(), &mut out.bytes);
         if let Some(personality) = personality {
-            let pointer = Pointer::to_global(pic);
+            let pointer = PointerEncoding::to_global(pic);
             out.bytes.extend([7, pointer.encoding()]);
             pointer.write(pointer.symbol(personality), out);
-            out.bytes.extend([Pointer::to_local(pic).encoding(), RELATIVE.0]);
+            out.bytes.extend([PointerEncoding::to_local(pic).encoding(), RELATIVE.0]);
         } else {
             out.bytes.extend([1, RELATIVE.0]);
         }
@@ -82,7 +82,7 @@ pub fn common_entry(personality: Option<GlobalId>, pic: bool) -> Part {
     })
 }
 
-pub(super) enum Rule {
+pub(super) enum UnwindRule {
     Own(Cfi),
     /// The rules of inline assembly, which move on by `advance` bytes of code.
     Encoded {
@@ -92,13 +92,17 @@ pub(super) enum Rule {
 }
 
 /// `rules` come with their offsets in the code, in order.
-pub(super) fn function_entry<'a>(function: &Compiled, pic: bool, rules: impl Iterator<Item = (u32, &'a Rule)>) -> Part {
+pub(super) fn function_entry<'a>(
+    function: &Compiled,
+    pic: bool,
+    rules: impl Iterator<Item = (u32, &'a UnwindRule)>,
+) -> Part {
     entry(|out| {
-        Pointer::Relative.write(Symbol::Start(function.id), out);
+        PointerEncoding::Relative.write(Symbol::Start(function.id), out);
         out.bytes.extend((function.code.bytes.len() as u32).to_le_bytes());
         if function.personality.is_some() {
             out.bytes.push(4);
-            Pointer::to_local(pic).write(Symbol::Exceptions(function.id), out);
+            PointerEncoding::to_local(pic).write(Symbol::Exceptions(function.id), out);
         } else {
             out.bytes.push(0);
         }
@@ -108,8 +112,8 @@ pub(super) fn function_entry<'a>(function: &Compiled, pic: bool, rules: impl Ite
             advance(offset - reached, &mut out.bytes);
             reached = offset;
             match rule {
-                Rule::Own(rule) => write_rule(*rule, &mut out.bytes),
-                Rule::Encoded { rules, advance } => {
+                UnwindRule::Own(rule) => write_rule(*rule, &mut out.bytes),
+                UnwindRule::Encoded { rules, advance } => {
                     out.bytes.extend(rules);
                     reached += advance;
                 }

@@ -2,7 +2,7 @@
 
 use super::Attributes;
 use super::table::{
-    Argument, HINT, MIDDLE_END, OTHER_TARGET, PROMISE, Rows, coded, harmless, honoured, refused, store,
+    AttributeArgument, HINT, MIDDLE_END, OTHER_TARGET, PROMISE, Rows, coded, harmless, honoured, refused, store,
 };
 use crate::ir::{Align, CallFlags as C, FunctionFlags as F, limits};
 
@@ -96,14 +96,14 @@ pub static FUNCTION_KEYWORDS: Rows<Attributes> = Rows::new(&[
     coded(59, refused("speculative_load_hardening")),
 ]);
 
-fn stack_alignment(attributes: &mut Attributes, bytes: Argument) -> bool {
+fn stack_alignment(attributes: &mut Attributes, bytes: AttributeArgument) -> bool {
     let fits = bytes.number.is_power_of_two() && bytes.number <= limits::ALIGN_BYTES.into();
     fits && store(&mut attributes.stack_align, Align::of(bytes.number as u32))
 }
 
 /// Each place has a bit for reading and one for writing: first the arguments' memory, then what no IR
 /// can reach, and then the rest, which newer versions divide further. The top byte is a version.
-fn memory_effects(attributes: &mut Attributes, effects: Argument) -> bool {
+fn memory_effects(attributes: &mut Attributes, effects: AttributeArgument) -> bool {
     const READS_OTHER: u64 = 0x0055_5555_5555_5550;
     let bits = [
         (1, C::NO_ARGUMENT_READ),

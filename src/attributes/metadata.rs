@@ -1,7 +1,8 @@
 //! The kinds of metadata that are attached to instructions and globals.
 
 use super::table::{
-    Argument, HINT, LICENCE, MIDDLE_END, OTHER_TARGET, PROMISE, Rows, elsewhere, harmless, refusal, refused, unknown,
+    AttributeArgument, HINT, LICENCE, MIDDLE_END, OTHER_TARGET, PROMISE, Rows, elsewhere, harmless, refusal, refused,
+    unknown,
 };
 use crate::ir::{Module, Pos, Result};
 
@@ -79,7 +80,7 @@ pub(super) static METADATA_KINDS: Rows<()> = Rows::new(&[
 /// Accounts for one attachment.
 pub fn metadata_kind(module: &Module, name: &[u8], pos: Pos) -> Result<()> {
     match METADATA_KINDS.named(name) {
-        Some(row) if row.apply(&mut (), Argument::default()) => {}
+        Some(row) if row.apply(&mut (), AttributeArgument::default()) => {}
         Some(_) => return Err(refusal(pos, "the metadata", name)),
         None => module.warnings.add(unknown(pos, "the metadata", name)),
     }

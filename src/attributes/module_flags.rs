@@ -1,8 +1,8 @@
 //! The entries of `!llvm.module.flags`.
 
 use super::table::{
-    Argument, HINT, MIDDLE_END, OTHER_TARGET, PROMISE, Rows, elsewhere, harmless, honoured, refusal, refused, store,
-    unknown,
+    AttributeArgument, HINT, MIDDLE_END, OTHER_TARGET, PROMISE, Rows, elsewhere, harmless, honoured, refusal, refused,
+    store, unknown,
 };
 use crate::ir::{Align, Module, ModuleFlags, Pos, Result, limits};
 
@@ -100,7 +100,7 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
 ]);
 
 /// Takes one flag, whose value is a number or a string. A node is given as neither.
-pub fn module_flag(module: &mut Module, name: &[u8], value: Argument, pos: Pos) -> Result<()> {
+pub fn module_flag(module: &mut Module, name: &[u8], value: AttributeArgument, pos: Pos) -> Result<()> {
     match MODULE_FLAGS.named(name) {
         Some(row) if row.apply(&mut module.flags, value) => {}
         Some(_) => return Err(refusal(pos, "this setting of the module flag", name)),
@@ -109,7 +109,7 @@ pub fn module_flag(module: &mut Module, name: &[u8], value: Argument, pos: Pos) 
     Ok(())
 }
 
-fn stack_alignment(flags: &mut ModuleFlags, bytes: Argument) -> bool {
+fn stack_alignment(flags: &mut ModuleFlags, bytes: AttributeArgument) -> bool {
     let fits = bytes.number.is_power_of_two() && bytes.number <= limits::ALIGN_BYTES.into();
     bytes.number == 0 || fits && store(&mut flags.stack_align, Some(Align::of(bytes.number as u32)))
 }

@@ -1,7 +1,8 @@
 //! The keywords that stand on a parameter, an argument or a result.
 
 use super::table::{
-    Argument, OTHER_TARGET, PROMISE, Row, Rows, coded, elsewhere, harmless, honoured, refusal, refused, store,
+    AttributeArgument, AttributeRow, OTHER_TARGET, PROMISE, Rows, coded, elsewhere, harmless, honoured, refusal,
+    refused, store,
 };
 use crate::ir::{Align, Fault, ParamAttrs, ParamFlags as P, Pos, Result, limits};
 
@@ -51,7 +52,12 @@ pub static PARAMETER_KEYWORDS: Rows<ParamAttrs> = Rows::new(&[
 
 /// Adds a row of [`PARAMETER_KEYWORDS`].
 #[inline]
-pub fn parameter_keyword(attrs: &mut ParamAttrs, row: &Row<ParamAttrs>, argument: Argument, pos: Pos) -> Result<()> {
+pub fn parameter_keyword(
+    attrs: &mut ParamAttrs,
+    row: &AttributeRow<ParamAttrs>,
+    argument: AttributeArgument,
+    pos: Pos,
+) -> Result<()> {
     if row.apply(attrs, argument) { Ok(()) } else { Err(refusal(pos, "the attribute", row.name.as_bytes())) }
 }
 
@@ -73,17 +79,17 @@ fn set(attrs: &mut ParamAttrs, flags: P) -> bool {
     true
 }
 
-fn alignment(attrs: &mut ParamAttrs, bytes: Argument) -> bool {
+fn alignment(attrs: &mut ParamAttrs, bytes: AttributeArgument) -> bool {
     let known = bytes.number.min(limits::ALIGN_BYTES.into()) as u32;
     known.is_power_of_two() && (attrs.flags.contains(P::STACK_ALIGNED) || store(&mut attrs.align, Align::of(known)))
 }
 
-fn stack_alignment(attrs: &mut ParamAttrs, bytes: Argument) -> bool {
+fn stack_alignment(attrs: &mut ParamAttrs, bytes: AttributeArgument) -> bool {
     alignment(attrs, bytes) && set(attrs, P::STACK_ALIGNED)
 }
 
 /// The reader has checked that the type fits in a frame.
-fn by_value(attrs: &mut ParamAttrs, ty: Argument) -> bool {
+fn by_value(attrs: &mut ParamAttrs, ty: AttributeArgument) -> bool {
     attrs.size = ty.number as u32;
     if attrs.align == Align::default() && ty.align >= 16 {
         attrs.align = Align::of(16);

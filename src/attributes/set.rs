@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::processor::Processor;
 use super::strings::string_row;
-use super::table::{Argument, Row, Treatment, refusal, unknown};
+use super::table::{AttributeArgument, AttributeRow, Treatment, refusal, unknown};
 use crate::config::FramePointer;
 use crate::ir::{Align, CallFlags, Fault, FunctionAttrs, FunctionFlags, Global, GlobalKind, Module, Pos};
 
@@ -19,7 +19,7 @@ pub struct Attributes {
     pub(super) processor: Processor,
     /// A feature that a row objects to, which a refusal names in place of the row.
     pub(super) culprit: Option<Box<[u8]>>,
-    kept: Vec<(Box<[u8]>, Box<[u8]>)>,
+    kept: crate::ir::StringAttributes,
     /// `-pg`: call `mcount` on entry.
     pub profiled: bool,
     /// Why a function with these attributes cannot be defined. It can still be declared and called.
@@ -30,7 +30,7 @@ pub struct Attributes {
 
 impl Attributes {
     /// Adds a row of [`super::FUNCTION_KEYWORDS`].
-    pub fn add(&mut self, row: &Row<Self>, argument: Argument, pos: Pos) {
+    pub fn add(&mut self, row: &AttributeRow<Self>, argument: AttributeArgument, pos: Pos) {
         if !row.apply(self, argument) {
             let name = self.culprit.take().unwrap_or(row.name.as_bytes().into());
             self.refusal.get_or_insert_with(|| refusal(pos, "the attribute", &name));
@@ -40,8 +40,8 @@ impl Attributes {
     /// Adds `"key"="value"`.
     pub fn add_string(&mut self, key: &[u8], value: &[u8], pos: Pos) {
         match string_row(key) {
-            Some(Row { treatment: Treatment::Kept(_), .. }) => self.kept.push((key.into(), value.into())),
-            Some(row) => self.add(row, Argument { text: value, ..Argument::default() }, pos),
+            Some(AttributeRow { treatment: Treatment::Kept(_), .. }) => self.kept.push((key.into(), value.into())),
+            Some(row) => self.add(row, AttributeArgument { text: value, ..AttributeArgument::default() }, pos),
             None => self.warnings.push(unknown(pos, "the attribute", key)),
         }
     }
@@ -53,13 +53,13 @@ impl Attributes {
     }
 
     /// For a row whose text is needed too, as [`Global::string_attribute`].
-    pub(super) fn keep(&mut self, key: &str, argument: Argument) -> bool {
+    pub(super) fn keep(&mut self, key: &str, argument: AttributeArgument) -> bool {
         self.kept.push((key.as_bytes().into(), argument.text.into()));
         true
     }
 
     /// For a row whose value is `"true"` or `"false"`.
-    pub(super) fn set_if(&mut self, argument: Argument, flags: FunctionFlags) -> bool {
+    pub(super) fn set_if(&mut self, argument: AttributeArgument, flags: FunctionFlags) -> bool {
         argument.text != b"true" || self.set(flags)
     }
 

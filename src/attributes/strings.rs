@@ -2,8 +2,8 @@
 
 use super::Attributes;
 use super::table::{
-    Argument, HINT, LICENCE, MIDDLE_END, OTHER_TARGET, PROMISE, Row, Rows, harmless, honoured, kept, refused, store,
-    unknown,
+    AttributeArgument, AttributeRow, HINT, LICENCE, MIDDLE_END, OTHER_TARGET, PROMISE, Rows, harmless, honoured, kept,
+    refused, store, unknown,
 };
 use crate::config::FramePointer;
 use crate::ir::{CallFlags as C, FunctionFlags as F, Module, Pos};
@@ -127,9 +127,9 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
 ]);
 
 /// The row of every key that begins so.
-static NO_BUILTIN: Row<Attributes> = kept("no-builtin-", "whatever treats a call as the library's");
+static NO_BUILTIN: AttributeRow<Attributes> = kept("no-builtin-", "whatever treats a call as the library's");
 
-pub(super) fn string_row(key: &[u8]) -> Option<&'static Row<Attributes>> {
+pub(super) fn string_row(key: &[u8]) -> Option<&'static AttributeRow<Attributes>> {
     STRINGS.named(key).or_else(|| key.starts_with(NO_BUILTIN.name.as_bytes()).then_some(&NO_BUILTIN))
 }
 
@@ -140,7 +140,7 @@ pub fn other_string(module: &Module, key: &[u8], pos: Pos) {
     }
 }
 
-fn frame_pointer(attributes: &mut Attributes, value: Argument) -> bool {
+fn frame_pointer(attributes: &mut Attributes, value: AttributeArgument) -> bool {
     let kept = match value.text {
         b"all" => FramePointer::All,
         b"none" => FramePointer::None,
@@ -151,12 +151,12 @@ fn frame_pointer(attributes: &mut Attributes, value: Argument) -> bool {
     store(&mut attributes.frame_pointer, Some(kept))
 }
 
-fn nops(attributes: &mut Attributes, key: &str, count: Argument) -> bool {
+fn nops(attributes: &mut Attributes, key: &str, count: AttributeArgument) -> bool {
     let is_count = str::from_utf8(count.text).is_ok_and(|digits| digits.parse::<u16>().is_ok());
     is_count && attributes.set(F::HOOKED) && attributes.keep(key, count)
 }
 
-fn zeroed_registers(attributes: &mut Attributes, mode: Argument) -> bool {
+fn zeroed_registers(attributes: &mut Attributes, mode: AttributeArgument) -> bool {
     let kinds = mode.text.strip_prefix(b"used").or(mode.text.strip_prefix(b"all"));
     mode.text == b"skip"
         || matches!(kinds, Some(b"" | b"-gpr" | b"-arg" | b"-gpr-arg"))
@@ -164,12 +164,12 @@ fn zeroed_registers(attributes: &mut Attributes, mode: Argument) -> bool {
             && attributes.keep("zero-call-used-regs", mode)
 }
 
-fn processor(attributes: &mut Attributes, name: Argument) -> bool {
+fn processor(attributes: &mut Attributes, name: AttributeArgument) -> bool {
     attributes.processor.set_cpu(name.text);
     true
 }
 
-fn features(attributes: &mut Attributes, list: Argument) -> bool {
+fn features(attributes: &mut Attributes, list: AttributeArgument) -> bool {
     attributes.culprit = attributes.processor.set_features(list.text).map(Box::from);
     attributes.culprit.is_none()
 }

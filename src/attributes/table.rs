@@ -4,7 +4,7 @@ use crate::ir::{Fault, Pos};
 
 /// What follows a name. A reader fills in the part that the input has.
 #[derive(Clone, Copy, Default)]
-pub struct Argument<'a> {
+pub struct AttributeArgument<'a> {
     /// An integer, as bitcode encodes it; of a type, the size in bytes.
     pub number: u64,
     /// Of a type, the alignment in bytes.
@@ -13,7 +13,7 @@ pub struct Argument<'a> {
     pub text: &'a [u8],
 }
 
-impl Argument<'_> {
+impl AttributeArgument<'_> {
     pub fn number(number: u64) -> Self {
         Self { number, ..Self::default() }
     }
@@ -22,7 +22,7 @@ impl Argument<'_> {
 /// `T` is what the row's name describes, such as a parameter.
 pub enum Treatment<T> {
     /// Records the argument. False refuses this value of it.
-    Honoured(fn(&mut T, Argument) -> bool),
+    Honoured(fn(&mut T, AttributeArgument) -> bool),
     /// Honoured by the code that the text names, which looks for it by name.
     Elsewhere(&'static str),
     /// Kept as it stands, for [`crate::ir::Global::string_attribute`]; the text says who asks.
@@ -32,17 +32,17 @@ pub enum Treatment<T> {
     Refused,
 }
 
-pub struct Row<T> {
+pub struct AttributeRow<T> {
     pub name: &'static str,
     /// Its number in bitcode, or zero if bitcode spells it out.
     pub code: u8,
     pub treatment: Treatment<T>,
 }
 
-impl<T> Row<T> {
+impl<T> AttributeRow<T> {
     /// False if the row, or this value of it, is refused.
     #[inline]
-    pub fn apply(&self, to: &mut T, argument: Argument) -> bool {
+    pub fn apply(&self, to: &mut T, argument: AttributeArgument) -> bool {
         match self.treatment {
             Treatment::Honoured(record) => record(to, argument),
             Treatment::Elsewhere(why) | Treatment::Kept(why) | Treatment::Harmless(why) => !why.is_empty(),
@@ -51,28 +51,28 @@ impl<T> Row<T> {
     }
 }
 
-pub const fn coded<T>(code: u8, row: Row<T>) -> Row<T> {
-    Row { code, ..row }
+pub const fn coded<T>(code: u8, row: AttributeRow<T>) -> AttributeRow<T> {
+    AttributeRow { code, ..row }
 }
 
-pub const fn honoured<T>(name: &'static str, record: fn(&mut T, Argument) -> bool) -> Row<T> {
-    Row { name, code: 0, treatment: Treatment::Honoured(record) }
+pub const fn honoured<T>(name: &'static str, record: fn(&mut T, AttributeArgument) -> bool) -> AttributeRow<T> {
+    AttributeRow { name, code: 0, treatment: Treatment::Honoured(record) }
 }
 
-pub const fn elsewhere<T>(name: &'static str, by: &'static str) -> Row<T> {
-    Row { name, code: 0, treatment: Treatment::Elsewhere(by) }
+pub const fn elsewhere<T>(name: &'static str, by: &'static str) -> AttributeRow<T> {
+    AttributeRow { name, code: 0, treatment: Treatment::Elsewhere(by) }
 }
 
-pub const fn kept<T>(name: &'static str, by: &'static str) -> Row<T> {
-    Row { name, code: 0, treatment: Treatment::Kept(by) }
+pub const fn kept<T>(name: &'static str, by: &'static str) -> AttributeRow<T> {
+    AttributeRow { name, code: 0, treatment: Treatment::Kept(by) }
 }
 
-pub const fn harmless<T>(name: &'static str, reason: &'static str) -> Row<T> {
-    Row { name, code: 0, treatment: Treatment::Harmless(reason) }
+pub const fn harmless<T>(name: &'static str, reason: &'static str) -> AttributeRow<T> {
+    AttributeRow { name, code: 0, treatment: Treatment::Harmless(reason) }
 }
 
-pub const fn refused<T>(name: &'static str) -> Row<T> {
-    Row { name, code: 0, treatment: Treatment::Refused }
+pub const fn refused<T>(name: &'static str) -> AttributeRow<T> {
+    AttributeRow { name, code: 0, treatment: Treatment::Refused }
 }
 
 /// Stores a value, for a row that accepts them all.
@@ -91,7 +91,7 @@ pub const OTHER_TARGET: &str = "means something only on another processor or sys
 const SLOTS: usize = 512;
 
 pub struct Rows<T: 'static> {
-    pub rows: &'static [Row<T>],
+    pub rows: &'static [AttributeRow<T>],
     /// Open addressing. Each slot holds a row's index plus one.
     slots: [u8; SLOTS],
     by_code: [u8; 128],
@@ -107,7 +107,7 @@ const fn hash(name: &[u8]) -> usize {
 }
 
 impl<T> Rows<T> {
-    pub const fn new(rows: &'static [Row<T>]) -> Self {
+    pub const fn new(rows: &'static [AttributeRow<T>]) -> Self {
         assert!(rows.len() < 255);
         let (mut slots, mut by_code, mut index) = ([0; SLOTS], [0; 128], 0);
         while index < rows.len() {
@@ -124,13 +124,13 @@ impl<T> Rows<T> {
     }
 
     #[inline]
-    pub fn named(&self, name: &[u8]) -> Option<&'static Row<T>> {
+    pub fn named(&self, name: &[u8]) -> Option<&'static AttributeRow<T>> {
         let probes = (hash(name)..).map_while(|slot| self.row(self.slots[slot % SLOTS]));
         probes.into_iter().find(|row| row.name.as_bytes() == name)
     }
 
     /// By the number that bitcode gives it.
-    pub fn coded(&self, code: u64) -> Option<&'static Row<T>> {
+    pub fn coded(&self, code: u64) -> Option<&'static AttributeRow<T>> {
         self.row(*self.by_code.get(usize::try_from(code).ok()?)?)
     }
 
@@ -139,7 +139,7 @@ impl<T> Rows<T> {
     }
 
     #[inline]
-    fn row(&self, slot: u8) -> Option<&'static Row<T>> {
+    fn row(&self, slot: u8) -> Option<&'static AttributeRow<T>> {
         self.rows.get(usize::from(slot).wrapping_sub(1))
     }
 }

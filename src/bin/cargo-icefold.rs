@@ -2,4 +2,6 @@
 
 mod launcher;
 
-use launcher::main;
+fn main() -> std::process::ExitCode {
+    launcher::start()
+}

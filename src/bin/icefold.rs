@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use icefold::cc::{self, Language};
 
 #[global_allocator]
-static ALLOCATOR: icefold::cli::ExitWhenExhausted = icefold::cli::ExitWhenExhausted;
+static ALLOCATOR: icefold::cli::SmallBlocks = icefold::cli::SmallBlocks;
 
 fn main() -> std::process::ExitCode {
     let name = PathBuf::from(std::env::args_os().next().unwrap_or_default());

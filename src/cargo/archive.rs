@@ -17,18 +17,18 @@ use crate::read::is_bitcode;
 const HEADER_BYTES: usize = 60;
 
 pub struct Archive<'a> {
-    pub members: Vec<Member<'a>>,
+    pub members: Vec<ArchiveMember<'a>>,
     file: ArchiveFile<'a>,
 }
 
-pub struct Member<'a> {
+pub struct ArchiveMember<'a> {
     pub name: String,
     pub data: Cow<'a, [u8]>,
     /// Where its bytes were in the archive as it was read, whose index has its symbols.
     origin: Option<u64>,
 }
 
-impl<'a> Member<'a> {
+impl<'a> ArchiveMember<'a> {
     pub fn new(name: String, data: impl Into<Cow<'a, [u8]>>) -> Self {
         Self { name, data: data.into(), origin: None }
     }
@@ -41,7 +41,7 @@ impl<'a> Archive<'a> {
             let member = |member: object::Result<object::read::archive::ArchiveMember<'a>>| {
                 let member = member?;
                 let name = String::from_utf8_lossy(member.name()).into_owned();
-                Ok(Member { name, data: member.data(bytes)?.into(), origin: Some(member.file_range().0) })
+                Ok(ArchiveMember { name, data: member.data(bytes)?.into(), origin: Some(member.file_range().0) })
             };
             Ok(Self { members: file.members().map(member).collect::<object::Result<_>>()?, file })
         };
@@ -74,9 +74,11 @@ impl<'a> Archive<'a> {
             indexed.entry(self.file.member(symbol.offset())?.file_range().0).or_default().push(symbol.name());
         }
         let of_member = |member| match member {
-            &Member { origin: Some(origin), .. } => Ok(indexed.remove(&origin).unwrap_or_default()),
-            Member { data, .. } if data.starts_with(b"\x7fELF") => defined(&ElfFile32::<LittleEndian>::parse(&**data)?),
-            Member { data, .. } => defined(&CoffFile::<&[u8]>::parse(data)?),
+            &ArchiveMember { origin: Some(origin), .. } => Ok(indexed.remove(&origin).unwrap_or_default()),
+            ArchiveMember { data, .. } if data.starts_with(b"\x7fELF") => {
+                defined(&ElfFile32::<LittleEndian>::parse(&**data)?)
+            }
+            ArchiveMember { data, .. } => defined(&CoffFile::<&[u8]>::parse(data)?),
         };
         self.members.iter().map(of_member).collect()
     }

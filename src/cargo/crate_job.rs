@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::units::Plan;
+use super::units::UnitPlan;
 use super::{is_supported, linker, own_path};
 use crate::cc::optimizer::llvm_is_chosen;
 
@@ -107,7 +107,7 @@ impl CrateJob {
         Ok(self.optimizes() && llvm_is_chosen()? == Some(true))
     }
 
-    pub fn plan(&self) -> Result<Plan, String> {
+    pub fn plan(&self) -> Result<UnitPlan, String> {
         let flags = [
             ("-O0", !self.optimizes()),
             ("--optimize", self.optimizes() && !self.uses_llvm_optimizer()?),
@@ -115,7 +115,7 @@ impl CrateJob {
             ("-data-sections", true),
         ];
         let job = format!("{}{}", self.name(), self.option("extra-filename").unwrap_or_default());
-        Ok(Plan {
+        Ok(UnitPlan {
             flags: flags.iter().filter(|(_, applies)| *applies).map(|&(flag, _)| flag.into()).collect(),
             as_one: self.is_on("lto"),
             cache: self

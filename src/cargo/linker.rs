@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode};
 
 use super::archive::Archive;
 use super::cannot_run;
-use super::units::{self, Plan, Unit};
+use super::units::{self, Unit, UnitPlan};
 use crate::cli::diagnostic::{self, Diagnostic};
 use crate::cli::run::{exit_code, scratch_folder};
 use crate::cli::{files, interrupt};
@@ -26,7 +26,7 @@ pub fn usual(target: &str) -> &'static str {
     if target.contains("windows") { "i686-w64-mingw32-gcc" } else { "cc" }
 }
 
-pub fn instructions(linker: &str, plan: &Plan) -> impl Iterator<Item = String> {
+pub fn instructions(linker: &str, plan: &UnitPlan) -> impl Iterator<Item = String> {
     let flags = plan.flags.iter().map(|flag| format!("flag={flag}"));
     let cache = plan.cache.iter().map(|folder| format!("cache={}", folder.display()));
     let all =
@@ -39,8 +39,8 @@ pub fn is_instruction(word: &OsStr) -> bool {
 }
 
 /// Takes our own words out, and those that are meant for LLVM's linker plug-in.
-fn read_instructions(words: &mut Vec<OsString>) -> (String, Plan) {
-    let (mut linker, mut plan) = (String::new(), Plan::default());
+fn read_instructions(words: &mut Vec<OsString>) -> (String, UnitPlan) {
+    let (mut linker, mut plan) = (String::new(), UnitPlan::default());
     words.retain(|word| {
         let word = word.to_string_lossy();
         match word.strip_prefix(PREFIX).and_then(|instruction| instruction.split_once('=')) {

@@ -13,7 +13,7 @@ use crate::cli::{self, files};
 use crate::read::is_bitcode;
 
 #[derive(Default)]
-pub struct Plan {
+pub struct UnitPlan {
     /// As the `icefold` command takes them.
     pub flags: Vec<String>,
     /// Link-time optimisation: all units become one object.
@@ -33,7 +33,7 @@ pub fn is_llvms_object(name: &str, bytes: &[u8]) -> bool {
 }
 
 /// Gives an object for each unit, or one for all.
-pub fn compile(units: &[Unit], plan: &Plan) -> Result<Vec<Vec<u8>>, Diagnostic> {
+pub fn compile(units: &[Unit], plan: &UnitPlan) -> Result<Vec<Vec<u8>>, Diagnostic> {
     let flags = ["-filetype=obj"].into_iter().chain(plan.flags.iter().map(String::as_str));
     let mut args = Arguments::with_environment(flags.map(OsString::from))?;
     args.settings.model_from_module = true;
@@ -65,7 +65,7 @@ pub fn compile(units: &[Unit], plan: &Plan) -> Result<Vec<Vec<u8>>, Diagnostic> 
     Ok(objects)
 }
 
-fn entry(folder: &Path, unit: &Unit, plan: &Plan) -> PathBuf {
+fn entry(folder: &Path, unit: &Unit, plan: &UnitPlan) -> PathBuf {
     let mut hasher = DefaultHasher::new();
     (unit.bitcode, &plan.flags).hash(&mut hasher);
     folder.join(format!("{:016x}-{}.o", hasher.finish(), unit.bitcode.len()))

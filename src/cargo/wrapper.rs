@@ -8,7 +8,7 @@ use std::{env, fs};
 use super::archive::{self, Archive};
 use super::crate_job::CrateJob;
 use super::launch::VERBOSE_VARIABLE;
-use super::units::{self, Plan, Unit};
+use super::units::{self, Unit, UnitPlan};
 use super::{RUSTDOC_VARIABLE, WRAPPER_VARIABLE, cannot_run, hand_over, variable};
 use crate::cli::diagnostic::{self, Diagnostic};
 use crate::cli::files;
@@ -56,7 +56,13 @@ fn command(line: &[OsString]) -> Command {
 }
 
 /// Replaces the bitcode in a library with objects.
-fn finish(path: &Path, keeps_bitcode: bool, rustc: &[OsString], job: &CrateJob, plan: &Plan) -> Result<(), Diagnostic> {
+fn finish(
+    path: &Path,
+    keeps_bitcode: bool,
+    rustc: &[OsString],
+    job: &CrateJob,
+    plan: &UnitPlan,
+) -> Result<(), Diagnostic> {
     let bytes = files::read(path)?;
     let mut library = Archive::parse(&bytes, path)?;
     let remade;
@@ -65,19 +71,19 @@ fn finish(path: &Path, keeps_bitcode: bool, rustc: &[OsString], job: &CrateJob, 
     if is_rlib && library.members.iter().any(|member| units::is_llvms_object(&member.name, &member.data)) {
         library.members.retain(|member| !units::is_llvms_object(&member.name, &member.data));
         remade = bitcode_alone(rustc, job)?;
-        library.members.push(archive::Member::new(format!("{}.rcgu.o", job.name()), &remade[..]));
+        library.members.push(archive::ArchiveMember::new(format!("{}.rcgu.o", job.name()), &remade[..]));
     } else if keeps_bitcode {
         return Ok(());
     }
     let inputs: Vec<Unit> = library.take_bitcode();
     let objects = units::compile(&inputs, plan)?;
-    library
-        .members
-        .extend(inputs.iter().zip(objects).map(|(unit, object)| archive::Member::new(unit.name.clone(), object)));
+    library.members.extend(
+        inputs.iter().zip(objects).map(|(unit, object)| archive::ArchiveMember::new(unit.name.clone(), object)),
+    );
     Ok(library.write(path)?)
 }
 
-fn bitcode_alone(rustc: &[OsString], job: &CrateJob) -> Result<files::Input, String> {
+fn bitcode_alone(rustc: &[OsString], job: &CrateJob) -> Result<files::InputBytes, String> {
     let folder = scratch_folder()?;
     let (file, mut rustc) = (folder.path().join("crate.bc"), command(rustc));
     let outcome = rustc.args(job.for_bitcode_alone(&file)?).output().map_err(|error| cannot_run(&rustc, &error))?;

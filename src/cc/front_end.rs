@@ -9,7 +9,7 @@ use memchr::memmem;
 use tempfile::TempPath;
 
 use super::clang::Clang;
-use super::invocation::{Goal, Input, Invocation};
+use super::invocation::{Goal, InputFile, Invocation};
 use super::optimizer::Optimizer;
 use crate::cli::run::scratch_folder;
 use crate::cli::{diagnostic, files, interrupt};
@@ -33,7 +33,7 @@ const HEAP_TUNING: (&str, &str) =
     ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608:glibc.malloc.mmap_threshold=33554432");
 
 pub struct Translation {
-    pub ir: files::Input,
+    pub ir: files::InputBytes,
     pub optimizer: Optimizer,
 }
 
@@ -41,7 +41,7 @@ pub struct Translation {
 pub fn translate(
     clang: &Clang,
     invocation: &Invocation,
-    source: &Input,
+    source: &InputFile,
     output: &Path,
 ) -> Result<Result<Translation, ExitStatus>, String> {
     let mut optimizer = Optimizer::choose(invocation)?;
@@ -66,14 +66,14 @@ pub fn translate(
     drop(io::stderr().write_all(&outcome.stderr));
     let mut ir = match &namesake {
         Some(file) if outcome.status.success() => files::read(file)?,
-        _ => files::Input::Copied(outcome.stdout),
+        _ => files::InputBytes::Copied(outcome.stdout),
     };
     if let Some(second_choice) = optimizer.on_seeing(&ir).filter(|_| outcome.status.success()) {
         let folder = scratch_folder()?;
         let file = folder.path().join("unoptimised");
         files::write(&file, &ir, false)?;
         outcome = clang.run(emitting_ir(clang, invocation, AS_TEXT).args(["-o", "-", "-x", "ir"]).arg(file))?;
-        (ir, optimizer) = (files::Input::Copied(outcome.stdout), second_choice);
+        (ir, optimizer) = (files::InputBytes::Copied(outcome.stdout), second_choice);
     }
     Ok(if outcome.status.success() { Ok(Translation { ir, optimizer }) } else { Err(outcome.status) })
 }
@@ -87,7 +87,7 @@ fn emitting_ir(clang: &Clang, invocation: &Invocation, form: &[&str]) -> Command
 }
 
 /// Clang would name the dependency file and its target after its own output, which is now the IR.
-fn dependency_flags(invocation: &Invocation, source: &Input) -> Vec<OsString> {
+fn dependency_flags(invocation: &Invocation, source: &InputFile) -> Vec<OsString> {
     let target = invocation.output.clone().unwrap_or_else(|| source.local_name("o"));
     let mut words: Vec<OsString> = Vec::new();
     if invocation.has(&["-MD", "-MMD", "-Wp,-MD", "-Wp,-MMD", "--write-dependencies", "--write-user-dependencies"]) {
@@ -103,7 +103,7 @@ fn dependency_flags(invocation: &Invocation, source: &Input) -> Vec<OsString> {
 
 /// The IR usually comes through a pipe. If clang names other files after its output, the IR goes
 /// through a file that differs from the real output only in its extension.
-fn namesake(invocation: &Invocation, source: &Input, output: &Path) -> Result<Option<TempPath>, String> {
+fn namesake(invocation: &Invocation, source: &InputFile, output: &Path) -> Result<Option<TempPath>, String> {
     if !invocation.has(NAMED_AFTER_OUTPUT) {
         return Ok(None);
     }

@@ -44,13 +44,13 @@ pub enum Goal {
     Link,
 }
 
-pub enum Word {
+pub enum CommandWord {
     /// A flag, and its value if that is a word of its own.
     Flag(Vec<OsString>),
-    Input(Input),
+    Input(InputFile),
 }
 
-pub struct Input {
+pub struct InputFile {
     pub path: PathBuf,
     /// From the `-x` that is in force.
     language: Option<OsString>,
@@ -64,7 +64,7 @@ pub struct Invocation {
     pub lto: bool,
     /// Whether any flag about it was given, which clang must not see.
     pub mentions_lto: bool,
-    pub words: Vec<Word>,
+    pub words: Vec<CommandWord>,
 }
 
 impl Invocation {
@@ -79,7 +79,7 @@ impl Invocation {
                 "" => {}
                 _ if only_inputs || name == "-" || !name.starts_with('-') => {
                     let language = language.clone().filter(|language| language != "none");
-                    this.words.push(Word::Input(Input { path: word.into(), language }));
+                    this.words.push(CommandWord::Input(InputFile { path: word.into(), language }));
                 }
                 "--" => only_inputs = true,
                 "-c" | "--compile" => this.goal = this.goal.min(Goal::Object),
@@ -99,19 +99,19 @@ impl Invocation {
                         this.goal = Goal::NoCode;
                     }
                     let value = among(TAKE_A_WORD, name).then(next).transpose()?;
-                    this.words.push(Word::Flag([word.clone()].into_iter().chain(value).collect()));
+                    this.words.push(CommandWord::Flag([word.clone()].into_iter().chain(value).collect()));
                 }
             }
         }
         Ok(this)
     }
 
-    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
-        self.words.iter().filter_map(|word| if let Word::Input(input) = word { Some(input) } else { None })
+    pub fn inputs(&self) -> impl Iterator<Item = &InputFile> {
+        self.words.iter().filter_map(|word| if let CommandWord::Input(input) = word { Some(input) } else { None })
     }
 
     fn flag_groups(&self) -> impl Iterator<Item = &[OsString]> {
-        self.words.iter().filter_map(|word| if let Word::Flag(words) = word { Some(&words[..]) } else { None })
+        self.words.iter().filter_map(|word| if let CommandWord::Flag(words) = word { Some(&words[..]) } else { None })
     }
 
     /// Every flag, with its value.
@@ -153,9 +153,7 @@ impl Invocation {
     pub fn assembler_flags(&self) -> impl Iterator<Item = OsString> {
         let passed = self.flag_groups().flat_map(|words| match (words[0].as_encoded_bytes(), &words[1..]) {
             (b"-Xassembler", value) => value.to_vec(),
-            ([b'-', b'W', b'a', b',', list @ ..], _) => {
-                list.split(|&byte| byte == b',').map(|flag| host::os_string(flag)).collect()
-            }
+            ([b'-', b'W', b'a', b',', list @ ..], _) => list.split(|&byte| byte == b',').map(host::os_string).collect(),
             (b"-I-", _) => Vec::new(),
             ([b'-', b'I', ..], _) => words.to_vec(),
             _ => Vec::new(),
@@ -168,7 +166,7 @@ impl Invocation {
     }
 }
 
-impl Input {
+impl InputFile {
     fn extension_is(&self, list: &str) -> bool {
         self.path.extension().is_some_and(|extension| among(list, &extension.to_string_lossy()))
     }

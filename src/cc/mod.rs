@@ -22,7 +22,7 @@ use crate::cli::run::{exit_code, scratch_folder};
 use crate::cli::{self, files, interrupt};
 use clang::Clang;
 pub use clang::Language;
-use invocation::{Goal, Input, Invocation, Word};
+use invocation::{CommandWord, Goal, InputFile, Invocation};
 
 /// The body of both commands.
 pub fn main(language: Language) -> ExitCode {
@@ -34,7 +34,8 @@ pub fn main(language: Language) -> ExitCode {
         if invocation.goal != Goal::NoCode {
             unsupported::check(&invocation)?;
         }
-        if invocation.goal == Goal::NoCode || !invocation.mentions_lto && !invocation.inputs().any(Input::is_source) {
+        if invocation.goal == Goal::NoCode || !invocation.mentions_lto && !invocation.inputs().any(InputFile::is_source)
+        {
             return Err(clang.take_over(&words).into());
         }
         interrupt::watch();
@@ -72,7 +73,7 @@ fn compile_and_link(clang: &Clang, invocation: &Invocation) -> Result<ExitStatus
     let mut objects = Vec::new();
     for (index, word) in invocation.words.iter().enumerate() {
         objects.push(match word {
-            Word::Input(source) if source.is_source() => {
+            CommandWord::Input(source) if source.is_source() => {
                 // The linker's complaints name the object, so it is named after its source.
                 let object = folder.path().join(format!("{index}-{}", source.local_name("o").display()));
                 let status = compile(clang, invocation, source, &object)?;
@@ -81,7 +82,7 @@ fn compile_and_link(clang: &Clang, invocation: &Invocation) -> Result<ExitStatus
                 }
                 Some(object)
             }
-            Word::Input(input) if input.is_for_linker() => Some(input.operand()),
+            CommandWord::Input(input) if input.is_for_linker() => Some(input.operand()),
             _ => None,
         });
     }
@@ -91,17 +92,22 @@ fn compile_and_link(clang: &Clang, invocation: &Invocation) -> Result<ExitStatus
     let mut link = clang.part_of_job();
     for (word, object) in invocation.words.iter().zip(objects) {
         match (word, object) {
-            (Word::Flag(words), _) => link.args(words),
+            (CommandWord::Flag(words), _) => link.args(words),
             (_, Some(object)) => link.args(["-x", "none"]).arg(object),
-            (Word::Input(input), None) if input.is_source() || input.is_for_linker() => continue,
-            (Word::Input(input), None) => link.args(input.words()),
+            (CommandWord::Input(input), None) if input.is_source() || input.is_for_linker() => continue,
+            (CommandWord::Input(input), None) => link.args(input.words()),
         };
     }
     Ok(clang.run(link.args(invocation.output_words()))?.status)
 }
 
 /// Gives clang's status; the output is written only if that is a success.
-fn compile(clang: &Clang, invocation: &Invocation, source: &Input, output: &Path) -> Result<ExitStatus, Diagnostic> {
+fn compile(
+    clang: &Clang,
+    invocation: &Invocation,
+    source: &InputFile,
+    output: &Path,
+) -> Result<ExitStatus, Diagnostic> {
     let translation = match front_end::translate(clang, invocation, source, output)? {
         Ok(translation) => translation,
         Err(status) => return Ok(status),

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::diagnostic::WarningPolicy;
-use super::flags::{self, Flag, Kind};
+use super::flags::{self, Flag, FlagKind};
 use super::host;
 use super::inert::Inert;
 use crate::driver::{Inspection, Output, Settings};
@@ -89,12 +89,12 @@ impl Arguments {
             return outcome.map_err(|cause| format!("--{name}: {cause}"));
         };
         let outcome = match flag.kind {
-            Kind::Switch(set) => {
+            FlagKind::Switch(set) => {
                 let value = String::from_utf8_lossy(attached.unwrap_or(b"true")).to_lowercase();
                 choose(&value, &[("true", true), ("false", false), ("1", true), ("0", false)]).map(|on| set(self, on))
             }
-            Kind::Text(_, set) => value().and_then(|value| set(self, &value.to_string_lossy())),
-            Kind::File(set) => value().map(|value| set(self, &value)),
+            FlagKind::Text(_, set) => value().and_then(|value| set(self, &value.to_string_lossy())),
+            FlagKind::File(set) => value().map(|value| set(self, &value)),
         };
         outcome.map_err(|cause| format!("{}: {cause}", flag.spelling()))
     }

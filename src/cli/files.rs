@@ -16,12 +16,12 @@ const MAX_LINKS: usize = 40;
 /// Writes the contents of a file.
 type Fill<'a> = &'a dyn Fn(&mut File) -> io::Result<()>;
 
-pub enum Input {
+pub enum InputBytes {
     Mapped(Mmap),
     Copied(Vec<u8>),
 }
 
-impl Deref for Input {
+impl Deref for InputBytes {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
@@ -41,7 +41,7 @@ pub fn input_name(path: &Path) -> String {
     if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
-pub fn read(path: &Path) -> Result<Input, String> {
+pub fn read(path: &Path) -> Result<InputBytes, String> {
     let input = if is_standard_stream(path) { copy(io::stdin()) } else { File::open(path).and_then(map) };
     input.map_err(|error| format!("cannot read '{}': {}", input_name(path), cause(&error)))
 }
@@ -53,22 +53,22 @@ pub fn peek(path: &Path) -> Option<Mmap> {
 }
 
 /// Mapping shares the kernel's cached pages; a copy would pay for a fresh page every 4 KiB.
-fn map(file: File) -> io::Result<Input> {
+fn map(file: File) -> io::Result<InputBytes> {
     let size = file.metadata()?.len();
     if size > 0 && size <= u64::from(u32::MAX) {
         // SAFETY: as for any compiler that maps its input, nobody may change the file while we run.
         if let Ok(map) = unsafe { MmapOptions::new().len(size as usize).populate().map(&file) } {
-            return Ok(Input::Mapped(map));
+            return Ok(InputBytes::Mapped(map));
         }
     }
     copy(file)
 }
 
 /// Stops at 4 GiB, which is already more than the parser takes, so that an endless stream is an error.
-fn copy(stream: impl Read) -> io::Result<Input> {
+fn copy(stream: impl Read) -> io::Result<InputBytes> {
     let mut bytes = Vec::new();
     stream.take(1 << 32).read_to_end(&mut bytes)?;
-    Ok(Input::Copied(bytes))
+    Ok(InputBytes::Copied(bytes))
 }
 
 pub fn print(text: &str) -> Result<(), String> {

@@ -10,11 +10,11 @@ use crate::driver::{self, Output};
 
 pub struct Flag {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: FlagKind,
     pub help: &'static str,
 }
 
-pub enum Kind {
+pub enum FlagKind {
     /// Stands alone, or takes `=true` or `=false`.
     Switch(fn(&mut Arguments, bool)),
     /// Takes text, which the help calls by this name.
@@ -22,9 +22,9 @@ pub enum Kind {
     File(fn(&mut Arguments, &OsStr)),
 }
 
-use Kind::{File, Switch, Text};
+use FlagKind::{File, Switch, Text};
 
-const fn flag(name: &'static str, help: &'static str, kind: Kind) -> Flag {
+const fn flag(name: &'static str, help: &'static str, kind: FlagKind) -> Flag {
     Flag { name, kind, help }
 }
 

@@ -10,8 +10,8 @@ pub(crate) mod host;
 mod html;
 mod inert;
 pub(crate) mod interrupt;
-mod out_of_memory;
 pub(crate) mod run;
+mod small_blocks;
 mod summary;
 pub(crate) mod target;
 
@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use arguments::{Action, Arguments};
 use diagnostic::{Diagnostic, Severity};
-pub use out_of_memory::ExitWhenExhausted;
+pub use small_blocks::SmallBlocks;
 
 use crate::api::{self, Options, Warning};
 use crate::driver::{self, Output, Report};

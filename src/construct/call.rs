@@ -7,7 +7,7 @@ use crate::ir::{
     CallFlags, Fault, Flags, InlineAsm, Intrinsic, Op, ParamAttrs, ParamFlags, Pos, Result, Signature, Type, Value,
 };
 
-pub enum Callee<'p> {
+pub enum CallTarget<'p> {
     Address(Value, Option<Declaration<'p>>),
     Builtin(Builtin, Option<Declaration<'p>>),
     /// The reader adds to its `operand_types` for each argument.
@@ -16,7 +16,7 @@ pub enum Callee<'p> {
 
 /// A `call`, `invoke` or `callbr` whose arguments are being added.
 pub struct CallSite<'p> {
-    pub callee: Callee<'p>,
+    pub callee: CallTarget<'p>,
     pub(super) callee_pos: Pos,
     pub(super) result: Type,
     /// What the call itself says. The reader sets all but `params`.
@@ -33,14 +33,14 @@ impl CallSite<'_> {
     /// For a call that has operand bundles.
     pub fn check_bundles(&self, pos: Pos) -> Result<()> {
         match self.callee {
-            Callee::Builtin(Builtin::Nothing, _) => Ok(()),
+            CallTarget::Builtin(Builtin::Nothing, _) => Ok(()),
             _ => Err(Fault::at(pos, "an operand bundle is not supported")),
         }
     }
 
     pub fn check_callbr(&self) -> Result<()> {
         match self.callee {
-            Callee::Asm(_) => Ok(()),
+            CallTarget::Asm(_) => Ok(()),
             _ => Err(Fault::at(self.callee_pos, "callbr can only call inline assembly")),
         }
     }
@@ -50,14 +50,14 @@ impl BodyBuilder<'_> {
     #[inline(always)]
     pub fn begin_call<'p>(
         &self,
-        callee: Callee<'p>,
+        callee: CallTarget<'p>,
         callee_pos: Pos,
         result: Type,
         signature: Signature,
         fast_math: Flags,
     ) -> CallSite<'p> {
         let mut values = SmallVec::new();
-        if let Callee::Address(address, _) = callee {
+        if let CallTarget::Address(address, _) = callee {
             values.push(address);
         }
         let first_attrs = self.f.param_attrs.mark();
@@ -75,7 +75,7 @@ impl BodyBuilder<'_> {
     pub fn end_call(&mut self, call: &mut CallSite) -> Result<Option<Value>> {
         let mut signature = Signature { params: self.f.param_attrs.since(call.first_attrs), ..call.signature };
         let op = match call.callee {
-            Callee::Address(_, declared) => {
+            CallTarget::Address(_, declared) => {
                 let fixed = &call.values[1..=signature.fixed as usize];
                 if let Some(declared) = declared.filter(|&declared| self.matches(declared, call.result, fixed)) {
                     self.inherit(&mut signature, declared);
@@ -92,19 +92,20 @@ impl BodyBuilder<'_> {
                 let message = "an invoke of inline assembly or of an intrinsic is not supported";
                 return Err(Fault::at(call.callee_pos, message));
             }
-            Callee::Builtin(Builtin::Intrinsic(Intrinsic::Trap | Intrinsic::DebugTrap | Intrinsic::UbsanTrap), _)
-                if signature.flags.contains(CallFlags::NAMES_TRAP_FUNCTION) =>
-            {
+            CallTarget::Builtin(
+                Builtin::Intrinsic(Intrinsic::Trap | Intrinsic::DebugTrap | Intrinsic::UbsanTrap),
+                _,
+            ) if signature.flags.contains(CallFlags::NAMES_TRAP_FUNCTION) => {
                 return Err(Fault::at(call.callee_pos, "the attribute 'trap-func-name' is not supported"));
             }
-            Callee::Builtin(builtin, declared) => {
+            CallTarget::Builtin(builtin, declared) => {
                 if declared.is_some_and(|declared| !self.matches(declared, call.result, &call.values)) {
                     let message = "this call does not match the declaration of the intrinsic";
                     return Err(Fault::at(call.callee_pos, message));
                 }
                 return self.builtin(builtin, call);
             }
-            Callee::Asm(ref asm) => Op::Asm(self.f.asms.push(InlineAsm::clone(asm))),
+            CallTarget::Asm(ref asm) => Op::Asm(self.f.asms.push(InlineAsm::clone(asm))),
         };
         self.emit_flagged(op, call.result, &call.values, call.fast_math).map(Some)
     }

@@ -31,7 +31,7 @@ mod tail_calls;
 mod target;
 
 pub use bindings::Binding;
-pub use call::{CallSite, Callee};
+pub use call::{CallSite, CallTarget};
 pub use draft::Draft;
 pub use funclets::TOKEN;
 pub use globals::{Globals, check_function_linkage, set_section, symbol_property};
@@ -39,7 +39,7 @@ pub use instruction::{FAST_MATH, binary_flags, cast_flags, float_predicate};
 pub use intrinsics::Builtin;
 pub use memory::exchange_ordering;
 pub use module_flags::read_module_flags;
-pub use phis::Incoming;
+pub use phis::PhiValue;
 pub use prototype::{Declaration, Parameter, Prototype, Prototypes};
 pub use segments::segment_of;
 pub use shadow_stack::set_collector;

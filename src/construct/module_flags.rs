@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::attributes::{self, Argument};
+use crate::attributes::{self, AttributeArgument};
 use crate::ir::metadata::{MdValue, Metadata, NodeId};
 use crate::ir::{Fault, Module, Name, Result};
 
@@ -46,7 +46,12 @@ pub fn read_module_flags(module: &mut Module, inputs: &[&dyn Metadata]) -> Resul
         // For the least value, an input without the flag counts as zero.
         let number = value.int().filter(|_| rule != MIN || count == inputs.len()).unwrap_or(0);
         let text = if let MdValue::String(text) = &value { &text[..] } else { b"" };
-        attributes::module_flag(module, &name, Argument { text, ..Argument::number(number as u64) }, id)?;
+        attributes::module_flag(
+            module,
+            &name,
+            AttributeArgument { text, ..AttributeArgument::number(number as u64) },
+            id,
+        )?;
     }
     Ok(())
 }

@@ -28,13 +28,13 @@ struct Phi {
 
 /// The value that a phi takes from one block.
 #[derive(Clone, Copy)]
-pub struct Incoming {
+pub struct PhiValue {
     value: Value,
     home: Option<Block>,
     is_constant: bool,
 }
 
-impl Incoming {
+impl PhiValue {
     #[inline]
     pub fn constant(value: Value) -> Self {
         Self { value, home: Some(Function::ENTRY), is_constant: true }
@@ -90,12 +90,12 @@ impl BodyBuilder<'_> {
 
     /// A phi's use of a value, which may be defined later.
     #[inline]
-    pub fn incoming(&mut self, binding: &mut Binding, ty: Type, pos: Pos) -> Result<Incoming> {
-        self.look_up(binding, ty, pos).map(|(value, home)| Incoming { value, home, is_constant: false })
+    pub fn incoming(&mut self, binding: &mut Binding, ty: Type, pos: Pos) -> Result<PhiValue> {
+        self.look_up(binding, ty, pos).map(|(value, home)| PhiValue { value, home, is_constant: false })
     }
 
     #[inline]
-    pub fn add_incoming(&mut self, Incoming { value, home, is_constant }: Incoming, from: Block, from_pos: Pos) {
+    pub fn add_incoming(&mut self, PhiValue { value, home, is_constant }: PhiValue, from: Block, from_pos: Pos) {
         self.phis.inputs.push(PhiInput { value, home, is_constant, from, from_pos });
     }
 

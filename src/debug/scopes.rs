@@ -93,7 +93,12 @@ impl<'a> ScopeTree<'a> {
         let key = ScopeKey { node: subprogram.id, inlined_at: None, caller: None };
         self.found.insert(key, Some(FoundScope { scope: OUTERMOST, file: subprogram.reference(MdKey::File) }));
         self.scopes.clear();
-        self.scopes.push(CodeScope { parent: OUTERMOST, depth: 0, call: None, ranges: SmallVec::from([0..items]) });
+        self.scopes.push(CodeScope {
+            parent: OUTERMOST,
+            depth: 0,
+            call: None,
+            ranges: std::iter::once(0..items).collect(),
+        });
         self.open = OUTERMOST;
     }
 

@@ -31,7 +31,7 @@ use std::ffi::OsString;
 
 use cranelift_entity::EntitySet;
 
-use crate::assemble::{Form, Job};
+use crate::assemble::{Job, OutputForm};
 use crate::config::Config;
 use crate::ir::GlobalId;
 use crate::ir::metadata::Metadata;
@@ -110,7 +110,7 @@ fn compile_module(
     let pic = settings.config.pic || settings.model_from_module && module.flags.pic;
     // A DLL is relocated when it is loaded, so Windows has one relocation model.
     let config = &Config { pic: pic && !module.system.is_coff(), ..settings.config.clone() };
-    let form = if settings.output == Output::Assembly { Form::Text } else { Form::Bytes };
+    let form = if settings.output == Output::Assembly { OutputForm::Text } else { OutputForm::Bytes };
     let job =
         Job { module, metadata, config, form, dropped: &EntitySet::new(), assembler_flags: &settings.assembler_flags };
 

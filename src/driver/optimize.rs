@@ -15,7 +15,7 @@ use super::worker::Worker;
 use crate::assemble::Job;
 use crate::config::Optimizations;
 use crate::ir::{Function, GlobalId, Linkage, Module};
-use crate::opt::ipo::call_graph::{self, CallGraph, Mention};
+use crate::opt::ipo::call_graph::{self, CallGraph, GlobalMention};
 use crate::opt::ipo::conventions::Conventions;
 use crate::opt::ipo::{Callee, Callees};
 
@@ -59,7 +59,7 @@ impl Callees for Progress<'_> {
     }
 }
 
-type Mentions = SecondaryMap<GlobalId, Vec<Mention>>;
+type Mentions = SecondaryMap<GlobalId, Vec<GlobalMention>>;
 
 pub fn run(
     input: Input,
@@ -117,14 +117,14 @@ pub fn run(
     drop(early);
 
     let graph = call_graph(job, &mentions);
-    let mut bodies = SecondaryMap::new();
+    let mut bodies = SecondaryMap::<_, Option<Box<Function>>>::new();
     for Callee { body, .. } in
         late.into_iter().filter_map(|done| done.into_inner()?).filter(|it| graph.usage[it.body.id].is_reachable)
     {
         let id = body.id;
         bodies[id] = Some(Box::new(body));
     }
-    let live = bodies.values().flatten().map(|body: &Box<Function>| (&**body, &mentions[body.id][..]));
+    let live = bodies.values().filter_map(Option::as_deref).map(|body| (body, &mentions[body.id][..]));
     let conventions = job.config.optimizes(Optimizations::FASTCC).then(|| Conventions::new(module, &graph, live));
     let mut dropped = EntitySet::new();
     module
@@ -139,7 +139,7 @@ fn call_graph(job: Job, mentions: &Mentions) -> CallGraph {
     CallGraph::new(job.module, job.config.allows(Optimizations::GLOBALDCE), |id| &mentions[id])
 }
 
-fn with_mentions(callee: Callee) -> (Callee, Vec<Mention>) {
+fn with_mentions(callee: Callee) -> (Callee, Vec<GlobalMention>) {
     let mentions = call_graph::mentions(&callee.body);
     (callee, mentions)
 }

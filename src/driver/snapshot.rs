@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::pass::{Level, Pass};
 use super::worker::Buffers;
-use crate::assemble::{Assembler, Form, Job};
+use crate::assemble::{Assembler, Job, OutputForm};
 use crate::ir::{Context, Function, Module, Op, Pos, Result};
 use crate::print;
 use crate::x86::MachFunction;
@@ -32,8 +32,11 @@ impl Snapshot {
             Level::Ir => Self::of_ir(cx.module, &buffers.function),
             Level::Machine => Self::of_machine(cx.module, &buffers.machine),
             Level::Listing => {
-                let compiled =
-                    Assembler::new(Job { form: Form::Text, ..job }).function(buffers.id, &buffers.listing, None)?;
+                let compiled = Assembler::new(Job { form: OutputForm::Text, ..job }).function(
+                    buffers.id,
+                    &buffers.listing,
+                    None,
+                )?;
                 Self { text: String::from_utf8_lossy(&compiled.code.bytes).into(), ..Self::default() }
             }
         };

@@ -80,7 +80,11 @@ impl<'a> Worker<'a> {
     }
 
     /// Gives nothing for a function that is only checked.
-    pub fn compile(&mut self, id: GlobalId, optimized: Option<&Optimized>) -> Result<Done<Option<Compiled>>, Failed> {
+    pub fn compile(
+        &mut self,
+        id: GlobalId,
+        optimized: Option<&Optimized>,
+    ) -> Result<Done<Option<Compiled>>, Box<Failed>> {
         self.visit(id, |visit| {
             match optimized {
                 Some(optimized) => visit.finish_optimizing(optimized)?,
@@ -101,7 +105,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Reads a function, and turns its variables into values.
-    pub fn read(&mut self, id: GlobalId) -> Result<Done<Callee>, Failed> {
+    pub fn read(&mut self, id: GlobalId) -> Result<Done<Callee>, Box<Failed>> {
         self.visit(id, |visit| {
             visit.run(READING)?;
             if !purity::has_opaque_flow(&visit.buffers.function) {
@@ -113,7 +117,7 @@ impl<'a> Worker<'a> {
         })
     }
 
-    pub fn inline_into(&mut self, f: &Function, callees: &'a dyn Callees) -> Result<Done<Callee>, Failed> {
+    pub fn inline_into(&mut self, f: &Function, callees: &'a dyn Callees) -> Result<Done<Callee>, Box<Failed>> {
         self.buffers.function.clone_from(f);
         (self.buffers.callees, self.buffers.inlining_depth) = (Some(callees), 0);
         self.visit(f.id, |visit| {
@@ -133,7 +137,7 @@ impl<'a> Worker<'a> {
         &mut self,
         id: GlobalId,
         work: impl FnOnce(&mut Visit<'a, '_>) -> Result<T, Failure>,
-    ) -> Result<Done<T>, Failed> {
+    ) -> Result<Done<T>, Box<Failed>> {
         let Self { job, inspection, ref mut arena, ref mut buffers } = *self;
         let global = &job.module[id];
         let optimize = job.config.optimize && !global.function_flags().contains(FunctionFlags::OPT_NONE);
@@ -146,7 +150,7 @@ impl<'a> Worker<'a> {
         report.stats = stats.into_inner();
         match outcome {
             Ok(result) => Ok(Done { result, report }),
-            Err(failure) => Err(Failed { failure, report }),
+            Err(failure) => Err(Box::new(Failed { failure, report })),
         }
     }
 }
@@ -262,7 +266,7 @@ impl Report {
     /// Runs a sweep over the functions, and absorbs the report of each.
     pub(super) fn gather<T>(
         &mut self,
-        sweep: impl FnOnce(&mut dyn FnMut(Done<T>)) -> Result<(), Failed>,
+        sweep: impl FnOnce(&mut dyn FnMut(Done<T>)) -> Result<(), Box<Failed>>,
         mut take: impl FnMut(T),
     ) -> Result<(), Failure> {
         let outcome = sweep(&mut |done| {

@@ -13,7 +13,7 @@
 use super::{Emitter, inst, memory};
 use crate::ir::{FunctionFlags, Global};
 use crate::target::Features;
-use crate::x86::listing::{Arg, Cfi, Inst, Item, Label, Reloc, Target, Word};
+use crate::x86::listing::{Arg, Cfi, Item, Label, ListedInst, Reloc, Target, Word};
 use crate::x86::{Class, Code, Location, MachInst, PReg, RegSet, Register};
 
 impl Emitter<'_> {
@@ -38,18 +38,18 @@ impl Emitter<'_> {
 
     /// Emits a call, a jump or a return, as the function's hardening has it.
     #[inline]
-    pub(super) fn transfer(&mut self, transfer: Inst) {
+    pub(super) fn transfer(&mut self, transfer: ListedInst) {
         if self.m.rules.hardened.is_some() { self.hardened_transfer(transfer) } else { self.push(transfer) }
     }
 
     #[cold]
-    fn hardened_transfer(&mut self, transfer: Inst) {
+    fn hardened_transfer(&mut self, transfer: ListedInst) {
         let returns_by_thunk = self.own_symbol().function_flags().contains(FunctionFlags::RETURN_THUNK);
         match (transfer.code, transfer.args[0]) {
             (Code::Call_rm32 | Code::Jmp_rm32, Arg::Reg(register)) if self.cx.config.features.has_retpolines() => {
                 let code = if transfer.code == Code::Call_rm32 { Code::Call_rel32_32 } else { Code::Jmp_rel32_32 };
                 let imm = Word::address(self.thunk(register), Reloc::Direct);
-                self.push(Inst { imm, ..inst(code, &[Arg::Imm]) });
+                self.push(ListedInst { imm, ..inst(code, &[Arg::Imm]) });
             }
             (Code::Retnd | Code::Retnd_imm16, _) if returns_by_thunk => self.return_by_thunk(transfer.imm.number),
             _ => self.push(transfer),
@@ -67,12 +67,12 @@ impl Emitter<'_> {
     /// The thunk pops nothing, so the return address first moves up over what a `ret` would have popped.
     fn return_by_thunk(&mut self, popped: i32) {
         if popped != 0 {
-            self.push(Inst { mem: memory(Register::ESP, popped - 4), ..inst(Code::Pop_rm32, &[Arg::Mem]) });
+            self.push(ListedInst { mem: memory(Register::ESP, popped - 4), ..inst(Code::Pop_rm32, &[Arg::Mem]) });
             let raise = inst(Code::Lea_r32_m, &[Arg::Reg(Register::ESP), Arg::Mem]);
-            self.push(Inst { mem: memory(Register::ESP, popped - 4), ..raise });
+            self.push(ListedInst { mem: memory(Register::ESP, popped - 4), ..raise });
         }
         let thunk = Target::Global(self.cx.module.runtime_symbol("__x86_return_thunk"));
-        self.push(Inst { imm: Word::address(thunk, Reloc::Direct), ..inst(Code::Jmp_rel32_32, &[Arg::Imm]) });
+        self.push(ListedInst { imm: Word::address(thunk, Reloc::Direct), ..inst(Code::Jmp_rel32_32, &[Arg::Imm]) });
     }
 
     fn thunk(&mut self, register: Register) -> Target {
@@ -100,14 +100,17 @@ impl Emitter<'_> {
     fn retpoline(&mut self, register: Register, entrance: Label) {
         let (set_target, call) = (self.new_label(), inst(Code::Call_rel32_32, &[Arg::Imm]));
         self.out.items.push(Item::Bind(entrance));
-        self.push(Inst { imm: Word::address(Target::Label(set_target), Reloc::Direct), ..call });
+        self.push(ListedInst { imm: Word::address(Target::Label(set_target), Reloc::Direct), ..call });
         let trap = self.label_here();
         if self.cx.has(Features::SSE2) {
             self.push(inst(Code::Pause, &[]));
             self.push(inst(Code::Lfence, &[]));
         }
         self.out.items.extend([Item::Jump(None, trap), Item::Bind(set_target), Item::Cfi(Cfi::CfaOffset(8))]);
-        self.push(Inst { mem: memory(Register::ESP, 0), ..inst(Code::Mov_rm32_r32, &[Arg::Mem, Arg::Reg(register)]) });
+        self.push(ListedInst {
+            mem: memory(Register::ESP, 0),
+            ..inst(Code::Mov_rm32_r32, &[Arg::Mem, Arg::Reg(register)])
+        });
         self.push(inst(Code::Retnd, &[]));
     }
 

@@ -16,7 +16,7 @@ const COPIED_INSTRUCTIONS: usize = 16;
 const ALIGNED_RATIO: f32 = 4.0;
 
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct BlockPlace {
     /// Where an empty block leads in the end.
     forward: Option<BlockId>,
     /// A block whose instructions stand in for this one's jump to it.
@@ -31,12 +31,12 @@ struct Place {
 
 pub struct Layout<'a> {
     pub order: BumpVec<'a, BlockId>,
-    places: Table<'a, BlockId, Place>,
+    places: Table<'a, BlockId, BlockPlace>,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(m: &MachFunction, cx: &Context<'a>) -> Self {
-        let places = Table::new(cx.arena, m.blocks.len(), Place::default());
+        let places = Table::new(cx.arena, m.blocks.len(), BlockPlace::default());
         let mut layout = Self { order: BumpVec::with_capacity_in(m.order.len(), cx.arena), places };
         m.order.iter().for_each(|&block| layout.places[block].frequency = m.blocks[block].frequency);
         // Inline assembly may define labels, so no two copies of it are the same. A table names each funclet.

@@ -16,7 +16,7 @@ use self::aside::{Aside, Detour};
 use self::frame::Frame;
 use self::layout::Layout;
 use crate::ir::{Context, Result};
-use crate::x86::listing::{Arg, CallSite, Cfi, Inst, Item, Label, Listing, Mem, Reloc, Target, Word};
+use crate::x86::listing::{Arg, Cfi, Item, Label, ListedInst, Listing, Mem, Reloc, Target, UnwindRange, Word};
 use crate::x86::{
     BlockId, Cc, Class, Code, Exit, Form, InstId, Location, MachFunction, MachInst, Operand, PReg, Register, Test,
 };
@@ -99,8 +99,8 @@ fn label(block: BlockId) -> Label {
 }
 
 /// An instruction on registers that are known already.
-fn inst(code: Code, args: &[Arg]) -> Inst {
-    let mut inst = Inst { code, ..Inst::default() };
+fn inst(code: Code, args: &[Arg]) -> ListedInst {
+    let mut inst = ListedInst { code, ..ListedInst::default() };
     inst.args[..args.len()].copy_from_slice(args);
     inst
 }
@@ -111,7 +111,7 @@ fn memory(base: Register, displacement: i32) -> Mem {
 
 /// Gives a template its operands' registers and its frame address.
 #[inline(always)]
-fn place_operands(inst: &mut Inst, machine: &MachInst, operands: &[Operand], frame: &Frame, depth: u32) {
+fn place_operands(inst: &mut ListedInst, machine: &MachInst, operands: &[Operand], frame: &Frame, depth: u32) {
     if let Some(slot) = machine.place_operands(inst, operands) {
         let (base, offset) = frame.address(slot, depth);
         inst.mem.base = base;
@@ -121,7 +121,7 @@ fn place_operands(inst: &mut Inst, machine: &MachInst, operands: &[Operand], fra
 
 impl Emitter<'_> {
     #[inline]
-    fn push(&mut self, inst: Inst) {
+    fn push(&mut self, inst: ListedInst) {
         self.out.items.push(Item::Inst(inst));
     }
 
@@ -188,7 +188,7 @@ impl Emitter<'_> {
                 self.trace(block, invoked[0]);
                 self.call(invoked[0], true);
                 let (end, landing) = (self.label_here(), label(self.layout.destination(self.m.successors(block)[1])));
-                self.out.call_sites.push(CallSite { start, end, landing, pad });
+                self.out.call_sites.push(UnwindRange { start, end, landing, pad });
                 self.move_stack_to(0);
             }
             Exit::Branch(Test::Is(cc)) if self.cx.config.optimize => {
@@ -220,7 +220,7 @@ impl Emitter<'_> {
         self.jump(no, next);
     }
 
-    fn fill(&self, machine: &MachInst) -> Inst {
+    fn fill(&self, machine: &MachInst) -> ListedInst {
         let mut inst = machine.template;
         place_operands(&mut inst, machine, &self.m.operands[machine.operands], &self.frame, self.depth);
         inst
@@ -324,10 +324,10 @@ impl Emitter<'_> {
     fn set_jump(&mut self, buffer: PReg, result: PReg) {
         let (note, done, result) = (self.new_label(), self.new_label(), Arg::Reg(result.register()));
         let imm = Word::address(Target::Label(note), Reloc::Direct);
-        self.push(Inst { imm, ..inst(Code::Call_rel32_32, &[Arg::Imm]) });
-        self.push(Inst { imm: 1.into(), ..inst(Code::Mov_r32_imm32, &[result, Arg::Imm]) });
+        self.push(ListedInst { imm, ..inst(Code::Call_rel32_32, &[Arg::Imm]) });
+        self.push(ListedInst { imm: 1.into(), ..inst(Code::Mov_r32_imm32, &[result, Arg::Imm]) });
         self.out.items.extend([Item::Jump(None, done), Item::Bind(note)]);
-        self.push(Inst { mem: memory(buffer.register(), 4), ..inst(Code::Pop_rm32, &[Arg::Mem]) });
+        self.push(ListedInst { mem: memory(buffer.register(), 4), ..inst(Code::Pop_rm32, &[Arg::Mem]) });
         self.push(inst(Code::Xor_r32_rm32, &[result; 2]));
         self.out.items.push(Item::Bind(done));
     }
@@ -335,7 +335,7 @@ impl Emitter<'_> {
     fn long_jump(&mut self, buffer: PReg) {
         for (register, offset) in [(Register::EDX, 4), (Register::EBP, 0), (Register::ESP, 8)] {
             let load = inst(Code::Mov_r32_rm32, &[Arg::Reg(register), Arg::Mem]);
-            self.push(Inst { mem: memory(buffer.register(), offset), ..load });
+            self.push(ListedInst { mem: memory(buffer.register(), offset), ..load });
         }
         self.transfer(inst(Code::Jmp_rm32, &[Arg::Reg(Register::EDX)]));
     }
@@ -351,7 +351,7 @@ impl Emitter<'_> {
 
     fn call_routine(&mut self, routine: crate::ir::GlobalId, reloc: Reloc) {
         let imm = Word::address(Target::Global(routine), reloc);
-        self.push(Inst { imm, ..inst(Code::Call_rel32_32, &[Arg::Imm]) });
+        self.push(ListedInst { imm, ..inst(Code::Call_rel32_32, &[Arg::Imm]) });
     }
 
     fn call(&mut self, id: InstId, unwinds: bool) {
@@ -385,6 +385,6 @@ impl Emitter<'_> {
             _ => unreachable!("a move has a register at one end"),
         };
         let (base, offset) = self.frame.address(slot, self.depth);
-        self.push(Inst { mem: memory(base, offset), ..inst(code, &args) });
+        self.push(ListedInst { mem: memory(base, offset), ..inst(code, &args) });
     }
 }

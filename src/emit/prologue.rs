@@ -1,7 +1,7 @@
 //! Everything that moves esp, and tells the unwinder so.
 
 use super::{Emitter, inst, memory};
-use crate::x86::listing::{Arg, Cfi, Inst, Item, Reloc};
+use crate::x86::listing::{Arg, Cfi, Item, ListedInst, Reloc};
 use crate::x86::{Cc, Code, PReg, Register, Width, alu};
 
 const PAGE: u32 = 4096;
@@ -42,7 +42,10 @@ impl Emitter<'_> {
     }
 
     fn change_esp(&mut self, op: &alu::Alu, amount: i32) {
-        self.push(Inst { imm: amount.into(), ..inst(op.with_immediate(amount.into(), Width::Full), &[ESP, Arg::Imm]) });
+        self.push(ListedInst {
+            imm: amount.into(),
+            ..inst(op.with_immediate(amount.into(), Width::Full), &[ESP, Arg::Imm])
+        });
     }
 
     fn raise_stack(&mut self, bytes: i32) {
@@ -75,7 +78,7 @@ impl Emitter<'_> {
     }
 
     fn touch_stack(&mut self) {
-        self.push(Inst { mem: memory(Register::ESP, 0), ..inst(Code::Or_rm32_imm8, &[Arg::Mem, Arg::Imm]) });
+        self.push(ListedInst { mem: memory(Register::ESP, 0), ..inst(Code::Or_rm32_imm8, &[Arg::Mem, Arg::Imm]) });
     }
 
     /// Touches each page from esp down to `limit`, and leaves esp at the limit.
@@ -91,7 +94,7 @@ impl Emitter<'_> {
     }
 
     fn load_address(&mut self, register: Register, base: Register, offset: i32) {
-        self.push(Inst { mem: memory(base, offset), ..inst(Code::Lea_r32_m, &[Arg::Reg(register), Arg::Mem]) });
+        self.push(ListedInst { mem: memory(base, offset), ..inst(Code::Lea_r32_m, &[Arg::Reg(register), Arg::Mem]) });
     }
 
     pub(super) fn prologue(&mut self) {
@@ -157,7 +160,10 @@ impl Emitter<'_> {
             self.push(inst(Code::Push_r32, &[EAX]));
             self.stack_is_at(parked);
             let waiting = if let Some(routine) = routine {
-                self.push(Inst { imm: ((size - parked) as i32).into(), ..inst(Code::Mov_r32_imm32, &[EAX, Arg::Imm]) });
+                self.push(ListedInst {
+                    imm: ((size - parked) as i32).into(),
+                    ..inst(Code::Mov_r32_imm32, &[EAX, Arg::Imm])
+                });
                 self.call_routine(routine, Reloc::Direct);
                 self.raise_stack(parked.wrapping_sub(size) as i32);
                 self.stack_is_at(size);
@@ -166,11 +172,11 @@ impl Emitter<'_> {
             } else {
                 self.load_address(Register::EAX, Register::EBP, self.frame.link.wrapping_sub(size) as i32);
                 let mask = slack.max(4).wrapping_neg() as i32;
-                self.push(Inst { imm: mask.into(), ..inst(Code::And_rm32_imm32, &[EAX, Arg::Imm]) });
+                self.push(ListedInst { imm: mask.into(), ..inst(Code::And_rm32_imm32, &[EAX, Arg::Imm]) });
                 self.probe_down_to(PReg::EAX);
                 memory(Register::EBP, self.frame.link.wrapping_sub(parked) as i32)
             };
-            self.push(Inst { mem: waiting, ..inst(Code::Mov_r32_rm32, &[EAX, Arg::Mem]) });
+            self.push(ListedInst { mem: waiting, ..inst(Code::Mov_r32_rm32, &[EAX, Arg::Mem]) });
         }
         if slack != 0 {
             self.touch_stack();

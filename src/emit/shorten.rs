@@ -1,11 +1,11 @@
 //! Shorter spellings, which depend on the registers that an instruction got.
 
-use crate::x86::listing::{Arg, Inst, Item, Mem};
+use crate::x86::listing::{Arg, Item, ListedInst, Mem};
 use crate::x86::{Cc, Code, PReg, Register, Width, alu};
 
 /// No flag chain holds a `lea`, so one may become an instruction that changes the flags.
 #[inline(always)]
-pub fn shorten(inst: &mut Inst) {
+pub fn shorten(inst: &mut ListedInst) {
     let [first @ Arg::Reg(register), ..] = inst.args else { return };
     let is_number = inst.imm.is_number();
     inst.code = match inst.code {
@@ -35,7 +35,7 @@ fn low_byte(register: Register) -> Option<Register> {
     (0..4).map(PReg).find(|it| it.register() == register).map(|it| it.part(Width::Byte))
 }
 
-fn shorten_lea(inst: &mut Inst, result: Register) {
+fn shorten_lea(inst: &mut ListedInst, result: Register) {
     let Mem { base, index, shift, displacement, .. } = inst.mem;
     if !displacement.is_number() || base == Register::None {
         return;
@@ -49,7 +49,7 @@ fn shorten_lea(inst: &mut Inst, result: Register) {
         (_, 0) if shift == 0 && index == result => (Code::Add_r32_rm32, Arg::Reg(base)),
         _ => return,
     };
-    *inst = Inst { imm: displacement, ..super::inst(code, &[Arg::Reg(result), second]) };
+    *inst = ListedInst { imm: displacement, ..super::inst(code, &[Arg::Reg(result), second]) };
 }
 
 /// Drops a closing `test r, r` if the zero and sign flags are still those of the arithmetic that made `r`.

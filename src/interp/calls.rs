@@ -2,9 +2,9 @@
 
 use cranelift_entity::EntityRef;
 
-use super::evaluate::{self, Operand};
+use super::evaluate::{self, TypedDatum};
 use super::machine::Machine;
-use super::memory::Owner;
+use super::memory::MemoryOwner;
 use super::value::{Byte, Datum, shape};
 use super::{Step, undefined, unsupported};
 use crate::ir::{
@@ -14,7 +14,7 @@ use crate::ir::{
 /// How many values all frames together may hold. It bounds runaway recursion.
 const STACK_VALUES: usize = 1 << 23;
 
-pub struct Frame<'a> {
+pub struct Activation<'a> {
     pub function: &'a Function,
     pub values: Vec<Datum>,
     block: Block,
@@ -28,7 +28,7 @@ pub struct Frame<'a> {
     values_below: usize,
 }
 
-impl Frame<'_> {
+impl Activation<'_> {
     pub fn current(&self) -> Value {
         self.function.body(self.block)[self.index]
     }
@@ -54,20 +54,20 @@ impl<'a> Machine<'a> {
     /// Enters `function` with as many of `argc`, `argv` and an empty `envp` as it takes.
     pub fn start(&mut self, function: GlobalId, arguments: &[&[u8]]) -> Step<()> {
         let Some(&f) = self.bodies.get(&function) else { return unsupported("a function with no body") };
-        let argv = self.memory.allocate(Owner::Variable, 4 * (arguments.len() as u32 + 1), Align::default())?;
+        let argv = self.memory.allocate(MemoryOwner::Variable, 4 * (arguments.len() as u32 + 1), Align::default())?;
         let mut end = argv;
         for argument in arguments {
-            let string = self.memory.allocate(Owner::Variable, argument.len() as u32 + 1, Align::default())?;
+            let string = self.memory.allocate(MemoryOwner::Variable, argument.len() as u32 + 1, Align::default())?;
             self.memory.write_plain(string, argument)?;
             self.memory.write_plain(end, &string.to_le_bytes())?;
             end += 4;
         }
         let data = [arguments.len() as u32, argv, end].map(Datum::scalar);
-        let args = data.iter().map(|datum| Operand { ty: Type::I32, datum }).collect::<Vec<_>>();
+        let args = data.iter().map(|datum| TypedDatum { ty: Type::I32, datum }).collect::<Vec<_>>();
         self.enter(f, &args, &[ParamAttrs::default(); 3])
     }
 
-    pub fn call(&mut self, address: u32, signature: Signature, result: Type, args: &[Operand]) -> Step<()> {
+    pub fn call(&mut self, address: u32, signature: Signature, result: Type, args: &[TypedDatum]) -> Step<()> {
         let Some(callee) = self.memory.symbol_at(address) else {
             return undefined(format_args!("call to {address:#x}, which is not a function"));
         };
@@ -94,9 +94,9 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn enter(&mut self, f: &'a Function, args: &[Operand], attrs: &[ParamAttrs]) -> Step<()> {
+    fn enter(&mut self, f: &'a Function, args: &[TypedDatum], attrs: &[ParamAttrs]) -> Step<()> {
         let (params, types) = (f.params(Function::ENTRY), &self.module.types);
-        let agrees = |(&param, arg): (&Value, &Operand)| shape(types, f.ty(param)) == shape(types, arg.ty);
+        let agrees = |(&param, arg): (&Value, &TypedDatum)| shape(types, f.ty(param)) == shape(types, arg.ty);
         if args.len() < params.len() || !params.iter().zip(args).all(agrees) {
             return undefined("the arguments do not match the callee's parameters");
         }
@@ -107,7 +107,7 @@ impl<'a> Machine<'a> {
         self.calls = self.calls.wrapping_add(1);
         let (block, serial, stack) = (Function::ENTRY, self.calls, Vec::new());
         let values = vec![Datum::default(); f.insts.len()];
-        self.frames.push(Frame { function: f, values, block, index: 0, stack, variadic: 0, serial, values_below });
+        self.frames.push(Activation { function: f, values, block, index: 0, stack, variadic: 0, serial, values_below });
 
         self.define_constants(f)?;
         for ((param, arg), attrs) in params.iter().zip(args).zip(attrs) {
@@ -129,12 +129,13 @@ impl<'a> Machine<'a> {
             self.frame_mut().values[value.index()] = match inst.op {
                 Op::Symbol(id, offset) => Datum::scalar(self.addresses[id].wrapping_add_signed(offset)),
                 Op::Slot(slot) => {
-                    let address = self.memory.allocate(Owner::Stack, f.slots[slot].size, f.slots[slot].align)?;
+                    let address = self.memory.allocate(MemoryOwner::Stack, f.slots[slot].size, f.slots[slot].align)?;
                     self.frame_mut().stack.push(address);
                     Datum::scalar(address)
                 }
                 _ => {
-                    let operand = |&part: &Value| Operand { ty: f.ty(part), datum: &self.frame().values[part.index()] };
+                    let operand =
+                        |&part: &Value| TypedDatum { ty: f.ty(part), datum: &self.frame().values[part.index()] };
                     evaluate::pure(
                         &self.module.types,
                         f,
@@ -158,7 +159,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn passed_bytes(&self, arg: &Operand, attrs: &ParamAttrs) -> Step<Vec<Byte>> {
+    fn passed_bytes(&self, arg: &TypedDatum, attrs: &ParamAttrs) -> Step<Vec<Byte>> {
         if attrs.flags.contains(ParamFlags::BYVAL) {
             return Ok(self.memory.read(arg.datum.used_as("an address")?, attrs.size)?.to_vec());
         }
@@ -170,7 +171,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Lays arguments out as the i386 stack has them, since clang walks a `va_list` by itself.
-    fn spill_variadic(&mut self, args: &[Operand], attrs: &[ParamAttrs]) -> Step<u32> {
+    fn spill_variadic(&mut self, args: &[TypedDatum], attrs: &[ParamAttrs]) -> Step<u32> {
         let mut area = Vec::new();
         for (arg, attrs) in args.iter().zip(attrs) {
             let align = self.variadic_align(arg.ty).max(attrs.align.bytes());
@@ -189,7 +190,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn push_on_stack(&mut self, bytes: &[Byte], align: Align) -> Step<u32> {
-        let address = self.memory.allocate_copy(Owner::Stack, bytes, align)?;
+        let address = self.memory.allocate_copy(MemoryOwner::Stack, bytes, align)?;
         self.frame_mut().stack.push(address);
         Ok(address)
     }
@@ -197,7 +198,7 @@ impl<'a> Machine<'a> {
     fn shrink_stack(&mut self, len: usize) -> Step<()> {
         let stack = &mut self.frame_mut().stack;
         let dead = stack.split_off(len.min(stack.len()));
-        dead.into_iter().try_for_each(|address| self.memory.release(Owner::Stack, address).map(drop))
+        dead.into_iter().try_for_each(|address| self.memory.release(MemoryOwner::Stack, address).map(drop))
     }
 
     /// `mark` is the empty object that `llvm.stacksave` pushed.
@@ -209,7 +210,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn set_jump(&mut self, buffer: u32) -> Step<()> {
-        let Frame { serial, block, index, .. } = *self.frame();
+        let Activation { serial, block, index, .. } = *self.frame();
         self.memory.write_plain(buffer, [serial, block.as_u32(), index as u32].map(u32::to_le_bytes).as_flattened())
     }
 

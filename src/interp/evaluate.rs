@@ -8,12 +8,12 @@ use super::{Step, float, intrinsics, unsupported};
 use crate::ir::{CastOp, Flags, Function, Inst, Op, Type, Types, Value};
 
 #[derive(Clone, Copy)]
-pub struct Operand<'a> {
+pub struct TypedDatum<'a> {
     pub ty: Type,
     pub datum: &'a Datum,
 }
 
-pub fn pure(types: &Types, f: &Function, value: Value, args: &[Operand]) -> Step<Datum> {
+pub fn pure(types: &Types, f: &Function, value: Value, args: &[TypedDatum]) -> Step<Datum> {
     let Inst { op, ty, flags, .. } = f[value];
     let lanes = 0..shape(types, ty).0;
     let arg = |index: usize| args[index].datum;
@@ -72,11 +72,11 @@ pub fn pure(types: &Types, f: &Function, value: Value, args: &[Operand]) -> Step
         // A select promises nothing about the operand that it passes over.
         let inputs = args.iter().filter(|arg| op != Op::Select && arg.ty.lanes() == ty.lanes());
         for lane in lanes {
-            let breaks = |operand: &Operand| {
+            let breaks = |operand: &TypedDatum| {
                 let bits = operand.datum.lane(lane).filter(|_| operand.ty.lane().is_float());
                 bits.is_some_and(|bits| float::breaks_promise(flags, operand.ty.lane(), bits))
             };
-            if inputs.clone().any(breaks) || breaks(&Operand { ty, datum: &result }) {
+            if inputs.clone().any(breaks) || breaks(&TypedDatum { ty, datum: &result }) {
                 result.0[lane] = None;
             }
         }

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use rustc_apfloat::Float;
 
-use super::evaluate::Operand;
+use super::evaluate::TypedDatum;
 use super::integer::{self, Reading};
 use super::machine::Machine;
 use super::value::{Datum, Lane, low_word, shape};
@@ -39,7 +39,7 @@ fn refuse<T>(which: Intrinsic) -> Step<T> {
     unsupported(format_args!("this call of `llvm.{}`", which.name()))
 }
 
-pub fn pure(types: &Types, which: Intrinsic, ty: Type, args: &[Operand]) -> Step<Datum> {
+pub fn pure(types: &Types, which: Intrinsic, ty: Type, args: &[TypedDatum]) -> Step<Datum> {
     use {BinaryOp::*, Combine::*, Intrinsic::*};
     let first = match (which, args) {
         (IsConstant, _) => return Ok(Datum::scalar(0u8)),
@@ -151,7 +151,7 @@ pub fn updated(op: RmwOp, ty: Type, old: &BigUint, b: &BigUint) -> Lane {
 }
 
 impl Machine<'_> {
-    pub fn intrinsic_with_effect(&mut self, which: Intrinsic, ty: Type, args: &[Operand]) -> Step<Datum> {
+    pub fn intrinsic_with_effect(&mut self, which: Intrinsic, ty: Type, args: &[TypedDatum]) -> Step<Datum> {
         use Intrinsic::*;
         let address = |index: usize| args[index].datum.used_as("an address");
         let size = || args[2].datum.used_as("a size");
@@ -175,7 +175,7 @@ impl Machine<'_> {
                 let [vector, addresses, .., mask] = args else { return refuse(which) };
                 for (lane, address) in enabled_lanes(*addresses, *mask, vector.ty)? {
                     let datum = Datum::from_iter([vector.datum.0[lane].clone()]);
-                    self.store(address, Operand { ty: vector.ty.lane(), datum: &datum }, Align::default())?;
+                    self.store(address, TypedDatum { ty: vector.ty.lane(), datum: &datum }, Align::default())?;
                 }
             }
             VaStart => self.memory.write_plain(address(0)?, &self.frame().variadic.to_le_bytes())?,
@@ -192,7 +192,7 @@ impl Machine<'_> {
 }
 
 /// The lanes that a mask lets through, each with its address: its own, or its place after one base.
-fn enabled_lanes(addresses: Operand, mask: Operand, vector: Type) -> Step<Vec<(usize, u32)>> {
+fn enabled_lanes(addresses: TypedDatum, mask: TypedDatum, vector: Type) -> Step<Vec<(usize, u32)>> {
     let stride = if addresses.ty.is_vector() { 0 } else { vector.lane().store_size() };
     let mut enabled = Vec::new();
     for (lane, bit) in mask.datum.0.iter().enumerate() {

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use super::evaluate::Operand;
+use super::evaluate::TypedDatum;
 use super::machine::Machine;
-use super::memory::Owner;
+use super::memory::MemoryOwner;
 use super::value::Datum;
 use super::{Step, Stop, float, intrinsics, undefined, unsupported};
 use crate::ir::{Align, BinaryOp, Intrinsic, Type};
@@ -23,7 +23,7 @@ pub fn stream(name: &[u8]) -> Option<u32> {
 
 impl Machine<'_> {
     /// `variadic` is where the arguments after the `...` lie.
-    pub fn call_library(&mut self, name: &[u8], ty: Type, args: &[Operand], variadic: u32) -> Step<Datum> {
+    pub fn call_library(&mut self, name: &[u8], ty: Type, args: &[TypedDatum], variadic: u32) -> Step<Datum> {
         let name = &*String::from_utf8_lossy(name);
         if let Some(result) = self.call_maths(name, ty, args) {
             return result;
@@ -49,15 +49,15 @@ impl Machine<'_> {
                 self.store_division(arg(0)?, a, b).and(arg(0))?
             }
 
-            "malloc" => self.memory.allocate(Owner::Heap, arg(0)?, Align::of(16))?,
-            "calloc" => self.memory.allocate(Owner::Heap, arg(0)?.saturating_mul(arg(1)?), Align::of(16))?,
+            "malloc" => self.memory.allocate(MemoryOwner::Heap, arg(0)?, Align::of(16))?,
+            "calloc" => self.memory.allocate(MemoryOwner::Heap, arg(0)?.saturating_mul(arg(1)?), Align::of(16))?,
             "realloc" => {
-                let old = if arg(0)? == 0 { Vec::new() } else { self.memory.release(Owner::Heap, arg(0)?)? };
-                let address = self.memory.allocate(Owner::Heap, arg(1)?, Align::of(16))?;
+                let old = if arg(0)? == 0 { Vec::new() } else { self.memory.release(MemoryOwner::Heap, arg(0)?)? };
+                let address = self.memory.allocate(MemoryOwner::Heap, arg(1)?, Align::of(16))?;
                 self.memory.write(address, &old[..old.len().min(arg(1)? as usize)]).map(|()| address)?
             }
             "free" if arg(0)? == 0 => 0,
-            "free" => self.memory.release(Owner::Heap, arg(0)?).map(|_| 0)?,
+            "free" => self.memory.release(MemoryOwner::Heap, arg(0)?).map(|_| 0)?,
 
             "memcpy" | "memmove" => self.memory.copy(arg(0)?, arg(1)?, arg(2)?, name == "memmove").and(arg(0))?,
             "memset" => self.memory.fill(arg(0)?, Some(arg(1)? as u8), arg(2)?).and(arg(0))?,
@@ -110,7 +110,7 @@ impl Machine<'_> {
     }
 
     /// Most of libm is an intrinsic of the same name, and `f` or `l` after it only names the type.
-    fn call_maths(&self, name: &str, ty: Type, args: &[Operand]) -> Option<Step<Datum>> {
+    fn call_maths(&self, name: &str, ty: Type, args: &[TypedDatum]) -> Option<Step<Datum>> {
         let float = args.first()?.ty;
         let stem = if float == Type::F64 { name } else { name.strip_suffix(['f', 'l'])? };
         let (stem, expected): (&str, &[Type]) = match stem {
@@ -137,10 +137,10 @@ impl Machine<'_> {
         })
     }
 
-    fn store_division(&mut self, result: u32, a: Operand, b: Operand) -> Step<()> {
+    fn store_division(&mut self, result: u32, a: TypedDatum, b: TypedDatum) -> Step<()> {
         for (op, offset) in [(BinaryOp::SDiv, 0), (BinaryOp::SRem, a.ty.store_size())] {
             let part = super::integer::divide(op, Default::default(), a.ty.bits(), a.datum.lane(0), b.datum.lane(0))?;
-            self.store(result + offset, Operand { datum: &Datum::from_iter([part]), ..a }, Align::default())?;
+            self.store(result + offset, TypedDatum { datum: &Datum::from_iter([part]), ..a }, Align::default())?;
         }
         Ok(())
     }

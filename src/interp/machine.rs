@@ -6,9 +6,9 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::calls::Frame;
-use super::evaluate::{self, Operand};
-use super::memory::{Memory, Owner};
+use super::calls::Activation;
+use super::evaluate::{self, TypedDatum};
+use super::memory::{Memory, MemoryOwner};
 use super::value::{Datum, store_size};
 use super::{Ending, Step, Stop, intrinsics, undefined, unsupported};
 use crate::ir::{
@@ -21,7 +21,7 @@ pub struct Machine<'a> {
     pub addresses: SecondaryMap<GlobalId, u32>,
     pub memory: Memory,
     /// The innermost call is last.
-    pub frames: Vec<Frame<'a>>,
+    pub frames: Vec<Activation<'a>>,
     /// How many calls there have been.
     pub calls: u32,
     pub output: &'a mut dyn Write,
@@ -64,12 +64,12 @@ impl<'a> Machine<'a> {
         self.addresses[id] = match global.kind {
             _ if global.linkage == Linkage::ExternWeak => 0,
             GlobalKind::Variable { size, init: Some(_), .. } => {
-                self.memory.allocate(Owner::Variable, size, global.align)?
+                self.memory.allocate(MemoryOwner::Variable, size, global.align)?
             }
             GlobalKind::Variable { .. } if let Some(stream) = super::libc::stream(&global.name) => {
-                self.memory.allocate_copy(Owner::Variable, &stream.to_le_bytes().map(Some), global.align)?
+                self.memory.allocate_copy(MemoryOwner::Variable, &stream.to_le_bytes().map(Some), global.align)?
             }
-            _ => self.memory.allocate(Owner::Symbol(id), 0, global.align)?,
+            _ => self.memory.allocate(MemoryOwner::Symbol(id), 0, global.align)?,
         };
         Ok(())
     }
@@ -116,11 +116,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub fn frame(&self) -> &Frame<'a> {
+    pub fn frame(&self) -> &Activation<'a> {
         self.frames.last().expect("a function is running")
     }
 
-    pub fn frame_mut(&mut self) -> &mut Frame<'a> {
+    pub fn frame_mut(&mut self) -> &mut Activation<'a> {
         self.frames.last_mut().expect("a function is running")
     }
 
@@ -129,8 +129,8 @@ impl<'a> Machine<'a> {
         let (op, ty, types) = (f.op(value), f.ty(value), &self.module.types);
         let data: SmallVec<[Datum; 3]> =
             f.args(value).iter().map(|arg| self.frame().values[arg.index()].clone()).collect();
-        let args: SmallVec<[Operand; 3]> =
-            f.args(value).iter().zip(&data).map(|(&arg, datum)| Operand { ty: f.ty(arg), datum }).collect();
+        let args: SmallVec<[TypedDatum; 3]> =
+            f.args(value).iter().zip(&data).map(|(&arg, datum)| TypedDatum { ty: f.ty(arg), datum }).collect();
         let address = |index: usize| data[index].used_as("an address");
 
         let result = match op {
@@ -142,7 +142,7 @@ impl<'a> Machine<'a> {
                 return Ok(());
             }
             Op::Alloca(align) => {
-                let address = self.memory.allocate(Owner::Stack, data[0].used_as("a size")?, align)?;
+                let address = self.memory.allocate(MemoryOwner::Stack, data[0].used_as("a size")?, align)?;
                 self.frame_mut().stack.push(address);
                 Datum::scalar(address)
             }
@@ -154,7 +154,11 @@ impl<'a> Machine<'a> {
             Op::AtomicRmw(op, access) => {
                 let old = self.load(address(0)?, ty, access.align)?;
                 let update = |lane| intrinsics::updated(op, ty.lane(), old.lane(lane)?, data[1].lane(lane)?);
-                self.store(address(0)?, Operand { ty, datum: &(0..old.0.len()).map(update).collect() }, access.align)?;
+                self.store(
+                    address(0)?,
+                    TypedDatum { ty, datum: &(0..old.0.len()).map(update).collect() },
+                    access.align,
+                )?;
                 old
             }
             Op::CmpXchg(access) => {
@@ -212,7 +216,7 @@ impl<'a> Machine<'a> {
         check_alignment(address, align).map(|()| Datum::from_bytes(types, ty, bytes))
     }
 
-    pub fn store(&mut self, address: u32, value: Operand, align: Align) -> Step<()> {
+    pub fn store(&mut self, address: u32, value: TypedDatum, align: Align) -> Step<()> {
         self.memory.write(address, &value.datum.to_bytes(&self.module.types, value.ty))?;
         check_alignment(address, align)
     }

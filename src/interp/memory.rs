@@ -15,7 +15,7 @@ const GAP: u64 = 64;
 const CAPACITY: u64 = 256 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Owner {
+pub enum MemoryOwner {
     Variable,
     Constant,
     Stack,
@@ -24,21 +24,21 @@ pub enum Owner {
     Symbol(GlobalId),
 }
 
-struct Object {
-    owner: Owner,
+struct MemoryObject {
+    owner: MemoryOwner,
     bytes: Vec<Byte>,
 }
 
 #[derive(Default)]
 pub struct Memory {
-    objects: BTreeMap<u32, Object>,
+    objects: BTreeMap<u32, MemoryObject>,
     next: u64,
     used: u64,
 }
 
 impl Memory {
     /// The bytes start as zeros, which is one of the things that `undef` may be.
-    pub fn allocate(&mut self, owner: Owner, size: u32, align: Align) -> Step<u32> {
+    pub fn allocate(&mut self, owner: MemoryOwner, size: u32, align: Align) -> Step<u32> {
         let extent = u64::from(size) + GAP;
         let mut laps = 0;
         while self.used + extent <= CAPACITY && laps < 2 {
@@ -51,21 +51,21 @@ impl Memory {
             self.next = below.map_or(0, |(&base, object)| u64::from(base) + object.bytes.len() as u64 + GAP);
             if self.next <= start {
                 (self.next, self.used) = (start + extent, self.used + extent);
-                self.objects.insert(start as u32, Object { owner, bytes: vec![Some(0); size as usize] });
+                self.objects.insert(start as u32, MemoryObject { owner, bytes: vec![Some(0); size as usize] });
                 return Ok(start as u32);
             }
         }
         unsupported(format_args!("a program that needs more than {} MiB of memory", CAPACITY >> 20))
     }
 
-    pub fn allocate_copy(&mut self, owner: Owner, bytes: &[Byte], align: Align) -> Step<u32> {
+    pub fn allocate_copy(&mut self, owner: MemoryOwner, bytes: &[Byte], align: Align) -> Step<u32> {
         let address = self.allocate(owner, bytes.len() as u32, align)?;
         self.write(address, bytes)?;
         Ok(address)
     }
 
     /// Ends the life of the object that starts at `address`, and gives what it held.
-    pub fn release(&mut self, owner: Owner, address: u32) -> Step<Vec<Byte>> {
+    pub fn release(&mut self, owner: MemoryOwner, address: u32) -> Step<Vec<Byte>> {
         match self.objects.remove(&address) {
             Some(object) if object.owner == owner => {
                 self.used -= object.bytes.len() as u64 + GAP;
@@ -76,12 +76,12 @@ impl Memory {
     }
 
     pub fn make_constant(&mut self, address: u32) {
-        self.objects.entry(address).and_modify(|object| object.owner = Owner::Constant);
+        self.objects.entry(address).and_modify(|object| object.owner = MemoryOwner::Constant);
     }
 
     pub fn symbol_at(&self, address: u32) -> Option<GlobalId> {
         match self.objects.get(&address)?.owner {
-            Owner::Symbol(id) => Some(id),
+            MemoryOwner::Symbol(id) => Some(id),
             _ => None,
         }
     }
@@ -91,7 +91,7 @@ impl Memory {
         let nearest = self.objects.range(..=address).next_back();
         match nearest.map(|(&base, object)| (base, u64::from(address - base), object.bytes.len() as u64, object.owner))
         {
-            Some((_, ..GAP, _, Owner::Symbol(_))) => {
+            Some((_, ..GAP, _, MemoryOwner::Symbol(_))) => {
                 unsupported(format_args!("a {access} of memory outside the module"))
             }
             Some((base, offset, len, _)) if offset + size as u64 <= len => Ok(base),
@@ -116,7 +116,7 @@ impl Memory {
         }
         let base = self.find(address, size, "write")?;
         match self.objects.get_mut(&base) {
-            Some(object) if object.owner != Owner::Constant => {
+            Some(object) if object.owner != MemoryOwner::Constant => {
                 Ok(&mut object.bytes[(address - base) as usize..][..size])
             }
             _ => undefined("write to a constant"),

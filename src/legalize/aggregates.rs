@@ -8,17 +8,17 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::runtime;
-use super::split::{self, Layout, Part, Scheme, Splitter, Values};
+use super::split::{self, Layout, Scheme, Splitter, TypePart, Values};
 use crate::ir::{CallFlags, Checked, Context, Function, Inst, IntPredicate, Intrinsic, Op, Result, Type, Types, Value};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    split::run(f, cx, Members(&cx.module.types))
+    split::run(f, cx, MemberScheme(&cx.module.types))
 }
 
 /// The scalars and vectors in a type, in the order of their addresses.
-pub fn leaves(types: &Types, ty: Type) -> impl Iterator<Item = Part> {
+pub fn leaves(types: &Types, ty: Type) -> impl Iterator<Item = TypePart> {
     // Each entry is a member that has been entered, and the index of the next member inside it.
-    let mut path: SmallVec<[(Part, u64); 4]> = smallvec![(Part { ty, offset: 0 }, 0)];
+    let mut path: SmallVec<[(TypePart, u64); 4]> = smallvec![(TypePart { ty, offset: 0 }, 0)];
     std::iter::from_fn(move || {
         loop {
             let (outer, index) = path.pop()?;
@@ -26,15 +26,15 @@ pub fn leaves(types: &Types, ty: Type) -> impl Iterator<Item = Part> {
                 return Some(outer);
             }
             if let Some((ty, offset)) = types.member(outer.ty, index).filter(|_| types.size(outer.ty) > 0) {
-                path.extend([(outer, index + 1), (Part { ty, offset: outer.offset + offset as u32 }, 0)]);
+                path.extend([(outer, index + 1), (TypePart { ty, offset: outer.offset + offset as u32 }, 0)]);
             }
         }
     })
 }
 
-struct Members<'a>(&'a Types);
+struct MemberScheme<'a>(&'a Types);
 
-impl Members<'_> {
+impl MemberScheme<'_> {
     /// Which of an aggregate's parts make up one member.
     fn range(&self, ty: Type, index: u32) -> Range<usize> {
         let (member, offset) = self.0.member(ty, index.into()).expect("the index was verified");
@@ -43,7 +43,7 @@ impl Members<'_> {
     }
 }
 
-impl Scheme for Members<'_> {
+impl Scheme for MemberScheme<'_> {
     #[inline]
     fn splits(&self, ty: Type) -> bool {
         ty.is_aggregate()

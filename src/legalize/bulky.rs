@@ -24,7 +24,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     for pair in f.order.iter().flat_map(|&block| f.body(block).windows(2)) {
         copied[pair[0]] = matches!(f.op(pair[1]), Op::Store(_)) && f.args(pair[1])[0] == pair[0] && uses[pair[0]] == 1;
     }
-    let mut memory = Memory { types, places, uses, homes: f.locate_values(cx.arena), copied };
+    let mut memory = BulkyValues { types, places, uses, homes: f.locate_values(cx.arena), copied };
     let mut entered = None;
     Editor::new(f, cx.arena).rewrite(|e, value| {
         if matches!(e.f.op(value), Op::LandingPad(_)) {
@@ -43,7 +43,7 @@ fn is_bulky(types: &Types, ty: Type) -> bool {
     ty.is_aggregate() && types.size(ty) > LARGEST_FLATTENED
 }
 
-struct Memory<'a> {
+struct BulkyValues<'a> {
     types: &'a Types,
     /// Where each large value is.
     places: Table<'a, Value, Option<Value>>,
@@ -53,7 +53,7 @@ struct Memory<'a> {
     copied: Table<'a, Value, bool>,
 }
 
-impl Memory<'_> {
+impl BulkyValues<'_> {
     fn holds(&self, e: &Editor, value: Value) -> bool {
         is_bulky(self.types, e.f.ty(value))
     }

@@ -14,12 +14,12 @@ use crate::ir::{Align, Context, Editor, Function, Inst, Op, Result, Signature, S
 
 /// One piece of a split type, and where it lies in memory.
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct TypePart {
     pub ty: Type,
     pub offset: u32,
 }
 
-pub type Layout = SmallVec<[Part; 4]>;
+pub type Layout = SmallVec<[TypePart; 4]>;
 pub type Values = SmallVec<[Value; 4]>;
 
 /// Which types a pass splits, and how.
@@ -154,10 +154,10 @@ impl<S: Scheme> Splitter<'_, '_, S> {
 
     /// The layout of any type: one that does not split is its own only part.
     pub fn layout(&self, ty: Type) -> Layout {
-        if self.scheme.splits(ty) { self.scheme.layout(ty) } else { smallvec![Part { ty, offset: 0 }] }
+        if self.scheme.splits(ty) { self.scheme.layout(ty) } else { smallvec![TypePart { ty, offset: 0 }] }
     }
 
-    pub fn map_layout(&mut self, ty: Type, mut make: impl FnMut(&mut Self, Part) -> Value) -> Values {
+    pub fn map_layout(&mut self, ty: Type, mut make: impl FnMut(&mut Self, TypePart) -> Value) -> Values {
         self.layout(ty).into_iter().map(|part| make(self, part)).collect()
     }
 

@@ -65,7 +65,7 @@ pub fn lower(f: &mut Function, cx: &Context) -> Result<()> {
             edges.iter_mut().for_each(|edge| edge.weight = 1);
         }
         let is_total = ed.f.op(ed.f.body(default.target)[0]) == Op::Unreachable;
-        let mut search = Search { key, default: Edge { weight: default.weight.max(1), ..default }, is_total };
+        let mut search = SearchTree { key, default: Edge { weight: default.weight.max(1), ..default }, is_total };
         if ed.f.ty(key).bits() > 64 {
             return search.by_wide_compares(ed, &cases, &edges);
         }
@@ -139,14 +139,14 @@ fn clusters(mut ranges: &[Range], tables: bool, bit_tests: bool) -> Vec<Cluster<
     clusters
 }
 
-struct Search {
+struct SearchTree {
     key: Value,
     default: Edge,
     /// The default is unreachable.
     is_total: bool,
 }
 
-impl Search {
+impl SearchTree {
     fn onward(ed: &mut Editor, weight: u32) -> Edge {
         let block = ed.new_block(&[]);
         Edge { weight: weight.max(1), ..ed.edge(block, &[]) }

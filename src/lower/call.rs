@@ -8,7 +8,7 @@ use crate::ir::limits::FRAME_BYTES;
 use crate::ir::{
     CallConv, CallFlags, Fault, FunctionFlags, Op, ParamAttrs, ParamFlags, Result, Signature, Type, Value,
 };
-use crate::x86::abi::{self, ArgPlace, Arguments, Results};
+use crate::x86::abi::{self, ArgPlace, ArgumentPlacer, Results};
 use crate::x86::listing::{Prefix, Reloc};
 use crate::x86::{Address, Base, Build, Code, Form, PReg, RegSet, Register, Source, VReg, alu};
 
@@ -23,7 +23,7 @@ pub(super) struct Argument {
 }
 
 /// A call whose arguments have their places.
-pub(super) struct Plan<'a> {
+pub(super) struct CallPlan<'a> {
     pub callee: Value,
     pub arguments: &'a [Argument],
     pub stack_bytes: u32,
@@ -37,13 +37,13 @@ pub(super) fn stack_top() -> Address {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn plan(&self, call: Value, signature: &Signature) -> Result<Plan<'a>> {
+    pub(super) fn plan(&self, call: Value, signature: &Signature) -> Result<CallPlan<'a>> {
         let (&callee, values) = self.f.args(call).split_first().expect("a call has a callee");
         if signature.conv == CallConv::Interrupt {
             return Err(Fault::at(self.f[call].pos, "only the processor can call an interrupt handler"));
         }
         let attrs = &self.f.param_attrs[signature.params];
-        let mut placer = Arguments::new(signature, self.cx);
+        let mut placer = ArgumentPlacer::new(signature, self.cx);
         let arguments = self.cx.arena.alloc_slice_fill_with(values.len(), |index| {
             let (value, attrs) = (values[index], attrs[index]);
             Argument { value, attrs, place: placer.place(self.f.ty(value), attrs) }
@@ -51,7 +51,7 @@ impl<'a> Lowerer<'a> {
         if placer.stack_bytes() > FRAME_BYTES / 2 {
             return Err(Fault::at(self.f[call].pos, "the arguments of this call do not fit a 32-bit stack"));
         }
-        Ok(Plan { callee, arguments, stack_bytes: placer.stack_bytes(), popped_bytes: placer.popped_bytes() })
+        Ok(CallPlan { callee, arguments, stack_bytes: placer.stack_bytes(), popped_bytes: placer.popped_bytes() })
     }
 
     pub(super) fn call(&mut self, value: Value, signature: &Signature) -> Result<()> {
@@ -103,7 +103,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Points esp at a call's `inalloca` arguments, if it has any. What the callee pops of them is then freed.
-    fn use_argument_area(&mut self, call: Value, plan: &Plan) -> Result<bool> {
+    fn use_argument_area(&mut self, call: Value, plan: &CallPlan) -> Result<bool> {
         let is_area = |it: &&Argument| it.attrs.flags.contains(ParamFlags::INALLOCA) && !self.values[it.value].byval;
         let Some(area) = plan.arguments.last().filter(is_area) else { return Ok(false) };
         if area.place != ArgPlace::Stack(0) {
@@ -152,7 +152,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Leaves esp `depth` bytes down, at the first argument.
-    pub(super) fn push_arguments(&mut self, plan: &Plan, depth: u32) {
+    pub(super) fn push_arguments(&mut self, plan: &CallPlan, depth: u32) {
         let mut reached = None;
         for argument in plan.arguments.iter().rev() {
             let ArgPlace::Stack(offset) = argument.place else { continue };
@@ -210,7 +210,7 @@ impl<'a> Lowerer<'a> {
         inst.fixed_use(from, PReg::ESI).fixed_use(to, PReg::EDI).fixed_use(words, PReg::ECX);
     }
 
-    pub(super) fn register_arguments(&mut self, plan: &Plan) -> Fixed {
+    pub(super) fn register_arguments(&mut self, plan: &CallPlan) -> Fixed {
         let mut uses = Fixed::new();
         for argument in plan.arguments {
             if let ArgPlace::Reg(register) = argument.place {

@@ -7,7 +7,7 @@ use super::call::Fixed;
 use super::values::Info;
 use crate::ir::{CallConv, CallFlags, Context, Function, FunctionFlags, ParamFlags, Table, Type, Value};
 use crate::target::Features;
-use crate::x86::abi::{self, ArgPlace, Arguments, Results};
+use crate::x86::abi::{self, ArgPlace, ArgumentPlacer, Results};
 use crate::x86::{
     Address, Base, Class, Code, Form, FrameObject, FrameSlot, MachFunction, PReg, RegSet, Source, VReg, alu,
 };
@@ -30,7 +30,7 @@ impl<'a> Entry<'a> {
     /// Places the arguments, and sets the rules of the frame.
     pub fn plan(f: &Function, cx: &Context<'a>, values: &mut Table<Value, Info>, out: &mut MachFunction) -> Self {
         let (params, attrs) = (f.params(Function::ENTRY), &f.param_attrs[f.signature.params]);
-        let mut arguments = Arguments::new(&f.signature, cx);
+        let mut arguments = ArgumentPlacer::new(&f.signature, cx);
         let places =
             cx.arena.alloc_slice_fill_with(params.len(), |index| arguments.place(f.ty(params[index]), attrs[index]));
         if f.signature.conv == CallConv::Interrupt {

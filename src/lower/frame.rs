@@ -83,7 +83,7 @@ fn probe_routine(f: &Function, cx: &Context) -> Option<GlobalId> {
 fn wide_argument_align(f: &Function, cx: &Context) -> Align {
     let passes_one = |&call: &crate::ir::Value| {
         let Op::Call(id) = f.op(call) else { return false };
-        let mut placer = abi::Arguments::new(&f.calls[id], cx);
+        let mut placer = abi::ArgumentPlacer::new(&f.calls[id], cx);
         f.args(call)[1..].iter().zip(&f.param_attrs[f.calls[id].params]).any(|(&argument, &attrs)| {
             let is_wide = f.ty(argument).is_vector() || attrs.align >= Align::of(16);
             matches!(placer.place(f.ty(argument), attrs), abi::ArgPlace::Stack(_)) && is_wide

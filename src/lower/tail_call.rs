@@ -1,7 +1,7 @@
 //! Calls that become jumps: those that must, and siblings, whose stack arguments are in place already.
 
 use super::Lowerer;
-use super::call::{Argument, Plan, stack_top, transfer};
+use super::call::{Argument, CallPlan, stack_top, transfer};
 use super::symbol::global_word;
 use crate::config::Optimizations;
 use crate::ir::{CallFlags, FunctionFlags, Op, ParamFlags, Result, Signature, Type, Value};
@@ -113,7 +113,7 @@ impl Lowerer<'_> {
 
     /// Puts the callee's stack arguments `shift` bytes above ours, and the return address under them.
     /// Ours were all read on entry, but for the bytes of a `byval`: to move those, all are pushed first.
-    fn overwrite_arguments(&mut self, plan: &Plan, shift: i32) {
+    fn overwrite_arguments(&mut self, plan: &CallPlan, shift: i32) {
         let moved: Vec<_> = plan.arguments.iter().filter(|argument| !self.is_in_place(argument, shift)).collect();
         if moved.is_empty() && shift == 0 {
             return;

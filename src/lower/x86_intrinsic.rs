@@ -26,7 +26,7 @@ enum Placed {
 
 /// What an instruction is given, and what is fetched after it.
 #[derive(Default)]
-struct Placement {
+struct IntrinsicOperands {
     operands: SmallVec<[Placed; 6]>,
     clobbers: RegSet,
     flag: Option<(Test, VReg)>,
@@ -37,7 +37,7 @@ struct Placement {
     named: u32,
 }
 
-impl Placement {
+impl IntrinsicOperands {
     fn zmm_inputs(&self) -> u32 {
         let is_input = |placed: &&Placed| matches!(placed, Placed::Named(it) if it.is_zmm() && *it != Register::ZMM0);
         self.operands.iter().filter(is_input).count() as u32
@@ -115,9 +115,14 @@ impl<'a> Lowerer<'a> {
         intrinsic.params().iter().map(take).collect()
     }
 
-    fn place_intrinsic(&mut self, value: Value, intrinsic: X86Intrinsic, constraints: &str) -> Result<Placement> {
+    fn place_intrinsic(
+        &mut self,
+        value: Value,
+        intrinsic: X86Intrinsic,
+        constraints: &str,
+    ) -> Result<IntrinsicOperands> {
         let (arguments, mut results) = (self.split_arguments(value, intrinsic), self.f.results(value));
-        let (mut placement, mut next_argument) = (Placement::default(), 0);
+        let (mut placement, mut next_argument) = (IntrinsicOperands::default(), 0);
         for item in constraints.split_terminator(',') {
             let (sign, rest) = item.split_at(usize::from(item.starts_with(['=', '+', '~', '#'])));
             let place = rest.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -151,7 +156,7 @@ impl<'a> Lowerer<'a> {
 
     fn place_operand(
         &mut self,
-        placement: &mut Placement,
+        placement: &mut IntrinsicOperands,
         intrinsic: X86Intrinsic,
         place: &str,
         input: &[Value],
@@ -216,7 +221,7 @@ impl<'a> Lowerer<'a> {
         placement.operands.push(placed);
     }
 
-    fn emit_placed(&mut self, code: Code, keeps_input: bool, placement: Placement) {
+    fn emit_placed(&mut self, code: Code, keeps_input: bool, placement: IntrinsicOperands) {
         let mut inst = self.inst(code);
         inst.clobbers(placement.clobbers).decorations(placement.decorations);
         for placed in placement.operands {

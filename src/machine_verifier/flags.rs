@@ -44,9 +44,9 @@ impl Effect {
     fn of(m: &MachFunction, id: InstId) -> Self {
         let code = m.insts[id].template.code;
         match m.insts[id].form {
+            // Their intrinsics take the flags as they happen to be.
+            _ if matches!(code, Code::Pushfd | Code::Saveprevssp) => Self::default(),
             // Emission may shorten it to an `add`.
-            // `__readeflags` may read any.
-            Form::Push if code == Code::Pushfd => Self::default(),
             Form::Plain if code == Code::Lea_r32_m => Self::DESTROYS,
             Form::Plain | Form::Argument | Form::Push | Form::Pop | Form::SetAndExtend => Self::of_code(code),
             Form::Nop | Form::Undefined | Form::Move | Form::Rejoin => Self::default(),
@@ -76,12 +76,12 @@ impl Effect {
 }
 
 #[derive(Default)]
-struct State {
+struct FlagsState {
     computed: u32,
     is_compare_unread: bool,
 }
 
-impl State {
+impl FlagsState {
     fn apply(&mut self, effect: Effect) -> Result<(), String> {
         require!(effect.read & !self.computed == 0, "reads a flag that nothing has computed");
         self.is_compare_unread &= effect.read == 0;
@@ -95,7 +95,7 @@ impl State {
 
 pub fn verify(m: &MachFunction) -> Verdict {
     for &block in &m.order {
-        let mut state = State::default();
+        let mut state = FlagsState::default();
         each_inst(m, block, |inst| state.apply(Effect::of(m, inst)))?;
         if let Exit::Branch(test) = m.blocks[block].exit {
             let mut jumps = test.any_of().0.map(Effect::of_condition);

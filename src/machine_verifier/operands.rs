@@ -4,7 +4,7 @@ use iced_x86::{Encoder, InstructionInfoFactory, Mnemonic, OpAccess};
 
 use super::{Verdict, each_inst, require};
 use crate::assemble::sample;
-use crate::x86::listing::{Arg, Inst};
+use crate::x86::listing::{Arg, ListedInst};
 use crate::x86::{Code, Constraint, Form, FrameObject, InstId, Location, MachFunction, PReg, RegSet, Register};
 
 pub fn verify(m: &MachFunction) -> Verdict {
@@ -46,7 +46,7 @@ fn check_locations(m: &MachFunction, id: InstId) -> Result<(), String> {
 fn check_effects(
     m: &MachFunction,
     id: InstId,
-    inst: &Inst,
+    inst: &ListedInst,
     encoder: &mut Encoder,
     factory: &mut InstructionInfoFactory,
 ) -> Result<(), String> {

@@ -7,7 +7,7 @@ use crate::analysis::Dominators;
 use crate::ir::{Lists, Table};
 use crate::x86::{BlockId, Class, Constraint, Exit, InstId, MachFunction, Timing, VReg};
 
-struct Walk<'a> {
+struct SsaWalk<'a> {
     m: &'a MachFunction,
     predecessors: &'a Lists<'a, BlockId, BlockId>,
     dominators: Dominators<'a, BlockId>,
@@ -17,7 +17,7 @@ struct Walk<'a> {
 
 pub fn verify(m: &MachFunction, arena: &Bump) -> Verdict {
     let predecessors = &m.predecessors(arena);
-    let mut walk = Walk {
+    let mut walk = SsaWalk {
         m,
         predecessors,
         dominators: m.dominators(predecessors, arena),
@@ -32,7 +32,7 @@ pub fn verify(m: &MachFunction, arena: &Bump) -> Verdict {
     Ok(())
 }
 
-impl Walk<'_> {
+impl SsaWalk<'_> {
     fn define(&mut self, vreg: VReg, block: BlockId) -> Result<(), String> {
         require!(self.definitions[vreg].replace((vreg, block)).is_none(), "defines {vreg} a second time");
         Ok(())

@@ -13,7 +13,7 @@ use crate::x86::{Form, MachFunction, MachInst};
 const CAPACITY: i32 = 8;
 
 #[derive(Default)]
-struct Walk {
+struct X87Walk {
     depth: i32,
     /// The values that wait for the next call, return or inline assembly. They are not in `depth`.
     handed_over: i32,
@@ -27,7 +27,7 @@ pub fn verify(m: &MachFunction, arena: &Bump) -> Verdict {
     }
     let mut on_entry = Table::new(arena, m.blocks.len(), None);
     for &block in &m.order {
-        let mut walk = Walk { depth: *on_entry[block].get_or_insert(0), ..Walk::default() };
+        let mut walk = X87Walk { depth: *on_entry[block].get_or_insert(0), ..X87Walk::default() };
         each_inst(m, block, |inst| walk.step(&m.insts[inst]))?;
         let depth = walk.depth + walk.handed_over;
         for &successor in m.successors(block) {
@@ -41,7 +41,7 @@ pub fn verify(m: &MachFunction, arena: &Bump) -> Verdict {
     Ok(())
 }
 
-impl Walk {
+impl X87Walk {
     fn step(&mut self, inst: &MachInst) -> Result<(), String> {
         match (inst.form, inst.template.code) {
             (Form::Nop, TAKEN_OVER) => self.depth += 1,

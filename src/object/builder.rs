@@ -4,8 +4,8 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Image;
-use super::section::{Binding, Section, SectionFlags, SectionKind, SymbolAttributes};
-use super::sink::{Address, Sink};
+use super::section::{Section, SectionFlags, SectionKind, SymbolAttributes, SymbolBinding};
+use super::sink::{DataAddress, Sink};
 use crate::assemble::{Compiled, FixupKind, Part, Symbol, names, unwind};
 use crate::ir::{GlobalId, Module};
 
@@ -52,14 +52,14 @@ pub struct SymbolData {
     pub used: bool,
 }
 
-/// An [`Address`] with something subtracted, which waits until all symbols have their places.
+/// An [`DataAddress`] with something subtracted, which waits until all symbols have their places.
 pub struct Difference {
     pub section: SectionId,
     pub offset: u32,
-    pub address: Address,
+    pub address: DataAddress,
 }
 
-pub struct Builder<'a> {
+pub struct ObjectBuilder<'a> {
     pub module: &'a Module<'a>,
     pic: bool,
     pub sections: PrimaryMap<SectionId, SectionData<'a>>,
@@ -81,7 +81,7 @@ impl SymbolData {
     }
 }
 
-impl<'a> Builder<'a> {
+impl<'a> ObjectBuilder<'a> {
     pub fn new(module: &'a Module<'a>, pic: bool) -> Self {
         let globals =
             module.globals.keys().map(|id| SymbolData::new(Some(Symbol::Global(id)), SymbolAttributes::default()));
@@ -107,7 +107,7 @@ impl<'a> Builder<'a> {
             Symbol::Global(id) if self.module.globals.is_valid(id) => SymbolId::new(id.index()),
             _ => *self.symbol_ids.entry(symbol).or_insert_with(|| {
                 let external = matches!(symbol, Symbol::Global(_) | Symbol::Import(_) | Symbol::GlobalOffsetTable);
-                let binding = if external { Binding::Global } else { Binding::Local };
+                let binding = if external { SymbolBinding::Global } else { SymbolBinding::Local };
                 self.symbols
                     .push(SymbolData::new(Some(symbol), SymbolAttributes { binding, ..SymbolAttributes::default() }))
             }),
@@ -124,7 +124,7 @@ impl<'a> Builder<'a> {
         let data = &self.symbols[id];
         let is_named = match data.symbol {
             Some(Symbol::Global(id)) => names::keeps_name(&self.module[id]),
-            _ => data.attributes.binding != Binding::Local,
+            _ => data.attributes.binding != SymbolBinding::Local,
         };
         data.used || is_named && data.place != SymbolPlace::Undefined
     }
@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-impl<'a> Sink<'a> for Builder<'a> {
+impl<'a> Sink<'a> for ObjectBuilder<'a> {
     fn enter(&mut self, section: &Section<'a>, align: u32) {
         if self.sections.get(self.current).is_none_or(|current| current.description != *section) {
             self.current = self.section(section);
@@ -198,7 +198,7 @@ impl<'a> Sink<'a> for Builder<'a> {
         self.sections[self.current].image.push_zeros(count.into());
     }
 
-    fn address(&mut self, address: Address) {
+    fn address(&mut self, address: DataAddress) {
         let (section, offset) = (self.current, self.offset());
         let mut field = [0; u8::MAX as usize];
         field[..4].copy_from_slice(&address.addend.to_le_bytes());

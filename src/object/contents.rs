@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::debug::DebugWriter;
-use super::placement::{self, Holding, Placement};
-use super::section::{Binding, Section, SectionFlags, SectionKind, SymbolAttributes, SymbolKind};
-use super::sink::{Address, Sink};
+use super::placement::{self, Placement, SectionUse};
+use super::section::{Section, SectionFlags, SectionKind, SymbolAttributes, SymbolBinding, SymbolKind};
+use super::sink::{DataAddress, Sink};
 use super::{coff, elf};
 use crate::assemble::{Compiled, FixupKind, Job, Symbol, names};
 use crate::ir::{
@@ -28,7 +28,7 @@ pub fn write<'a>(
     sink: &mut impl Sink<'a>,
 ) -> Result<Option<super::Image>> {
     let Job { module, config, .. } = job;
-    let mut contents = Contents { module, pic: config.pic, placement, sink };
+    let mut contents = ModuleWriter { module, pic: config.pic, placement, sink };
     let (mut pointers, mut handlers) = (Vec::new(), Vec::new());
     for mut function in functions {
         debug.take_from(&mut function);
@@ -56,14 +56,14 @@ pub fn write<'a>(
     Ok(dwo)
 }
 
-struct Contents<'a, 's, S> {
+struct ModuleWriter<'a, 's, S> {
     module: &'a Module<'a>,
     pic: bool,
     placement: Placement<'a>,
     sink: &'s mut S,
 }
 
-impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
+impl<'a, S: Sink<'a>> ModuleWriter<'a, '_, S> {
     fn function(&mut self, function: &Compiled) {
         let id = function.id;
         for (index, constant) in function.constants.iter().enumerate() {
@@ -120,7 +120,7 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
         };
         if self.module.system.format == ObjectFormat::Elf {
             self.sink.enter(&section, 4);
-            self.sink.address(Address { addend, ..Address::of(Symbol::Start(id)) });
+            self.sink.address(DataAddress { addend, ..DataAddress::of(Symbol::Start(id)) });
         }
     }
 
@@ -209,7 +209,7 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
         }
     }
 
-    fn address(&self, holder: GlobalId, reference: &Reference) -> Address {
+    fn address(&self, holder: GlobalId, reference: &Reference) -> DataAddress {
         let Reference { size, target, minus, addend, .. } = *reference;
         let (module, annotations) = (self.module, self.module[target].annotations.as_ref());
         let (kind, minus) = match minus {
@@ -222,22 +222,25 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
             _ => (FixupKind::Absolute, minus),
         };
         let (target, minus) = (Symbol::Global(target), minus.map(Symbol::Global));
-        Address { size, kind, target, minus, addend, pos: module[holder].pos }
+        DataAddress { size, kind, target, minus, addend, pos: module[holder].pos }
     }
 
     fn pointer(&mut self, id: GlobalId) {
         let symbol = Symbol::Pointer(id);
         if names::is_local(&self.module[id]) {
-            self.sink.enter(&self.placement.owned_by(id, Holding::Data), 4);
+            self.sink.enter(&self.placement.owned_by(id, SectionUse::Data), 4);
         } else {
             self.sink.enter(&elf::sections::shared_pointer(self.module, id), 4);
-            let shared =
-                SymbolAttributes { binding: Binding::Weak, kind: SymbolKind::Data, visibility: Visibility::Hidden };
+            let shared = SymbolAttributes {
+                binding: SymbolBinding::Weak,
+                kind: SymbolKind::Data,
+                visibility: Visibility::Hidden,
+            };
             self.sink.describe(symbol, shared);
             self.sink.size(symbol, 4);
         }
         self.sink.label(symbol);
-        self.sink.address(Address::of(Symbol::Global(id)));
+        self.sink.address(DataAddress::of(Symbol::Global(id)));
     }
 
     fn structors(&mut self, are_destructors: bool, structors: &[Structor]) {
@@ -245,7 +248,7 @@ impl<'a, S: Sink<'a>> Contents<'a, '_, S> {
         let is_ours = |structor: &&Structor| structor.associated.is_none_or(|id| self.module[id].is_defined());
         for structor in structors.iter().filter(is_ours) {
             self.sink.enter(&self.placement.structor(are_destructors, structor), 4);
-            self.sink.address(Address::of(Symbol::Global(structor.function)));
+            self.sink.address(DataAddress::of(Symbol::Global(structor.function)));
         }
     }
 }

@@ -3,13 +3,13 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::builder::Builder;
+use super::builder::ObjectBuilder;
 use super::coff::codeview;
 use super::placement::Placement;
 use super::section::{Section, SectionFlags};
-use super::sink::{Address, Sink};
+use super::sink::{DataAddress, Sink};
 use super::{Image, elf};
-use crate::assemble::{Compiled, Fixup, FixupKind, Form, Job, Part, Symbol, names};
+use crate::assemble::{Compiled, Fixup, FixupKind, Job, OutputForm, Part, Symbol, names};
 use crate::debug::{DebugSection, DebugTarget, DwarfBuilder, DwarfJob, FunctionInfo};
 use crate::ir::{FirstFault, Result};
 
@@ -39,7 +39,7 @@ impl<'a> DebugWriter<'a> {
 
     fn dwarf(&mut self) -> Result<&mut DwarfBuilder<'a>> {
         let Job { module, metadata, form, dropped, .. } = self.job;
-        let is_text = form == Form::Text;
+        let is_text = form == OutputForm::Text;
         let name =
             self.split.name.as_ref().or(self.split.output.as_ref()).filter(|_| !is_text && !module.system.is_coff());
         let split_file = name.map(|name| name.as_os_str().as_encoded_bytes());
@@ -96,7 +96,7 @@ impl<'a> DebugWriter<'a> {
         let mut dwo = None;
         for section in self.dwarf.take().map_or(Ok(Vec::new()), DwarfBuilder::finish)? {
             match section.is_split && self.split.output.is_some() {
-                true => write_section(section, form, dwo.get_or_insert_with(|| Builder::new(module, false))),
+                true => write_section(section, form, dwo.get_or_insert_with(|| ObjectBuilder::new(module, false))),
                 false => write_section(section, form, sink),
             }
         }
@@ -114,12 +114,12 @@ fn file_directives(dwarf: &mut DwarfBuilder) -> Vec<u8> {
     text
 }
 
-fn write_section<'a>(section: DebugSection, form: Form, sink: &mut impl Sink<'a>) {
+fn write_section<'a>(section: DebugSection, form: OutputForm, sink: &mut impl Sink<'a>) {
     let DebugSection { id, is_split, bytes, references } = section;
     let description = match id.dwo_name().filter(|_| is_split) {
         Some(name) => Section { flags: SectionFlags::EXCLUDED, ..Section::unloaded(name) },
         // Text refers to strings by offsets from one label, which a linker would not follow as it merges them.
-        None if id == gimli::SectionId::DebugStr && form == Form::Bytes => Section::strings(id.name()),
+        None if id == gimli::SectionId::DebugStr && form == OutputForm::Bytes => Section::strings(id.name()),
         None => Section::unloaded(id.name()),
     };
     sink.enter(&description, 1);
@@ -136,7 +136,7 @@ fn write_section<'a>(section: DebugSection, form: Form, sink: &mut impl Sink<'a>
         };
         Fixup { offset, kind, symbol }
     });
-    if form == Form::Bytes {
+    if form == OutputForm::Bytes {
         return sink.part(&Part { fixups: fixups.collect(), bytes });
     }
     let mut written = 0;
@@ -144,7 +144,7 @@ fn write_section<'a>(section: DebugSection, form: Form, sink: &mut impl Sink<'a>
         let (before, rest) = bytes[written..].split_at(offset as usize - written);
         let addend = i32::from_le_bytes(*rest.first_chunk().expect("a reference is a word"));
         sink.bytes(before);
-        sink.address(Address { kind, addend, ..Address::of(symbol) });
+        sink.address(DataAddress { kind, addend, ..DataAddress::of(symbol) });
         written = offset as usize + 4;
     }
     sink.bytes(&bytes[written..]);

@@ -33,7 +33,7 @@ pub struct InputRelocation {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Home {
+pub enum SymbolHome {
     #[default]
     Undefined,
     Section(usize),
@@ -44,7 +44,7 @@ pub enum Home {
 #[derive(Clone, Copy, Default)]
 pub struct InputSymbol<'a> {
     pub name: &'a [u8],
-    pub home: Home,
+    pub home: SymbolHome,
     /// Its offset in the section; for a common symbol, its alignment.
     pub value: u32,
     pub size: u32,

@@ -28,14 +28,14 @@ pub use link::executable;
 use self::foreign::{Imports, Request};
 use self::placement::Placement;
 use crate::assemble::inline::Snippet;
-use crate::assemble::{Assembler, Compiled, Form, Job};
+use crate::assemble::{Assembler, Compiled, Job, OutputForm};
 use crate::ir::Result;
 use crate::target::ObjectFormat;
 
 /// An object or assembly text. `functions` are those that are emitted, in source order.
 pub fn write(job: Job, mut functions: Vec<Compiled>, debug: DebugWriter) -> Result<Image> {
     let placement = Placement::new(job)?;
-    if job.form == Form::Text {
+    if job.form == OutputForm::Text {
         let mut directives = text::Directives::new(job.module)?;
         contents::write(job, placement, functions, debug, &mut directives)?;
         return Ok(directives.into_text().into());
@@ -49,7 +49,7 @@ pub fn write(job: Job, mut functions: Vec<Compiled>, debug: DebugWriter) -> Resu
         finish_waiting(job, imports, &mut functions);
     }
 
-    let mut builder = builder::Builder::new(job.module, job.config.pic);
+    let mut builder = builder::ObjectBuilder::new(job.module, job.config.pic);
     let dwo = contents::write(job, placement, functions, debug, &mut builder)?;
     if let Some(imports) = &imports {
         imports.add_to(&mut builder);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::section::{Section, SectionFlags};
 use super::{coff, elf};
-use crate::assemble::{Form, Job};
+use crate::assemble::{Job, OutputForm};
 use crate::ir::{Data, Global, GlobalId, GlobalKind, Module, Result, Structor};
 use crate::target::ObjectFormat;
 
@@ -12,7 +12,7 @@ pub const DEFAULT_PRIORITY: u32 = 65535;
 
 /// What a section holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Holding {
+pub enum SectionUse {
     Code,
     Data,
     Zeros,
@@ -56,31 +56,31 @@ impl<'a> Placement<'a> {
         global.section.as_deref().or_else(|| {
             global.strings.as_ref()?;
             let name = global.string_attribute(match self.holding(global) {
-                Holding::Code => "implicit-section-name",
-                Holding::Data => "data-section",
-                Holding::Zeros => "bss-section",
-                Holding::ReadOnly => "rodata-section",
-                Holding::Relocated => "relro-section",
+                SectionUse::Code => "implicit-section-name",
+                SectionUse::Data => "data-section",
+                SectionUse::Zeros => "bss-section",
+                SectionUse::ReadOnly => "rodata-section",
+                SectionUse::Relocated => "relro-section",
                 _ => return None,
             });
             name.filter(|name| !name.is_empty())
         })
     }
 
-    fn holding(&self, global: &Global) -> Holding {
-        let GlobalKind::Variable { constant, init: Some(data), .. } = &global.kind else { return Holding::Code };
+    fn holding(&self, global: &Global) -> SectionUse {
+        let GlobalKind::Variable { constant, init: Some(data), .. } = &global.kind else { return SectionUse::Code };
         let is_relocated = || self.job.config.pic && data.references.iter().any(|reference| reference.minus.is_none());
         match (global.tls.is_some(), *constant) {
-            (true, _) if is_zero(data) => Holding::ThreadZeros,
-            (true, _) => Holding::ThreadData,
-            (_, false) if is_zero(data) => Holding::Zeros,
-            (_, false) => Holding::Data,
-            _ if is_relocated() => Holding::Relocated,
-            _ => Holding::ReadOnly,
+            (true, _) if is_zero(data) => SectionUse::ThreadZeros,
+            (true, _) => SectionUse::ThreadData,
+            (_, false) if is_zero(data) => SectionUse::Zeros,
+            (_, false) => SectionUse::Data,
+            _ if is_relocated() => SectionUse::Relocated,
+            _ => SectionUse::ReadOnly,
         }
     }
 
-    fn standard(&self, holding: Holding) -> Section<'static> {
+    fn standard(&self, holding: SectionUse) -> Section<'static> {
         match self.module.system.format {
             ObjectFormat::Elf => elf::sections::standard(holding),
             ObjectFormat::Coff => coff::sections::standard(holding, self.module.system),
@@ -93,7 +93,7 @@ impl<'a> Placement<'a> {
         let named = self.stated_section(global).map(|name| (name, self.named_flags[name]));
         let mut section = match (module.system.format, named) {
             (ObjectFormat::Elf, Some((name, flags))) => {
-                let is_zeros = global.section.is_none() && self.holding(global) == Holding::Zeros;
+                let is_zeros = global.section.is_none() && self.holding(global) == SectionUse::Zeros;
                 elf::sections::named(module, global, name, flags, is_zeros)
             }
             (ObjectFormat::Elf, None) => {
@@ -119,16 +119,16 @@ impl<'a> Placement<'a> {
     pub fn constants(&self, size: u32) -> Section<'static> {
         match self.module.system.format {
             ObjectFormat::Elf => elf::sections::constants(size).expect("a constant has a usual size"),
-            ObjectFormat::Coff => self.standard(Holding::ReadOnly),
+            ObjectFormat::Coff => self.standard(SectionUse::ReadOnly),
         }
     }
 
     pub fn jump_tables(&self, function: GlobalId) -> Section<'a> {
-        self.owned_by(function, Holding::ReadOnly)
+        self.owned_by(function, SectionUse::ReadOnly)
     }
 
     pub fn exceptions(&self, function: GlobalId) -> Section<'a> {
-        self.owned_by(function, Holding::ExceptionTables)
+        self.owned_by(function, SectionUse::ExceptionTables)
     }
 
     /// The section of a constructor's or a destructor's entry.
@@ -147,7 +147,7 @@ impl<'a> Placement<'a> {
     }
 
     /// For what belongs to a global, and must be kept or dropped with it.
-    pub fn owned_by(&self, id: GlobalId, holding: Holding) -> Section<'a> {
+    pub fn owned_by(&self, id: GlobalId, holding: SectionUse) -> Section<'a> {
         let section = self.standard(holding);
         match self.module.system.format {
             ObjectFormat::Elf => elf::sections::owned_by(self.module, id, section, self.is_asked_apart(id)),
@@ -156,7 +156,7 @@ impl<'a> Placement<'a> {
                 match (&owner.group, owner.associated) {
                     (None, None) => section,
                     // GNU as cannot associate sections.
-                    _ if self.job.form == Form::Text => owner,
+                    _ if self.job.form == OutputForm::Text => owner,
                     (_, key) => coff::sections::associate(self.job, section, key.unwrap_or(id)),
                 }
             }

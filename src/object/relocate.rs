@@ -3,15 +3,15 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::builder::{Builder, Difference, Relocation, SectionId, SymbolData, SymbolId, SymbolPlace};
-use super::section::{Binding, SectionFlags, SymbolAttributes, SymbolKind};
+use super::builder::{Difference, ObjectBuilder, Relocation, SectionId, SymbolData, SymbolId, SymbolPlace};
+use super::section::{SectionFlags, SymbolAttributes, SymbolBinding, SymbolKind};
 use crate::assemble::{FixupKind, Symbol, names};
 use crate::ir::{Fault, Result};
 
 /// For some symbols, the namesake that takes their place.
 type Merged = SecondaryMap<SymbolId, Option<SymbolId>>;
 
-impl Builder<'_> {
+impl ObjectBuilder<'_> {
     pub fn resolve(&mut self) -> Result<()> {
         if let Some(large) = self.sections.values().find(|section| section.image.len() > u32::MAX.into()) {
             let name = String::from_utf8_lossy(&large.description.name);
@@ -82,11 +82,11 @@ impl Builder<'_> {
         }
         for (id, first) in merged.iter().filter_map(|(id, first)| Some((id, (*first)?))) {
             let used = std::mem::take(&mut self.symbols[id].used);
-            let is_needed = self.symbols[id].attributes.binding == Binding::Global;
+            let is_needed = self.symbols[id].attributes.binding == SymbolBinding::Global;
             let data = &mut self.symbols[first];
             data.used |= used;
             if is_needed && data.place == SymbolPlace::Undefined {
-                data.attributes.binding = Binding::Global;
+                data.attributes.binding = SymbolBinding::Global;
             }
         }
         for relocation in self.sections.values_mut().flat_map(|section| &mut section.relocations) {
@@ -123,7 +123,7 @@ impl Builder<'_> {
         let size = relocation.kind.size();
         // What a name from outside, an ifunc or a thread-local one means is not settled by its place.
         if let SymbolPlace::In(home, offset) = place
-            && attributes.binding == Binding::Local
+            && attributes.binding == SymbolBinding::Local
             && !matches!(attributes.kind, SymbolKind::IFunc | SymbolKind::ThreadLocal)
         {
             if relocation.kind == FixupKind::Plt {

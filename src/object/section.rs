@@ -82,13 +82,13 @@ impl<'a> Section<'a> {
 /// What a symbol table says about a name, besides its place and size.
 #[derive(Clone, Copy, Default)]
 pub struct SymbolAttributes {
-    pub binding: Binding,
+    pub binding: SymbolBinding,
     pub kind: SymbolKind,
     pub visibility: Visibility,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Binding {
+pub enum SymbolBinding {
     #[default]
     Local,
     Global,
@@ -113,12 +113,12 @@ pub enum SymbolKind {
 impl SymbolAttributes {
     pub fn of(module: &Module, global: &Global) -> Self {
         let binding = match global.linkage {
-            _ if names::is_local(global) => Binding::Local,
+            _ if names::is_local(global) => SymbolBinding::Local,
             // In COFF, the comdat itself allows for other definitions.
-            _ if module.system.is_coff() && global.comdat.is_some() => Binding::Global,
-            Linkage::Weak | Linkage::ExternWeak => Binding::Weak,
-            Linkage::Common if global.tls.is_some() => Binding::Weak,
-            _ => Binding::Global,
+            _ if module.system.is_coff() && global.comdat.is_some() => SymbolBinding::Global,
+            Linkage::Weak | Linkage::ExternWeak => SymbolBinding::Weak,
+            Linkage::Common if global.tls.is_some() => SymbolBinding::Weak,
+            _ => SymbolBinding::Global,
         };
         let is_code = |id: GlobalId| matches!(module[id].kind, GlobalKind::Function { .. });
         let kind = match global.kind {

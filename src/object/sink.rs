@@ -6,7 +6,7 @@ use crate::ir::{GlobalId, Pos};
 
 /// `target - minus + addend`, in `size` bytes.
 #[derive(Clone, Copy)]
-pub struct Address {
+pub struct DataAddress {
     pub size: u8,
     /// What is wanted of the target. For a difference, [`FixupKind::Plt`] lets a PLT entry stand for it.
     pub kind: FixupKind,
@@ -17,7 +17,7 @@ pub struct Address {
     pub pos: Pos,
 }
 
-impl Address {
+impl DataAddress {
     pub fn of(target: Symbol) -> Self {
         Self { size: 4, kind: FixupKind::Absolute, target, minus: None, addend: 0, pos: 0 }
     }
@@ -33,7 +33,7 @@ pub trait Sink<'a> {
     fn enter(&mut self, section: &Section<'a>, align: u32);
     fn bytes(&mut self, bytes: &[u8]);
     fn zeros(&mut self, count: u32);
-    fn address(&mut self, address: Address);
+    fn address(&mut self, address: DataAddress);
     fn part(&mut self, part: &Part);
     /// A function's code from [`Symbol::Start`] to [`Symbol::End`], its size and its unwinding rules.
     fn code(&mut self, function: &Compiled);

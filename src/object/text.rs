@@ -5,10 +5,10 @@ use std::io::Write;
 
 use rustc_hash::FxHashSet;
 
-use super::section::{Binding, Section, SymbolAttributes};
-use super::sink::{Address, Sink};
+use super::section::{Section, SymbolAttributes, SymbolBinding};
+use super::sink::{DataAddress, Sink};
 use super::{coff, elf};
-use crate::assemble::inline::Source;
+use crate::assemble::inline::AsmSource;
 use crate::assemble::{Compiled, FixupKind, Part, Symbol, names, syntax_directive};
 use crate::ir::{Fault, GlobalId, Module, Name, Result};
 use crate::target::ObjectFormat;
@@ -33,7 +33,7 @@ impl<'a> Directives<'a> {
         names::quote(names::before_null(&module.source_filename), &mut this.text);
         this.raw(b"\n");
         if let Some((_, asm)) = &module.asm {
-            this.raw(&[b"\t.text\n", &Source::new(asm).text[..], b"\n", syntax_directive(false)].concat());
+            this.raw(&[b"\t.text\n", &AsmSource::new(asm).text[..], b"\n", syntax_directive(false)].concat());
         }
         Ok(this)
     }
@@ -123,7 +123,7 @@ impl<'a> Sink<'a> for Directives<'a> {
         }
     }
 
-    fn address(&mut self, address: Address) {
+    fn address(&mut self, address: DataAddress) {
         // An address is zero-extended to a wider field, but a difference has a sign.
         let is_coff = self.module.system.is_coff();
         let (directive, size) = match address.size {
@@ -186,8 +186,8 @@ impl<'a> Sink<'a> for Directives<'a> {
     fn describe(&mut self, symbol: Symbol, attributes: SymbolAttributes) {
         let defined = !matches!(symbol, Symbol::Global(id) if !self.module[id].is_defined());
         match attributes.binding {
-            Binding::Weak => self.about(".weak", symbol, format_args!("")),
-            Binding::Global if defined => self.about(".globl", symbol, format_args!("")),
+            SymbolBinding::Weak => self.about(".weak", symbol, format_args!("")),
+            SymbolBinding::Global if defined => self.about(".globl", symbol, format_args!("")),
             _ => {}
         }
         match self.module.system.format {

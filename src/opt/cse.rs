@@ -14,13 +14,13 @@ use crate::ir::{Block, Context, Editor, Flags, Function, Op, Result, Table, Type
 const STORES: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Place {
+struct CsePlace {
     base: Identity,
     offset: i32,
     ty: Type,
 }
 
-impl Place {
+impl CsePlace {
     fn of(f: &Function, address: Value, ty: Type) -> Self {
         match (f.op(address), f.args(address)) {
             (Op::Gep { offset, .. }, &[base]) => Self { base: Identity::of(f, base), offset, ty },
@@ -36,7 +36,7 @@ impl Place {
 
 /// What may have happened so far, as indices into the history of memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct State {
+struct CseState {
     /// The latest event after which nothing is known.
     era: u32,
     memory: u32,
@@ -45,25 +45,25 @@ struct State {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Arithmetic { op: Op, ty: Type, flags: Flags, operands: [Identity; 2], era: u32 },
-    Contents { place: Place, memory: u32 },
+    Contents { place: CsePlace, memory: u32 },
 }
 
 struct Search<'a> {
     dominators: Dominators<'a>,
     known: FxHashMap<Key, (Value, Block)>,
     /// For each state of memory that a store made: the state before, and the place.
-    history: BumpVec<'a, Option<(u32, Place)>>,
-    state: State,
+    history: BumpVec<'a, Option<(u32, CsePlace)>>,
+    state: CseState,
 }
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let predecessors = cfg::predecessors(f, cx.arena);
-    let mut exits: Table<Block, Option<State>> = Table::new(cx.arena, f.blocks.len(), None);
+    let mut exits: Table<Block, Option<CseState>> = Table::new(cx.arena, f.blocks.len(), None);
     let mut search = Search {
         dominators: Dominators::new(f, &predecessors, cx.arena),
         known: FxHashMap::with_capacity_and_hasher(f.insts.len() / 4, FxBuildHasher),
         history: bumpalo::vec![in cx.arena; None],
-        state: State { era: 0, memory: 0 },
+        state: CseState { era: 0, memory: 0 },
     };
     let mut current = Function::ENTRY;
     Editor::new(f, cx.arena).edit(|ed, value| {
@@ -83,7 +83,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
 }
 
 impl Search<'_> {
-    fn change_memory(&mut self, store: Option<Place>) {
+    fn change_memory(&mut self, store: Option<CsePlace>) {
         self.history.push(store.map(|place| (self.state.memory, place)));
         self.state.memory = self.history.len() as u32 - 1;
     }
@@ -94,7 +94,7 @@ impl Search<'_> {
     }
 
     /// Keeps what all edges into a block agree on. A back edge has no state yet.
-    fn enter(&mut self, arriving: impl Iterator<Item = Option<State>> + Clone) {
+    fn enter(&mut self, arriving: impl Iterator<Item = Option<CseState>> + Clone) {
         let first = arriving.clone().flatten().next().expect("a block comes after one of its predecessors");
         self.state = first;
         if !arriving.clone().all(|other| other.is_some_and(|other| other.era == first.era)) {
@@ -108,7 +108,7 @@ impl Search<'_> {
         self.known.get(&key).filter(|&&(_, home)| self.dominators.dominates(home, block)).map(|&(value, _)| value)
     }
 
-    fn recall_contents(&self, place: Place, block: Block) -> Option<Value> {
+    fn recall_contents(&self, place: CsePlace, block: Block) -> Option<Value> {
         let before =
             |&memory: &u32| Some(self.history[memory as usize].filter(|store| store.1.is_apart_from(place))?.0);
         let mut states = std::iter::successors(Some(self.state.memory), before).take(STORES);
@@ -120,14 +120,14 @@ impl Search<'_> {
         let (op, ty, args) = (f.op(value), f.ty(value), f.args(value));
         let (key, known) = match op {
             Op::Load(access) if access.is_plain() => {
-                let place = Place::of(f, args[0], ty);
+                let place = CsePlace::of(f, args[0], ty);
                 if let earlier @ Some(_) = self.recall_contents(place, block) {
                     return earlier;
                 }
                 (Key::Contents { place, memory: self.state.memory }, value)
             }
             Op::Store(access) if access.is_plain() => {
-                let place = Place::of(f, args[1], f.ty(args[0]));
+                let place = CsePlace::of(f, args[1], f.ty(args[0]));
                 self.change_memory(Some(place));
                 (Key::Contents { place, memory: self.state.memory }, args[0])
             }

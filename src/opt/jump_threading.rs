@@ -25,8 +25,8 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     Editor::new(f, cx.arena).rewrite_terminators(enters_passage, |ed, terminator| {
         let (condition, edges) = (ed.f.args(terminator).first().copied(), &ed.f.edges[ed.f.op(terminator).edges()]);
         let exit = match condition {
-            Some(condition) => Exit::Branch(condition, [edges[0], edges[1]]),
-            None => Exit::Jump(edges[0]),
+            Some(condition) => BlockEnd::Branch(condition, [edges[0], edges[1]]),
+            None => BlockEnd::Jump(edges[0]),
         };
         leave(ed, &passages, exit);
     });
@@ -89,29 +89,29 @@ fn find_passages<'a>(f: &Function, cx: &Context<'a>) -> Option<Table<'a, Block, 
 }
 
 #[derive(Clone, Copy)]
-enum Exit {
+enum BlockEnd {
     Jump(Edge),
     Branch(Value, [Edge; 2]),
 }
 
 /// Ends the current block.
-fn leave(ed: &mut Editor, passages: &Table<Block, bool>, mut exit: Exit) {
+fn leave(ed: &mut Editor, passages: &Table<Block, bool>, mut exit: BlockEnd) {
     for _ in 0..SHORT {
         match exit {
-            Exit::Jump(edge) if passages[edge.target] => exit = pass(ed, edge),
+            BlockEnd::Jump(edge) if passages[edge.target] => exit = pass(ed, edge),
             _ => break,
         }
     }
     match exit {
-        Exit::Jump(edge) => ed.jump(edge),
-        Exit::Branch(condition, mut edges) => {
+        BlockEnd::Jump(edge) => ed.jump(edge),
+        BlockEnd::Branch(condition, mut edges) => {
             for side in 0..2 {
                 for _ in 0..SHORT {
                     let Edge { target, args, weight } = edges[side];
                     let is_known = passages[target] && ed.f.lists[args].iter().any(|&arg| ed.f.bits_of(arg).is_some());
                     // Two edges to one block would have to agree in their arguments.
                     match is_known.then(|| pass(ed, edges[side])) {
-                        Some(Exit::Jump(onward)) if onward.target != edges[1 - side].target => {
+                        Some(BlockEnd::Jump(onward)) if onward.target != edges[1 - side].target => {
                             edges[side] = Edge { weight, ..onward };
                         }
                         _ => break,
@@ -124,7 +124,7 @@ fn leave(ed: &mut Editor, passages: &Table<Block, bool>, mut exit: Exit) {
 }
 
 /// Does a passage's work here, and gives its exit. Whatever else it names dominates it, and so this block too.
-fn pass(ed: &mut Editor, Edge { target, args, .. }: Edge) -> Exit {
+fn pass(ed: &mut Editor, Edge { target, args, .. }: Edge) -> BlockEnd {
     let mut copies: SmallVec<[(Value, Value); SHORT]> =
         ed.f.params(target).iter().copied().zip(ed.f.lists[args].iter().copied()).collect();
     for at in ed.f.blocks[target].insts.indices() {
@@ -141,10 +141,10 @@ fn pass(ed: &mut Editor, Edge { target, args, .. }: Edge) -> Exit {
                 copies.push((original, simpler.unwrap_or(copy)));
             }
             (&[yes, no], &[condition]) => {
-                let decided = |bit| Exit::Jump(if bit == 0 { no } else { yes });
-                return ed.f.bits_of(condition).map_or(Exit::Branch(condition, [yes, no]), decided);
+                let decided = |bit| BlockEnd::Jump(if bit == 0 { no } else { yes });
+                return ed.f.bits_of(condition).map_or(BlockEnd::Branch(condition, [yes, no]), decided);
             }
-            _ => return Exit::Jump(edges[0]),
+            _ => return BlockEnd::Jump(edges[0]),
         }
     }
     unreachable!("a block ends in a terminator")

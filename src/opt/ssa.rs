@@ -25,7 +25,7 @@ pub type Variables<'a> = Table<'a, Slot, Option<Type>>;
 pub fn build(f: &mut Function, variables: &Variables, budget: usize, arena: &Bump) -> bool {
     let loops = Loops::new(f, arena);
     let dominators = Dominators::new(f, &loops.predecessors, arena);
-    let mut builder = Builder {
+    let mut builder = SsaBuilder {
         assignments: Assignments::new(f, variables, &loops, arena),
         scopes: scopes(f, variables, &dominators, arena),
         environments: Environments::new(f.slots.len(), arena),
@@ -125,7 +125,7 @@ impl<'a> Assignments<'a> {
     }
 }
 
-struct Builder<'a, 'f> {
+struct SsaBuilder<'a, 'f> {
     f: &'f mut Function,
     variables: &'f Variables<'f>,
     loops: Loops<'a>,
@@ -143,7 +143,7 @@ struct Builder<'a, 'f> {
     budget: usize,
 }
 
-impl<'a> Builder<'a, '_> {
+impl<'a> SsaBuilder<'a, '_> {
     fn visit(&mut self, position: usize) -> Option<()> {
         let block = self.f.order[position];
         let mut environment = self.enter(block)?;

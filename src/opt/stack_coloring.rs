@@ -90,7 +90,7 @@ fn take_markers<'a>(f: &mut Function, cx: &Context<'a>) -> BumpVec<'a, (Block, M
 }
 
 #[derive(Clone, Copy, Default)]
-struct Flow {
+struct SlotLiveness {
     live: Batch,
     started: Batch,
     ended: Batch,
@@ -106,7 +106,7 @@ fn rivals(f: &Function, markers: &[(Block, Marker)], batch: &[Slot], cx: &Contex
         Marker::End(slot) => Some((block, numbers[slot]?, false)),
     });
 
-    let mut flows = vec![Flow { is_queued: true, ..Flow::default() }; f.blocks.len()];
+    let mut flows = vec![SlotLiveness { is_queued: true, ..SlotLiveness::default() }; f.blocks.len()];
     let at = |block: Block| block.as_u32() as usize;
     for (block, number, starts) in events.clone() {
         let (flow, bit) = (&mut flows[at(block)], 1 << number);

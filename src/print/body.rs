@@ -14,7 +14,7 @@ use crate::ir::{
     Marker, Module, Op, Ordering, RmwOp, Segment, Signature, Type, Value,
 };
 
-pub struct Printer<'a> {
+pub struct BodyPrinter<'a> {
     pub module: &'a Module<'a>,
     pub f: &'a Function,
     pub names: &'a Names,
@@ -34,7 +34,7 @@ const FLAGS: [(Flags, &str); 10] = [
     (Flags::NSZ, "nsz"),
 ];
 
-impl Printer<'_> {
+impl BodyPrinter<'_> {
     pub fn definition(&self) -> String {
         let (f, arena) = (self.f, Bump::new());
         let predecessors = cfg::predecessors(f, &arena);

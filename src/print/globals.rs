@@ -6,7 +6,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use super::attributes::{self, when, words};
-use super::body::Printer;
+use super::body::BodyPrinter;
 use super::constants::{Labels, address};
 use super::names::Names;
 use super::spelling::{identifier, quoted};
@@ -17,7 +17,7 @@ pub fn module(module: &Module, functions: &[Function]) -> String {
     let names: Vec<_> = functions.iter().map(|f| Names::new(module, f, false)).collect();
     let labels: Labels = functions.iter().zip(&names).flat_map(|(f, names)| names.labels(f)).collect();
     let mut out = preamble(module);
-    let printers = functions.iter().zip(&names).map(|(f, names)| Printer { module, f, names, labels: &labels });
+    let printers = functions.iter().zip(&names).map(|(f, names)| BodyPrinter { module, f, names, labels: &labels });
     let prototypes = prototypes(printers.clone());
     for (id, global) in module.globals.iter().filter(|(_, global)| !global.name.starts_with(b"llvm.")) {
         out.extend(declaration(module, &labels, global, prototypes.get(&id)).map(|line| line + "\n"));
@@ -60,9 +60,9 @@ fn preamble(module: &Module) -> String {
 }
 
 /// A module keeps no types for its declarations, so each is given those of the first call to it.
-fn prototypes<'a>(printers: impl Iterator<Item = Printer<'a>>) -> FxHashMap<GlobalId, String> {
+fn prototypes<'a>(printers: impl Iterator<Item = BodyPrinter<'a>>) -> FxHashMap<GlobalId, String> {
     let mut prototypes = FxHashMap::default();
-    for printer @ Printer { f, .. } in printers {
+    for printer @ BodyPrinter { f, .. } in printers {
         for &value in f.order.iter().flat_map(|&block| f.body(block)) {
             if let Op::Call(call) = f.op(value)
                 && let Op::Symbol(callee, 0) = f.op(f.args(value)[0])

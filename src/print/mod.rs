@@ -16,5 +16,5 @@ use crate::ir::{Function, Module};
 
 /// For reading. The caller keeps the names, and so can tell what each stands for.
 pub fn function(module: &Module, f: &Function, names: &Names) -> String {
-    body::Printer { module, f, names, labels: &names.labels(f).collect() }.definition()
+    body::BodyPrinter { module, f, names, labels: &names.labels(f).collect() }.definition()
 }

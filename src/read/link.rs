@@ -15,14 +15,14 @@ use crate::verify;
 
 /// What has become of the globals of one input.
 #[derive(Default)]
-pub struct Renumbering {
+pub struct GlobalRenumbering {
     /// What a use of each now means.
     used_as: PrimaryMap<GlobalId, GlobalId>,
     /// Where each one itself is, if it was kept.
     kept_as: PrimaryMap<GlobalId, Option<GlobalId>>,
 }
 
-impl Renumbering {
+impl GlobalRenumbering {
     pub fn used_as(&self, id: GlobalId) -> GlobalId {
         self.used_as[id]
     }
@@ -63,7 +63,7 @@ type Origin = (usize, GlobalId);
 pub fn link<'a>(
     inputs: &mut [(Module<'a>, Prototypes)],
     linked: &mut Module<'a>,
-) -> Result<(Prototypes, Vec<Renumbering>)> {
+) -> Result<(Prototypes, Vec<GlobalRenumbering>)> {
     let modules: Vec<&Module> = inputs.iter().map(|(module, _)| module).collect();
     let discarded = discarded_comdats(&modules);
     let winners = resolve(&modules, &discarded)?;
@@ -194,7 +194,7 @@ fn renumber(
     modules: &[&Module],
     fates: &[PrimaryMap<GlobalId, Fate>],
     winners: &FxHashMap<Name, Origin>,
-) -> Vec<Renumbering> {
+) -> Vec<GlobalRenumbering> {
     let mut ids = (0..).map(GlobalId::new);
     let mut number = |&fate: &Fate| if fate == Fate::Replaced { None } else { ids.next() };
     let kept: Vec<PrimaryMap<GlobalId, _>> =
@@ -204,7 +204,7 @@ fn renumber(
             let (input, id) = if is_local(global) { (input, id) } else { winners[&global.name] };
             kept[input][id].expect("a winner is kept")
         });
-        Renumbering { used_as: used_as.collect(), kept_as: kept[input].clone() }
+        GlobalRenumbering { used_as: used_as.collect(), kept_as: kept[input].clone() }
     };
     modules.iter().enumerate().map(of_input).collect()
 }
@@ -241,7 +241,7 @@ impl<'a> Joiner<'a, '_> {
         module: &mut Module<'a>,
         prototypes: &Prototypes,
         fates: &PrimaryMap<GlobalId, Fate>,
-        ids: &Renumbering,
+        ids: &GlobalRenumbering,
         replaced: &mut Vec<(GlobalId, Global<'a>)>,
     ) {
         for (id, mut global) in std::mem::take(&mut module.globals) {
@@ -314,7 +314,7 @@ impl<'a> Joiner<'a, '_> {
     }
 }
 
-fn renumber_references(global: &mut Global, ids: &Renumbering) {
+fn renumber_references(global: &mut Global, ids: &GlobalRenumbering) {
     match &mut global.kind {
         GlobalKind::Variable { init: Some(data), .. } => {
             for reference in &mut data.references {

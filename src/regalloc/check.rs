@@ -24,7 +24,7 @@ enum Content {
 
 /// How a value is known without its defining instruction, which the spiller may then drop.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Known {
+enum Rematerialized {
     Nothing,
     Undefined,
     Immediate(Word),
@@ -45,7 +45,7 @@ struct Checker<'a> {
     after: &'a MachFunction,
     predecessors: Lists<'a, BlockId, BlockId>,
     dominators: Dominators<'a, BlockId>,
-    known: Table<'a, VReg, Known>,
+    known: Table<'a, VReg, Rematerialized>,
     /// The block of each parameter, and its index there.
     params: Table<'a, VReg, Option<(BlockId, usize)>>,
     /// With their positions, in order.
@@ -75,14 +75,16 @@ pub fn check_allocation(before: &MachFunction, after: &MachFunction, arena: &Bum
     Ok(())
 }
 
-fn known(m: &MachFunction, id: InstId) -> Known {
+fn known(m: &MachFunction, id: InstId) -> Rematerialized {
     let inst = &m.insts[id];
     match (inst.form, inst.frame) {
-        (Form::Undefined, _) => Known::Undefined,
-        (Form::Zero, _) if m.operands_of(id)[0].vreg.class() == Class::Int => Known::Immediate(Word::default()),
-        (Form::Plain, _) if inst.template.code == Code::Mov_r32_imm32 => Known::Immediate(inst.template.imm),
-        (Form::Argument, Some(slot)) => Known::Argument(slot),
-        _ => Known::Nothing,
+        (Form::Undefined, _) => Rematerialized::Undefined,
+        (Form::Zero, _) if m.operands_of(id)[0].vreg.class() == Class::Int => {
+            Rematerialized::Immediate(Word::default())
+        }
+        (Form::Plain, _) if inst.template.code == Code::Mov_r32_imm32 => Rematerialized::Immediate(inst.template.imm),
+        (Form::Argument, Some(slot)) => Rematerialized::Argument(slot),
+        _ => Rematerialized::Nothing,
     }
 }
 
@@ -94,7 +96,7 @@ impl<'a> Checker<'a> {
             after,
             dominators: after.dominators(&predecessors, arena),
             predecessors,
-            known: Table::new(arena, before.vreg_count as usize, Known::Nothing),
+            known: Table::new(arena, before.vreg_count as usize, Rematerialized::Nothing),
             params: Table::new(arena, before.vreg_count as usize, None),
             writes: FxHashMap::default(),
             assumed: FxHashSet::default(),
@@ -114,7 +116,7 @@ impl<'a> Checker<'a> {
     /// The block does what it did, in the same order, and nothing follows its last instruction.
     fn same_work(&self, block: BlockId) -> Result<(), String> {
         let (before, after) = (self.before, self.after);
-        let stays = |&&inst: &&InstId| before.insts.is_valid(inst) && known(before, inst) == Known::Nothing;
+        let stays = |&&inst: &&InstId| before.insts.is_valid(inst) && known(before, inst) == Rematerialized::Nothing;
         let (old, new) = (before.body(block), after.body(block));
         let is_same = old.iter().filter(stays).eq(new.iter().filter(stays))
             && old.last() == new.last()
@@ -165,16 +167,16 @@ impl<'a> Checker<'a> {
             let writes = self.writes.get(&location).map_or(&[][..], Vec::as_slice);
             let earlier = &writes[..writes.partition_point(|&(at, _)| at < position)];
             match earlier.last().filter(|(at, _)| self.after.blocks[block].code.contains(at)) {
-                _ if known == Known::Undefined => {}
+                _ if known == Rematerialized::Undefined => {}
                 Some(&(_, Content::Value(found))) if found == value => {}
-                Some(&(_, Content::Immediate(word))) if known == Known::Immediate(word) => {}
+                Some(&(_, Content::Immediate(word))) if known == Rematerialized::Immediate(word) => {}
                 Some(&(_, Content::Copy(location, position))) => pending.push(Claim { location, position, ..claim }),
                 Some(&(at, _)) => {
                     let writer = self.after.code[at as usize];
                     return Err(format!("but {writer} in {block} has put something other than {value} in {location}"));
                 }
                 None if writes.is_empty()
-                    && matches!((known, location), (Known::Argument(a), Location::Frame(b)) if a == b) => {}
+                    && matches!((known, location), (Rematerialized::Argument(a), Location::Frame(b)) if a == b) => {}
                 None if block == self.after.order[0] => return Err(format!("but nothing puts {value} in {location}")),
                 None if earlier.len() == writes.len()
                     && let Some(shortcut) = earlier.last().and_then(|&(at, _)| self.after_last_write(at, claim)) =>

@@ -18,7 +18,7 @@ use crate::x86::{
 };
 
 #[derive(Clone, Copy)]
-struct State {
+struct ValueState {
     uses_left: u32,
     register: Option<PReg>,
     /// The registers that suit all its uses.
@@ -29,7 +29,7 @@ struct State {
 }
 
 pub fn run(m: &mut MachFunction, arena: &Bump) {
-    let mut walk = Walk {
+    let mut walk = FastAllocator {
         allocatable: [Class::Int, Class::Xmm].map(|class| m.allocatable().of_class(class)),
         values: count_uses(m, arena),
         block: m.order[0],
@@ -50,8 +50,9 @@ pub fn run(m: &mut MachFunction, arena: &Bump) {
     walk.m.insert(&walk.moves);
 }
 
-fn count_uses<'a>(m: &MachFunction, arena: &'a Bump) -> Table<'a, VReg, State> {
-    let unused = State { uses_left: 0, register: None, hint: RegSet::ALL, slot: None.into(), spilled_in: None.into() };
+fn count_uses<'a>(m: &MachFunction, arena: &'a Bump) -> Table<'a, VReg, ValueState> {
+    let unused =
+        ValueState { uses_left: 0, register: None, hint: RegSet::ALL, slot: None.into(), spilled_in: None.into() };
     let mut values = Table::new(arena, m.vreg_count as usize, unused);
     for operand in m.operands.all().iter().filter(|operand| !operand.is_def()) {
         let value = &mut values[operand.vreg];
@@ -64,9 +65,9 @@ fn count_uses<'a>(m: &MachFunction, arena: &'a Bump) -> Table<'a, VReg, State> {
     values
 }
 
-struct Walk<'a> {
+struct FastAllocator<'a> {
     m: &'a mut MachFunction,
-    values: Table<'a, VReg, State>,
+    values: Table<'a, VReg, ValueState>,
     /// By class.
     allocatable: [RegSet; 2],
     owners: [VReg; 16],
@@ -78,7 +79,7 @@ struct Walk<'a> {
     free_slots: [BumpVec<'a, FrameSlot>; 2],
 }
 
-impl Walk<'_> {
+impl FastAllocator<'_> {
     #[inline]
     fn block(&mut self, block: BlockId) {
         let (code, args) = (self.m.blocks[block].code.clone(), self.m.blocks[block].args);
@@ -329,7 +330,7 @@ impl Walk<'_> {
 
     /// Puts a copy of a value in a register, for this instruction only.
     fn fetch(&mut self, vreg: VReg, to: PReg) {
-        let State { register, slot, .. } = self.values[vreg];
+        let ValueState { register, slot, .. } = self.values[vreg];
         let from = register.map(Location::Reg).or(slot.map(Location::Frame));
         self.copy(vreg.class(), Location::Reg(to), from.expect("a value is defined before it is used"));
     }

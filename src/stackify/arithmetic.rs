@@ -60,7 +60,7 @@ impl Operation {
 
 /// An operand in memory.
 #[derive(Clone, Copy)]
-enum Place {
+enum X87Operand {
     Home(X87Reg),
     /// That of an instruction, with its type.
     Operand(InstId, Type),
@@ -111,7 +111,7 @@ impl Stackifier<'_> {
         let (top, other) = if let (true, Some(b)) = (swaps, b) { (b, Some(a)) } else { (a, b) };
         let operation = Operation::new(op, reversed != swaps);
         let places = (is_checked && may_round_twice).then(|| {
-            let other = other.map_or(Place::Operand(self.current, memory), |other| self.place(other));
+            let other = other.map_or(X87Operand::Operand(self.current, memory), |other| self.place(other));
             (self.place(top), other)
         });
         let is_scaled = may_round_twice && !is_checked;
@@ -139,20 +139,20 @@ impl Stackifier<'_> {
     }
 
     /// Where the slow way will find an operand, after the quick way has overwritten it.
-    fn place(&mut self, value: X87Reg) -> Place {
+    fn place(&mut self, value: X87Reg) -> X87Operand {
         match self.fresh {
-            Some((loaded, load)) if loaded == value => Place::Operand(load, self.ty(value)),
+            Some((loaded, load)) if loaded == value => X87Operand::Operand(load, self.ty(value)),
             _ => {
                 self.save(value);
-                Place::Home(value)
+                X87Operand::Home(value)
             }
         }
     }
 
-    fn with_place(&mut self, place: Place, code: impl FnOnce(Type) -> Code) {
+    fn with_place(&mut self, place: X87Operand, code: impl FnOnce(Type) -> Code) {
         match place {
-            Place::Home(value) => self.with_home(code(self.ty(value)), value),
-            Place::Operand(model, ty) => self.with_memory_of(model, code(ty)),
+            X87Operand::Home(value) => self.with_home(code(self.ty(value)), value),
+            X87Operand::Operand(model, ty) => self.with_memory_of(model, code(ty)),
         }
     }
 
@@ -180,7 +180,7 @@ impl Stackifier<'_> {
         match other.map(|other| (other, self.depth(other))) {
             _ if is_square && !is_scaled => _ = self.inst(operation.with_register).named(st(0)).named(st(0)),
             None => self.with_memory_of(self.current, operation.with_memory(memory)),
-            Some((other, None)) => self.with_place(Place::Home(other), |ty| operation.with_memory(ty)),
+            Some((other, None)) => self.with_place(X87Operand::Home(other), |ty| operation.with_memory(ty)),
             Some((other, Some(depth))) if self.dies(other) => {
                 self.inst(operation.popping).named(st(depth)).named(Register::ST0);
                 self.state.stack.swap(0, depth);
@@ -192,7 +192,7 @@ impl Stackifier<'_> {
 
     /// Leaves a result of ordinary size as it is. Any other comes back from its home, after it has been computed
     /// again from `operands`, if there are any.
-    fn check(&mut self, to: X87Reg, operation: Operation, operands: Option<(Place, Place)>) {
+    fn check(&mut self, to: X87Reg, operation: Operation, operands: Option<(X87Operand, X87Operand)>) {
         let (ty, home) = (self.ty(to), self.home(to));
         let Transfers { load, store, pop } = Transfers::of(ty);
         self.inst(store.expect("it is a float or a double")).mem(home);

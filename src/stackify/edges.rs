@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::control_word::Precision;
-use super::stack::{Entry, Stack};
+use super::stack::{Stack, StackEntry};
 use super::survey::Demand;
-use super::{Stackifier, State};
+use super::{Stackifier, X87State};
 use crate::ir::Table;
 use crate::x86::{BlockId, Exit};
 
@@ -16,8 +16,8 @@ const SAMPLED_BLOCKS: usize = 64;
 
 #[derive(Clone, Copy, Default)]
 struct Ends {
-    entry: State,
-    exit: State,
+    entry: X87State,
+    exit: X87State,
     /// The frequency of the predecessor that gave it its entry state.
     heat: Option<f32>,
     /// The position in the order of the last block that jumps to it.
@@ -78,7 +78,7 @@ impl Stackifier<'_> {
 
     /// The state at the head of a loop, given that in which it is entered. Any answer is right, but a good one leaves
     /// the back edge nothing to do.
-    fn loop_state(&self, entered: State, blocks: &[BlockId]) -> State {
+    fn loop_state(&self, entered: X87State, blocks: &[BlockId]) -> X87State {
         let depth = self.m.blocks[blocks[0]].loop_depth;
         let members = blocks.iter().take(SAMPLED_BLOCKS).filter(|&&block| self.m.blocks[block].loop_depth >= depth);
         let total = members.map(|&block| self.survey.blocks[block]).fold(Demand::default(), |mut total, demand| {
@@ -103,8 +103,8 @@ impl Stackifier<'_> {
             entered.precision
         };
 
-        let facts = |entry: &Entry| self.survey.values[entry.value];
-        let is_read = |entry: &&Entry| facts(entry).bit & total.read != 0 && !is_often(total.barriers);
+        let facts = |entry: &StackEntry| self.survey.values[entry.value];
+        let is_read = |entry: &&StackEntry| facts(entry).bit & total.read != 0 && !is_often(total.barriers);
         let variables = entered.stack.iter().filter(is_read).filter(|entry| facts(entry).is_variable).count();
         let mut room = CARRIED_AROUND.saturating_sub(variables + 1);
         let mut stack = Stack::default();
@@ -112,13 +112,13 @@ impl Stackifier<'_> {
             let is_variable = facts(entry).is_variable;
             if stack.len() < CARRIED_AROUND && (is_variable || room > 0) {
                 room -= usize::from(!is_variable);
-                stack.push_below(Entry { value: entry.value, is_saved: !is_variable });
+                stack.push_below(StackEntry { value: entry.value, is_saved: !is_variable });
             }
         }
-        State { stack, precision }
+        X87State { stack, precision }
     }
 
-    fn conform(&mut self, target: State) {
+    fn conform(&mut self, target: X87State) {
         while let Some(depth) = self.state.stack.iter().position(|entry| target.stack.depth(entry.value).is_none()) {
             self.evict(depth);
         }
@@ -129,7 +129,7 @@ impl Stackifier<'_> {
             self.fetch(entry.value, &[]);
         }
         // Each exchange sends the top to its place, or starts on another cycle.
-        let place = |entry: &Entry| target.stack.depth(entry.value).expect("the others were evicted");
+        let place = |entry: &StackEntry| target.stack.depth(entry.value).expect("the others were evicted");
         while let Some((depth, entry)) = self.state.stack.iter().enumerate().find(|&(depth, it)| place(it) != depth) {
             self.exchange(if depth == 0 { place(entry) } else { depth });
         }

@@ -17,7 +17,7 @@ use bumpalo::collections::Vec as BumpVec;
 
 use self::control_word::Precision;
 use self::stack::Stack;
-use self::survey::{Holding, Survey};
+use self::survey::{X87Format, X87Survey};
 use crate::ir::{Align, Context, Result, Table};
 use crate::x86::x87::{HANDED_OVER, TAKEN_OVER, X87Inst, X87Op, X87Reg};
 use crate::x86::{
@@ -31,7 +31,7 @@ const BEYOND: u32 = u32::MAX - 1;
 
 /// What the x87 holds between two instructions.
 #[derive(Clone, Copy, Default)]
-struct State {
+struct X87State {
     stack: Stack,
     precision: Precision,
 }
@@ -39,8 +39,8 @@ struct State {
 struct Stackifier<'a> {
     m: &'a mut MachFunction,
     cx: &'a Context<'a>,
-    survey: Survey<'a>,
-    state: State,
+    survey: X87Survey<'a>,
+    state: X87State,
     out: BumpVec<'a, InstId>,
     /// The instruction that is being replaced.
     current: InstId,
@@ -64,8 +64,8 @@ pub fn run(m: &mut MachFunction, cx: &Context) -> Result<()> {
     }
     let count = m.x87.values.len();
     let mut stackifier = Stackifier {
-        survey: Survey::new(m, cx),
-        state: State::default(),
+        survey: X87Survey::new(m, cx),
+        state: X87State::default(),
         out: BumpVec::with_capacity_in(m.code.len() + 4 * m.x87.insts.len(), cx.arena),
         current: m.code[0],
         fresh: None,
@@ -200,7 +200,7 @@ impl Stackifier<'_> {
 
     /// Saves a result that other blocks will look for in its home, and forgets what has died.
     fn retire(&mut self, inst: X87Inst) {
-        if let Some(to) = inst.to.filter(|&to| self.holding(to) == Holding::Shared)
+        if let Some(to) = inst.to.filter(|&to| self.holding(to) == X87Format::Shared)
             && let Some(depth) = self.depth(to)
         {
             if self.dies(to) { self.evict(depth) } else { self.save(to) }

@@ -1,8 +1,8 @@
 //! Loads, stores, copies and conversions.
 
 use super::Stackifier;
-use super::stack::{CAPACITY, Entry, Transfers, st};
-use super::survey::Holding;
+use super::stack::{CAPACITY, StackEntry, Transfers, st};
+use super::survey::X87Format;
 use crate::ir::Type;
 use crate::target::Features;
 use crate::x86::x87::{X87Inst, X87Op, X87Reg};
@@ -25,7 +25,7 @@ fn conditional_move(cc: Cc) -> Option<Code> {
 
 impl Stackifier<'_> {
     pub(super) fn load(&mut self, to: X87Reg) {
-        if self.holding(to) == Holding::Home {
+        if self.holding(to) == X87Format::Home {
             let bits = Transfers::of_bits(self.ty(to));
             self.with_memory_of(self.current, bits.load);
             return self.with_home(bits.pop, to);
@@ -60,7 +60,7 @@ impl Stackifier<'_> {
         let keeps_bits = memory == self.ty(from);
         let transfers = if keeps_bits { self.transfers(from) } else { Transfers::of(memory) };
         match (self.depth(from), transfers.store) {
-            _ if keeps_bits && self.holding(from) == Holding::Home => {
+            _ if keeps_bits && self.holding(from) == X87Format::Home => {
                 let bits = Transfers::of_bits(memory);
                 self.with_home(bits.load, from);
                 self.with_memory_of(self.current, bits.pop);
@@ -91,15 +91,15 @@ impl Stackifier<'_> {
 
     pub(super) fn copy(&mut self, to: X87Reg, from: X87Reg) {
         match self.depth(from) {
-            _ if self.holding(to) == Holding::Home => self.copy_to_home(to, from),
-            Some(depth) if self.dies(from) => self.state.stack[depth] = Entry { value: to, is_saved: false },
+            _ if self.holding(to) == X87Format::Home => self.copy_to_home(to, from),
+            Some(depth) if self.dies(from) => self.state.stack[depth] = StackEntry { value: to, is_saved: false },
             _ => self.take_copy(to, from, &[]),
         }
     }
 
     /// Leaves the stack as it was.
     fn copy_to_home(&mut self, to: X87Reg, from: X87Reg) {
-        if self.holding(from) == Holding::Home {
+        if self.holding(from) == X87Format::Home {
             let bits = Transfers::of_bits(self.ty(to));
             self.with_home(bits.load, from);
             self.with_home(bits.pop, to);
@@ -110,7 +110,7 @@ impl Stackifier<'_> {
     }
 
     pub(super) fn copy_if(&mut self, cc: Cc, to: X87Reg, from: X87Reg) {
-        if self.holding(to) == Holding::Home {
+        if self.holding(to) == X87Format::Home {
             return self.only_if(cc, |this| this.copy_to_home(to, from));
         }
         let code = conditional_move(cc).filter(|_| self.cx.has(Features::CMOV));
@@ -136,7 +136,7 @@ impl Stackifier<'_> {
     }
 
     pub(super) fn change_sign(&mut self, to: X87Reg, from: X87Reg, clears: bool) {
-        if self.holding(to) == Holding::Home {
+        if self.holding(to) == X87Format::Home {
             self.copy_to_home(to, from);
             let top = self.home(to).plus(self.home_size(to) as i32 - 4);
             let (code, mask) = if clears { (Code::And_rm32_imm32, i32::MAX) } else { (Code::Xor_rm32_imm32, i32::MIN) };
@@ -160,7 +160,7 @@ impl Stackifier<'_> {
 
     /// Code from other compilers may leave excess precision in a result.
     pub(super) fn take_over(&mut self, to: X87Reg) {
-        self.state.stack.push_below(Entry { value: to, is_saved: false });
+        self.state.stack.push_below(StackEntry { value: to, is_saved: false });
         let len = self.state.stack.len();
         if self.ty(to) != Type::F80 && !self.survey.values[to].may_be_inexact || len > CAPACITY {
             self.evict(len - 1);

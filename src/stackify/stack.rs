@@ -1,7 +1,7 @@
 //! The model of the stack, and the instructions that rearrange it. None of them changes the flags.
 
 use super::Stackifier;
-use super::survey::Holding;
+use super::survey::X87Format;
 use crate::ir::Type;
 use crate::x86::x87::X87Reg;
 use crate::x86::{Code, Register};
@@ -10,7 +10,7 @@ use crate::x86::{Code, Register};
 pub const CAPACITY: usize = 7;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Entry {
+pub struct StackEntry {
     pub value: X87Reg,
     /// Its home holds it too.
     pub is_saved: bool,
@@ -19,26 +19,26 @@ pub struct Entry {
 /// Indexed by depth, so the top comes first.
 #[derive(Clone, Copy)]
 pub struct Stack {
-    entries: [Entry; 8],
+    entries: [StackEntry; 8],
     len: u8,
 }
 
 impl Default for Stack {
     fn default() -> Self {
-        Self { entries: [Entry { value: X87Reg::from_u32(0), is_saved: false }; 8], len: 0 }
+        Self { entries: [StackEntry { value: X87Reg::from_u32(0), is_saved: false }; 8], len: 0 }
     }
 }
 
 impl std::ops::Deref for Stack {
-    type Target = [Entry];
+    type Target = [StackEntry];
 
-    fn deref(&self) -> &[Entry] {
+    fn deref(&self) -> &[StackEntry] {
         &self.entries[..self.len.into()]
     }
 }
 
 impl std::ops::DerefMut for Stack {
-    fn deref_mut(&mut self) -> &mut [Entry] {
+    fn deref_mut(&mut self) -> &mut [StackEntry] {
         &mut self.entries[..self.len.into()]
     }
 }
@@ -49,11 +49,11 @@ impl Stack {
     }
 
     pub fn push(&mut self, value: X87Reg, is_saved: bool) {
-        self.push_below(Entry { value, is_saved });
+        self.push_below(StackEntry { value, is_saved });
         self.rotate_right(1);
     }
 
-    pub fn push_below(&mut self, entry: Entry) {
+    pub fn push_below(&mut self, entry: StackEntry) {
         self.entries[usize::from(self.len)] = entry;
         self.len += 1;
     }
@@ -98,7 +98,7 @@ impl Stackifier<'_> {
         self.m.x87.values[value].ty
     }
 
-    pub(super) fn holding(&self, value: X87Reg) -> Holding {
+    pub(super) fn holding(&self, value: X87Reg) -> X87Format {
         self.survey.values[value].holding
     }
 
@@ -108,7 +108,7 @@ impl Stackifier<'_> {
 
     pub(super) fn transfers(&self, value: X87Reg) -> Transfers {
         let ty = self.ty(value);
-        if self.holding(value) == Holding::Bits { Transfers::of_bits(ty) } else { Transfers::of(ty) }
+        if self.holding(value) == X87Format::Bits { Transfers::of_bits(ty) } else { Transfers::of(ty) }
     }
 
     pub(super) fn with_home(&mut self, code: Code, value: X87Reg) {
@@ -138,7 +138,7 @@ impl Stackifier<'_> {
 
     /// Leaves a value in its home alone, which rounds it to its type.
     pub(super) fn evict(&mut self, depth: usize) {
-        let Entry { value, is_saved } = self.state.stack[depth];
+        let StackEntry { value, is_saved } = self.state.stack[depth];
         if is_saved {
             return self.discard(depth);
         }
@@ -199,7 +199,7 @@ impl Stackifier<'_> {
         match self.depth(from).filter(|_| self.dies(from)) {
             Some(depth) => {
                 self.exchange(depth);
-                self.state.stack[0] = Entry { value: to, is_saved: false };
+                self.state.stack[0] = StackEntry { value: to, is_saved: false };
             }
             None => self.take_copy(to, from, spared),
         }

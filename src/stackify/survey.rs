@@ -15,7 +15,7 @@ const LIVENESS_ROUNDS: usize = 16;
 
 /// `fld` and `fst` make a signalling float or double quiet, while `fild` and `fistp` move any bits unchanged.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Holding {
+pub enum X87Format {
     /// It goes to its home only when the stack is needed for something else.
     Stack,
     /// It is saved when it is written, since other blocks find it in its home.
@@ -28,7 +28,7 @@ pub enum Holding {
 
 #[derive(Clone, Copy)]
 pub struct Facts {
-    pub holding: Holding,
+    pub holding: X87Format,
     /// It is named in several blocks, or is an argument.
     pub crosses: bool,
     /// Copies write it, as they do a block's parameter.
@@ -56,17 +56,17 @@ pub struct Demand {
     pub extendeds: f32,
 }
 
-pub struct Survey<'a> {
+pub struct X87Survey<'a> {
     pub values: Table<'a, X87Reg, Facts>,
     pub blocks: Table<'a, BlockId, Demand>,
     /// Whether results may be checked in line and mended out of line, which is quicker but longer.
     pub may_check: bool,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> X87Survey<'a> {
     pub fn new(m: &MachFunction, cx: &Context<'a>) -> Self {
         let facts = |value| Facts {
-            holding: Holding::Stack,
+            holding: X87Format::Stack,
             crosses: m.x87.values[value].argument.is_some(),
             is_variable: false,
             is_only_stored: true,
@@ -87,8 +87,8 @@ impl<'a> Survey<'a> {
         }
         for value in m.x87.values.keys() {
             let facts = &mut survey.values[value];
-            if facts.crosses && facts.bit == 0 && facts.holding != Holding::Home {
-                facts.holding = if facts.holding == Holding::Bits { Holding::Home } else { Holding::Shared };
+            if facts.crosses && facts.bit == 0 && facts.holding != X87Format::Home {
+                facts.holding = if facts.holding == X87Format::Bits { X87Format::Home } else { X87Format::Shared };
             }
         }
         survey
@@ -158,13 +158,13 @@ impl<'a> Survey<'a> {
             // Where exceptions are watched, the `fld` of a signalling NaN must wait for the arithmetic.
             if it.ty != Type::F80 && may_signal[value] && (is_stored[value] || m.x87.is_strict) {
                 let facts = &mut self.values[value];
-                facts.holding = if facts.is_only_stored && !is_copy[value] { Holding::Bits } else { Holding::Home };
+                facts.holding = if facts.is_only_stored && !is_copy[value] { X87Format::Bits } else { X87Format::Home };
             }
         }
     }
 
     fn choose_carried(&mut self, m: &MachFunction, cx: &Context) {
-        let is_eligible = |facts: Facts| facts.crosses && facts.holding != Holding::Home;
+        let is_eligible = |facts: Facts| facts.crosses && facts.holding != X87Format::Home;
         let eligible = m.x87.values.keys().filter(|&value| is_eligible(self.values[value]));
         let mut chosen = BumpVec::from_iter_in(eligible, cx.arena);
         chosen.sort_unstable_by_key(|&value| (std::cmp::Reverse(self.values[value].weight.to_bits()), value));

@@ -17,11 +17,11 @@ macro_rules! tracked {
         const TRACKED: &[(Features, &[u8], Features)] =
             &[$((Features::$flag, $name, Features::empty()$($(.union(Features::$implied))+)?)),*];
 
-        pub fn meaning(name: &[u8]) -> Option<Meaning> {
+        pub fn meaning(name: &[u8]) -> Option<FeatureMeaning> {
             match name {
                 $($name => const {
                     let flag = Features::$flag;
-                    Some(Meaning::Tracked { implied: flag.with_implied(), dependents: flag.with_dependents() })
+                    Some(FeatureMeaning::Tracked { implied: flag.with_implied(), dependents: flag.with_dependents() })
                 })*
                 _ => untracked(name),
             }
@@ -91,7 +91,7 @@ tracked! {
 }
 
 #[derive(Clone, Copy)]
-pub enum Meaning {
+pub enum FeatureMeaning {
     /// Both sets hold the feature itself.
     Tracked {
         implied: Features,
@@ -105,11 +105,11 @@ pub enum Meaning {
 }
 
 #[rustfmt::skip]
-fn untracked(name: &[u8]) -> Option<Meaning> {
-    use Meaning::Refused;
+fn untracked(name: &[u8]) -> Option<FeatureMeaning> {
+    use FeatureMeaning::Refused;
     macro_rules! harmless {
         ($($implied:ident),*) => {
-            const { Meaning::Harmless { implied: Features::empty()$(.union(Features::$implied))*.with_implied() } }
+            const { FeatureMeaning::Harmless { implied: Features::empty()$(.union(Features::$implied))*.with_implied() } }
         };
     }
     Some(match name {

@@ -1,6 +1,6 @@
 //! How a processor's name and lists of features combine into the [`Features`] of one function.
 
-use super::feature_names::{Features, Meaning, meaning};
+use super::feature_names::{FeatureMeaning, Features, meaning};
 use super::processors;
 
 impl Features {
@@ -64,13 +64,13 @@ impl FeatureEdits {
             let Some((&sign, name)) = item.split_first() else { continue };
             let none = Features::empty();
             match (sign, meaning(name)) {
-                (b'+', Some(Meaning::Tracked { implied, .. } | Meaning::Harmless { implied })) => {
+                (b'+', Some(FeatureMeaning::Tracked { implied, .. } | FeatureMeaning::Harmless { implied })) => {
                     edits = edits.then(Self { added: implied, removed: none });
                 }
-                (b'-', Some(Meaning::Tracked { dependents, .. })) => {
+                (b'-', Some(FeatureMeaning::Tracked { dependents, .. })) => {
                     edits = edits.then(Self { added: none, removed: dependents });
                 }
-                (b'+', Some(Meaning::Refused(reason))) => report(item, FeatureProblem::Refused(reason)),
+                (b'+', Some(FeatureMeaning::Refused(reason))) => report(item, FeatureProblem::Refused(reason)),
                 (b'-', Some(_)) => {}
                 (b'+' | b'-', None) => report(item, FeatureProblem::Unknown),
                 _ => report(item, FeatureProblem::NoSign),

@@ -10,7 +10,7 @@ use crate::print;
 
 /// Where a value is defined, as far as the walk has come.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Home {
+enum DefinedIn {
     Unseen,
     In(Block),
     /// At or after the call of an `invoke`, so that only the normal edge carries it.
@@ -45,15 +45,15 @@ pub fn all_dominate(f: &Function, pairs: &[(Block, Block)], arena: &Bump) -> boo
 /// Reports the first use in the text that its definition does not dominate.
 pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
     let flow = LazyCell::new(|| Flow::new(f, arena));
-    let mut homes = Table::new(arena, f.insts.len(), Home::Unseen);
+    let mut homes = Table::new(arena, f.insts.len(), DefinedIn::Unseen);
     f.insts.iter().for_each(|(value, inst)| {
-        homes[value] = if inst.op.is_constant() { Home::In(Function::ENTRY) } else { Home::Unseen }
+        homes[value] = if inst.op.is_constant() { DefinedIn::In(Function::ENTRY) } else { DefinedIn::Unseen }
     });
-    let reaches = |home: Home, block: Block, unwinding: bool| match home {
-        Home::Unseen => false,
-        Home::In(home) => home == block || home == Function::ENTRY || flow.dominators.dominates(home, block),
-        Home::AfterInvoke(home) if home == block => !unwinding,
-        Home::AfterInvoke(home) => f.successors(home).first().is_some_and(|&Edge { target: normal, .. }| {
+    let reaches = |home: DefinedIn, block: Block, unwinding: bool| match home {
+        DefinedIn::Unseen => false,
+        DefinedIn::In(home) => home == block || home == Function::ENTRY || flow.dominators.dominates(home, block),
+        DefinedIn::AfterInvoke(home) if home == block => !unwinding,
+        DefinedIn::AfterInvoke(home) => f.successors(home).first().is_some_and(|&Edge { target: normal, .. }| {
             flow.entrances[normal] == 1
                 && flow.dominators.parent(normal) == home
                 && flow.dominators.dominates(normal, block)
@@ -65,18 +65,18 @@ pub fn dominance(module: &Module, f: &Function, arena: &Bump) -> Result<()> {
         first = Some(first.map_or(found, |first| first.min(found)));
     };
     for &block in &f.order {
-        let mut home = Home::In(block);
+        let mut home = DefinedIn::In(block);
         f.params(block).iter().for_each(|&param| homes[param] = home);
         for &value in f.body(block) {
             for &used in f.args(value) {
                 // Most operands pass this test, which has no branch to mispredict.
-                let is_near = (homes[used] == home) | (homes[used] == Home::In(Function::ENTRY));
+                let is_near = (homes[used] == home) | (homes[used] == DefinedIn::In(Function::ENTRY));
                 if !is_near && !reaches(homes[used], block, false) {
                     blame(value, used);
                 }
             }
             if f.is_invoke(value) {
-                home = Home::AfterInvoke(block);
+                home = DefinedIn::AfterInvoke(block);
             }
             homes[value] = home;
         }

@@ -32,7 +32,7 @@ pub fn preserved(conv: CallConv) -> RegSet {
 }
 
 /// Places the arguments of one signature, from left to right.
-pub struct Arguments {
+pub struct ArgumentPlacer {
     system: &'static System,
     conv: CallConv,
     variadic: bool,
@@ -48,7 +48,7 @@ pub struct Arguments {
     granule: Option<u32>,
 }
 
-impl Arguments {
+impl ArgumentPlacer {
     #[inline]
     pub fn new(signature: &Signature, cx: &Context) -> Self {
         let variadic = signature.flags.contains(CallFlags::VARIADIC);

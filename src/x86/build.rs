@@ -1,6 +1,6 @@
 //! Writing a machine instruction: its explicit operands in Intel order, each with its constraint.
 
-use super::listing::{Arg, Inst, Prefix, Word};
+use super::listing::{Arg, ListedInst, Prefix, Word};
 use super::{
     Class, Code, Constraint, Form, FrameSlot, InstId, Location, MachFunction, MachInst, Operand, PReg, RegSet,
     Register, Role, Timing, VReg, Width,
@@ -65,7 +65,7 @@ impl MachFunction {
     pub fn build(&mut self, form: Form, code: Code, line: Option<u32>) -> Build<'_> {
         let first_operand = self.operands.mark();
         let operands = self.operands.since(first_operand);
-        let template = Inst { code, ..Inst::default() };
+        let template = ListedInst { code, ..ListedInst::default() };
         let id = self.insts.push(MachInst { form, template, frame: None, operands, clobbers: RegSet(0), line });
         Build { inst: &mut self.insts[id], operands: &mut self.operands, first_operand, args: 0, id }
     }

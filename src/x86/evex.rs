@@ -5,7 +5,7 @@
 
 use iced_x86::{Instruction, RoundingControl};
 
-use super::listing::{Arg, Inst, Item};
+use super::listing::{Arg, Item, ListedInst};
 use super::{Code, PReg, Register, Width};
 
 bitflags::bitflags! {
@@ -48,7 +48,7 @@ pub fn pair(zmm: Register) -> [PReg; 2] {
 pub fn join_pairs(items: &mut Vec<Item>) {
     let zmm = |arg: Arg| if let Arg::Reg(register) = arg { register.is_zmm().then_some(register) } else { None };
     let upper = |zmm| Arg::Reg(pair(zmm)[1].part(Width::Ymm));
-    let on_upper_half = |code, args| Item::Inst(Inst { code, args, imm: 1.into(), ..Inst::default() });
+    let on_upper_half = |code, args| Item::Inst(ListedInst { code, args, imm: 1.into(), ..ListedInst::default() });
     for item in std::mem::take(items) {
         let args = if let Item::Inst(inst) = item { inst.args } else { [Arg::None; 4] };
         let join = |zmm| {

@@ -19,9 +19,9 @@ pub enum Arg {
     #[default]
     None,
     Reg(Register),
-    /// The instruction's [`Inst::mem`].
+    /// The instruction's [`ListedInst::mem`].
     Mem,
-    /// The instruction's [`Inst::imm`]: an immediate, or where a direct call or jump goes.
+    /// The instruction's [`ListedInst::imm`]: an immediate, or where a direct call or jump goes.
     Imm,
 }
 
@@ -47,7 +47,7 @@ pub struct Mem {
 
 /// `args` are those that iced-x86 lists for `code`, in Intel order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
-pub struct Inst {
+pub struct ListedInst {
     pub code: Code,
     pub prefix: Prefix,
     pub decorations: Decorations,
@@ -73,7 +73,7 @@ pub enum Cfi {
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Item {
-    Inst(Inst),
+    Inst(ListedInst),
     /// Short where that reaches.
     Jump(Option<Cc>, Label),
     Bind(Label),
@@ -124,7 +124,7 @@ pub enum AsmPiece {
 
 /// An exception that passes through `start..end` lands at `landing`.
 #[derive(Clone, Copy, Debug)]
-pub struct CallSite {
+pub struct UnwindRange {
     pub start: Label,
     pub end: Label,
     pub landing: Label,
@@ -147,7 +147,7 @@ pub struct Listing {
     pub personality: Option<GlobalId>,
     pub funclet_table: Option<Box<crate::ir::FuncletTable>>,
     /// In code order. Exceptions pass through every other call.
-    pub call_sites: Vec<CallSite>,
+    pub call_sites: Vec<UnwindRange>,
     /// Indexed by [`PadId`].
     pub pads: Vec<LandingPad>,
     /// Every type info that a pad or `llvm.eh.typeid.for` names; the selector is the index plus one.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use super::debug::Lowered;
-use super::listing::{Constant, Inst, Word};
+use super::listing::{Constant, ListedInst, Word};
 use super::x87::{X87Code, X87InstId};
 use super::{Cc, Class, Code, Operand, PReg, RegSet, Test, VReg};
 use crate::ir::debug::Point;
@@ -106,7 +106,7 @@ pub struct MachAsm {
 pub struct MachInst {
     pub form: Form,
     /// Complete, but for the registers that [`Operand::role`] places, and the frame address.
-    pub template: Inst,
+    pub template: ListedInst,
     /// The template's memory operand is relative to this slot.
     pub frame: Option<FrameSlot>,
     pub operands: Span<Operand>,

@@ -1,12 +1,12 @@
 //! Filling in an instruction's template, once its operands have their locations.
 
-use super::listing::{Arg, Inst};
+use super::listing::{Arg, ListedInst};
 use super::{FrameSlot, Location, MachInst, Operand, Role};
 
 impl MachInst {
     /// Gives a copy of the template its registers. Returns the slot that its memory operand is relative to.
     #[inline(always)]
-    pub fn place_operands(&self, inst: &mut Inst, operands: &[Operand]) -> Option<FrameSlot> {
+    pub fn place_operands(&self, inst: &mut ListedInst, operands: &[Operand]) -> Option<FrameSlot> {
         let mut slot = self.frame;
         for operand in operands {
             match (operand.role, operand.location) {

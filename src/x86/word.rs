@@ -44,7 +44,7 @@ pub struct Word {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum WordKind {
     None,
     Global,
     Label,
@@ -54,24 +54,24 @@ enum Kind {
 }
 
 /// Each kind of target, with each thing that may be wanted of it.
-const ADDRESSES: &[(Kind, Reloc)] = &[
-    (Kind::None, Reloc::Direct),
-    (Kind::Global, Reloc::Direct),
-    (Kind::Global, Reloc::Plt),
-    (Kind::Global, Reloc::GotOff),
-    (Kind::Global, Reloc::Got),
-    (Kind::Constant, Reloc::Direct),
-    (Kind::Constant, Reloc::GotOff),
-    (Kind::Table, Reloc::Direct),
-    (Kind::Table, Reloc::GotOff),
-    (Kind::Label, Reloc::Direct),
-    (Kind::Global, Reloc::TlsGd),
-    (Kind::Global, Reloc::TlsLdm),
-    (Kind::Global, Reloc::DtpOff),
-    (Kind::Global, Reloc::GotNtpOff),
-    (Kind::Global, Reloc::IndNtpOff),
-    (Kind::Global, Reloc::NtpOff),
-    (Kind::Exceptions, Reloc::Direct),
+const ADDRESSES: &[(WordKind, Reloc)] = &[
+    (WordKind::None, Reloc::Direct),
+    (WordKind::Global, Reloc::Direct),
+    (WordKind::Global, Reloc::Plt),
+    (WordKind::Global, Reloc::GotOff),
+    (WordKind::Global, Reloc::Got),
+    (WordKind::Constant, Reloc::Direct),
+    (WordKind::Constant, Reloc::GotOff),
+    (WordKind::Table, Reloc::Direct),
+    (WordKind::Table, Reloc::GotOff),
+    (WordKind::Label, Reloc::Direct),
+    (WordKind::Global, Reloc::TlsGd),
+    (WordKind::Global, Reloc::TlsLdm),
+    (WordKind::Global, Reloc::DtpOff),
+    (WordKind::Global, Reloc::GotNtpOff),
+    (WordKind::Global, Reloc::IndNtpOff),
+    (WordKind::Global, Reloc::NtpOff),
+    (WordKind::Exceptions, Reloc::Direct),
 ];
 const ROWS: u32 = ADDRESSES.len().next_power_of_two() as u32;
 
@@ -79,12 +79,12 @@ impl Word {
     #[inline]
     pub fn address(target: Target, reloc: Reloc) -> Self {
         let (kind, index) = match target {
-            Target::None => (Kind::None, 0),
-            Target::Global(global) => (Kind::Global, global.as_u32()),
-            Target::Label(label) => (Kind::Label, label.as_u32()),
-            Target::Constant(index) => (Kind::Constant, index),
-            Target::Table(index) => (Kind::Table, index),
-            Target::Exceptions => (Kind::Exceptions, 0),
+            Target::None => (WordKind::None, 0),
+            Target::Global(global) => (WordKind::Global, global.as_u32()),
+            Target::Label(label) => (WordKind::Label, label.as_u32()),
+            Target::Constant(index) => (WordKind::Constant, index),
+            Target::Table(index) => (WordKind::Table, index),
+            Target::Exceptions => (WordKind::Exceptions, 0),
         };
         let row = ADDRESSES.iter().position(|&row| row == (kind, reloc)).expect("the target can be reached that way");
         Self { number: 0, address: index.checked_mul(ROWS).expect("no text holds so many things") + row as u32 }
@@ -105,12 +105,12 @@ impl Word {
     pub fn target(self) -> Target {
         let index = self.address / ROWS;
         match ADDRESSES[(self.address % ROWS) as usize].0 {
-            Kind::None => Target::None,
-            Kind::Global => Target::Global(GlobalId::from_u32(index)),
-            Kind::Label => Target::Label(Label::from_u32(index)),
-            Kind::Constant => Target::Constant(index),
-            Kind::Table => Target::Table(index),
-            Kind::Exceptions => Target::Exceptions,
+            WordKind::None => Target::None,
+            WordKind::Global => Target::Global(GlobalId::from_u32(index)),
+            WordKind::Label => Target::Label(Label::from_u32(index)),
+            WordKind::Constant => Target::Constant(index),
+            WordKind::Table => Target::Table(index),
+            WordKind::Exceptions => Target::Exceptions,
         }
     }
 

@@ -20,11 +20,6 @@ pub fn present(name: &str) -> bool {
     })
 }
 
-/// The settings that choose a Rust with a 32-bit standard library, if the usual one is not it.
-pub fn rust_for_i686() -> impl Iterator<Item = (&'static str, &'static str)> {
-    [("RUSTC", "rustc-i686"), ("RUSTDOC", "rustdoc-i686")].into_iter().filter(|(_, program)| is_on_path(program))
-}
-
 fn is_on_path(program: &str) -> bool {
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|bin| bin.join(program).is_file())
 }

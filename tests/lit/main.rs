@@ -67,7 +67,7 @@ fn run(script: &Script, path: &Path, tools: &Path, folder: &Path) -> Result<(), 
             .current_dir(folder)
             .env("PATH", &search_path)
             .env("LC_ALL", "C")
-            .envs(features::rust_for_i686())
+            .envs(rust_for_i686())
             .env_remove("CARGO_TARGET_DIR")
             .env_remove("RUST_BACKTRACE")
             .stdin(Stdio::null())
@@ -79,4 +79,9 @@ fn run(script: &Script, path: &Path, tools: &Path, folder: &Path) -> Result<(), 
         }
     }
     Ok(())
+}
+
+/// The settings that choose a Rust with a 32-bit standard library, if the usual one is not it.
+fn rust_for_i686() -> impl Iterator<Item = (&'static str, &'static str)> {
+    [("RUSTC", "rustc-i686"), ("RUSTDOC", "rustdoc-i686")].into_iter().filter(|(_, program)| features::present(program))
 }

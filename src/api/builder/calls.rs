@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::module::about;
 use super::{Block, FunctionBuilder, Global, Type, Value};
-use crate::construct::{BodyBuilder, Builtin, Callee, Declaration};
+use crate::construct::{BodyBuilder, Builtin, CallTarget, Declaration};
 use crate::ir::{self, CallFlags, Clause, Fault, Flags, InlineAsm, LandingPad, Op, ParamAttrs, Result, Signature};
 
 /// What sets a call apart from a plain one. See [`FunctionBuilder::call_with`].
@@ -61,7 +61,8 @@ impl FunctionBuilder<'_> {
         let result = self.make(|body, builder| {
             let (module, id) = (&builder.module.ir, builder.owner.open(function.0, "global")?);
             let declared = builder.prototypes.of(id).ok_or_else(|| about(&module[id], "is not a function"))?;
-            let (callee, arguments) = (Callee::Address(body.value(callee)?, Some(declared)), body.values(arguments)?);
+            let (callee, arguments) =
+                (CallTarget::Address(body.value(callee)?, Some(declared)), body.values(arguments)?);
             body.draft.build(module, |b| {
                 let signature = signature_of(b, declared, &arguments, how.flags)?;
                 emit_call(b, callee, declared.prototype.result, signature, &arguments)
@@ -75,7 +76,7 @@ impl FunctionBuilder<'_> {
 
     /// Calls the function at an address, whose parameters have the types of the arguments.
     pub fn call_indirect(&mut self, address: Value, arguments: &[Value], result: Type) -> Value {
-        self.plain_call(arguments, result, |body, _| Ok(Callee::Address(body.value(address)?, None)))
+        self.plain_call(arguments, result, |body, _| Ok(CallTarget::Address(body.value(address)?, None)))
     }
 
     /// Calls one of LLVM's intrinsics, such as `llvm.ctpop`, `llvm.memcpy` or `llvm.va_start`. The types of the
@@ -83,7 +84,7 @@ impl FunctionBuilder<'_> {
     pub fn intrinsic(&mut self, name: &str, arguments: &[Value], result: Type) -> Value {
         self.plain_call(arguments, result, |_, _| match Builtin::named(name.as_bytes()) {
             None | Some(Builtin::Unknown) => Err(Fault::unlocated(format!("the intrinsic '{name}' is not supported"))),
-            Some(builtin) => Ok(Callee::Builtin(builtin, None)),
+            Some(builtin) => Ok(CallTarget::Builtin(builtin, None)),
         })
     }
 
@@ -91,7 +92,7 @@ impl FunctionBuilder<'_> {
     /// Several outputs make a struct. Faults in either text are found when the module is compiled.
     pub fn assembly(&mut self, template: &str, constraints: &str, arguments: &[Value], result: Type) -> Value {
         self.plain_call(arguments, result, |body, arguments| {
-            Ok(Callee::Asm(Box::new(InlineAsm {
+            Ok(CallTarget::Asm(Box::new(InlineAsm {
                 template: template.into(),
                 constraints: constraints.into(),
                 intel_dialect: false,
@@ -132,7 +133,7 @@ impl FunctionBuilder<'_> {
         &mut self,
         arguments: &[Value],
         result: Type,
-        callee: impl FnOnce(&Body, &[ir::Value]) -> Result<Callee<'static>>,
+        callee: impl FnOnce(&Body, &[ir::Value]) -> Result<CallTarget<'static>>,
     ) -> Value {
         self.make(|body, builder| {
             let (arguments, result) = (body.values(arguments)?, builder.result_type(result)?);
@@ -145,7 +146,7 @@ impl FunctionBuilder<'_> {
 
 fn emit_call(
     b: &mut BodyBuilder,
-    callee: Callee,
+    callee: CallTarget,
     result: ir::Type,
     signature: Signature,
     arguments: &[ir::Value],

@@ -5,7 +5,7 @@ use std::fmt;
 use super::module::about;
 use super::{Global, ModuleBuilder, Type};
 use crate::attributes::{
-    Argument, Attributes, FUNCTION_KEYWORDS, PARAMETER_KEYWORDS, finish_parameter, parameter_keyword,
+    AttributeArgument, Attributes, FUNCTION_KEYWORDS, PARAMETER_KEYWORDS, finish_parameter, parameter_keyword,
 };
 use crate::ir::{
     self, CallConv, Fault, GlobalId, GlobalKind, Linkage, ParamAttrs, Reference, Result, Structor, TlsModel,
@@ -150,7 +150,7 @@ impl ModuleBuilder {
             }
             Property::Attribute(name) => {
                 let row = FUNCTION_KEYWORDS.named(name.as_bytes()).filter(|_| !matches!(name, "memory" | "alignstack"));
-                attributes.add(row.ok_or_else(|| unknown("attribute", name))?, Argument::default(), 0);
+                attributes.add(row.ok_or_else(|| unknown("attribute", name))?, AttributeArgument::default(), 0);
             }
             Property::StringAttribute(key, value) => attributes.add_string(key.as_bytes(), value.as_bytes(), 0),
             Property::Personality(routine) => prototype.personality = Some(self.owner.open(routine.0, "global")?),
@@ -181,7 +181,7 @@ impl ModuleBuilder {
     }
 
     fn passed(&self, ty: ir::Type, mut attrs: ParamAttrs, passing: Passing) -> Result<ParamAttrs> {
-        let mut argument = Argument::default();
+        let mut argument = AttributeArgument::default();
         let (word, fits) = match passing {
             Passing::ZeroExtend => ("zeroext", ty.is_int()),
             Passing::SignExtend => ("signext", ty.is_int()),

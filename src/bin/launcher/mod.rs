@@ -4,7 +4,7 @@
 use std::process::ExitCode;
 
 #[cfg(unix)]
-pub fn main() -> ExitCode {
+pub fn start() -> ExitCode {
     use std::env;
     use std::os::unix::process::CommandExt;
     use std::process::Command;
@@ -18,7 +18,7 @@ pub fn main() -> ExitCode {
 
 /// Windows cannot start a program under another name, so there each command holds the compiler.
 #[cfg(windows)]
-pub fn main() -> ExitCode {
+pub fn start() -> ExitCode {
     use icefold::cc::{self, Language};
 
     match env!("CARGO_BIN_NAME") {

@@ -21,7 +21,7 @@ const MOST_HOLDINGS: usize = 512;
 const VISITS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Content {
+pub enum TrackedValue {
     /// A virtual register as lowering made it.
     Virtual(VReg),
     /// What the caller put in this slot.
@@ -49,19 +49,19 @@ impl Holder {
     }
 }
 
-type Holding = (Holder, Content);
+type Holding = (Holder, TrackedValue);
 
 #[derive(Default)]
-pub struct Holdings {
+pub struct ValueLocations {
     /// Sorted.
     all: Vec<Holding>,
     pushed: u32,
     /// What has come or gone since this was last emptied.
-    pub changed: Vec<Content>,
+    pub changed: Vec<TrackedValue>,
 }
 
-impl Holdings {
-    pub fn holders(&self, content: Content) -> impl Iterator<Item = Holder> {
+impl ValueLocations {
+    pub fn holders(&self, content: TrackedValue) -> impl Iterator<Item = Holder> {
         self.all.iter().filter(move |holding| holding.1 == content).map(|holding| holding.0)
     }
 
@@ -78,11 +78,11 @@ impl Holdings {
         start..start + self.all[start..].iter().take_while(|holding| holding.0 == holder).count()
     }
 
-    fn contents(&self, holder: Holder) -> SmallVec<[Content; 4]> {
+    fn contents(&self, holder: Holder) -> SmallVec<[TrackedValue; 4]> {
         self.all[self.range(holder)].iter().map(|holding| holding.1).collect()
     }
 
-    fn add(&mut self, holder: Holder, content: Content) {
+    fn add(&mut self, holder: Holder, content: TrackedValue) {
         if let Err(at) = self.all.binary_search(&(holder, content))
             && self.all.len() < MOST_HOLDINGS
         {
@@ -124,12 +124,12 @@ impl<'a> Availability<'a> {
             starts: SecondaryMap::new(),
         };
         lowered.immediates.iter().for_each(|&(vreg, number)| this.immediates[vreg] = Some(number));
-        let mut entry = Holdings::default();
+        let mut entry = ValueLocations::default();
         for &home in lowered.homes.values() {
             if let ValueHome::Argument(slot, vreg) = home {
                 this.is_private[slot] = true;
                 vreg.inspect(|&vreg| this.arguments[vreg] = Some(slot));
-                entry.add(Holder::Frame(slot), Content::Argument(slot));
+                entry.add(Holder::Frame(slot), TrackedValue::Argument(slot));
             }
         }
         this.starts[m.order[0]] = Some(entry.all);
@@ -148,7 +148,7 @@ impl<'a> Availability<'a> {
         let passed = m.lowered.passed.iter().filter(|&&(_, _, param)| self.is_wanted[param]);
         let passed = Lists::new(m.blocks.len(), passed.map(|&(block, arg, param)| (block, (arg, param))), arena);
         let mut is_pending = Table::from_fn(arena, m.blocks.len(), |block| block == m.order[0]);
-        let (mut budget, mut holdings) = (VISITS * (m.code.len() + m.order.len()), Holdings::default());
+        let (mut budget, mut holdings) = (VISITS * (m.code.len() + m.order.len()), ValueLocations::default());
         while m.order.iter().any(|&block| is_pending[block]) {
             budget = budget.checked_sub(m.order.len() / VISITS)?;
             for &block in &m.order {
@@ -176,34 +176,34 @@ impl<'a> Availability<'a> {
     }
 
     /// Gives parameters the holders of their arguments, all at once.
-    fn pass(&self, passed: &[(VReg, VReg)], holdings: &mut Holdings) {
+    fn pass(&self, passed: &[(VReg, VReg)], holdings: &mut ValueLocations) {
         let mut arriving = SmallVec::<[Holding; 16]>::new();
         for &(arg, param) in passed {
-            for content in [self.content(arg)].into_iter().chain(self.immediates[arg].map(Content::Immediate)) {
-                arriving.extend(holdings.holders(content).map(|holder| (holder, Content::Virtual(param))));
+            for content in [self.content(arg)].into_iter().chain(self.immediates[arg].map(TrackedValue::Immediate)) {
+                arriving.extend(holdings.holders(content).map(|holder| (holder, TrackedValue::Virtual(param))));
             }
         }
         for &(_, param) in passed {
-            holdings.all.retain(|holding| holding.1 != Content::Virtual(param));
+            holdings.all.retain(|holding| holding.1 != TrackedValue::Virtual(param));
         }
         holdings.clear_where(|holder| matches!(holder, Holder::Pushed(_)));
         arriving.into_iter().for_each(|(holder, content)| holdings.add(holder, content));
     }
 
-    fn content(&self, vreg: VReg) -> Content {
-        self.arguments[vreg].map_or(Content::Virtual(vreg), Content::Argument)
+    fn content(&self, vreg: VReg) -> TrackedValue {
+        self.arguments[vreg].map_or(TrackedValue::Virtual(vreg), TrackedValue::Argument)
     }
 
-    fn put(&self, holder: Holder, content: Content, holdings: &mut Holdings) {
+    fn put(&self, holder: Holder, content: TrackedValue, holdings: &mut ValueLocations) {
         let is_private = if let Holder::Frame(slot) = holder { self.is_private[slot] } else { true };
-        if is_private && !matches!(content, Content::Virtual(vreg) if !self.is_wanted[vreg]) {
+        if is_private && !matches!(content, TrackedValue::Virtual(vreg) if !self.is_wanted[vreg]) {
             holdings.add(holder, content);
         }
     }
 
     /// What holds from the first byte of an instruction to its last. A debugger looks at a call's last byte to
     /// describe the caller, so whatever the callee may overwrite is gone already.
-    pub fn begin(&self, id: InstId, holdings: &mut Holdings) {
+    pub fn begin(&self, id: InstId, holdings: &mut ValueLocations) {
         let (inst, operands) = (&self.m.insts[id], self.m.operands_of(id));
         if inst.form == Form::Move {
             return;
@@ -219,7 +219,7 @@ impl<'a> Availability<'a> {
         }
     }
 
-    pub fn finish(&self, id: InstId, holdings: &mut Holdings) {
+    pub fn finish(&self, id: InstId, holdings: &mut ValueLocations) {
         let inst = &self.m.insts[id];
         let memory = inst.frame.filter(|_| inst.template.args[0] == Arg::Mem).map(Holder::Frame);
         let whole = memory.filter(|_| inst.template.mem.displacement == 0.into());
@@ -235,7 +235,7 @@ impl<'a> Availability<'a> {
                 (memory, whole.map(|_| holdings.contents(from)))
             }
             _ if inst.template.code == Code::Mov_rm32_imm32 && inst.template.imm.is_number() => {
-                (memory, whole.map(|_| smallvec::smallvec![Content::Immediate(inst.template.imm.number)]))
+                (memory, whole.map(|_| smallvec::smallvec![TrackedValue::Immediate(inst.template.imm.number)]))
             }
             _ => (memory.filter(|_| !only_reads_memory(inst)), None),
         };
@@ -251,7 +251,7 @@ impl<'a> Availability<'a> {
         }
     }
 
-    fn overwrite(&self, holder: Holder, holdings: &mut Holdings) {
+    fn overwrite(&self, holder: Holder, holdings: &mut ValueLocations) {
         match holder {
             // A tail call writes over the arguments through slots of its own.
             Holder::Frame(slot) if self.is_incoming(holder) && !self.m.lowered.is_argument(slot) => {

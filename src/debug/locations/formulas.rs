@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use gimli::constants::*;
 use smallvec::{SmallVec, smallvec};
 
-use super::availability::{Content, Holder, Holdings};
+use super::availability::{Holder, TrackedValue, ValueLocations};
 use crate::debug::expression::{self, DwarfExpression, DwarfOp, Piece, extend, within};
 use crate::debug::rewrite::final_value;
 use crate::ir::debug::{BitRange, DebugOperand, ExpressionOp, Formula};
@@ -52,7 +52,7 @@ pub struct Locator<'a> {
     m: &'a MachFunction,
     listing: &'a Listing,
     /// What has been looked for since this was last emptied.
-    pub consulted: Vec<Content>,
+    pub consulted: Vec<TrackedValue>,
 }
 
 impl<'a> Locator<'a> {
@@ -65,7 +65,7 @@ impl<'a> Locator<'a> {
         &mut self,
         formula: &Formula,
         bits: Option<BitRange>,
-        holdings: &Holdings,
+        holdings: &ValueLocations,
         out: &mut impl Extend<Piece>,
     ) {
         match formula.operands[..] {
@@ -79,7 +79,13 @@ impl<'a> Locator<'a> {
         }
     }
 
-    fn split_value(&mut self, whole: Value, bits: Option<BitRange>, holdings: &Holdings, out: &mut impl Extend<Piece>) {
+    fn split_value(
+        &mut self,
+        whole: Value,
+        bits: Option<BitRange>,
+        holdings: &ValueLocations,
+        out: &mut impl Extend<Piece>,
+    ) {
         let f = self.f;
         let mut pending: SmallVec<[_; 4]> = smallvec![(whole, bits)];
         for _ in 0..MOST_PARTS {
@@ -103,9 +109,9 @@ impl<'a> Locator<'a> {
     }
 
     /// The location of a value that is not split.
-    fn value(&mut self, value: Value, holdings: &Holdings) -> Option<DwarfExpression> {
+    fn value(&mut self, value: Value, holdings: &ValueLocations) -> Option<DwarfExpression> {
         let ty = self.f.ty(value);
-        let has_garbage = ty.is_word() && ty.bits() % 8 != 0;
+        let has_garbage = ty.is_word() && !ty.bits().is_multiple_of(8);
         match (self.holder(value, holdings).filter(|_| !has_garbage), self.f.bits_of(value)) {
             (Some(Holder::Register(number)), _) => Some(smallvec![DwarfOp::Register(dwarf_number(number))]),
             (Some(Holder::Frame(slot)), _) => self.address(slot),
@@ -121,10 +127,10 @@ impl<'a> Locator<'a> {
         }
     }
 
-    fn holder(&mut self, value: Value, holdings: &Holdings) -> Option<Holder> {
+    fn holder(&mut self, value: Value, holdings: &ValueLocations) -> Option<Holder> {
         let content = match self.m.lowered.homes[value] {
-            ValueHome::Virtual(vreg) => Content::Virtual(vreg),
-            ValueHome::Argument(slot, _) => Content::Argument(slot),
+            ValueHome::Virtual(vreg) => TrackedValue::Virtual(vreg),
+            ValueHome::Argument(slot, _) => TrackedValue::Argument(slot),
             ValueHome::None | ValueHome::Address(_) => return None,
         };
         self.consulted.push(content);
@@ -149,14 +155,17 @@ impl<'a> Locator<'a> {
     }
 
     /// Pushes a word, or the low word of a wider integer, with zeros above its width.
-    fn push(&mut self, value: Value, depth: u8, holdings: &Holdings, out: &mut DwarfExpression) -> Option<()> {
+    fn push(&mut self, value: Value, depth: u8, holdings: &ValueLocations, out: &mut DwarfExpression) -> Option<()> {
         let (f, mut value) = (self.f, final_value(self.f, value));
         if f.ty(value).is_wide_int() && f.bits_of(value).is_none() {
             value = final_value(f, f.debug.parts.get(&value)?.first()?.1);
         }
         let ty = f.ty(value);
         match (f.op(value), self.m.lowered.homes[value]) {
-            (Op::Const(bits), _) => return Some(out.push(DwarfOp::Constant(bits.get() as u32))),
+            (Op::Const(bits), _) => {
+                out.push(DwarfOp::Constant(bits.get() as u32));
+                return Some(());
+            }
             _ if !ty.is_word() => return None,
             (Op::Symbol(global, offset), _) => out.push(DwarfOp::Global(global, offset)),
             (Op::Slot(slot), _) => out.extend(self.address(self.m.lowered.slots[slot]?)?),
@@ -173,7 +182,13 @@ impl<'a> Locator<'a> {
         Some(())
     }
 
-    fn recompute(&mut self, value: Value, depth: u8, holdings: &Holdings, out: &mut DwarfExpression) -> Option<()> {
+    fn recompute(
+        &mut self,
+        value: Value,
+        depth: u8,
+        holdings: &ValueLocations,
+        out: &mut DwarfExpression,
+    ) -> Option<()> {
         let (f, args) = (self.f, self.f.args(value));
         let from = f.ty(*args.first()?);
         let mut push = |arg: Value, signed: bool, out: &mut DwarfExpression| {
@@ -226,7 +241,7 @@ impl<'a> Locator<'a> {
         &mut self,
         formula: &Formula,
         bits: Option<BitRange>,
-        holdings: &Holdings,
+        holdings: &ValueLocations,
     ) -> Option<SmallVec<[Piece; 2]>> {
         let (mut out, mut rest) = (DwarfExpression::new(), &formula.ops[..]);
         if !rest.iter().any(|op| op.code == llvm_op::ARG) && !formula.operands.is_empty() {
@@ -256,7 +271,7 @@ impl<'a> Locator<'a> {
         &mut self,
         operand: DebugOperand,
         next: &[ExpressionOp],
-        holdings: &Holdings,
+        holdings: &ValueLocations,
         out: &mut DwarfExpression,
     ) -> Option<()> {
         let is_cut =

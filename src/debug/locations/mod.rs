@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use self::availability::{Availability, Content, Holdings};
+use self::availability::{Availability, TrackedValue, ValueLocations};
 use self::formulas::Locator;
 use super::expression::{DwarfExpression, Piece, compose};
 use super::history::{STEPS, StateCursor};
@@ -31,7 +31,7 @@ struct Tracker<'a> {
     declared: Table<'a, FragmentId, Option<FormulaId>>,
     cursor: StateCursor,
     /// The variables whose location depends on where something is, or on its being nowhere.
-    watchers: FxHashMap<Content, Vec<VariableId>>,
+    watchers: FxHashMap<TrackedValue, Vec<VariableId>>,
     stale: Vec<VariableId>,
     timelines: SecondaryMap<VariableId, Timeline>,
 }
@@ -58,7 +58,7 @@ pub fn timelines(
         timelines: SecondaryMap::with_capacity(debug.variables.len()),
     };
     debug.declared.iter().for_each(|&(fragment, formula)| tracker.declared[fragment] = Some(formula));
-    tracker.update(0, &mut Holdings::default());
+    tracker.update(0, &mut ValueLocations::default());
     if debug.follows_values {
         tracker.follow(m, listing, &Availability::new(f, m, arena));
     }
@@ -69,7 +69,7 @@ impl Tracker<'_> {
     fn follow(&mut self, m: &MachFunction, listing: &Listing, availability: &Availability) {
         let (debug, emitted) = (&self.f.debug, &listing.trace.emitted);
         let budget = STEPS * (emitted.len() + debug.transitions.len());
-        let (mut holdings, mut state) = (Holdings::default(), None);
+        let (mut holdings, mut state) = (ValueLocations::default(), None);
         for (index, &Emitted { item, block, inst, is_shared }) in emitted.iter().enumerate() {
             if m.body(block)[0] == inst {
                 // Code that also serves another block may have been reached with other values.
@@ -90,7 +90,7 @@ impl Tracker<'_> {
     }
 
     /// Describes again, from an item on, the variables that may have moved.
-    fn update(&mut self, item: u32, holdings: &mut Holdings) {
+    fn update(&mut self, item: u32, holdings: &mut ValueLocations) {
         for content in holdings.changed.drain(..) {
             self.stale.extend(self.watchers.get_mut(&content).into_iter().flat_map(|watchers| watchers.drain(..)));
         }

@@ -7,14 +7,14 @@ use crate::config::Optimizations;
 use crate::ir::BinaryOp::*;
 use crate::ir::Intrinsic::{self, *};
 use crate::ir::{Access, Align, CastOp, FunctionFlags, IntPredicate, Op, Type, Value};
-use crate::legalize::split::{Part, Values};
+use crate::legalize::split::{TypePart, Values};
 
 const VECTOR: Type = Type::I32.with_lanes(4);
 const UNALIGNED: Access = Access::plain(Align::of(1));
 
 /// Loads or stores that cover `size` bytes, if `limit` of them are enough. The last may overlap the others,
 /// unless each byte must be touched `once`.
-fn cover(size: u64, widest: u32, limit: usize, once: bool) -> Option<SmallVec<[Part; 8]>> {
+fn cover(size: u64, widest: u32, limit: usize, once: bool) -> Option<SmallVec<[TypePart; 8]>> {
     let size = u32::try_from(size).ok().filter(|size| size.div_ceil(widest) as usize <= limit)?;
     let (mut pieces, mut offset) = (SmallVec::new(), 0);
     while offset < size {
@@ -25,7 +25,7 @@ fn cover(size: u64, widest: u32, limit: usize, once: bool) -> Option<SmallVec<[P
             8 => Type::F64,
             _ => Type::int(8 * bytes),
         };
-        pieces.push(Part { ty, offset: offset.min(size - bytes) });
+        pieces.push(TypePart { ty, offset: offset.min(size - bytes) });
         offset += bytes;
     }
     Some(pieces)
@@ -57,12 +57,12 @@ impl Expander<'_, '_> {
         self.call(name, Type::VOID, &[to, source, size]);
     }
 
-    fn transfer(&mut self, routine: Intrinsic, pieces: &[Part], to: Value, source: Value, access: Access) {
+    fn transfer(&mut self, routine: Intrinsic, pieces: &[TypePart], to: Value, source: Value, access: Access) {
         // A `memmove` reads everything before it writes anything.
         let batch = if routine == Memmove { pieces.len().max(1) } else { 1 };
         let mut pattern = None;
         for batch in pieces.chunks(batch) {
-            let mut read = |piece: &Part| match (routine, pattern) {
+            let mut read = |piece: &TypePart| match (routine, pattern) {
                 (Memset | MemsetInline, Some(same)) if self.f.ty(same) == piece.ty => same,
                 (Memset | MemsetInline, _) => *pattern.insert(self.repeated(source, piece.ty)),
                 _ => self.load(piece.ty, source, piece.offset, access),
@@ -105,7 +105,7 @@ impl Expander<'_, '_> {
         self.switch_to(body);
         let mut element = |base| self.emit(Op::Gep { scale: 1, offset: 0 }, Type::PTR, &[base, index]);
         let (to, source) = (element(to), if routine == MemcpyInline { element(source) } else { source });
-        self.transfer(routine, &[Part { ty: Type::I8, offset: 0 }], to, source, access);
+        self.transfer(routine, &[TypePart { ty: Type::I8, offset: 0 }], to, source, access);
         let next = self.binary_imm(Add, index, 1);
         let back = self.edge(test, &[next]);
         self.jump(back);

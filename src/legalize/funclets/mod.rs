@@ -11,7 +11,7 @@ mod survey;
 
 use self::node::{Node, WORD};
 use self::states::{NO_STATE, States};
-use self::survey::{PadIndex, Personality, Survey};
+use self::survey::{FuncletSurvey, PadIndex, Personality};
 use super::runtime::temporary;
 use super::ssa_repair;
 use crate::ir::{
@@ -28,9 +28,9 @@ struct StackMarks {
     resting: Value,
 }
 
-struct Rewriter<'a> {
+struct FuncletRewriter<'a> {
     cx: &'a Context<'a>,
-    survey: Survey<'a>,
+    survey: FuncletSurvey<'a>,
     states: States,
     node: Node,
     keeps_allocations: bool,
@@ -47,7 +47,7 @@ struct Rewriter<'a> {
 }
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let survey = Survey::new(f, cx)?;
+    let survey = FuncletSurvey::new(f, cx)?;
     if let Some(pad) = survey.pads.first().filter(|_| !abi::preserved(f.signature.conv).is_empty()) {
         return Err(Fault::at(f[pad.token].pos, "funclets are not supported in this calling convention"));
     }
@@ -61,7 +61,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let words = states.table(f, &survey, |pad| TableWord::Code(entry_of_pad[pad]), &node.objects)?;
     let keeps_allocations = !survey.pads.is_empty() && survey::keeps_allocations(f, cx);
     let (entries, parameters, marks, known) = (Vec::new(), Vec::new(), Vec::new(), None);
-    let mut rewriter = Rewriter {
+    let mut rewriter = FuncletRewriter {
         cx,
         survey,
         states,
@@ -110,7 +110,7 @@ fn restore_stack(e: &mut Editor, mark: Value) {
     e.emit(Op::Intrinsic(Intrinsic::StackRestore), Type::VOID, &[esp]);
 }
 
-impl Rewriter<'_> {
+impl FuncletRewriter<'_> {
     fn is_cxx(&self) -> bool {
         self.survey.personality == Personality::Cxx
     }
@@ -271,8 +271,8 @@ impl Rewriter<'_> {
 
     fn pass_arguments(&self, e: &mut Editor, edge: Edge) {
         let slots = &self.parameters[self.survey.pad_at(edge.target)];
-        for (argument, &slot) in e.f.lists[edge.args].to_vec().into_iter().zip(slots) {
-            let argument = e.f.resolve(argument);
+        for (at, &slot) in edge.args.indices().zip(slots) {
+            let argument = e.f.resolve(e.f.lists[at]);
             e.store(argument, slot, 0, WORD);
         }
     }

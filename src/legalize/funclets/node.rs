@@ -11,7 +11,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::survey::{Personality, Survey};
+use super::survey::{FuncletSurvey, Personality};
 use crate::ir::{Access, Align, Editor, Fault, FuncletOp, FuncletPad, Function, Op, Result, StackSlot, Type, Value};
 
 pub const WORD: Access = Access { volatile: true, ..Access::plain(Align::of(4)) };
@@ -30,7 +30,7 @@ pub struct Node {
 impl Node {
     pub const SAVED_ESP: u32 = 0;
 
-    pub fn new(f: &mut Function, survey: &Survey) -> Result<Self> {
+    pub fn new(f: &mut Function, survey: &FuncletSurvey) -> Result<Self> {
         let (next, end) = match survey.personality {
             _ if survey.pads.is_empty() => (0, 0),
             Personality::Cxx => (4, 16),

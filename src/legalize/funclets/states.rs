@@ -3,7 +3,7 @@
 //! A state says what must happen if a call throws. Each has an action and an outer state, so that they form a tree,
 //! which is numbered in preorder: all that a `try` covers is then one range of numbers.
 
-use super::survey::{PadIndex, Personality, Survey};
+use super::survey::{FuncletSurvey, PadIndex, Personality};
 use crate::ir::{Fault, FuncletPad, Function, Op, Result, TableWord, Value};
 
 /// Nothing is to be done.
@@ -13,7 +13,7 @@ pub const NO_STATE: i32 = -1;
 const CXX_MAGIC: i32 = 0x1993_0522;
 const SYNCHRONOUS: i32 = 1;
 
-struct State {
+struct FuncletState {
     outer: i32,
     /// A pad whose code runs as the state is left, or for `__except` the handler.
     action: Option<PadIndex>,
@@ -29,21 +29,21 @@ struct TryBlock {
 
 #[derive(Default)]
 pub struct States {
-    states: Vec<State>,
+    states: Vec<FuncletState>,
     /// Inner ones first, which is the order in which they are tried.
     tries: Vec<TryBlock>,
     /// For a switch or a cleanup, the state of a call that unwinds to it. For a catch, that of its own plain calls.
     pub of_pad: Vec<Option<i32>>,
 }
 
-enum Step {
+enum NumberingStep {
     Open(PadIndex, i32),
     Handlers(PadIndex, i32, i32),
     Close(TryBlock),
 }
 
 impl States {
-    pub fn new(f: &Function, survey: &Survey) -> Result<Self> {
+    pub fn new(f: &Function, survey: &FuncletSurvey) -> Result<Self> {
         let (pads, is_cxx) = (&survey.pads, survey.personality == Personality::Cxx);
         // The pads that unwind to each pad, and the outermost ones in the handlers of each switch.
         let (mut covered, mut nested) = (vec![Vec::new(); pads.len()], vec![Vec::new(); pads.len()]);
@@ -58,34 +58,39 @@ impl States {
                 }
                 (Some(next), _) => covered[next].push(index),
                 (None, Some(handler)) => nested[handler.parent.expect("a catch is within its switch")].push(index),
-                (None, None) => steps.push(Step::Open(index, NO_STATE)),
+                (None, None) => steps.push(NumberingStep::Open(index, NO_STATE)),
             }
         }
 
         let mut this = Self { of_pad: vec![None; pads.len()], ..Self::default() };
         while let Some(step) = steps.pop() {
             match step {
-                Step::Open(index, outer) => {
+                NumberingStep::Open(index, outer) => {
                     let (pad, mut state) = (&pads[index], outer);
                     if pad.kind == FuncletPad::Switch {
                         state = this.add(outer, pad.handlers.first().copied().filter(|_| !is_cxx));
-                        steps.push(Step::Handlers(index, outer, state));
+                        steps.push(NumberingStep::Handlers(index, outer, state));
                     }
                     if pad.has_code {
                         state = this.add(state, Some(index));
                     }
                     this.of_pad[index] = Some(state);
-                    steps.extend(covered[index].iter().map(|&inner| Step::Open(inner, state)));
+                    steps.extend(covered[index].iter().map(|&inner| NumberingStep::Open(inner, state)));
                 }
-                Step::Handlers(switch, mut outer, first) => {
+                NumberingStep::Handlers(switch, mut outer, first) => {
                     if is_cxx {
                         outer = this.add(outer, None);
-                        steps.push(Step::Close(TryBlock { switch, first, last: outer - 1, last_in_handlers: outer }));
+                        steps.push(NumberingStep::Close(TryBlock {
+                            switch,
+                            first,
+                            last: outer - 1,
+                            last_in_handlers: outer,
+                        }));
                     }
                     pads[switch].handlers.iter().for_each(|&handler| this.of_pad[handler] = Some(outer));
-                    steps.extend(nested[switch].iter().map(|&inner| Step::Open(inner, outer)));
+                    steps.extend(nested[switch].iter().map(|&inner| NumberingStep::Open(inner, outer)));
                 }
-                Step::Close(block) => {
+                NumberingStep::Close(block) => {
                     this.tries.push(TryBlock { last_in_handlers: this.states.len() as i32 - 1, ..block });
                 }
             }
@@ -94,7 +99,7 @@ impl States {
     }
 
     fn add(&mut self, outer: i32, action: Option<PadIndex>) -> i32 {
-        self.states.push(State { outer, action });
+        self.states.push(FuncletState { outer, action });
         self.states.len() as i32 - 1
     }
 
@@ -102,7 +107,7 @@ impl States {
     pub fn table(
         &self,
         f: &Function,
-        survey: &Survey,
+        survey: &FuncletSurvey,
         entry: impl Fn(PadIndex) -> TableWord,
         objects: &[i32],
     ) -> Result<Vec<TableWord>> {
@@ -111,7 +116,7 @@ impl States {
         let fault = |pad: PadIndex, message: &str| Fault::at(f[survey.pads[pad].token].pos, message);
         let mut words = Vec::new();
         if survey.personality == Personality::Seh {
-            for &State { outer, action } in &self.states {
+            for &FuncletState { outer, action } in &self.states {
                 let pad = action.ok_or_else(|| fault(0, "a catchswitch needs a handler"))?;
                 let is_alone = |switch: PadIndex| survey.pads[switch].handlers.len() == 1;
                 let filter = match *operands(pad) {

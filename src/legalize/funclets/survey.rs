@@ -15,7 +15,7 @@ pub enum Personality {
     Seh,
 }
 
-/// An index into [`Survey::pads`].
+/// An index into [`FuncletSurvey::pads`].
 pub type PadIndex = usize;
 
 pub struct Pad {
@@ -32,7 +32,7 @@ pub struct Pad {
     pub has_code: bool,
 }
 
-pub struct Survey<'a> {
+pub struct FuncletSurvey<'a> {
     pub personality: Personality,
     pub pads: Vec<Pad>,
     by_token: FxHashMap<Value, PadIndex>,
@@ -42,7 +42,7 @@ pub struct Survey<'a> {
     pub funclets: Table<'a, Value, Option<PadIndex>>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> FuncletSurvey<'a> {
     pub fn new(f: &Function, cx: &Context<'a>) -> Result<Self> {
         let funclets = Table::new(cx.arena, f.insts.len(), None);
         let (bodies, by_token, by_block) =

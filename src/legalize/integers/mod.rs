@@ -16,7 +16,7 @@ mod shift;
 
 use smallvec::smallvec;
 
-use super::split::{self, Layout, Part, Scheme, Splitter, Values};
+use super::split::{self, Layout, Scheme, Splitter, TypePart, Values};
 use crate::ir::BinaryOp::*;
 use crate::ir::{
     Access, BinaryOp, CastOp, Context, Fault, Flags, Function, Inst, Intrinsic, Op, ParamFlags, Result, Table, Type,
@@ -47,7 +47,7 @@ impl Scheme for Words<'_> {
     }
 
     fn layout(&self, ty: Type) -> Layout {
-        (0..word_count(ty) as u32).map(|index| Part { ty: Type::I32, offset: 4 * index }).collect()
+        (0..word_count(ty) as u32).map(|index| TypePart { ty: Type::I32, offset: 4 * index }).collect()
     }
 
     fn constant(s: &mut Splitter<Self>, value: Value) -> Values {

@@ -23,7 +23,7 @@ use self::memory::Places;
 use self::simd::{Memo, Simd};
 pub use self::vector::passed_parts;
 use self::vector::{SCALARS, Vector, passed_lane, passed_width};
-use super::split::{self, Layout, Part, Scheme, Splitter, Values};
+use super::split::{self, Layout, Scheme, Splitter, TypePart, Values};
 use crate::config::Optimizations;
 use crate::ir::{
     CastOp, Context, Fault, Flags, Function, GlobalId, Inst, Intrinsic, Linkage, Op, Pos, Result, Table, Type, Value,
@@ -97,7 +97,7 @@ impl Scheme for Vectors<'_> {
 
     fn layout(&self, ty: Type) -> Layout {
         let (ty, count) = passed_parts(ty, self.features);
-        (0..count as u32).map(|index| Part { ty, offset: index * ty.store_size() }).collect()
+        (0..count as u32).map(|index| TypePart { ty, offset: index * ty.store_size() }).collect()
     }
 
     fn constant(s: &mut Splitter<Self>, value: Value) -> Values {

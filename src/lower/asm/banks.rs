@@ -3,8 +3,8 @@
 //! Each gets a stack slot. Lines before the template load it, and lines after it store it.
 
 use super::operands::{Written, bit_size};
-use super::plan::{Output, Planner};
-use super::template::{Meaning, Template};
+use super::plan::{AsmOutput, Planner};
+use super::template::{AsmTemplate, TemplateOperand};
 use crate::ir::{AsmPlace, Result, TemplatePiece, Type};
 use crate::target::Features;
 use crate::x86::{PReg, RegSet};
@@ -22,7 +22,7 @@ pub type BankSets = [u8; 3];
 #[derive(Clone, Copy)]
 pub struct BankRegister(pub Bank, pub u8);
 
-pub struct Transfer {
+pub struct BankTransfer {
     register: BankRegister,
     /// The plan's operand for its slot.
     slot: usize,
@@ -31,7 +31,7 @@ pub struct Transfer {
 }
 
 impl BankRegister {
-    pub fn print(self, modifier: u8, template: &mut Template) {
+    pub fn print(self, modifier: u8, template: &mut AsmTemplate) {
         let name = match (self.0, modifier) {
             (Bank::Mmx, _) => "mm",
             (Bank::Mask, _) => "k",
@@ -69,7 +69,7 @@ impl Planner<'_, '_> {
         }
     }
 
-    pub fn in_bank(&mut self, operand: &Written, (bank, among): (Bank, u8)) -> Result<(Meaning, Output)> {
+    pub fn in_bank(&mut self, operand: &Written, (bank, among): (Bank, u8)) -> Result<(TemplateOperand, AsmOutput)> {
         let free = if among.count_ones() == 1 { among } else { among & !self.taken[bank as usize] };
         let Some(number) = free.checked_ilog2().map(|number| number as u8) else {
             return Err(self.fault("this inline assembly needs more registers than there are"));
@@ -82,18 +82,18 @@ impl Planner<'_, '_> {
         let input = operand.input.or_else(|| pointer.map(|it| self.e.load(operand.ty, it, 0, super::plan::UNALIGNED)));
         let slot = self.in_slot(if bank == Bank::Zmm { operand.ty } else { Type::I64 }, input);
         let (register, is_written) = (BankRegister(bank, number), operand.constraint.is_output);
-        self.transfers.push(Transfer {
+        self.transfers.push(BankTransfer {
             register,
             slot: self.plan.operands.len(),
             is_read: input.is_some(),
             is_written,
         });
         self.add(AsmPlace::Memory, Some(slot), None, false);
-        Ok((Meaning::Named(register), if is_written { Output::Load(slot) } else { Output::Done }))
+        Ok((TemplateOperand::Named(register), if is_written { AsmOutput::Load(slot) } else { AsmOutput::Done }))
     }
 
     /// Writes the loads that go before the template, or the stores that go after it.
-    pub fn write_transfers(&self, template: &mut Template, loads: bool) {
+    pub fn write_transfers(&self, template: &mut AsmTemplate, loads: bool) {
         for transfer in self.transfers.iter().filter(|it| if loads { it.is_read } else { it.is_written }) {
             template.text(match transfer.register.0 {
                 Bank::Mmx => "\n\tmovq ",

@@ -5,7 +5,7 @@ use crate::x86::{Cc, PReg, RegSet};
 
 /// Everything that one alternative of a constraint allows.
 #[derive(Clone, Default)]
-pub struct Constraint {
+pub struct AsmConstraint {
     pub is_output: bool,
     pub is_early: bool,
     /// The argument points at the operand.
@@ -31,7 +31,7 @@ pub enum X87 {
 #[derive(Default)]
 pub struct Constraints {
     /// The alternatives of each operand, of which there is at least one.
-    pub operands: Vec<Vec<Constraint>>,
+    pub operands: Vec<Vec<AsmConstraint>>,
     pub clobbers: RegSet,
     /// A bit for each entry of the x87 stack that is clobbered.
     pub x87_clobbers: u8,
@@ -108,8 +108,8 @@ impl Constraints {
                     None => {}
                 }
             } else if !item.starts_with('!') {
-                let alternatives = Constraint::alternatives(item)
-                    .filter(|alternatives| alternatives.iter().any(Constraint::has_place))
+                let alternatives = AsmConstraint::alternatives(item)
+                    .filter(|alternatives| alternatives.iter().any(AsmConstraint::has_place))
                     .ok_or_else(|| format!("the constraint '{item}' is not supported"))?;
                 let is_output = |index: usize| this.operands.get(index).is_some_and(|other| other[0].is_output);
                 if alternatives.iter().any(|it| it.tied_to.is_some_and(|index| it.is_output || !is_output(index))) {
@@ -126,12 +126,12 @@ impl Constraints {
     }
 
     /// The same alternative of every operand. One that has fewer gives its first.
-    pub fn alternative(&self, index: usize) -> impl Iterator<Item = &Constraint> {
+    pub fn alternative(&self, index: usize) -> impl Iterator<Item = &AsmConstraint> {
         self.operands.iter().map(move |alternatives| alternatives.get(index).unwrap_or(&alternatives[0]))
     }
 }
 
-impl Constraint {
+impl AsmConstraint {
     /// The signs in front, such as `=&`, hold for all alternatives.
     fn alternatives(text: &str) -> Option<Vec<Self>> {
         const MOST: usize = 32;

@@ -23,7 +23,7 @@ use crate::x86::{
 const FEW_REGISTERS: usize = 3;
 
 /// One register of the statement, with what it holds before and after.
-struct Held {
+struct AsmRegister {
     need: Need,
     is_early: bool,
     before: Option<VReg>,
@@ -33,7 +33,7 @@ struct Held {
 /// What surrounds the statement itself.
 #[derive(Default)]
 struct Statement {
-    held: Vec<Held>,
+    held: Vec<AsmRegister>,
     /// For each operand. Registers are indices into `held`.
     spots: Vec<AsmSpot>,
     addresses: FxHashMap<Value, AsmSpot>,
@@ -60,9 +60,9 @@ fn may_need_ebp(plan: &AsmPlan) -> bool {
 
 impl Statement {
     /// Gives the index of a register. Inputs share one if they have the same value, and nothing overwrites it.
-    fn hold(&mut self, new: Held, clobbers: RegSet) -> usize {
-        let common = |old: &Held| old.need.among.intersection(new.need.among);
-        let is_same = |old: &Held| {
+    fn hold(&mut self, new: AsmRegister, clobbers: RegSet) -> usize {
+        let common = |old: &AsmRegister| old.need.among.intersection(new.need.among);
+        let is_same = |old: &AsmRegister| {
             old.before == new.before && old.after.or(new.after).is_none() && common(old).minus(clobbers) != RegSet(0)
         };
         // A statement that holds more than this cannot be allocated anyway.
@@ -140,7 +140,7 @@ impl Lowerer<'_> {
                         (among, _) => {
                             let need = Need { among, at_start: is_read || is_early, at_end: is_written };
                             let (before, after) = (input.map(|it| self.reg(it)), output.map(|it| self.result(it)));
-                            AsmSpot::Register(statement.hold(Held { need, is_early, before, after }, clobbers))
+                            AsmSpot::Register(statement.hold(AsmRegister { need, is_early, before, after }, clobbers))
                         }
                     }
                 }
@@ -173,7 +173,9 @@ impl Lowerer<'_> {
                     }
                 }
                 let need = Need { among: GENERAL.intersection(self.out.allocatable()), at_start: true, at_end: false };
-                base = Some(statement.hold(Held { need, is_early: false, before: Some(vreg), after: None }, clobbers));
+                base = Some(
+                    statement.hold(AsmRegister { need, is_early: false, before: Some(vreg), after: None }, clobbers),
+                );
             }
             Base::Frame(slot) => {
                 // Only a slot that an instruction names gets room in the frame.
@@ -188,9 +190,9 @@ impl Lowerer<'_> {
     }
 
     /// Emits the statement, and gives the index among its operands of each held register.
-    fn asm_instruction(&mut self, held: &[Held], clobbers: RegSet) -> Option<Vec<usize>> {
+    fn asm_instruction(&mut self, held: &[AsmRegister], clobbers: RegSet) -> Option<Vec<usize>> {
         let allocatable = self.out.allocatable();
-        let is_plain = |held: &Held| {
+        let is_plain = |held: &AsmRegister| {
             let is_whole_class = [Class::Int, Class::Xmm].iter().any(|&it| held.need.among == allocatable.of_class(it));
             is_whole_class && !held.is_early
         };
@@ -204,7 +206,7 @@ impl Lowerer<'_> {
         let mut inst = self.pseudo(Form::Asm(self.out.asms.len() as u32));
         inst.clobbers(clobbers);
         let mut count = 0;
-        let mut add = |(index, held): (usize, &Held)| {
+        let mut add = |(index, held): (usize, &AsmRegister)| {
             let first = count;
             let constraint = fixed.get(index).map_or(Constraint::Reg, |&register| Constraint::Fixed(register));
             if let Some(vreg) = held.before {

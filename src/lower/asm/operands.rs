@@ -1,6 +1,6 @@
 //! Matches the constraints of inline assembly with its arguments and results.
 
-use super::constraints::{Constraint, Constraints, X87};
+use super::constraints::{AsmConstraint, Constraints, X87};
 use super::plan::{Planner, UNALIGNED};
 use crate::ir::{Kind, Result, Type, Value};
 use crate::x86::RegSet;
@@ -15,7 +15,7 @@ pub fn bit_size(ty: Type) -> u32 {
 
 /// An operand as it is written, together with any input that is tied to it.
 pub struct Written {
-    pub constraint: Constraint,
+    pub constraint: AsmConstraint,
     pub ty: Type,
     pub input: Option<Value>,
     /// Where an indirect one lies.
@@ -23,7 +23,7 @@ pub struct Written {
 }
 
 impl Written {
-    fn new(constraint: &Constraint, (arg, ty): (Option<Value>, Type)) -> Self {
+    fn new(constraint: &AsmConstraint, (arg, ty): (Option<Value>, Type)) -> Self {
         let (pointer, input) = if constraint.is_indirect { (arg, None) } else { (None, arg) };
         Self { constraint: constraint.clone(), ty, input, pointer }
     }
@@ -83,7 +83,7 @@ impl Planner<'_, '_> {
         constraints: &Constraints,
         types: &[Type],
     ) -> Result<Vec<(Option<Value>, Type)>> {
-        let is_result = |constraint: &Constraint| constraint.is_output && !constraint.is_indirect;
+        let is_result = |constraint: &AsmConstraint| constraint.is_output && !constraint.is_indirect;
         let result_count = constraints.alternative(0).filter(|constraint| is_result(constraint)).count();
         let (ty, args) = (self.e.f.ty(value), self.e.f.args(value));
         let members = (0..=result_count as u64).map_while(|index| self.cx.module.types.member(ty, index));

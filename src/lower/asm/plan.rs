@@ -3,10 +3,10 @@
 //! Afterwards each argument and result is one register's worth, an address or an x87 value, as the
 //! statement's [`AsmPlan`] lists them; constants are part of the text; and no `callbr` is left.
 
-use super::banks::{BankSets, Transfer};
-use super::constraints::{Constraint, Constraints, X87};
+use super::banks::{BankSets, BankTransfer};
+use super::constraints::{AsmConstraint, Constraints, X87};
 use super::operands::{Written, bit_size, stack_x87_operands};
-use super::template::{self, Meaning, Template, Token};
+use super::template::{self, AsmTemplate, TemplateOperand, Token};
 use crate::ir::{
     Access, Align, AsmId, AsmOperand, AsmPlace, AsmPlan, BinaryOp, Block, CastOp, Context, Editor, Fault, Function,
     GlobalKind, Op, Result, StackSlot, TemplatePiece, Type, Value,
@@ -50,7 +50,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
 }
 
 /// How to put an output together after the statement.
-pub enum Output {
+pub enum AsmOutput {
     /// From this many of the statement's results.
     Results(usize),
     Load(Value),
@@ -65,7 +65,7 @@ pub(super) struct Planner<'e, 'a> {
     edges: Vec<Block>,
     pub plan: AsmPlan,
     pub taken: BankSets,
-    pub transfers: Vec<Transfer>,
+    pub transfers: Vec<BankTransfer>,
     args: Vec<Value>,
     result_types: Vec<Type>,
 }
@@ -112,15 +112,15 @@ impl<'e, 'a> Planner<'e, 'a> {
         let (mut meanings, mut outputs) = (Vec::new(), Vec::new());
         for operand in &operands {
             let (meaning, output) = match operand.constraint.tied_to {
-                Some(output) => (meanings[output], Output::Done),
+                Some(output) => (meanings[output], AsmOutput::Done),
                 None => self.place(operand, is_crowded)?,
             };
             meanings.push(meaning);
             outputs.push(output);
         }
-        meanings.extend((1..self.edges.len()).map(Meaning::Edge));
+        meanings.extend((1..self.edges.len()).map(TemplateOperand::Edge));
 
-        let mut template = Template { pieces: Vec::new(), intel: asm.intel_dialect };
+        let mut template = AsmTemplate { pieces: Vec::new(), intel: asm.intel_dialect };
         self.write_transfers(&mut template, true);
         let edges = self.fill(&mut template, &tokens, &meanings)?;
         let taken = (!edges.is_empty()).then(|| {
@@ -146,12 +146,12 @@ impl<'e, 'a> Planner<'e, 'a> {
     }
 
     /// Chooses among the places that an operand's constraint allows.
-    fn place(&mut self, operand: &Written, is_crowded: bool) -> Result<(Meaning, Output)> {
+    fn place(&mut self, operand: &Written, is_crowded: bool) -> Result<(TemplateOperand, AsmOutput)> {
         let &Written { ref constraint, ty, input, pointer } = operand;
         if let Some(constant) =
             input.filter(|_| !constraint.is_output).and_then(|input| self.constant(constraint, input))
         {
-            return Ok((constant, Output::Done));
+            return Ok((constant, AsmOutput::Done));
         }
         let (index, bits) = (self.plan.operands.len(), bit_size(ty));
         let [fits_general, fits_xmm, fits_x87] = operand.fitting_registers();
@@ -170,8 +170,8 @@ impl<'e, 'a> Planner<'e, 'a> {
             let address = pointer.unwrap_or_else(|| self.in_slot(ty, input));
             self.add(AsmPlace::Memory, Some(address), None, false);
             return Ok((
-                Meaning::Operand(index, 0),
-                if pointer.is_some() { Output::Done } else { Output::Load(address) },
+                TemplateOperand::Operand(index, 0),
+                if pointer.is_some() { AsmOutput::Done } else { AsmOutput::Load(address) },
             ));
         }
 
@@ -216,8 +216,8 @@ impl<'e, 'a> Planner<'e, 'a> {
         }
         let count = self.plan.operands.len() - index;
         Ok((
-            Meaning::Operand(index, modifier),
-            if constraint.is_output { Output::Results(count) } else { Output::Done },
+            TemplateOperand::Operand(index, modifier),
+            if constraint.is_output { AsmOutput::Results(count) } else { AsmOutput::Done },
         ))
     }
 
@@ -225,7 +225,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         matches!(self.e.f.ty(value), Type::F32 | Type::F64 | Type::F80)
     }
 
-    fn in_general_registers(&mut self, constraint: &Constraint, input: Option<Value>, is_pair: bool) -> Result<()> {
+    fn in_general_registers(&mut self, constraint: &AsmConstraint, input: Option<Value>, is_pair: bool) -> Result<()> {
         let (low, output) = (constraint.general, constraint.is_output.then_some(Type::I32));
         let input = input.map(|input| if is_pair { self.convert(input, Type::I64) } else { input });
         let word =
@@ -245,12 +245,12 @@ impl<'e, 'a> Planner<'e, 'a> {
     }
 
     /// An input that goes into the text.
-    pub fn constant(&self, constraint: &Constraint, value: Value) -> Option<Meaning> {
+    pub fn constant(&self, constraint: &AsmConstraint, value: Value) -> Option<TemplateOperand> {
         let (f, ty) = (&*self.e.f, self.e.f.ty(value));
         match f.op(value) {
             Op::Const(bits) if !ty.is_float() => {
                 let signed = if ty == Type::I1 { bits.get() as i64 } else { ty.signed(bits.get()) };
-                constraint.accepts(signed, bits.get()).map(Meaning::Number)
+                constraint.accepts(signed, bits.get()).map(TemplateOperand::Number)
             }
             Op::Symbol(global, offset) if constraint.accepts_symbols() => {
                 // Before LLVM 15, the labels of a `callbr` are among its arguments.
@@ -258,11 +258,11 @@ impl<'e, 'a> Planner<'e, 'a> {
                     && let Some(&(_, block)) = f.labels.iter().find(|label| label.0 == global)
                     && let Some(edge) = self.edges.iter().skip(1).position(|&target| target == block)
                 {
-                    return Some(Meaning::Edge(edge + 1));
+                    return Some(TemplateOperand::Edge(edge + 1));
                 }
                 let is_absolute = crate::lower::symbol::is_absolute(self.cx, global);
                 let has_no_choice = constraint.general == RegSet(0) && !constraint.memory;
-                (is_absolute || has_no_choice).then_some(Meaning::Symbol(global, offset))
+                (is_absolute || has_no_choice).then_some(TemplateOperand::Symbol(global, offset))
             }
             _ => None,
         }
@@ -293,7 +293,12 @@ impl<'e, 'a> Planner<'e, 'a> {
     }
 
     /// Writes the template's pieces, and gives the edges that it names.
-    fn fill(&mut self, template: &mut Template, tokens: &[Token], meanings: &[Meaning]) -> Result<Vec<usize>> {
+    fn fill(
+        &mut self,
+        template: &mut AsmTemplate,
+        tokens: &[Token],
+        meanings: &[TemplateOperand],
+    ) -> Result<Vec<usize>> {
         let mut edges = Vec::new();
         for token in tokens {
             match *token {
@@ -303,12 +308,12 @@ impl<'e, 'a> Planner<'e, 'a> {
                     None => {
                         return Err(self.fault(format!("this template names operand {number}, which it does not have")));
                     }
-                    Some(&Meaning::Operand(index, natural)) => {
+                    Some(&TemplateOperand::Operand(index, natural)) => {
                         template.pieces.push(TemplatePiece::Operand(index, self.modifier(index, modifier, natural)?))
                     }
-                    Some(&Meaning::Named(register)) => register.print(modifier, template),
+                    Some(&TemplateOperand::Named(register)) => register.print(modifier, template),
                     Some(&constant) => {
-                        if let Meaning::Edge(edge) = constant
+                        if let TemplateOperand::Edge(edge) = constant
                             && !template.is_in_comment()
                         {
                             edges.push(edge);
@@ -346,13 +351,13 @@ impl<'e, 'a> Planner<'e, 'a> {
     }
 
     /// Stores the indirect outputs, and makes the others the value of the old instruction.
-    fn collect_outputs(&mut self, old: Value, operands: &[Written], outputs: Vec<Output>, mut results: &[Value]) {
+    fn collect_outputs(&mut self, old: Value, operands: &[Written], outputs: Vec<AsmOutput>, mut results: &[Value]) {
         let mut members = Vec::new();
         for (operand, output) in operands.iter().zip(outputs).filter(|(operand, _)| operand.constraint.is_output) {
             let value = match output {
-                Output::Done => continue,
-                Output::Load(address) => self.e.load(operand.ty, address, 0, UNALIGNED),
-                Output::Results(count) => {
+                AsmOutput::Done => continue,
+                AsmOutput::Load(address) => self.e.load(operand.ty, address, 0, UNALIGNED),
+                AsmOutput::Results(count) => {
                     let whole = match *results.split_off(..count).expect("each output has its results") {
                         [low, high] => {
                             let (low, high) = (self.convert(low, Type::I64), self.convert(high, Type::I64));

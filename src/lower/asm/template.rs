@@ -5,7 +5,7 @@ use crate::ir::{GlobalId, TemplatePiece};
 
 /// What a number in the template stands for.
 #[derive(Clone, Copy)]
-pub enum Meaning {
+pub enum TemplateOperand {
     /// An index into the plan's operands, and the modifier that suits its type.
     Operand(usize, u8),
     Named(BankRegister),
@@ -72,12 +72,12 @@ fn braced(inside: &[u8]) -> Result<Token<'static>, String> {
     Ok(Token::Reference(number, modifier))
 }
 
-pub struct Template {
+pub struct AsmTemplate {
     pub pieces: Vec<TemplatePiece>,
     pub intel: bool,
 }
 
-impl Template {
+impl AsmTemplate {
     pub fn text(&mut self, text: impl AsRef<[u8]>) {
         match self.pieces.last_mut() {
             Some(TemplatePiece::Text(last)) => last.extend(text.as_ref()),
@@ -103,20 +103,20 @@ impl Template {
     }
 
     /// Appends a number, a symbol or a label.
-    pub fn constant(&mut self, meaning: Meaning, modifier: u8) {
+    pub fn constant(&mut self, meaning: TemplateOperand, modifier: u8) {
         let is_bare = b"acnlpP".contains(&modifier);
         self.text(match meaning {
             _ if is_bare => "",
             _ if !self.intel => "$",
-            Meaning::Number(_) => "",
+            TemplateOperand::Number(_) => "",
             _ => "offset ",
         });
         match meaning {
-            Meaning::Number(number) if modifier == b'n' => self.text(number.wrapping_neg().to_string()),
-            Meaning::Number(number) => self.text(number.to_string()),
-            Meaning::Symbol(global, offset) => self.pieces.push(TemplatePiece::Symbol(global, offset)),
-            Meaning::Edge(edge) => self.edge_label(edge),
-            Meaning::Operand(..) | Meaning::Named(_) => unreachable!("an operand is no constant"),
+            TemplateOperand::Number(number) if modifier == b'n' => self.text(number.wrapping_neg().to_string()),
+            TemplateOperand::Number(number) => self.text(number.to_string()),
+            TemplateOperand::Symbol(global, offset) => self.pieces.push(TemplatePiece::Symbol(global, offset)),
+            TemplateOperand::Edge(edge) => self.edge_label(edge),
+            TemplateOperand::Operand(..) | TemplateOperand::Named(_) => unreachable!("an operand is no constant"),
         }
     }
 

@@ -6,14 +6,14 @@
 use rustc_hash::FxHashMap;
 
 use super::sections;
-use crate::assemble::{FixupKind, Form, Job, Symbol, names};
+use crate::assemble::{FixupKind, Job, OutputForm, Symbol, names};
 use crate::debug::{FunctionInfo, LineRow};
 use crate::ir::metadata::{MdKey, MdKind, NodeId};
 use crate::ir::{GlobalId, Result};
 use crate::object::contents::PRODUCER;
 use crate::object::placement::Placement;
 use crate::object::section::Section;
-use crate::object::sink::{Address, Sink};
+use crate::object::sink::{DataAddress, Sink};
 
 const VERSION: u32 = 4;
 
@@ -58,7 +58,7 @@ pub fn write<'a>(job: Job, functions: &[Described], placement: &Placement<'a>, s
     let mut begun = rustc_hash::FxHashSet::default();
     for (info, size) in functions {
         let code = placement.global(info.id);
-        let key = code.associated.or(code.group.map(|_| info.id)).filter(|_| job.form == Form::Bytes);
+        let key = code.associated.or(code.group.map(|_| info.id)).filter(|_| job.form == OutputForm::Bytes);
         writer.sink.enter(
             &key.map_or(shared.clone(), |key| Section {
                 associated: Some(sections::owner(job.module, key)),
@@ -120,15 +120,17 @@ impl<'a, S: Sink<'a>> CodeView<'_, '_, S> {
 
     /// Where a function starts, as an offset and a section.
     fn start(&mut self, id: GlobalId) {
-        self.sink.address(Address::offset_of(Symbol::Start(id)));
-        self.sink.address(Address { size: 2, kind: FixupKind::SectionIndex, ..Address::of(Symbol::Start(id)) });
+        self.sink.address(DataAddress::offset_of(Symbol::Start(id)));
+        self.sink.address(DataAddress { size: 2, kind: FixupKind::SectionIndex, ..DataAddress::of(Symbol::Start(id)) });
     }
 
     /// A place in a function: in bytes its `offset`, which text leaves to the assembler.
     fn distance(&mut self, id: GlobalId, label: Symbol, offset: u32) {
         match self.job.form {
-            Form::Bytes => self.words(&[offset]),
-            Form::Text => self.sink.address(Address { minus: Some(Symbol::Start(id)), ..Address::of(label) }),
+            OutputForm::Bytes => self.words(&[offset]),
+            OutputForm::Text => {
+                self.sink.address(DataAddress { minus: Some(Symbol::Start(id)), ..DataAddress::of(label) })
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::assemble::{Symbol, names};
 use crate::ir::ComdatKind;
-use crate::object::section::{Binding, Section, SectionFlags, SectionKind, SymbolAttributes, SymbolKind};
+use crate::object::section::{Section, SectionFlags, SectionKind, SymbolAttributes, SymbolBinding, SymbolKind};
 use crate::object::text::Directives;
 
 pub fn section(out: &mut Directives, section: &Section, is_new: bool) {
@@ -37,8 +37,8 @@ pub fn section(out: &mut Directives, section: &Section, is_new: bool) {
 
 /// All but the binding.
 pub fn describe(out: &mut Directives, symbol: Symbol, attributes: SymbolAttributes) {
-    if attributes.kind == SymbolKind::Function && attributes.binding != Binding::Weak {
-        let class = if attributes.binding == Binding::Local { 3 } else { 2 };
+    if attributes.kind == SymbolKind::Function && attributes.binding != SymbolBinding::Weak {
+        let class = if attributes.binding == SymbolBinding::Local { 3 } else { 2 };
         out.about(".def", symbol, format_args!("; .scl {class}; .type 32; .endef"));
     }
 }

@@ -1,6 +1,6 @@
 //! The section `.drectve`, which holds flags for the linker: exports, libraries, and symbols to keep.
 
-use crate::assemble::{Form, Job, Symbol, names};
+use crate::assemble::{Job, OutputForm, Symbol, names};
 use crate::ir::{DllStorage, Fault, Global, GlobalKind, Linkage, Result, Visibility};
 use crate::object::section::{Section, SectionFlags, SectionKind};
 use crate::object::sink::Sink;
@@ -42,7 +42,7 @@ fn flag_for(job: Job, global: &Global) -> Option<(&'static str, String)> {
         Toolchain::Microsoft if global.retained => ("/INCLUDE:", String::new()),
         Toolchain::Gnu if is_exported => ("-export:", data(",data")),
         // From text, the assembler writes this one.
-        Toolchain::Gnu if global.linkage == Linkage::Common && job.form == Form::Bytes => {
+        Toolchain::Gnu if global.linkage == Linkage::Common && job.form == OutputForm::Bytes => {
             ("-aligncomm:", format!(",{}", global.align.bytes().ilog2()))
         }
         // A DLL that exports nothing by name exports all the rest.

@@ -5,8 +5,8 @@ use object::{LittleEndian as LE, pe, read};
 
 use super::{DISTANCE_BIAS, RELOCATIONS, SECTION_FLAGS, SELECTIONS};
 use crate::assemble::FixupKind;
-use crate::object::input::{Home, InputObject, InputRelocation, InputSection, InputSymbol};
-use crate::object::section::{Binding, Group, Section, SectionFlags, SectionKind, SymbolAttributes, SymbolKind};
+use crate::object::input::{InputObject, InputRelocation, InputSection, InputSymbol, SymbolHome};
+use crate::object::section::{Group, Section, SectionFlags, SectionKind, SymbolAttributes, SymbolBinding, SymbolKind};
 
 /// Sections are numbered from zero. A symbol's auxiliary records stay in the list, as symbols with no name.
 pub fn parse(file: &[u8]) -> read::Result<InputObject<'_>> {
@@ -23,28 +23,28 @@ pub fn parse(file: &[u8]) -> read::Result<InputObject<'_>> {
     for (index, symbol) in table.iter().filter(|(_, symbol)| symbol.storage_class != pe::IMAGE_SYM_CLASS_FILE) {
         let (name, mut value, mut size) = (symbol.name(table.strings())?, symbol.value(), 0);
         let home = match symbol.section() {
-            Some(section) => Home::Section(section.0 - 1),
-            None if symbol.section_number() == pe::IMAGE_SYM_ABSOLUTE => Home::Absolute,
-            None if value == 0 => Home::Undefined,
+            Some(section) => SymbolHome::Section(section.0 - 1),
+            None if symbol.section_number() == pe::IMAGE_SYM_ABSOLUTE => SymbolHome::Absolute,
+            None if value == 0 => SymbolHome::Undefined,
             None => {
                 (size, value) = (value, 1);
-                Home::Common
+                SymbolHome::Common
             }
         };
         let binding = match symbol.storage_class {
-            pe::IMAGE_SYM_CLASS_EXTERNAL => Binding::Global,
-            pe::IMAGE_SYM_CLASS_WEAK_EXTERNAL => Binding::Weak,
-            _ => Binding::Local,
+            pe::IMAGE_SYM_CLASS_EXTERNAL => SymbolBinding::Global,
+            pe::IMAGE_SYM_CLASS_WEAK_EXTERNAL => SymbolBinding::Weak,
+            _ => SymbolBinding::Local,
         };
         let is_function = symbol.derived_type() == pe::IMAGE_SYM_DTYPE_FUNCTION;
         let mut kind = if is_function { SymbolKind::Function } else { SymbolKind::Unknown };
         match home {
-            Home::Section(at) if symbol.has_aux_section() && *sections[at].description.name == *name => {
+            SymbolHome::Section(at) if symbol.has_aux_section() && *sections[at].description.name == *name => {
                 let selection = table.aux_section(index)?.selection;
                 keyless[at] = SELECTIONS.iter().find(|row| row.1 == selection).map(|row| row.0);
                 kind = SymbolKind::Section;
             }
-            Home::Section(at) if let Some(kind) = keyless[at].take() => {
+            SymbolHome::Section(at) if let Some(kind) = keyless[at].take() => {
                 sections[at].description.group = Some(Group { name: name.into(), kind });
             }
             _ if symbol.has_aux_weak_external() => {
@@ -57,7 +57,7 @@ pub fn parse(file: &[u8]) -> read::Result<InputObject<'_>> {
     }
     // A weak symbol takes the place of its default, which the writer makes anew.
     for (symbol, default) in weak {
-        if let Some(InputSymbol { name, home: home @ Home::Section(_), value, .. }) = symbols.get_mut(default) {
+        if let Some(InputSymbol { name, home: home @ SymbolHome::Section(_), value, .. }) = symbols.get_mut(default) {
             *name = b"";
             (symbols[symbol].home, symbols[symbol].value) = (*home, *value);
         } else if let Some(default) = symbols.get_mut(default) {

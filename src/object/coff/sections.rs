@@ -1,8 +1,8 @@
 //! The names and kinds of COFF's sections. The linker joins those that differ only after a `$`, sorted by name.
 
-use crate::assemble::{Form, Job, Symbol, names};
+use crate::assemble::{Job, OutputForm, Symbol, names};
 use crate::ir::{ComdatKind, Fault, Global, GlobalId, GlobalKind, Linkage, Module, Result, Structor};
-use crate::object::placement::{DEFAULT_PRIORITY, Holding};
+use crate::object::placement::{DEFAULT_PRIORITY, SectionUse};
 use crate::object::section::{Group, Section, SectionFlags, SectionKind};
 use crate::target::{ExceptionModel, System, Toolchain};
 
@@ -27,14 +27,14 @@ pub fn check(module: &Module, global: &Global) -> Result<()> {
     Err(Fault::at(global.pos, complaint))
 }
 
-pub fn standard(holding: Holding, system: &System) -> Section<'static> {
+pub fn standard(holding: SectionUse, system: &System) -> Section<'static> {
     let (name, kind, flags) = match holding {
-        Holding::Code => (".text", SectionKind::Bytes, SectionFlags::CODE),
-        Holding::Data => (".data", SectionKind::Bytes, SectionFlags::DATA),
-        Holding::Zeros => (".bss", SectionKind::Zeros, SectionFlags::DATA),
-        Holding::ReadOnly | Holding::Relocated => (".rdata", SectionKind::Bytes, SectionFlags::LOADED),
-        Holding::ThreadData | Holding::ThreadZeros => (".tls$", SectionKind::Bytes, SectionFlags::DATA),
-        Holding::ExceptionTables => match system.exceptions {
+        SectionUse::Code => (".text", SectionKind::Bytes, SectionFlags::CODE),
+        SectionUse::Data => (".data", SectionKind::Bytes, SectionFlags::DATA),
+        SectionUse::Zeros => (".bss", SectionKind::Zeros, SectionFlags::DATA),
+        SectionUse::ReadOnly | SectionUse::Relocated => (".rdata", SectionKind::Bytes, SectionFlags::LOADED),
+        SectionUse::ThreadData | SectionUse::ThreadZeros => (".tls$", SectionKind::Bytes, SectionFlags::DATA),
+        SectionUse::ExceptionTables => match system.exceptions {
             ExceptionModel::Dwarf => (".gcc_except_table", SectionKind::Bytes, SectionFlags::LOADED),
             ExceptionModel::Funclets => (".xdata", SectionKind::Bytes, SectionFlags::LOADED),
         },
@@ -54,7 +54,7 @@ pub fn owner(module: &Module, id: GlobalId) -> GlobalId {
 
 /// GNU's tools tell comdats apart by the names of their sections, which end in the key's.
 fn named_after<'a>(job: Job<'a>, section: Section<'a>, key: GlobalId) -> Section<'a> {
-    if job.module.system.toolchain == Toolchain::Microsoft && job.form == Form::Bytes {
+    if job.module.system.toolchain == Toolchain::Microsoft && job.form == OutputForm::Bytes {
         return section;
     }
     Section { name: [&section.name, &b"$"[..], names::unmangled(&job.module[key].name)].concat().into(), ..section }
@@ -86,7 +86,7 @@ pub fn of_global<'a>(job: Job<'a>, id: GlobalId, section: Section<'a>, apart: bo
 pub fn named<'a>(job: Job<'a>, id: GlobalId, name: &'a [u8], flags: SectionFlags) -> Section<'a> {
     let plain = Section { name: name.into(), ..Section::new("", SectionKind::Bytes, flags) };
     let section = of_global(job, id, plain, false);
-    if job.form == Form::Text { section } else { Section { name: name.into(), ..section } }
+    if job.form == OutputForm::Text { section } else { Section { name: name.into(), ..section } }
 }
 
 pub fn structor<'a>(job: Job<'a>, is_destructor: bool, structor: &Structor) -> Section<'a> {
@@ -97,7 +97,7 @@ pub fn structor<'a>(job: Job<'a>, is_destructor: bool, structor: &Structor) -> S
     };
     let section = Section { name: name.into_bytes().into(), ..Section::new("", SectionKind::Bytes, flags) };
     match structor.associated.and_then(|id| key_symbol(module, &module[id])) {
-        Some(key) if job.form == Form::Bytes => Section { associated: Some(key), ..section },
+        Some(key) if job.form == OutputForm::Bytes => Section { associated: Some(key), ..section },
         // GNU ld's script takes `.ctors` by its exact name. In that ABI a guard variable prevents a second run.
         Some(key) if module.system.toolchain == Toolchain::Microsoft => associate(job, section, key),
         _ => section,
@@ -121,7 +121,7 @@ fn microsoft_structors(is_destructor: bool, priority: u32) -> String {
         200 => format!("{list}C"),
         400 => format!("{list}L"),
         ..200 => format!("{list}A{priority:05}"),
-        ..400 => format!("{list}C{priority:05}"),
+        201..400 => format!("{list}C{priority:05}"),
         _ => format!("{list}T{priority:05}"),
     }
 }

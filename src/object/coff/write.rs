@@ -14,22 +14,22 @@ use super::{DISTANCE_BIAS, RELOCATIONS};
 use crate::assemble::{FixupKind, Symbol, names};
 use crate::ir::{Fault, Result};
 use crate::object::Image;
-use crate::object::builder::{Builder, SectionId, SymbolData, SymbolId, SymbolPlace};
-use crate::object::section::{Binding, SectionKind, SymbolKind};
+use crate::object::builder::{ObjectBuilder, SectionId, SymbolData, SymbolId, SymbolPlace};
+use crate::object::section::{SectionKind, SymbolBinding, SymbolKind};
 use crate::target::Toolchain;
 
 /// The bit of `@feat.00` which says that `.sxdata` lists all exception handlers.
 const SAFE_HANDLERS: u32 = 1;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct CoffSymbol {
     value: u32,
     section: pe::SymbolSection,
     is_function: bool,
     class: pe::SymbolClass,
 }
 
-impl Entry {
+impl CoffSymbol {
     fn local(section: pe::SymbolSection, value: u32) -> Self {
         Self { value, section, is_function: false, class: pe::IMAGE_SYM_CLASS_STATIC }
     }
@@ -67,7 +67,7 @@ impl SymbolTable {
     }
 
     /// Gives the symbol's number.
-    fn add(&mut self, name: &[u8], entry: Entry, auxiliary: &[u8]) -> u32 {
+    fn add(&mut self, name: &[u8], entry: CoffSymbol, auxiliary: &[u8]) -> u32 {
         let (number, size) = (self.len(), self.record_size());
         let name = self.name(name).unwrap_or_else(|offset| (u64::from(offset) << 32).to_le_bytes());
         let kind = if entry.is_function { pe::IMAGE_SYM_DTYPE_FUNCTION } else { pe::IMAGE_SYM_DTYPE_NULL };
@@ -104,14 +104,14 @@ fn section_number(section: SectionId) -> pe::SymbolSection {
 }
 
 struct CoffWriter<'a> {
-    builder: Builder<'a>,
+    builder: ObjectBuilder<'a>,
     table: SymbolTable,
     numbers: SecondaryMap<SymbolId, Option<u32>>,
     /// Ends the name of each weak symbol's default, which must differ from those of other objects.
     unique_suffix: Vec<u8>,
 }
 
-pub fn write(builder: Builder) -> Result<Image> {
+pub fn write(builder: ObjectBuilder) -> Result<Image> {
     let is_big = builder.sections.len() > pe::IMAGE_SYM_SECTION_MAX.into();
     let table = SymbolTable { is_big, ..SymbolTable::default() };
     let unique_suffix = unique_suffix(&builder);
@@ -121,10 +121,10 @@ pub fn write(builder: Builder) -> Result<Image> {
 }
 
 /// The name of a definition that no other object may have, or failing that the source's.
-fn unique_suffix(builder: &Builder) -> Vec<u8> {
+fn unique_suffix(builder: &ObjectBuilder) -> Vec<u8> {
     let is_unique = |data: &&SymbolData| match data.place {
         SymbolPlace::In(section, _) => {
-            data.attributes.binding == Binding::Global && builder.sections[section].description.group.is_none()
+            data.attributes.binding == SymbolBinding::Global && builder.sections[section].description.group.is_none()
         }
         _ => false,
     };
@@ -135,9 +135,9 @@ fn unique_suffix(builder: &Builder) -> Vec<u8> {
 impl CoffWriter<'_> {
     fn symbols(&mut self) {
         let module = self.builder.module;
-        let file = Entry { class: pe::IMAGE_SYM_CLASS_FILE, ..Entry::local(pe::IMAGE_SYM_DEBUG, 0) };
+        let file = CoffSymbol { class: pe::IMAGE_SYM_CLASS_FILE, ..CoffSymbol::local(pe::IMAGE_SYM_DEBUG, 0) };
         self.table.add(b".file", file, &module.source_filename[..module.source_filename.len().min(4096)]);
-        self.table.add(b"@feat.00", Entry::local(pe::IMAGE_SYM_ABSOLUTE, SAFE_HANDLERS), &[]);
+        self.table.add(b"@feat.00", CoffSymbol::local(pe::IMAGE_SYM_ABSOLUTE, SAFE_HANDLERS), &[]);
 
         // A comdat's key is the first symbol of its section, after the section's own.
         let mut keys = SecondaryMap::new();
@@ -153,7 +153,7 @@ impl CoffWriter<'_> {
             self.section_symbol(section);
             if let Some(key) = keys[section] {
                 let binding = &mut self.builder.symbols[key].attributes.binding;
-                *binding = if *binding == Binding::Local { Binding::Local } else { Binding::Global };
+                *binding = if *binding == SymbolBinding::Local { SymbolBinding::Local } else { SymbolBinding::Global };
                 self.symbol(key);
             }
         }
@@ -182,7 +182,7 @@ impl CoffWriter<'_> {
             reserved: 0,
             high_number: ((leader >> 16) as u16).into(),
         };
-        let entry = Entry::local(section_number(id), 0);
+        let entry = CoffSymbol::local(section_number(id), 0);
         let number = self.table.add(&section.description.name, entry, bytes_of(&definition));
         if let Some(symbol) = section.symbol {
             self.numbers[symbol] = Some(number);
@@ -194,17 +194,17 @@ impl CoffWriter<'_> {
         let module = self.builder.module;
         let name = names::name(module, symbol.expect("the symbols of sections came first"));
         let (section, value) = match place {
-            SymbolPlace::Undefined if attributes.binding == Binding::Weak => (pe::IMAGE_SYM_ABSOLUTE, 0),
+            SymbolPlace::Undefined if attributes.binding == SymbolBinding::Weak => (pe::IMAGE_SYM_ABSOLUTE, 0),
             SymbolPlace::Undefined => (pe::IMAGE_SYM_UNDEFINED, 0),
             SymbolPlace::In(section, offset) => (section_number(section), offset),
             SymbolPlace::Absolute(value) => (pe::IMAGE_SYM_ABSOLUTE, value),
             SymbolPlace::Common(_) if module.system.toolchain == Toolchain::Gnu => (pe::IMAGE_SYM_UNDEFINED, size),
             SymbolPlace::Common(align) => (pe::IMAGE_SYM_UNDEFINED, size.max(align)),
         };
-        let is_local = attributes.binding == Binding::Local && section != pe::IMAGE_SYM_UNDEFINED;
+        let is_local = attributes.binding == SymbolBinding::Local && section != pe::IMAGE_SYM_UNDEFINED;
         let class = if is_local { pe::IMAGE_SYM_CLASS_STATIC } else { pe::IMAGE_SYM_CLASS_EXTERNAL };
-        let entry = Entry { value, section, is_function: attributes.kind == SymbolKind::Function, class };
-        if attributes.binding != Binding::Weak {
+        let entry = CoffSymbol { value, section, is_function: attributes.kind == SymbolKind::Function, class };
+        if attributes.binding != SymbolBinding::Weak {
             return self.numbers[id] = Some(self.table.add(&name, entry, &[]));
         }
         // A weak symbol is undefined, and names a default for the case that it stays so.
@@ -213,7 +213,8 @@ impl CoffWriter<'_> {
             weak_default_sym_index: default.into(),
             weak_search_type: pe::IMAGE_WEAK_EXTERN_SEARCH_ALIAS.into(),
         };
-        let weak = Entry { class: pe::IMAGE_SYM_CLASS_WEAK_EXTERNAL, ..Entry::local(pe::IMAGE_SYM_UNDEFINED, 0) };
+        let weak =
+            CoffSymbol { class: pe::IMAGE_SYM_CLASS_WEAK_EXTERNAL, ..CoffSymbol::local(pe::IMAGE_SYM_UNDEFINED, 0) };
         self.numbers[id] = Some(self.table.add(&name, weak, bytes_of(&link)));
     }
 

@@ -8,7 +8,7 @@ pub mod write;
 
 use object::elf::{self, RelocationType, SectionType, SymbolBind, SymbolType};
 
-use super::section::{Binding, SectionFlags, SectionKind, SymbolKind};
+use super::section::{SectionFlags, SectionKind, SymbolBinding, SymbolKind};
 use crate::assemble::FixupKind;
 
 /// Each with its name in a `.section` directive.
@@ -36,11 +36,11 @@ const SECTION_FLAGS: [(SectionFlags, elf::SectionFlags, char); 8] = [
 ];
 
 /// In the order of the variants.
-const BINDINGS: [(Binding, SymbolBind); 4] = [
-    (Binding::Local, elf::STB_LOCAL),
-    (Binding::Global, elf::STB_GLOBAL),
-    (Binding::Weak, elf::STB_WEAK),
-    (Binding::Unique, elf::STB_GNU_UNIQUE),
+const BINDINGS: [(SymbolBinding, SymbolBind); 4] = [
+    (SymbolBinding::Local, elf::STB_LOCAL),
+    (SymbolBinding::Global, elf::STB_GLOBAL),
+    (SymbolBinding::Weak, elf::STB_WEAK),
+    (SymbolBinding::Unique, elf::STB_GNU_UNIQUE),
 ];
 
 /// In the order of the variants.

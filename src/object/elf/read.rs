@@ -8,8 +8,8 @@ use object::read::{self, SectionIndex};
 use super::{BINDINGS, RELOCATIONS, SECTION_FLAGS, SECTION_TYPES, SYMBOL_TYPES};
 use crate::assemble::FixupKind;
 use crate::ir::{ComdatKind, Visibility};
-use crate::object::input::{Home, InputObject, InputRelocation, InputSection, InputSymbol};
-use crate::object::section::{Binding, Group, Section, SectionKind, SymbolAttributes, SymbolKind};
+use crate::object::input::{InputObject, InputRelocation, InputSection, InputSymbol, SymbolHome};
+use crate::object::section::{Group, Section, SectionKind, SymbolAttributes, SymbolBinding, SymbolKind};
 
 fn fixup_kind(number: RelocationType) -> FixupKind {
     RELOCATIONS.iter().find(|row| row.1 == number).map_or(FixupKind::Native(number.0 as u16), |row| row.0)
@@ -22,17 +22,17 @@ pub fn parse(file: &[u8]) -> read::Result<InputObject<'_>> {
     let mut symbols = Vec::with_capacity(table.len());
     for (index, symbol) in table.enumerate() {
         let home = match (table.symbol_section(LE, symbol, index)?, symbol.st_shndx(LE)) {
-            (Some(SectionIndex(section)), _) => Home::Section(section),
-            (_, elf::SHN_ABS) => Home::Absolute,
-            (_, elf::SHN_COMMON) => Home::Common,
-            _ => Home::Undefined,
+            (Some(SectionIndex(section)), _) => SymbolHome::Section(section),
+            (_, elf::SHN_ABS) => SymbolHome::Absolute,
+            (_, elf::SHN_COMMON) => SymbolHome::Common,
+            _ => SymbolHome::Undefined,
         };
         let visibility = match symbol.st_visibility() {
             elf::STV_DEFAULT => Visibility::Default,
             elf::STV_PROTECTED => Visibility::Protected,
             _ => Visibility::Hidden,
         };
-        let binding = BINDINGS.iter().find(|row| row.1 == symbol.st_bind()).map_or(Binding::Global, |row| row.0);
+        let binding = BINDINGS.iter().find(|row| row.1 == symbol.st_bind()).map_or(SymbolBinding::Global, |row| row.0);
         let kind = SYMBOL_TYPES.iter().find(|row| row.1 == symbol.st_type()).map_or(SymbolKind::Data, |row| row.0);
         let attributes = SymbolAttributes { binding, kind, visibility };
         let (name, value, size) = (table.symbol_name(LE, symbol)?, symbol.st_value(LE), symbol.st_size(LE));
@@ -68,7 +68,7 @@ pub fn parse(file: &[u8]) -> read::Result<InputObject<'_>> {
             }));
         } else if let Some((flags, members)) = header.group(LE, file)? {
             let name = match symbols[info] {
-                InputSymbol { name: [], home: Home::Section(own), .. } => sections[own].description.name.clone(),
+                InputSymbol { name: [], home: SymbolHome::Section(own), .. } => sections[own].description.name.clone(),
                 InputSymbol { name, .. } => name.into(),
             };
             let kind = if flags == elf::GRP_COMDAT { ComdatKind::Any } else { ComdatKind::NoDeduplicate };

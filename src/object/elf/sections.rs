@@ -2,7 +2,7 @@
 
 use crate::assemble::{Symbol, names};
 use crate::ir::{ComdatKind, Data, Global, GlobalId, GlobalKind, Linkage, Module, Structor};
-use crate::object::placement::{DEFAULT_PRIORITY, Holding};
+use crate::object::placement::{DEFAULT_PRIORITY, SectionUse};
 use crate::object::section::{Group, Section, SectionFlags, SectionKind};
 
 const THREAD_LOCAL: SectionFlags = SectionFlags::DATA.union(SectionFlags::THREAD_LOCAL);
@@ -36,16 +36,16 @@ fn by_name(name: &[u8]) -> Section<'_> {
     Section { name: name.into(), ..Section::new("", kind, flags) }
 }
 
-pub fn standard(holding: Holding) -> Section<'static> {
+pub fn standard(holding: SectionUse) -> Section<'static> {
     by_name(match holding {
-        Holding::Code => b".text",
-        Holding::Data => b".data",
-        Holding::Zeros => b".bss",
-        Holding::ReadOnly => b".rodata",
-        Holding::Relocated => b".data.rel.ro",
-        Holding::ThreadData => b".tdata",
-        Holding::ThreadZeros => b".tbss",
-        Holding::ExceptionTables => b".gcc_except_table",
+        SectionUse::Code => b".text",
+        SectionUse::Data => b".data",
+        SectionUse::Zeros => b".bss",
+        SectionUse::ReadOnly => b".rodata",
+        SectionUse::Relocated => b".data.rel.ro",
+        SectionUse::ThreadData => b".tdata",
+        SectionUse::ThreadZeros => b".tbss",
+        SectionUse::ExceptionTables => b".gcc_except_table",
     })
 }
 

@@ -11,8 +11,8 @@ use super::{BINDINGS, SYMBOL_TYPES, relocation_type, section_flags, section_type
 use crate::assemble::{Symbol, names};
 use crate::ir::{ComdatKind, Fault, Linkage, Result, Visibility};
 use crate::object::Image;
-use crate::object::builder::{Builder, SectionId, SymbolData, SymbolId, SymbolPlace};
-use crate::object::section::{Binding, Group, SectionFlags, SymbolKind};
+use crate::object::builder::{ObjectBuilder, SectionId, SymbolData, SymbolId, SymbolPlace};
+use crate::object::section::{Group, SectionFlags, SymbolBinding, SymbolKind};
 
 pub fn encoder() -> Encoder<LittleEndian> {
     Encoder::new(LittleEndian, false, elf::EM_386)
@@ -119,26 +119,26 @@ fn words(words: &[u32]) -> Image {
 }
 
 /// A symbol with no name and no place yet.
-pub fn blank_symbol(binding: Binding, kind: SymbolKind) -> Sym {
+pub fn blank_symbol(binding: SymbolBinding, kind: SymbolKind) -> Sym {
     let (st_info, st_other) =
         (BINDINGS[binding as usize].1 | SYMBOL_TYPES[kind as usize].1, elf::SymbolOther::default());
     Sym { section: None, st_name: 0, st_info, st_other, st_shndx: elf::SHN_UNDEF, st_value: 0, st_size: 0 }
 }
 
-struct Members<'a> {
+struct GroupMembers<'a> {
     group: Group<'a>,
     sections: Vec<SectionId>,
     /// The symbol that has the group's name, if the table has one anyway.
     signature: Option<SymbolId>,
 }
 
-fn collect_groups<'a>(builder: &mut Builder<'a>) -> Vec<Members<'a>> {
+fn collect_groups<'a>(builder: &mut ObjectBuilder<'a>) -> Vec<GroupMembers<'a>> {
     let mut groups = Vec::new();
     let mut indices = FxHashMap::with_capacity_and_hasher(builder.module.comdats.len(), FxBuildHasher);
     for (id, section) in &builder.sections {
         let Some(group) = &section.description.group else { continue };
         let index = *indices.entry(&group.name[..]).or_insert_with(|| {
-            groups.push(Members { group: group.clone(), sections: Vec::new(), signature: None });
+            groups.push(GroupMembers { group: group.clone(), sections: Vec::new(), signature: None });
             groups.len() - 1
         });
         groups[index].sections.push(id);
@@ -153,15 +153,15 @@ fn collect_groups<'a>(builder: &mut Builder<'a>) -> Vec<Members<'a>> {
 }
 
 struct ElfWriter<'a> {
-    builder: Builder<'a>,
-    groups: Vec<Members<'a>>,
+    builder: ObjectBuilder<'a>,
+    groups: Vec<GroupMembers<'a>>,
     file: ElfFile,
     symbol_numbers: SecondaryMap<SymbolId, u32>,
     /// Whether it uses an extension that a linker honours only in files marked as GNU's.
     is_gnu: bool,
 }
 
-pub fn write(mut builder: Builder) -> Result<Image> {
+pub fn write(mut builder: ObjectBuilder) -> Result<Image> {
     let groups = collect_groups(&mut builder);
     let mut file = ElfFile::new(encoder().file_header_size());
     file.names.reserve(builder.module.globals.values().map(|global| global.name.len() + 1).sum());
@@ -181,17 +181,18 @@ impl ElfWriter<'_> {
 
     /// Writes all symbols, and gives the number of each group's signature.
     fn symbols(&mut self) -> Vec<u32> {
-        let source = Sym { st_shndx: elf::SHN_ABS, ..blank_symbol(Binding::Local, SymbolKind::File) };
+        let source = Sym { st_shndx: elf::SHN_ABS, ..blank_symbol(SymbolBinding::Local, SymbolKind::File) };
         self.file.symbol(&self.builder.module.source_filename, source);
         let mut signatures = vec![0; self.groups.len()];
         for (index, members) in self.groups.iter().enumerate().filter(|(_, members)| members.signature.is_none()) {
-            let in_group = Sym { section: Some(1 + index as u32), ..blank_symbol(Binding::Local, SymbolKind::Unknown) };
+            let in_group =
+                Sym { section: Some(1 + index as u32), ..blank_symbol(SymbolBinding::Local, SymbolKind::Unknown) };
             signatures[index] = self.file.symbol(&members.group.name, in_group);
         }
         for local in [true, false] {
             for id in self.builder.symbols.keys() {
                 let data = &self.builder.symbols[id];
-                if (data.attributes.binding == Binding::Local) == local && self.builder.is_listed(id) {
+                if (data.attributes.binding == SymbolBinding::Local) == local && self.builder.is_listed(id) {
                     self.symbol_numbers[id] = self.symbol(id);
                 }
             }
@@ -215,7 +216,7 @@ impl ElfWriter<'_> {
             Visibility::Hidden => elf::STV_HIDDEN,
             Visibility::Protected => elf::STV_PROTECTED,
         });
-        self.is_gnu |= attributes.kind == SymbolKind::IFunc || attributes.binding == Binding::Unique;
+        self.is_gnu |= attributes.kind == SymbolKind::IFunc || attributes.binding == SymbolBinding::Unique;
         let name = symbol.map(|symbol| names::name(self.builder.module, symbol)).unwrap_or_default();
         let blank = blank_symbol(attributes.binding, attributes.kind);
         self.file

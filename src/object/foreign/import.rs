@@ -1,18 +1,18 @@
 //! Takes apart the object that the system's assembler made.
 
-use super::request::{END_PREFIX, Request, Role, SECTION_PREFIX};
+use super::request::{END_PREFIX, Request, SECTION_PREFIX, SectionRole};
 use crate::assemble::inline::Snippet;
 use crate::assemble::{Fixup, Part, Symbol};
 use crate::ir::{Fault, Module, Result, Visibility};
-use crate::object::builder::{Builder, SymbolPlace};
-use crate::object::input::{Home, InputObject, InputSection, InputSymbol};
-use crate::object::section::{Binding, SymbolKind};
+use crate::object::builder::{ObjectBuilder, SymbolPlace};
+use crate::object::input::{InputObject, InputSection, InputSymbol, SymbolHome};
+use crate::object::section::{SymbolBinding, SymbolKind};
 use crate::object::sink::Sink;
 
 pub struct Imports<'a> {
     input: InputObject<'a>,
     /// For each section that the request added.
-    roles: Vec<Option<Role>>,
+    roles: Vec<Option<SectionRole>>,
     /// What each symbol is to us.
     symbols: Vec<Symbol>,
     /// Each entry of `.eh_frame` that describes an inline statement.
@@ -44,7 +44,7 @@ impl<'a> Imports<'a> {
         let roles = input.sections.iter().map(|section| role(section).copied()).collect();
         let mut this = Self { input, roles, symbols: Vec::new(), statement_rules: Vec::new() };
         let identify = |symbol: &InputSymbol| match symbol.home {
-            Home::Section(section) if symbol.attributes.kind == SymbolKind::Section => this.start_of(section),
+            SymbolHome::Section(section) if symbol.attributes.kind == SymbolKind::Section => this.start_of(section),
             _ if symbol.name == b"_GLOBAL_OFFSET_TABLE_" => Symbol::GlobalOffsetTable,
             _ => {
                 request.operands.get(symbol.name).copied().unwrap_or_else(|| global_named(module, request, symbol.name))
@@ -58,7 +58,7 @@ impl<'a> Imports<'a> {
 
     fn start_of(&self, section: usize) -> Symbol {
         match self.roles[section] {
-            Some(Role::StandIn(id)) => Symbol::Global(id),
+            Some(SectionRole::StandIn(id)) => Symbol::Global(id),
             _ => Symbol::Foreign(section as u32),
         }
     }
@@ -68,8 +68,8 @@ impl<'a> Imports<'a> {
             let Some(number) = numbered(symbol.name, END_PREFIX) else { continue };
             let is_own =
                 |at: usize| numbered(&self.input.sections[at].description.name, SECTION_PREFIX) == Some(number);
-            if let Some(&Role::Statement { pos, .. }) = request.roles.get(number)
-                && !matches!(symbol.home, Home::Section(section) if is_own(section))
+            if let Some(&SectionRole::Statement { pos, .. }) = request.roles.get(number)
+                && !matches!(symbol.home, SymbolHome::Section(section) if is_own(section))
             {
                 return Err(Fault::at(pos, "inline assembly must end in the section that it starts in"));
             }
@@ -83,7 +83,9 @@ impl<'a> Imports<'a> {
         let Some((frame_section, frames)) = frames else { return Vec::new() };
         // An entry is its length, its common entry, its code's start and size, a zero, and its rules.
         let entries = frames.relocations.iter().filter_map(|relocation| {
-            let Home::Section(statement_section) = self.input.symbols[relocation.symbol].home else { return None };
+            let SymbolHome::Section(statement_section) = self.input.symbols[relocation.symbol].home else {
+                return None;
+            };
             self.roles[statement_section]?;
             let start = relocation.offset as usize;
             let length = u32::from_le_bytes(*frames.bytes.get(start.checked_sub(8)?..)?.first_chunk()?);
@@ -107,7 +109,7 @@ impl<'a> Imports<'a> {
     pub fn snippets(&self) -> impl Iterator<Item = (usize, usize, Snippet)> {
         let mut all_rules = self.statement_rules.iter().peekable();
         self.input.sections.iter().enumerate().filter_map(move |(index, section)| {
-            let Some(Role::Statement { function, asm, .. }) = self.roles[index] else { return None };
+            let Some(SectionRole::Statement { function, asm, .. }) = self.roles[index] else { return None };
             let rules = all_rules.next_if(|rules| rules.statement_section == index).map(|rules| rules.rules.clone());
             let (code, start) = (self.part(section), Some(self.start_of(index)));
             Some((function, asm, Snippet { code, align: section.align, start, rules: rules.unwrap_or_default() }))
@@ -115,14 +117,16 @@ impl<'a> Imports<'a> {
     }
 
     /// Adds all but the statements' code, after the module's own contents.
-    pub fn add_to(&self, builder: &mut Builder<'a>) {
+    pub fn add_to(&self, builder: &mut ObjectBuilder<'a>) {
         for (index, section) in self.input.sections.iter().enumerate() {
             match (self.roles[index], &section.relocations[..]) {
                 // Which protections the code has is for the module to say.
                 (None, _) if section.has_contents && *section.description.name != *b".note.gnu.property" => {
                     self.add_section(index, section, builder);
                 }
-                (Some(Role::Probe(id)), [used]) if self.input.symbols[used.symbol].home == Home::Undefined => {
+                (Some(SectionRole::Probe(id)), [used])
+                    if self.input.symbols[used.symbol].home == SymbolHome::Undefined =>
+                {
                     builder.rename(Symbol::Global(id), self.symbols[used.symbol]);
                 }
                 _ => {}
@@ -137,7 +141,7 @@ impl<'a> Imports<'a> {
         }
     }
 
-    fn add_section(&self, index: usize, section: &InputSection<'a>, builder: &mut Builder<'a>) {
+    fn add_section(&self, index: usize, section: &InputSection<'a>, builder: &mut ObjectBuilder<'a>) {
         builder.enter(&section.description, section.align);
         builder.label(self.start_of(index));
         let mut part = self.part(section);
@@ -149,30 +153,32 @@ impl<'a> Imports<'a> {
         builder.zeros(section.size - section.bytes.len() as u32);
     }
 
-    fn add_symbol(&self, theirs: &InputSymbol, symbol: Symbol, builder: &mut Builder) {
+    fn add_symbol(&self, theirs: &InputSymbol, symbol: Symbol, builder: &mut ObjectBuilder) {
         let id = builder.symbol(symbol);
         let data = &mut builder.symbols[id];
         let ours = data.attributes;
         match theirs.home {
-            Home::Undefined => {
+            SymbolHome::Undefined => {
                 data.used |= data.place == SymbolPlace::Undefined
                     && !matches!(symbol, Symbol::Global(id) if builder.module.globals.is_valid(id));
-                if theirs.attributes.binding == Binding::Weak {
-                    data.attributes.binding = Binding::Weak;
+                if theirs.attributes.binding == SymbolBinding::Weak {
+                    data.attributes.binding = SymbolBinding::Weak;
                 }
                 if ours.kind == SymbolKind::Unknown {
                     data.attributes.kind = theirs.attributes.kind;
                 }
             }
             // A group's name that the text does not define is made a symbol in the group's own table.
-            Home::Section(section) if !self.input.sections[section].has_contents => return,
-            Home::Section(section) if self.start_of(section) == symbol => data.attributes = theirs.attributes,
-            Home::Section(section) => {
+            SymbolHome::Section(section) if !self.input.sections[section].has_contents => return,
+            SymbolHome::Section(section) if self.start_of(section) == symbol => data.attributes = theirs.attributes,
+            SymbolHome::Section(section) => {
                 (data.attributes, data.size) = (theirs.attributes, theirs.size);
                 builder.aliases.push((symbol, self.start_of(section), theirs.value as i32));
             }
-            Home::Absolute => (data.attributes, data.place) = (theirs.attributes, SymbolPlace::Absolute(theirs.value)),
-            Home::Common => {
+            SymbolHome::Absolute => {
+                (data.attributes, data.place) = (theirs.attributes, SymbolPlace::Absolute(theirs.value))
+            }
+            SymbolHome::Common => {
                 (data.attributes, data.place, data.size) =
                     (theirs.attributes, SymbolPlace::Common(theirs.value), theirs.size);
             }

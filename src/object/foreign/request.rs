@@ -2,19 +2,19 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::assemble::inline::{self, Source};
+use crate::assemble::inline::{self, AsmSource};
 use crate::assemble::{Compiled, Symbol, names, syntax_directive};
 use crate::ir::{GlobalId, GlobalKind, Linkage, Module, Pos, Result};
 use crate::object::placement::Placement;
 use crate::object::section::{Section, SectionFlags, SectionKind, SymbolAttributes};
-use crate::object::sink::{Address, Sink};
+use crate::object::sink::{DataAddress, Sink};
 use crate::object::text::Directives;
 use crate::x86::Register;
 use crate::x86::listing::{Cfi, Item, Listing};
 
 /// What one of the sections that we add to the text is for.
 #[derive(Clone, Copy)]
-pub enum Role {
+pub enum SectionRole {
     /// One inline statement: the function's index, and the statement's in its listing.
     Statement { function: usize, asm: usize, pos: Pos },
     /// An empty definition of one of the module's own, so that the text can give it other names.
@@ -31,7 +31,7 @@ pub const END_PREFIX: &str = ".icefold.end.";
 #[derive(Default)]
 pub struct Request {
     pub text: Vec<u8>,
-    pub roles: Vec<Role>,
+    pub roles: Vec<SectionRole>,
     /// The operands of statements, by name.
     pub operands: FxHashMap<Vec<u8>, Symbol>,
     /// The module's globals, by their names in the object.
@@ -46,7 +46,7 @@ impl Request {
         let mut writer =
             RequestWriter { module, out: Directives::bare(module), request: Self::default(), words: Vec::new() };
         if let Some((pos, text)) = &module.asm {
-            let source = Source::new(text);
+            let source = AsmSource::new(text);
             if !source.is_blank {
                 writer.user_text(*pos, &source.text);
             }
@@ -93,7 +93,7 @@ impl<'a> RequestWriter<'a> {
         self.words.extend(text.split(|&byte| !is_in_name(byte)).filter(|word| !word.is_empty()).map(<[u8]>::to_vec));
     }
 
-    fn section(&mut self, role: Role) -> Section<'a> {
+    fn section(&mut self, role: SectionRole) -> Section<'a> {
         let name = format!("{SECTION_PREFIX}{}", self.request.roles.len()).into_bytes().into();
         self.request.roles.push(role);
         Section { name, ..Section::new("", SectionKind::Bytes, SectionFlags::CODE) }
@@ -107,14 +107,14 @@ impl<'a> RequestWriter<'a> {
                 Item::Cfi(Cfi::CfaOffset(offset)) => frame.1 = offset,
                 Item::Asm(index) => {
                     let asm = &listing.asms[index as usize];
-                    let source = Source::of(asm, self.module, id)?;
+                    let source = AsmSource::of(asm, self.module, id)?;
                     if source.is_blank {
                         continue;
                     }
                     for symbol in inline::words(asm).filter_map(|word| Symbol::of(word.target(), id)) {
                         self.request.operands.insert(names::name(self.module, symbol).into_owned(), symbol);
                     }
-                    let role = Role::Statement { function, asm: index as usize, pos: asm.pos };
+                    let role = SectionRole::Statement { function, asm: index as usize, pos: asm.pos };
                     // In the function's group, which the flag `?` passes on to other sections.
                     let group = placement.global(id).group.filter(|_| !self.module.system.is_coff());
                     let section = Section { group, ..self.section(role) };
@@ -173,13 +173,14 @@ impl<'a> RequestWriter<'a> {
             if is_special || !names::can_spell(self.module, global) {
                 continue;
             }
-            let section = self.section(if global.is_defined() { Role::StandIn(id) } else { Role::Probe(id) });
+            let section =
+                self.section(if global.is_defined() { SectionRole::StandIn(id) } else { SectionRole::Probe(id) });
             self.out.enter(&section, 1);
             if global.is_defined() {
                 self.out.describe(symbol, SymbolAttributes::of(self.module, global));
                 self.out.label(symbol);
             } else {
-                self.out.address(Address::of(symbol));
+                self.out.address(DataAddress::of(symbol));
             }
         }
     }

@@ -13,7 +13,7 @@ use crate::ir::{Fault, Result, sort_by_rank};
 use crate::object::Image;
 use crate::object::elf::sections::is_in_family;
 use crate::object::elf::write::{ElfFile, encoder};
-use crate::object::input::{Home, InputObject, InputSymbol};
+use crate::object::input::{InputObject, InputSymbol, SymbolHome};
 use crate::object::section::{Section, SectionFlags, SectionKind};
 
 const BASE: u32 = 0x0804_8000;
@@ -25,7 +25,7 @@ const THREAD_HEADER: u32 = 32;
 
 /// In the order of their addresses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Class {
+enum SectionClass {
     Code,
     Constants,
     ThreadData,
@@ -34,24 +34,24 @@ enum Class {
     Unloaded,
 }
 
-const SEGMENTS: [(Class, Class, elf::ProgramFlags); 3] = [
-    (Class::Code, Class::Code, elf::ProgramFlags(elf::PF_R.0 | elf::PF_X.0)),
-    (Class::Constants, Class::Constants, elf::PF_R),
-    (Class::ThreadData, Class::Zeros, elf::ProgramFlags(elf::PF_R.0 | elf::PF_W.0)),
+const SEGMENTS: [(SectionClass, SectionClass, elf::ProgramFlags); 3] = [
+    (SectionClass::Code, SectionClass::Code, elf::ProgramFlags(elf::PF_R.0 | elf::PF_X.0)),
+    (SectionClass::Constants, SectionClass::Constants, elf::PF_R),
+    (SectionClass::ThreadData, SectionClass::Zeros, elf::ProgramFlags(elf::PF_R.0 | elf::PF_W.0)),
 ];
 
 /// The class and the name of the output section that takes an input section.
-fn destination<'a>(section: &'a Section) -> (Class, &'a [u8]) {
+fn destination<'a>(section: &'a Section) -> (SectionClass, &'a [u8]) {
     const FAMILIES: [&str; 7] =
         [".text", ".rodata", ".gcc_except_table", ".data", ".bss", ".init_array", ".fini_array"];
     let family = FAMILIES.into_iter().find(|family| is_in_family(&section.name, family));
     let class = match () {
-        _ if !section.has(SectionFlags::LOADED) => Class::Unloaded,
-        _ if section.has(SectionFlags::THREAD_LOCAL) => return (Class::ThreadData, b".thread"),
-        _ if section.has(SectionFlags::EXECUTABLE) => Class::Code,
-        _ if section.kind == SectionKind::Zeros => Class::Zeros,
-        _ if section.has(SectionFlags::WRITABLE) => Class::Data,
-        _ => Class::Constants,
+        _ if !section.has(SectionFlags::LOADED) => SectionClass::Unloaded,
+        _ if section.has(SectionFlags::THREAD_LOCAL) => return (SectionClass::ThreadData, b".thread"),
+        _ if section.has(SectionFlags::EXECUTABLE) => SectionClass::Code,
+        _ if section.kind == SectionKind::Zeros => SectionClass::Zeros,
+        _ if section.has(SectionFlags::WRITABLE) => SectionClass::Data,
+        _ => SectionClass::Constants,
     };
     (class, family.map_or(&section.name, str::as_bytes))
 }
@@ -62,8 +62,8 @@ fn priority(section: &Section) -> u32 {
     digits.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok()).unwrap_or(u32::MAX)
 }
 
-pub struct Output<'a> {
-    class: Class,
+pub struct OutputSection<'a> {
+    class: SectionClass,
     name: &'a [u8],
     align: u32,
     pub address: u32,
@@ -74,8 +74,8 @@ pub struct Output<'a> {
 pub type Spot = (usize, u32);
 
 #[derive(Default)]
-pub struct Layout<'a> {
-    pub outputs: Vec<Output<'a>>,
+pub struct ImageLayout<'a> {
+    pub outputs: Vec<OutputSection<'a>>,
     by_name: FxHashMap<(u8, &'a [u8]), usize>,
     /// The indices of the outputs, by address.
     order: Vec<usize>,
@@ -88,11 +88,11 @@ pub struct Layout<'a> {
     pub got: Spot,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> ImageLayout<'a> {
     pub fn new(inputs: &'a [InputObject<'a>]) -> Result<Self> {
         let (code, stubs) = library::stubs(0);
         let mut this = Self { stubs, ..Self::default() };
-        this.add((Class::Code, b".text"), 16, &vec![0; code.len()], code.len() as u32);
+        this.add((SectionClass::Code, b".text"), 16, &vec![0; code.len()], code.len() as u32);
 
         let mut sections = Vec::new();
         for (file, input) in inputs.iter().enumerate() {
@@ -102,8 +102,10 @@ impl<'a> Layout<'a> {
                 .enumerate()
                 .filter(|(_, section)| section.has_contents && !section.description.has(SectionFlags::EXCLUDED));
             sections.extend(kept.map(|(index, section)| ((file, index), section)));
-            for (index, symbol) in input.symbols.iter().enumerate().filter(|(_, symbol)| symbol.home == Home::Common) {
-                let spot = this.add((Class::Zeros, b".bss"), symbol.value, &[], symbol.size);
+            for (index, symbol) in
+                input.symbols.iter().enumerate().filter(|(_, symbol)| symbol.home == SymbolHome::Common)
+            {
+                let spot = this.add((SectionClass::Zeros, b".bss"), symbol.value, &[], symbol.size);
                 this.commons.insert((file, index), spot);
             }
         }
@@ -114,19 +116,19 @@ impl<'a> Layout<'a> {
         }
 
         let header = [0; THREAD_HEADER as usize];
-        let block = this.outputs.iter().find(|output| output.class == Class::ThreadData);
+        let block = this.outputs.iter().find(|output| output.class == SectionClass::ThreadData);
         let align = block.map_or(1, |block| block.align).max(16);
-        this.thread_pointer = this.add((Class::ThreadData, b".thread"), align, &header, THREAD_HEADER);
+        this.thread_pointer = this.add((SectionClass::ThreadData, b".thread"), align, &header, THREAD_HEADER);
         let got = vec![0; relocations::got_size(inputs)];
-        this.got = this.add((Class::Data, b".got"), 4, &got, got.len() as u32);
+        this.got = this.add((SectionClass::Data, b".got"), 4, &got, got.len() as u32);
         this.assign_addresses()?;
         this.add_at(this.thread_pointer, 4, this.thread_pointer());
         Ok(this)
     }
 
-    fn add(&mut self, (class, name): (Class, &'a [u8]), align: u32, bytes: &[u8], size: u32) -> Spot {
+    fn add(&mut self, (class, name): (SectionClass, &'a [u8]), align: u32, bytes: &[u8], size: u32) -> Spot {
         let index = *self.by_name.entry((class as u8, name)).or_insert_with(|| {
-            self.outputs.push(Output { class, name, align: 1, address: 0, image: Image::default() });
+            self.outputs.push(OutputSection { class, name, align: 1, address: 0, image: Image::default() });
             self.outputs.len() - 1
         });
         let output = &mut self.outputs[index];
@@ -177,11 +179,11 @@ impl<'a> Layout<'a> {
     /// Where a file's own definition of a symbol is.
     pub fn address(&self, file: usize, index: usize, symbol: &InputSymbol) -> u32 {
         match symbol.home {
-            Home::Section(section) => {
+            SymbolHome::Section(section) => {
                 self.sections.get(&(file, section)).map_or(0, |&spot| self.at(spot).wrapping_add(symbol.value))
             }
-            Home::Common => self.at(self.commons[&(file, index)]),
-            Home::Absolute | Home::Undefined => symbol.value,
+            SymbolHome::Common => self.at(self.commons[&(file, index)]),
+            SymbolHome::Absolute | SymbolHome::Undefined => symbol.value,
         }
     }
 
@@ -244,10 +246,10 @@ impl<'a> Layout<'a> {
         sort_by_rank(&mut self.outputs, |output| output.class as u8);
         for (first, last, flags) in SEGMENTS {
             let members = || self.outputs.iter().filter(|output| (first..=last).contains(&output.class));
-            let end = |output: &Output| u64::from(output.address) + output.image.len();
+            let end = |output: &OutputSection| u64::from(output.address) + output.image.len();
             let (Some(start), Some(last)) = (members().next(), members().next_back()) else { continue };
-            let stored = members().rfind(|output| output.class != Class::Zeros).unwrap_or(start);
-            let address = if first == Class::Code { BASE } else { start.address };
+            let stored = members().rfind(|output| output.class != SectionClass::Zeros).unwrap_or(start);
+            let address = if first == SectionClass::Code { BASE } else { start.address };
             segment(elf::PT_LOAD, flags, address.into(), end(stored), end(last), PAGE);
         }
         segment(elf::PT_GNU_STACK, elf::PF_R | elf::PF_W, 0, 0, 0, PAGE);
@@ -255,7 +257,7 @@ impl<'a> Layout<'a> {
         for output in self.outputs {
             let (sh_type, sh_flags) = output.class.section_kind();
             let (sh_addr, sh_addralign) = (output.address.into(), output.align.into());
-            if !matches!(output.class, Class::Zeros | Class::Unloaded) {
+            if !matches!(output.class, SectionClass::Zeros | SectionClass::Unloaded) {
                 file.pad_to((output.address - BASE).into());
             }
             let header = SectionHeader { sh_type, sh_flags, sh_addr, sh_addralign, ..SectionHeader::default() };
@@ -265,7 +267,7 @@ impl<'a> Layout<'a> {
     }
 }
 
-impl Class {
+impl SectionClass {
     fn section_kind(self) -> (SectionType, elf::SectionFlags) {
         match self {
             Self::Code => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR),

@@ -4,7 +4,7 @@ use super::{defined_names, fault};
 use crate::assemble::{Encoder, plain};
 use crate::ir::{Fault, Module, Result};
 use crate::object::input::InputObject;
-use crate::x86::listing::{Arg, Inst, Mem};
+use crate::x86::listing::{Arg, ListedInst, Mem};
 use crate::x86::{Code, Register};
 
 /// Where the kernel starts the program.
@@ -48,7 +48,7 @@ pub fn files_for(module: &Module, program: &InputObject) -> Result<Vec<&'static 
 /// The code of the stubs, and the offset of each. `start` is the address of [`START`].
 pub fn stubs(start: u32) -> (Vec<u8>, Vec<(&'static str, u32)>) {
     use Register::{EAX, EBP, EBX, ECX, EDX, ESP, GS};
-    let load = |code, register, offset: i32| Inst {
+    let load = |code, register, offset: i32| ListedInst {
         mem: Mem { base: ESP, displacement: offset.into(), ..Mem::default() },
         ..plain(code, &[Arg::Reg(register), Arg::Mem], 0)
     };

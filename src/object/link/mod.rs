@@ -11,11 +11,11 @@ use object::elf;
 use object::write::elf::{FileHeader, Sym};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::layout::Layout;
+use self::layout::ImageLayout;
 use super::Image;
 use super::elf::write::{ElfFile, blank_symbol};
-use super::input::{Home, InputObject, InputSymbol};
-use super::section::{Binding, SymbolKind};
+use super::input::{InputObject, InputSymbol, SymbolHome};
+use super::section::{SymbolBinding, SymbolKind};
 use crate::assemble::names;
 use crate::ir::{Fault, Module, Result};
 use crate::target::ObjectFormat;
@@ -31,7 +31,7 @@ pub fn executable(module: &Module, object: &[u8], compile: &dyn Fn(&[u8]) -> Res
     let inputs = [Ok(program)].into_iter().chain(files.iter().map(|file| InputObject::read(file, ObjectFormat::Elf)));
     let inputs = inputs.collect::<Result<Vec<_>>>()?;
 
-    let mut layout = Layout::new(&inputs)?;
+    let mut layout = ImageLayout::new(&inputs)?;
     let mut globals = FxHashMap::default();
     for (file, input) in inputs.iter().enumerate() {
         for (index, symbol) in input.symbols.iter().enumerate() {
@@ -53,12 +53,12 @@ pub fn executable(module: &Module, object: &[u8], compile: &dyn Fn(&[u8]) -> Res
 
 impl InputSymbol<'_> {
     fn is_shared_definition(&self) -> bool {
-        self.attributes.binding != Binding::Local && self.home != Home::Undefined
+        self.attributes.binding != SymbolBinding::Local && self.home != SymbolHome::Undefined
     }
 
     /// Whether something else must define it.
     fn is_needed(&self) -> bool {
-        self.attributes.binding == Binding::Global && self.home == Home::Undefined
+        self.attributes.binding == SymbolBinding::Global && self.home == SymbolHome::Undefined
     }
 }
 
@@ -84,9 +84,9 @@ struct Linker<'a> {
 
 impl Linker<'_> {
     /// The address of each symbol of each input.
-    fn addresses(&self, layout: &Layout) -> Result<Vec<Vec<u32>>> {
+    fn addresses(&self, layout: &ImageLayout) -> Result<Vec<Vec<u32>>> {
         let address = |file: usize, index: usize, symbol: &InputSymbol| {
-            if symbol.attributes.binding == Binding::Local {
+            if symbol.attributes.binding == SymbolBinding::Local {
                 return Ok(layout.address(file, index, symbol));
             }
             match self.globals.get(symbol.name).copied().or_else(|| layout.provided(symbol.name)) {
@@ -104,15 +104,15 @@ impl Linker<'_> {
         self.inputs.iter().enumerate().map(of_file).collect()
     }
 
-    fn write(&self, layout: Layout, addresses: &[Vec<u32>]) -> Result<Image> {
+    fn write(&self, layout: ImageLayout, addresses: &[Vec<u32>]) -> Result<Image> {
         let mut file = ElfFile::new(layout::HEADERS.into());
         for local in [true, false] {
             for (index, input) in self.inputs.iter().enumerate() {
                 for (symbol, &address) in input.symbols.iter().zip(&addresses[index]) {
-                    let Home::Section(section) = symbol.home else { continue };
+                    let SymbolHome::Section(section) = symbol.home else { continue };
                     let attributes = symbol.attributes;
                     let is_shown = !symbol.name.is_empty() && attributes.kind != SymbolKind::ThreadLocal;
-                    if is_shown && (attributes.binding == Binding::Local) == local {
+                    if is_shown && (attributes.binding == SymbolBinding::Local) == local {
                         let section = layout.section_number(index, section);
                         let (st_value, st_size) = (address.into(), symbol.size.into());
                         let blank = blank_symbol(attributes.binding, attributes.kind);

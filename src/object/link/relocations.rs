@@ -1,6 +1,6 @@
 //! Applies the relocations of an executable.
 
-use super::layout::Layout;
+use super::layout::ImageLayout;
 use crate::assemble::FixupKind;
 use crate::ir::{Fault, Result};
 use crate::object::input::InputObject;
@@ -17,7 +17,7 @@ pub fn got_size(inputs: &[InputObject]) -> usize {
 }
 
 /// `addresses` has the address of each symbol of each input.
-pub fn apply(inputs: &[InputObject], addresses: &[Vec<u32>], layout: &mut Layout) -> Result<()> {
+pub fn apply(inputs: &[InputObject], addresses: &[Vec<u32>], layout: &mut ImageLayout) -> Result<()> {
     let (got, thread_pointer) = (layout.at(layout.got), layout.thread_pointer());
     let mut free_entry = layout.got;
     for (file, input) in inputs.iter().enumerate() {

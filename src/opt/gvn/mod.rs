@@ -300,7 +300,7 @@ impl Gvn<'_, '_> {
     }
 }
 
-impl rules::Builder for Gvn<'_, '_> {
+impl rules::RuleBuilder for Gvn<'_, '_> {
     fn function(&self) -> &Function {
         self.f
     }

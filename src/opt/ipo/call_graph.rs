@@ -5,17 +5,17 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use crate::ir::{CallFlags, Clause, Function, GlobalId, GlobalKind, Module, Op, Signature, sort_by_rank};
 
 #[derive(Clone, Copy)]
-pub struct Mention {
+pub struct GlobalMention {
     pub id: GlobalId,
     /// How it is called; none if its address is taken.
     pub call: Option<Signature>,
 }
 
 /// Each mention of a global in a function.
-pub fn mentions(f: &Function) -> Vec<Mention> {
+pub fn mentions(f: &Function) -> Vec<GlobalMention> {
     let mut all = Vec::new();
     let mut pending = Vec::new();
-    let taken = |id| Mention { id, call: None };
+    let taken = |id| GlobalMention { id, call: None };
     for &value in f.order.iter().flat_map(|&block| f.body(block)) {
         let mut call = match f.op(value) {
             Op::Call(call) => Some(f.calls[call]),
@@ -36,7 +36,7 @@ pub fn mentions(f: &Function) -> Vec<Mention> {
             pending.push(used);
             while let Some(part) = pending.pop() {
                 match f.op(part) {
-                    Op::Symbol(id, offset) => all.push(Mention { id, call: call.filter(|_| offset == 0) }),
+                    Op::Symbol(id, offset) => all.push(GlobalMention { id, call: call.filter(|_| offset == 0) }),
                     Op::Compose => pending.extend(f.args(part)),
                     _ => {}
                 }
@@ -67,7 +67,7 @@ pub struct CallGraph {
 
 impl CallGraph {
     /// Unless it `drops_unused` globals, every definition counts as needed.
-    pub fn new<'a>(module: &Module, drops_unused: bool, mentions_in: impl Fn(GlobalId) -> &'a [Mention]) -> Self {
+    pub fn new<'a>(module: &Module, drops_unused: bool, mentions_in: impl Fn(GlobalId) -> &'a [GlobalMention]) -> Self {
         let mut comdats: SecondaryMap<_, Vec<GlobalId>> = SecondaryMap::new();
         for (id, global) in module.globals.iter() {
             global.comdat.into_iter().for_each(|comdat| comdats[comdat].push(id));
@@ -91,7 +91,7 @@ impl CallGraph {
                     1 + successors.iter().map(|&other| graph.usage[other].height).max().unwrap_or(0);
                 graph.bottom_up.push(id);
             } else if id.index() < module.globals.len() && !std::mem::replace(&mut graph.usage[id].is_reachable, true) {
-                let in_data = data_mentions(module, id).into_iter().map(|id| Mention { id, call: None });
+                let in_data = data_mentions(module, id).into_iter().map(|id| GlobalMention { id, call: None });
                 let mut successors: Vec<GlobalId> =
                     mentions_in(id).iter().copied().chain(in_data).map(|mention| graph.note(mention)).collect();
                 // The linker keeps or drops a comdat whole.
@@ -113,7 +113,7 @@ impl CallGraph {
         graph
     }
 
-    fn note(&mut self, Mention { id, call }: Mention) -> GlobalId {
+    fn note(&mut self, GlobalMention { id, call }: GlobalMention) -> GlobalId {
         let usage = &mut self.usage[id];
         usage.is_exposed |= call.is_none();
         usage.calls += u32::from(call.is_some());

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::call_graph::{CallGraph, Mention};
+use super::call_graph::{CallGraph, GlobalMention};
 use crate::ir::{CallConv, CallFlags, Function, FunctionFlags, GlobalId, Linkage, Module, Op, ParamFlags};
 
 pub struct Conventions(SecondaryMap<GlobalId, bool>);
@@ -11,7 +11,7 @@ impl Conventions {
     pub fn new<'a>(
         module: &Module,
         graph: &CallGraph,
-        functions: impl Iterator<Item = (&'a Function, &'a [Mention])> + Clone,
+        functions: impl Iterator<Item = (&'a Function, &'a [GlobalMention])> + Clone,
     ) -> Self {
         let mut shapes = SecondaryMap::new();
         for (f, _) in functions.clone() {
@@ -30,7 +30,7 @@ impl Conventions {
             shapes[f.id] = is_free.then_some((params.len(), module[f.id].function_attrs().features));
         }
         for (f, mentions) in functions {
-            for Mention { id, call } in mentions {
+            for GlobalMention { id, call } in mentions {
                 let is_alike = call.is_some_and(|call| {
                     call.conv == CallConv::C && shapes[*id] == Some((call.params.len(), f.attrs.features))
                 });

@@ -138,7 +138,7 @@ fn broken_by(f: &Function, value: Value, aliases: &Aliases, cx: &Context) -> Cal
                 .filter(|kind| own.intersects(*kind & CallFlags::NO_OTHER_ACCESS))
                 .collect::<CallFlags>();
             pointers.fold(
-                own - CallFlags::NO_ARGUMENT_ACCESS | through_others & CallFlags::NO_ARGUMENT_ACCESS,
+                (own - CallFlags::NO_ARGUMENT_ACCESS) | (through_others & CallFlags::NO_ARGUMENT_ACCESS),
                 |broken, (&pointer, attrs)| {
                     broken
                         | touching(

@@ -13,7 +13,7 @@ const WRITERS: usize = 96;
 const LEVELS: usize = 3;
 
 /// A loop that the walk is in.
-struct Open {
+struct OpenLoop {
     header: Block,
     preheader: Option<Block>,
     /// The furthest position that an edge from its blocks so far leads to; none once it may have been left.
@@ -28,7 +28,7 @@ struct Hoister<'a> {
     /// The instructions in loops that write memory, each with the position of its block, in order.
     writers: Vec<(usize, Value)>,
     homes: Table<'a, Value, Block>,
-    open: Vec<Open>,
+    open: Vec<OpenLoop>,
 }
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
@@ -68,13 +68,13 @@ impl Hoister<'_> {
         if self.loops.is_header(block) {
             // An inner loop may never end.
             self.open.last_mut().into_iter().for_each(|outer| outer.furthest = None);
-            self.open.push(Open {
+            self.open.push(OpenLoop {
                 header: block,
                 preheader: preheader(f, &self.loops, block),
                 furthest: Some(position),
             });
         }
-        let Some(&Open { header, mut furthest, .. }) = self.open.last() else { return };
+        let Some(&OpenLoop { header, mut furthest, .. }) = self.open.last() else { return };
         for &value in f.body(block) {
             if let Some(target) = self.target(f, value, furthest == Some(position)) {
                 self.homes[value] = target;
@@ -107,7 +107,7 @@ impl Hoister<'_> {
             left = &left[left.len().checked_sub(1).filter(|_| is_sure)?..];
         }
         if let Some(place) = place {
-            let is_unwritten = |open: &&Open| {
+            let is_unwritten = |open: &&OpenLoop| {
                 let range = self.loops.range(open.header);
                 let [first, end] =
                     [range.start, range.end].map(|position| self.writers.partition_point(|writer| writer.0 < position));

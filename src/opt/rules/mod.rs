@@ -12,7 +12,7 @@ use super::constant_folding::{self, Scalar};
 use crate::ir::{CastOp, Flags, Function, Intrinsic, Op, Type, Value};
 
 /// Where replacements are made.
-pub trait Builder {
+pub trait RuleBuilder {
     fn function(&self) -> &Function;
     fn possible_ones(&self, value: Value) -> u64;
     /// Equal constants are one value.
@@ -25,7 +25,7 @@ const KINDS: usize = OPERATIONS.len() + 2;
 const CONSTANT: usize = KINDS - 2;
 
 /// The rules for one operation. A set of them is a bit mask.
-struct Group {
+struct RuleGroup {
     rules: Vec<(Rule, Operands)>,
     /// For each of the first two operands, the rules that allow each kind there.
     allowing: [[u128; KINDS]; 2],
@@ -38,8 +38,8 @@ enum Operands {
     PointersToo,
 }
 
-static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
-    let mut groups: Vec<_> = OPERATIONS.map(|_| Group { rules: Vec::new(), allowing: [[0; KINDS]; 2] }).into();
+static GROUPS: LazyLock<Vec<RuleGroup>> = LazyLock::new(|| {
+    let mut groups: Vec<_> = OPERATIONS.map(|_| RuleGroup { rules: Vec::new(), allowing: [[0; KINDS]; 2] }).into();
     for rule in parse::rules(include_str!("integer.rules")) {
         let Term::Operation(op, _, operands) = unnamed(&rule.pattern) else {
             unreachable!("a pattern is an operation")
@@ -89,7 +89,7 @@ fn kind(op: Op) -> usize {
 }
 
 /// What the first rule that fits an instruction makes of it.
-pub fn apply(builder: &mut impl Builder, value: Value) -> Option<Value> {
+pub fn apply(builder: &mut impl RuleBuilder, value: Value) -> Option<Value> {
     let f = builder.function();
     let (group, operands) = (GROUPS.get(kind(f.op(value)))?, f.args(value));
     let kinds = [operands[0], operands[1.min(operands.len() - 1)]].map(|operand| kind(f.op(operand)));
@@ -166,7 +166,7 @@ impl Match {
         }
     }
 
-    fn evaluate(&self, builder: &impl Builder, term: &Term, ty: Type) -> Option<Scalar> {
+    fn evaluate(&self, builder: &impl RuleBuilder, term: &Term, ty: Type) -> Option<Scalar> {
         let f = builder.function();
         let bits = match *term {
             Term::Number(number) => number as u64,
@@ -182,7 +182,7 @@ impl Match {
         Some(Scalar { ty, bits: bits & ty.mask() })
     }
 
-    fn build(&self, builder: &mut impl Builder, term: &Term, ty: Type) -> Value {
+    fn build(&self, builder: &mut impl RuleBuilder, term: &Term, ty: Type) -> Value {
         if let Some(constant) = self.evaluate(builder, term, ty) {
             return builder.constant(ty, constant.bits);
         }

@@ -10,7 +10,7 @@ use crate::analysis::purity;
 use crate::debug;
 use crate::ir::{Context, Function, Result, Slot, StackSlot, Table};
 use partition::Pieces;
-use survey::Survey;
+use survey::SlotSurvey;
 
 /// A slot whose address was held in another can be split only once that has been.
 const ROUNDS: usize = 6;
@@ -30,7 +30,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
 
 /// Returns whether another round may find more.
 fn split_slots(f: &mut Function, cx: &Context) -> bool {
-    let mut survey = Survey::new(f, cx.arena);
+    let mut survey = SlotSurvey::new(f, cx.arena);
     let mut types = Vec::new();
     let mut splits = Vec::with_capacity(f.slots.len());
     for (slot, fields) in f.slots.keys().zip(std::mem::take(&mut survey.fields)) {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Split;
 use super::partition::Piece;
-use super::survey::{SlotOffset, Survey};
+use super::survey::{SlotOffset, SlotSurvey};
 use crate::analysis::alias::Transfer;
 use crate::ir::{
     Access, Align, BinaryOp, CastOp, Context, Editor, Function, Intrinsic, Kind, Marker, Op, Slot, Type, Value,
@@ -50,7 +50,7 @@ impl Split {
     }
 }
 
-pub fn run(f: &mut Function, survey: &Survey, splits: &[Option<Split>], cx: &Context) {
+pub fn run(f: &mut Function, survey: &SlotSurvey, splits: &[Option<Split>], cx: &Context) {
     let split_of = |slot: Slot| splits.get(slot.as_u32() as usize)?.as_ref();
     let side = |f: &Function, pointer| match survey.locate(f, pointer) {
         Some(SlotOffset { slot, offset }) if let Some(split) = split_of(slot) => Side::Split(split, offset),

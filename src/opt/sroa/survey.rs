@@ -26,7 +26,7 @@ pub struct Field {
     pub is_stored: bool,
 }
 
-pub struct Survey<'a> {
+pub struct SlotSurvey<'a> {
     offsets: Table<'a, Value, Option<SlotOffset>>,
     /// For each slot, unless it has a use that cannot be rewritten.
     pub fields: Vec<Option<SmallVec<[Field; 2]>>>,
@@ -34,7 +34,7 @@ pub struct Survey<'a> {
     pub holders: Vec<Slot>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> SlotSurvey<'a> {
     pub fn new(f: &Function, arena: &'a Bump) -> Self {
         let offsets = Table::new(arena, f.insts.len(), None);
         let mut survey = Self { offsets, fields: vec![Some(SmallVec::new()); f.slots.len()], holders: Vec::new() };

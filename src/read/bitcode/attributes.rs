@@ -7,7 +7,7 @@ use super::damaged;
 use super::fields::{Fields, entry};
 use super::outline::FileOutline;
 use super::types::TypeTable;
-use crate::attributes::{self, Argument, Attributes, FUNCTION_KEYWORDS, PARAMETER_KEYWORDS};
+use crate::attributes::{self, AttributeArgument, Attributes, FUNCTION_KEYWORDS, PARAMETER_KEYWORDS};
 use crate::ir::{CallFlags, Fault, Module, ParamAttrs, ParamFlags, Pos, Result, Type};
 use crate::verify;
 
@@ -155,7 +155,7 @@ fn function_group(mut fields: Fields, module: &Module) -> Result<Attributes> {
             }
         };
         let row = FUNCTION_KEYWORDS.coded(code).ok_or_else(|| fields.unknown("function attribute", code))?;
-        group.add(row, Argument::number(number), fields.pos);
+        group.add(row, AttributeArgument::number(number), fields.pos);
     }
     group.report(module);
     Ok(group)
@@ -171,7 +171,7 @@ fn parameter_group(mut fields: Fields, types: &TypeTable, module: &Module) -> Re
             continue;
         };
         let row = PARAMETER_KEYWORDS.coded(code).ok_or_else(|| fields.unknown("parameter attribute", code))?;
-        let mut argument = Argument::default();
+        let mut argument = AttributeArgument::default();
         match (written, row.name) {
             (EncodedAttribute::Number(_, number), _) => argument.number = number,
             (EncodedAttribute::Type(_, id), "elementtype") => group.element = Some(types.any(id, pos)?),

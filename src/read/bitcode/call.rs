@@ -7,7 +7,7 @@ use super::constants::{ConstantForm, EncodedConstant};
 use super::fields::{Fields, entry, fast_math};
 use super::types::EncodedSignature;
 use super::{Decoder, damaged};
-use crate::construct::{Builtin, CallSite, Callee};
+use crate::construct::{Builtin, CallSite, CallTarget};
 use crate::ir::{CallFlags, Fault, Flags, InlineAsm, Op, Pos, Result, Signature, Type, Value};
 use crate::verify;
 
@@ -59,7 +59,7 @@ impl<'i> Decoder<'_, 'i> {
         let callee = self.callee(callee)?;
         if ty.result != Type::VOID {
             verify::value_type(self.b.types, ty.result, pos)?;
-        } else if let (Callee::Builtin(Builtin::Debug, _), CALL, Some(name)) = (&callee, code, name) {
+        } else if let (CallTarget::Builtin(Builtin::Debug, _), CALL, Some(name)) = (&callee, code, name) {
             self.bundles.clear();
             return self.debug_call(name, fields).map(|()| None);
         }
@@ -89,11 +89,11 @@ impl<'i> Decoder<'_, 'i> {
     }
 
     #[inline(always)]
-    fn callee(&mut self, operand: EncodedOperand) -> Result<Callee<'i>> {
+    fn callee(&mut self, operand: EncodedOperand) -> Result<CallTarget<'i>> {
         let table = if operand.id < self.first_local { &self.index.constants } else { &self.constants };
         Ok(match table.get(operand.id) {
             Some(&EncodedConstant { form: ConstantForm::Leaf(op @ Op::Symbol(id, 0)), ty, .. }) => {
-                Callee::Address(self.b.leaf(op, ty), self.prototypes.of(id))
+                CallTarget::Address(self.b.leaf(op, ty), self.prototypes.of(id))
             }
             Some(&EncodedConstant { form: ConstantForm::Intrinsic(id), .. }) => {
                 let declared = self.prototypes.of(id);
@@ -102,13 +102,13 @@ impl<'i> Decoder<'_, 'i> {
                         let name = String::from_utf8_lossy(&self.b.module[id].name);
                         return Err(Fault::at(self.b.origin, format!("the intrinsic '{name}' is not supported")));
                     }
-                    Some(builtin) => Callee::Builtin(builtin, declared),
+                    Some(builtin) => CallTarget::Builtin(builtin, declared),
                 }
             }
             Some(&EncodedConstant { form: ConstantForm::Asm(asm), .. }) => {
-                Callee::Asm(Box::new(InlineAsm::clone(&table.asms[asm as usize])))
+                CallTarget::Asm(Box::new(InlineAsm::clone(&table.asms[asm as usize])))
             }
-            _ => Callee::Address(self.value(operand)?, None),
+            _ => CallTarget::Address(self.value(operand)?, None),
         })
     }
 
@@ -135,7 +135,7 @@ impl<'i> Decoder<'_, 'i> {
         let (pos, mut parameters) = (self.b.origin, ty.parameters.iter());
         for group in list.parameters() {
             let value = match parameters.next() {
-                Some(&Type::MARKER) if matches!(call.callee, Callee::Builtin(..)) => {
+                Some(&Type::MARKER) if matches!(call.callee, CallTarget::Builtin(..)) => {
                     let node = self.relative(fields.next()?);
                     call.string = call.string.or(self.first_string(node.into())?);
                     continue;
@@ -149,7 +149,7 @@ impl<'i> Decoder<'_, 'i> {
                 None => return Err(Fault::at(pos, "this call has more arguments than its type has parameters")),
             };
             let ty = self.b.f.ty(value);
-            if let Callee::Asm(asm) = &mut call.callee {
+            if let CallTarget::Asm(asm) = &mut call.callee {
                 asm.operand_types.push(group.element.unwrap_or(ty));
             }
             verify::parameter(ty, group.attrs, pos)?;

@@ -20,7 +20,7 @@ use crate::config::Config;
 use crate::construct::{self, Globals, Prototypes};
 use crate::ir::metadata::{MdValue, SourceLocation};
 use crate::ir::{FirstFault, GlobalId, Module, Op, Pos, Result, Segment};
-use crate::read::link::Renumbering;
+use crate::read::link::GlobalRenumbering;
 use crate::target::TargetOverride;
 
 #[derive(Default)]
@@ -183,7 +183,7 @@ impl<'a> BitcodeIndex<'a> {
     }
 
     /// Gives each global the id that it has in a larger module.
-    pub fn renumber(&mut self, ids: &Renumbering) {
+    pub fn renumber(&mut self, ids: &GlobalRenumbering) {
         let new_id = |id| ids.used_as(id);
         for constant in &mut self.constants.list {
             if let ConstantForm::Leaf(Op::Symbol(id, _)) | ConstantForm::Intrinsic(id) = &mut constant.form {

@@ -6,7 +6,7 @@ use super::codes::function::*;
 use super::constants::{ConstantForm, id};
 use super::fields::{Fields, entry, fast_math, signed};
 use super::{Decoder, damaged};
-use crate::construct::{self, Incoming};
+use crate::construct::{self, PhiValue};
 use crate::ir::{Access, Bits, CastOp, Clause, Fault, LandingPad, Op, Ordering, Pos, Result, RmwOp, Type, Value};
 use crate::verify;
 
@@ -287,7 +287,7 @@ impl Decoder<'_, '_> {
             let incoming = if id < self.first_local || self.constants.get(id).is_some() {
                 let value = self.constant(id)?;
                 self.b.expect_type(self.b.f.ty(value), ty, pos)?;
-                Incoming::constant(value)
+                PhiValue::constant(value)
             } else {
                 let local =
                     if id < self.next_value { (id - self.first_local) as usize } else { self.make_room_for(id)? };

@@ -8,7 +8,7 @@ use super::line::Line;
 use super::outline::starts_item;
 use super::types::starts_type;
 pub use crate::attributes::Attributes;
-use crate::attributes::{self, Argument, FUNCTION_KEYWORDS, PARAMETER_KEYWORDS};
+use crate::attributes::{self, AttributeArgument, FUNCTION_KEYWORDS, PARAMETER_KEYWORDS};
 use crate::ir::limits;
 use crate::ir::{Align, CallConv, CallFlags, Fault, ParamAttrs, ParamFlags, Result};
 use crate::verify;
@@ -45,7 +45,7 @@ impl Attributes {
             _ => 0,
         };
         match FUNCTION_KEYWORDS.named(word) {
-            Some(row) => self.add(row, Argument::number(number), pos),
+            Some(row) => self.add(row, AttributeArgument::number(number), pos),
             None => self.warnings.push(attributes::unknown_keyword(word, pos)?),
         }
         Ok(())
@@ -189,18 +189,18 @@ impl Parser<'_, '_> {
         let pos = self.text.pos();
         self.text.advance(word.len());
         let argument = match word {
-            b"align" | b"alignstack" => Argument::number(alignment_bytes(&mut self.text)?),
+            b"align" | b"alignstack" => AttributeArgument::number(alignment_bytes(&mut self.text)?),
             b"byval" | b"inalloca" => self.copied_type()?,
             b"dereferenceable" => {
                 self.text.expect(b'(')?;
                 let bytes = self.text.number()?;
-                self.text.expect(b')').map(|()| Argument::number(bytes))?
+                self.text.expect(b')').map(|()| AttributeArgument::number(bytes))?
             }
             _ if self.text.peek() == b'(' => {
                 let is_none = self.text.rest().starts_with(b"(none)");
-                self.text.skip_group().map(|()| Argument::number((!is_none).into()))?
+                self.text.skip_group().map(|()| AttributeArgument::number((!is_none).into()))?
             }
-            _ => Argument::default(),
+            _ => AttributeArgument::default(),
         };
         attributes::parameter_keyword(attrs, row, argument, pos).map(|()| true)
     }
@@ -222,12 +222,12 @@ impl Parser<'_, '_> {
         Ok(true)
     }
 
-    fn copied_type(&mut self) -> Result<Argument<'static>> {
+    fn copied_type(&mut self) -> Result<AttributeArgument<'static>> {
         self.text.expect(b'(')?;
         let (pos, ty) = (self.text.pos(), self.sized_type()?);
         let size = verify::frame_size(self.types.size(ty), pos)?;
         self.text.expect(b')')?;
-        Ok(Argument { align: self.types.align(ty), ..Argument::number(size.into()) })
+        Ok(AttributeArgument { align: self.types.align(ty), ..AttributeArgument::number(size.into()) })
     }
 
     /// Reads the attributes after the arguments of a call.

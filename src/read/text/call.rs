@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::instruction::Opcode;
 use super::lexer::{Lexer, shown, unsupported};
-use crate::construct::{Builtin, CallSite, Callee, FAST_MATH};
+use crate::construct::{Builtin, CallSite, CallTarget, FAST_MATH};
 use crate::ir::{CallFlags, Fault, InlineAsm, Op, ParamFlags, Result, Signature, Type, Value};
 use crate::verify;
 
@@ -35,7 +35,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         if ty != Type::VOID {
             verify::value_type(self.types, ty, type_pos)?;
         }
-        if matches!(callee, Callee::Builtin(Builtin::Debug, _)) && ty == Type::VOID && self.text.peek() == b'(' {
+        if matches!(callee, CallTarget::Builtin(Builtin::Debug, _)) && ty == Type::VOID && self.text.peek() == b'(' {
             return self.debug_call(callee_pos).map(|()| None);
         }
         let mut call = self.b.begin_call(callee, callee_pos, ty, signature, fast_math);
@@ -57,7 +57,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         self.b.end_call(&mut call)
     }
 
-    fn callee(&mut self) -> Result<Callee<'i>> {
+    fn callee(&mut self) -> Result<CallTarget<'i>> {
         let before = self.text;
         if self.text.peek() == b'@' {
             let name = self.text.name()?;
@@ -68,13 +68,15 @@ impl<'a, 'i> Parser<'a, 'i> {
                 (Some(Builtin::Unknown), _) => {
                     return Err(unsupported(before.pos(), format!("the intrinsic '{}'", shown(&name))));
                 }
-                (Some(builtin), _) => return Ok(Callee::Builtin(builtin, declared)),
-                (None, Some(id)) => return Ok(Callee::Address(self.b.leaf(Op::Symbol(id, 0), Type::PTR), declared)),
+                (Some(builtin), _) => return Ok(CallTarget::Builtin(builtin, declared)),
+                (None, Some(id)) => {
+                    return Ok(CallTarget::Address(self.b.leaf(Op::Symbol(id, 0), Type::PTR), declared));
+                }
                 (None, None) => return Err(before.fault(format!("use of undefined function '{}'", before.token()))),
             }
         }
         if !self.text.eat_word("asm") {
-            return Ok(Callee::Address(self.value(Type::PTR)?, None));
+            return Ok(CallTarget::Address(self.value(Type::PTR)?, None));
         }
         let [side_effects, align_stack, intel_dialect, _] =
             ["sideeffect", "alignstack", "inteldialect", "unwind"].map(|word| self.text.eat_word(word));
@@ -82,7 +84,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         self.text.expect(b',')?;
         let constraints = String::from_utf8_lossy(&self.text.string()?).into_owned();
         let operand_types = Vec::new();
-        Ok(Callee::Asm(Box::new(InlineAsm {
+        Ok(CallTarget::Asm(Box::new(InlineAsm {
             template,
             constraints,
             intel_dialect,
@@ -105,7 +107,7 @@ impl<'a, 'i> Parser<'a, 'i> {
                 break;
             }
             count += 1;
-            if matches!(call.callee, Callee::Builtin(..)) && self.text.eat_word("metadata") {
+            if matches!(call.callee, CallTarget::Builtin(..)) && self.text.eat_word("metadata") {
                 call.string = call.string.or(self.metadata_argument()?);
                 continue;
             }
@@ -117,7 +119,7 @@ impl<'a, 'i> Parser<'a, 'i> {
                 }
                 _ => {}
             }
-            if let Callee::Asm(asm) = &mut call.callee {
+            if let CallTarget::Asm(asm) = &mut call.callee {
                 asm.operand_types.push(self.element_type()?.unwrap_or(ty));
             }
             let names_memory = segment.is_some() && self.element_type()?.is_some();

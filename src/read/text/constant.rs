@@ -17,7 +17,7 @@ pub fn starts_constant(word: &[u8]) -> bool {
 
 /// A walk through the members of a struct, array or vector constant.
 #[derive(Clone, Copy)]
-pub struct Members {
+pub struct MemberWalk {
     ty: Type,
     pub count: u64,
     pub next: u64,
@@ -36,7 +36,7 @@ struct OpenConstant {
 }
 
 enum Unfinished {
-    Members(Members),
+    Members(MemberWalk),
     Splat,
     Address { source: Type },
     Cast(CastOp),
@@ -221,7 +221,7 @@ impl Parser<'_, '_> {
     }
 
     /// Passes the opening bracket of a struct, array or vector, if one stands next.
-    pub(super) fn open_members(&mut self, ty: Type) -> Result<Option<Members>> {
+    pub(super) fn open_members(&mut self, ty: Type) -> Result<Option<MemberWalk>> {
         let before = self.text;
         if !matches!(before.peek(), b'[' | b'{' | b'<') {
             return Ok(None);
@@ -235,12 +235,12 @@ impl Parser<'_, '_> {
         if !has_members || packed && !self.text.eat(b'<') || !self.text.eat(open) {
             return Err(self.not_of_type(before.pos(), ty));
         }
-        Ok(Some(Members { ty, count, next: 0, close: open + 2, packed }))
+        Ok(Some(MemberWalk { ty, count, next: 0, close: open + 2, packed }))
     }
 
     /// Moves past the type of the next member, and gives it with its offset; or passes the closing bracket.
-    pub(super) fn next_member(&mut self, members: &mut Members) -> Result<Option<(Type, u64)>> {
-        let Members { ty, count, next, close, packed } = *members;
+    pub(super) fn next_member(&mut self, members: &mut MemberWalk) -> Result<Option<(Type, u64)>> {
+        let MemberWalk { ty, count, next, close, packed } = *members;
         let pos = self.text.pos();
         if self.text.next_item(next == 0, close)? != (next < count) {
             let (ty, found) = (print::type_name(self.types, ty), if next < count { "fewer" } else { "more" });

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::constant::Members;
+use super::constant::MemberWalk;
 use super::instruction::{Opcode, int_predicate, opcode};
 use super::lexer::Lexer;
 use super::line::Line;
@@ -240,7 +240,7 @@ impl<'a> Parser<'a, '_> {
 
     /// Reads a further member that is an integer as LLVM prints it, and gives its offset, bits and size.
     #[inline(always)]
-    pub(super) fn fast_element(&mut self, members: &mut Members, element: Type) -> Option<(u32, u64, usize)> {
+    pub(super) fn fast_element(&mut self, members: &mut MemberWalk, element: Type) -> Option<(u32, u64, usize)> {
         let mut line = self.line().filter(|_| (1..members.count).contains(&members.next))?;
         line.expect(b", ")?;
         line.scalar_type().filter(|&ty| ty == element)?;

@@ -5,7 +5,7 @@ use super::attributes::{Attributes, placed_alignment};
 use super::constant::starts_constant;
 use super::instruction::is_opcode;
 use super::lexer::{shown, unsupported};
-use super::outline::{Item, expect_item_end, starts_item};
+use super::outline::{OutlineItem, expect_item_end, starts_item};
 use super::types::UNSIZED;
 use crate::construct::{self, Globals, Parameter, Prototype};
 use crate::ir::{CallFlags, Fault, Global, GlobalId, GlobalKind, Pool, Result, Span, TlsModel, Type};
@@ -13,7 +13,7 @@ use crate::verify;
 
 impl<'a> Parser<'a, '_> {
     /// Adds the next global. A faulty one is added too, as a definition, lest its users be blamed.
-    pub(super) fn global(&mut self, item: Item<'a>, out: &mut Globals<'a>) -> Result<()> {
+    pub(super) fn global(&mut self, item: OutlineItem<'a>, out: &mut Globals<'a>) -> Result<()> {
         self.b.origin = item.text.start;
         self.text.seek(self.b.origin);
         let stand_in = GlobalKind::Function { attrs: Default::default(), body: Some(item.text) };

@@ -14,7 +14,7 @@ use super::{BodyParser, Lexer, Parser, outline};
 use crate::config::{Config, Optimizations};
 use crate::construct::{self, Globals, Prototypes};
 use crate::ir::{ComdatId, FirstFault, Function, GlobalId, Module, Name, Pos, Result};
-use crate::read::link::Renumbering;
+use crate::read::link::GlobalRenumbering;
 use crate::target::TargetOverride;
 
 pub type GlobalNames<'a> = FxHashMap<Name<'a>, GlobalId>;
@@ -98,7 +98,7 @@ impl<'a> Index<'a> {
     }
 
     /// Gives each global the id that it has in a larger module. `names` are this input's own.
-    pub fn renumber(&mut self, mut names: GlobalNames<'a>, ids: &Renumbering) {
+    pub fn renumber(&mut self, mut names: GlobalNames<'a>, ids: &GlobalRenumbering) {
         names.values_mut().for_each(|id| *id = ids.used_as(*id));
         self.renumbered = Some(names);
         let labels = std::mem::take(&mut self.labels).into_iter();

@@ -6,7 +6,7 @@ use super::Parser;
 use super::lexer::Lexer;
 use super::locals::LocalName;
 use super::types::is_byte_type;
-use crate::construct::{FAST_MATH, Incoming, binary_flags, cast_flags, float_predicate};
+use crate::construct::{FAST_MATH, PhiValue, binary_flags, cast_flags, float_predicate};
 use crate::ir::{
     BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, FuncletPad, IntPredicate, LandingPad, Op, Pos,
     Result, Span, Type, Value,
@@ -359,7 +359,7 @@ impl<'a> Parser<'a, '_> {
             let (pos, name) = (self.text.pos(), LocalName::read(&mut self.text)?);
             self.b.incoming(self.locals.entry(name), ty, pos)?
         } else {
-            Incoming::constant(self.constant(ty)?)
+            PhiValue::constant(self.constant(ty)?)
         };
         self.text.expect(b',')?;
         let (pos, from) = (self.text.pos(), self.local_block()?);

@@ -20,7 +20,7 @@ use crate::target::TargetOverride;
 use crate::verify;
 
 /// A function, variable, alias or ifunc.
-pub struct Item<'a> {
+pub struct OutlineItem<'a> {
     pub name: Name<'a>,
     pub text: Range<Pos>,
 }
@@ -28,7 +28,7 @@ pub struct Item<'a> {
 #[derive(Default)]
 pub struct Outline<'a> {
     /// By [`GlobalId`].
-    pub items: Vec<Item<'a>>,
+    pub items: Vec<OutlineItem<'a>>,
     /// Where each `blockaddress` stands.
     pub block_addresses: Vec<Pos>,
 }
@@ -239,7 +239,7 @@ impl<'a> OutlineWalk<'a, '_> {
             Entry::Vacant(entry) => entry.insert(GlobalId::new(items.len())),
         };
         let end = self.text.pos();
-        items.push(Item { name, text: start..end });
+        items.push(OutlineItem { name, text: start..end });
         if self.block_address.find(&self.module.source[start as usize..end as usize]).is_some() {
             let mut text = self.text.at(start);
             while text.pos() < end {

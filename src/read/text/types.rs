@@ -38,7 +38,7 @@ pub struct FunctionType {
 
 /// A type whose members are being read.
 #[derive(Clone, Copy)]
-enum Open {
+enum Enclosing {
     Array { len: u64 },
     Vector { lanes: u32 },
     Struct { packed: bool },
@@ -46,7 +46,7 @@ enum Open {
 }
 
 struct OpenType {
-    open: Open,
+    open: Enclosing,
     pos: Pos,
     /// The lengths of the reader's lists when it was opened.
     members: usize,
@@ -195,7 +195,7 @@ impl Parser<'_, '_> {
                 if let Some(ty) = member {
                     let ty = self.pointer_suffixes(ty, missing)?;
                     if self.text.eat(b'(') {
-                        self.push_frame(Open::Function { result: ty }, pos, missing)?;
+                        self.push_frame(Enclosing::Function { result: ty }, pos, missing)?;
                         first = true;
                     } else if self.type_reader.frames.is_empty() {
                         return Ok(ty);
@@ -219,11 +219,11 @@ impl Parser<'_, '_> {
             b'{' | b'[' | b'<' => {
                 self.text.advance(1);
                 match before.peek() {
-                    b'{' => Open::Struct { packed: false },
-                    b'[' => Open::Array { len: self.element_count()? },
-                    _ if self.text.eat(b'{') => Open::Struct { packed: true },
+                    b'{' => Enclosing::Struct { packed: false },
+                    b'[' => Enclosing::Array { len: self.element_count()? },
+                    _ if self.text.eat(b'{') => Enclosing::Struct { packed: true },
                     _ if self.text.is_word("vscale") => return Err(unsupported(before.pos(), "a scalable vector")),
-                    _ => Open::Vector { lanes: verify::lane_count(self.element_count()?, before.pos())? },
+                    _ => Enclosing::Vector { lanes: verify::lane_count(self.element_count()?, before.pos())? },
                 }
             }
             _ => return self.common_type().map_or_else(|| self.word_type(), Ok).map(Some),
@@ -265,7 +265,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn push_frame(&mut self, open: Open, pos: Pos, missing: usize) -> Result<()> {
+    fn push_frame(&mut self, open: Enclosing, pos: Pos, missing: usize) -> Result<()> {
         let reader = &mut self.type_reader;
         verify::nesting(reader.frames.len() + 1, pos)?;
         reader.frames.push(OpenType { open, pos, members: reader.members.len(), missing });
@@ -312,9 +312,9 @@ impl Parser<'_, '_> {
         let open = reader.frames.last().expect("a type is open").open;
         let mut variadic = false;
         let more = match open {
-            Open::Array { .. } | Open::Vector { .. } => first,
-            Open::Struct { .. } => text.next_item(first, b'}')?,
-            Open::Function { .. } => {
+            Enclosing::Array { .. } | Enclosing::Vector { .. } => first,
+            Enclosing::Struct { .. } => text.next_item(first, b'}')?,
+            Enclosing::Function { .. } => {
                 let more = text.next_item(first, b')')?;
                 variadic = more && text.eat_word("...");
                 more && !variadic
@@ -324,8 +324,8 @@ impl Parser<'_, '_> {
             return Ok(None);
         }
         match open {
-            Open::Array { .. } => text.expect(b']')?,
-            Open::Vector { .. } | Open::Struct { packed: true } => text.expect(b'>')?,
+            Enclosing::Array { .. } => text.expect(b']')?,
+            Enclosing::Vector { .. } | Enclosing::Struct { packed: true } => text.expect(b'>')?,
             _ if variadic => text.expect(b')')?,
             _ => {}
         }
@@ -333,13 +333,13 @@ impl Parser<'_, '_> {
         let members = &reader.members[frame.members..];
         reader.function = None;
         let ty = match open {
-            Open::Function { result } => {
+            Enclosing::Function { result } => {
                 reader.function = Some(FunctionType { result, variadic });
                 members.clone_into(&mut reader.parameters);
                 UNSIZED
             }
-            Open::Vector { .. } if reader.missing.len() > frame.missing => UNSIZED,
-            Open::Vector { lanes } => match members[0] {
+            Enclosing::Vector { .. } if reader.missing.len() > frame.missing => UNSIZED,
+            Enclosing::Vector { lanes } => match members[0] {
                 lane if lane.is_vector() || matches!(lane.kind(), Kind::Aggregate | Kind::Marker) => {
                     let lane = print::type_name(self.types, lane);
                     return Err(Fault::at(frame.pos, format!("a vector cannot hold {lane}")));
@@ -348,8 +348,8 @@ impl Parser<'_, '_> {
                     .map(|()| lane.with_lanes(lanes))?,
             },
             _ if members.contains(&UNSIZED) => UNSIZED,
-            Open::Array { len } => self.types.intern(Shape::Array { element: members[0], len }),
-            Open::Struct { packed } => self.types.intern(Shape::Struct { fields: members.into(), packed }),
+            Enclosing::Array { len } => self.types.intern(Shape::Array { element: members[0], len }),
+            Enclosing::Struct { packed } => self.types.intern(Shape::Struct { fields: members.into(), packed }),
         };
         verify::nesting(self.types.aggregate(ty).map_or(0, |aggregate| aggregate.depth), frame.pos)?;
         reader.members.truncate(frame.members);

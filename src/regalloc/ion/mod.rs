@@ -9,7 +9,7 @@ use regalloc2 as ra;
 
 use self::problem::Problem;
 use self::translate::environment;
-use super::spill::Uses;
+use super::spill::UseCounts;
 use crate::ir::Context;
 use crate::x86::{Class, Location, MachFunction, PReg};
 
@@ -22,7 +22,7 @@ pub struct Ion {
 
 impl Ion {
     /// `spilled` is what the spiller gave, if it has run.
-    pub fn run(&mut self, m: &mut MachFunction, cx: &Context, spilled: Option<&Uses>) {
+    pub fn run(&mut self, m: &mut MachFunction, cx: &Context, spilled: Option<&UseCounts>) {
         self.problem.describe(m, cx, spilled);
         let (validate_ssa, algorithm) = (cx.config.verify_each, ra::Algorithm::Ion);
         let options = ra::RegallocOptions { verbose_log: false, validate_ssa, algorithm };

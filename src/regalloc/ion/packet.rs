@@ -10,7 +10,7 @@ use std::hint::select_unpredictable;
 
 use smallvec::SmallVec;
 
-use crate::regalloc::spill::Uses;
+use crate::regalloc::spill::UseCounts;
 use crate::x86::{Constraint, MachFunction, Operand, Timing, VReg};
 
 /// A packet with more operands than this takes no further instruction, so Ion has registers to spare.
@@ -18,7 +18,7 @@ const ROOMY: usize = 4;
 
 /// An operand of the packet, and the index of the machine operand that gets its location.
 #[derive(Clone, Copy)]
-pub struct Member {
+pub struct PacketOperand {
     pub vreg: VReg,
     pub timing: Timing,
     pub constraint: Constraint,
@@ -39,7 +39,7 @@ pub enum Fit {
 
 #[derive(Default)]
 pub struct Packet {
-    pub members: SmallVec<[Member; 8]>,
+    pub members: SmallVec<[PacketOperand; 8]>,
     /// Pairs of machine operands: the first is wherever the second is.
     pub echoes: Vec<(u32, u32)>,
     /// The index of the member that stands for every result.
@@ -86,7 +86,7 @@ impl Packet {
 
     /// `at` is where the operands of an instruction are, which is not [`Fit::Alone`].
     #[inline]
-    pub fn add(&mut self, m: &MachFunction, uses: &Uses, at: std::ops::Range<usize>) {
+    pub fn add(&mut self, m: &MachFunction, uses: &UseCounts, at: std::ops::Range<usize>) {
         let (first, alive, mut new) = (at.start, self.alive, None);
         for source in at {
             let operand = &m.operands[source];
@@ -113,7 +113,7 @@ impl Packet {
             *input = self.find(lost).expect("it was read") as u8;
         }
         self.result = Some(self.members.len());
-        self.members.push(Member { vreg, timing, constraint, source });
+        self.members.push(PacketOperand { vreg, timing, constraint, source });
     }
 
     fn find(&self, vreg: VReg) -> Option<usize> {
@@ -124,7 +124,7 @@ impl Packet {
     fn read(&mut self, &Operand { vreg, constraint, .. }: &Operand, source: u32) {
         let timing = if self.result.is_some() { Timing::LateUse } else { Timing::Use };
         let Some(member) = self.find(vreg).map(|index| &mut self.members[index]) else {
-            return self.members.push(Member { vreg, timing, constraint, source });
+            return self.members.push(PacketOperand { vreg, timing, constraint, source });
         };
         member.timing = timing;
         if constraint == Constraint::Reg {

@@ -8,7 +8,7 @@ use super::packet::{Fit, Packet};
 use super::translate::{Numbers, operand, preg_set};
 use crate::config::Optimizations;
 use crate::ir::{Context, Pool, Span, Table};
-use crate::regalloc::spill::Uses;
+use crate::regalloc::spill::UseCounts;
 use crate::x86::{BlockId, Class, Constraint, Exit, Form, InstId, MachBlock, MachFunction, RegSet};
 
 /// Blocks are numbered by their place in the order.
@@ -49,7 +49,7 @@ pub struct InstShape {
 }
 
 impl Problem {
-    fn describe_block(&mut self, m: &MachFunction, cx: &Context, block: BlockId, spilled: Option<&Uses>) {
+    fn describe_block(&mut self, m: &MachFunction, cx: &Context, block: BlockId, spilled: Option<&UseCounts>) {
         let packing = spilled.filter(|_| cx.config.allows(Optimizations::PACKETS));
         let MachBlock { ref code, exit, .. } = m.blocks[block];
         for (&id, position) in m.body(block).iter().zip(code.clone()) {
@@ -115,7 +115,7 @@ impl Problem {
         self.insts.push(InstShape { operands, clobbers, is_branch: false, is_return: false, move_positions });
     }
 
-    pub fn describe(&mut self, m: &MachFunction, cx: &Context, spilled: Option<&Uses>) {
+    pub fn describe(&mut self, m: &MachFunction, cx: &Context, spilled: Option<&UseCounts>) {
         self.blocks.clear();
         self.edges.clear();
         self.vregs.clear();

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 
 use super::cycles::Cycles;
-use super::survey::{Mention, NEVER, Survey};
+use super::survey::{Mention, NEVER, SpillSurvey};
 use crate::ir::Table;
 use crate::x86::{BlockId, MachFunction, VReg};
 
@@ -40,7 +40,7 @@ pub struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     /// `None` if the table would be too large.
-    pub fn new(m: &MachFunction, cycles: &Cycles, survey: &Survey, arena: &'a Bump) -> Option<Self> {
+    pub fn new(m: &MachFunction, cycles: &Cycles, survey: &SpillSurvey, arena: &'a Bump) -> Option<Self> {
         let mut this = Self {
             of: Table::new(arena, m.vreg_count as usize, u32::MAX),
             rows: Table::new(arena, m.blocks.len(), Row::default()),

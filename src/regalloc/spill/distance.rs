@@ -10,7 +10,7 @@ use bumpalo::collections::Vec as BumpVec;
 
 use super::columns::{Columns, PIECE};
 use super::cycles::Cycles;
-use super::survey::{NEVER, Survey};
+use super::survey::{NEVER, SpillSurvey};
 use crate::x86::{BlockId, MachFunction, VReg};
 
 const AFTER_LOOP: f32 = 2000.0;
@@ -27,11 +27,11 @@ pub struct Distances<'a> {
     /// of the same instruction. The same for parameters follows, by their place in the lists.
     pub after: &'a mut [f32],
     first_param: usize,
-    table: Table<'a>,
+    table: DistanceTable<'a>,
 }
 
 /// The distances at the start of each block.
-struct Table<'a> {
+struct DistanceTable<'a> {
     columns: Columns<'a>,
     pieces: &'a mut [Piece],
 }
@@ -46,12 +46,12 @@ impl<'a> Distances<'a> {
     pub fn new(
         m: &MachFunction,
         cycles: &Cycles,
-        survey: &Survey,
+        survey: &SpillSurvey,
         after: &'a mut [f32],
         arena: &'a Bump,
     ) -> Result<Self, &'static str> {
         let columns = Columns::new(m, cycles, survey, arena).ok_or("too many live values")?;
-        let table = Table::new(m, cycles, survey, columns, after, arena).ok_or("loops nest too deeply")?;
+        let table = DistanceTable::new(m, cycles, survey, columns, after, arena).ok_or("loops nest too deeply")?;
         Ok(Self { after, first_param: m.operands.mark(), table })
     }
 
@@ -74,11 +74,11 @@ impl<'a> Distances<'a> {
     }
 }
 
-impl<'a> Table<'a> {
+impl<'a> DistanceTable<'a> {
     fn new(
         m: &MachFunction,
         cycles: &Cycles,
-        survey: &Survey,
+        survey: &SpillSurvey,
         columns: Columns<'a>,
         after: &mut [f32],
         arena: &'a Bump,
@@ -111,7 +111,7 @@ impl<'a> Table<'a> {
     fn measure(
         &mut self,
         m: &MachFunction,
-        survey: &Survey,
+        survey: &SpillSurvey,
         id: BlockId,
         after: &mut [f32],
         exit: &mut BumpVec<Piece>,

@@ -5,9 +5,9 @@ use bumpalo::collections::Vec as BumpVec;
 
 use super::distance::Distances;
 use super::held::{Held, find};
-use super::plan::{Plan, Step};
+use super::plan::{SpillPlan, Step};
 use super::slots;
-use super::survey::{NEVER, Recipe, Survey};
+use super::survey::{NEVER, Recipe, SpillSurvey};
 use crate::ir::Table;
 use crate::x86::{BlockId, FrameSlot, MachFunction, VReg};
 
@@ -39,7 +39,13 @@ pub struct Homes<'a> {
 }
 
 impl<'a> Homes<'a> {
-    pub fn new(m: &mut MachFunction, survey: &Survey, distances: &Distances, plan: &Plan, arena: &'a Bump) -> Self {
+    pub fn new(
+        m: &mut MachFunction,
+        survey: &SpillSurvey,
+        distances: &Distances,
+        plan: &SpillPlan,
+        arena: &'a Bump,
+    ) -> Self {
         let mut homes = Self {
             of: Table::new(arena, m.vreg_count as usize, Home { slot: None, stored: Stored::Never }),
             edge_ranges: Table::new(arena, m.blocks.len(), (0, 0)),
@@ -78,9 +84,9 @@ impl<'a> Homes<'a> {
     fn time_stores(
         &mut self,
         m: &MachFunction,
-        survey: &Survey,
+        survey: &SpillSurvey,
         distances: &Distances,
-        plan: &Plan,
+        plan: &SpillPlan,
         arena: &'a Bump,
     ) -> BumpVec<'a, VReg> {
         let mut costs = Table::new(arena, m.vreg_count as usize, 0.0);

@@ -20,14 +20,14 @@ mod survey;
 mod webs;
 
 use bumpalo::Bump;
-pub use rewrite::Uses;
+pub use rewrite::UseCounts;
 
 use crate::x86::MachFunction;
 
 /// Fails, with the reason and with nothing changed, if liveness would take more than linear time.
-pub fn run<'a>(m: &mut MachFunction, arena: &'a Bump) -> Result<Uses<'a>, &'static str> {
+pub fn run<'a>(m: &mut MachFunction, arena: &'a Bump) -> Result<UseCounts<'a>, &'static str> {
     let cycles = cycles::Cycles::new(m, arena);
-    let (survey, after) = survey::Survey::new(m, &cycles, arena);
+    let (survey, after) = survey::SpillSurvey::new(m, &cycles, arena);
     let distances = distance::Distances::new(m, &cycles, &survey, after, arena)?;
     let plan = choose::plan(m, &cycles, &survey, &distances, arena);
     let homes = homes::Homes::new(m, &survey, &distances, &plan, arena);

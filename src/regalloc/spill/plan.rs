@@ -37,7 +37,7 @@ pub struct BlockPlan<'a> {
     pub is_idle: bool,
 }
 
-pub struct Plan<'a> {
+pub struct SpillPlan<'a> {
     pub blocks: Table<'a, BlockId, BlockPlan<'a>>,
     pub steps: &'a [Step],
     /// The virtual register that each input becomes; `None` if it is read from its home.
@@ -49,7 +49,7 @@ pub struct Plan<'a> {
     pub survivors: BumpVec<'a, (VReg, RegSet)>,
 }
 
-impl Plan<'_> {
+impl SpillPlan<'_> {
     pub fn steps_of(&self, block: BlockId) -> &[Step] {
         &self.steps[self.blocks[block].steps.0 as usize..self.blocks[block].steps.1 as usize]
     }

@@ -8,8 +8,8 @@ use super::cycles::is_back_edge;
 use super::distance::Distances;
 use super::held::find;
 use super::homes::{Homes, Stored};
-use super::plan::{Plan, Step, can_turn_round};
-use super::survey::{NEVER, Recipe, Survey};
+use super::plan::{SpillPlan, Step, can_turn_round};
+use super::survey::{NEVER, Recipe, SpillSurvey};
 use super::webs::Webs;
 use crate::ir::{Lists, Span, Table};
 use crate::x86::{
@@ -18,9 +18,9 @@ use crate::x86::{
 };
 
 /// How often the rewritten code uses each virtual register.
-pub struct Uses<'a>(Table<'a, VReg, u32>);
+pub struct UseCounts<'a>(Table<'a, VReg, u32>);
 
-impl Uses<'_> {
+impl UseCounts<'_> {
     #[inline]
     pub fn of(&self, vreg: VReg) -> u32 {
         // Those that the plan does not know are made for one use.
@@ -30,22 +30,22 @@ impl Uses<'_> {
 
 pub fn apply<'a>(
     m: &mut MachFunction,
-    survey: &Survey,
-    plan: &Plan,
+    survey: &SpillSurvey,
+    plan: &SpillPlan,
     homes: &Homes,
     webs: Webs,
     distances: &Distances,
     arena: &'a Bump,
-) -> Uses<'a> {
+) -> UseCounts<'a> {
     m.vreg_count = plan.vreg_count;
     m.code.clear();
-    let uses = Uses(Table::new(arena, plan.vreg_count as usize, 0));
-    let mut rewriter = Rewriter { uses, m, survey, plan, homes, webs, distances, arena };
+    let uses = UseCounts(Table::new(arena, plan.vreg_count as usize, 0));
+    let mut rewriter = SpillRewriter { uses, m, survey, plan, homes, webs, distances, arena };
     for position in 0..rewriter.m.order.len() {
         rewriter.block(rewriter.m.order[position]);
     }
     // Every jump has read the old parameters by now.
-    let Rewriter { mut webs, uses, .. } = rewriter;
+    let SpillRewriter { mut webs, uses, .. } = rewriter;
     for &block in &m.order {
         m.blocks[block].params = m.vreg_lists.collect(
             plan.blocks[block].entry.iter().filter(|it| it.is_passed && webs.is_needed(it.name)).map(|it| it.name),
@@ -56,7 +56,7 @@ pub fn apply<'a>(
 
 /// Where a stub follows its branch, it breaks the life of each value that it does not carry, and Ion pays for
 /// each piece. Beside its target it breaks none.
-pub fn move_stubs_to_targets(m: &mut MachFunction, plan: &Plan, arena: &Bump) {
+pub fn move_stubs_to_targets(m: &mut MachFunction, plan: &SpillPlan, arena: &Bump) {
     let host = |block: BlockId| match *m.successors(block) {
         [target] if plan.blocks[block].is_idle && !is_back_edge(m, block, target) => target,
         _ => block,
@@ -67,13 +67,13 @@ pub fn move_stubs_to_targets(m: &mut MachFunction, plan: &Plan, arena: &Bump) {
     m.order.extend(hosts.iter().flat_map(|&host| guests.of(host)));
 }
 
-struct Rewriter<'a, 'p, 'w, 'u> {
+struct SpillRewriter<'a, 'p, 'w, 'u> {
     webs: Webs<'w>,
-    uses: Uses<'u>,
+    uses: UseCounts<'u>,
     distances: &'a Distances<'a>,
     m: &'a mut MachFunction,
-    survey: &'a Survey<'a>,
-    plan: &'a Plan<'p>,
+    survey: &'a SpillSurvey<'a>,
+    plan: &'a SpillPlan<'p>,
     homes: &'a Homes<'a>,
     arena: &'a Bump,
 }
@@ -82,7 +82,7 @@ fn at(slot: FrameSlot) -> Address {
     Address::at(Base::Frame(slot), 0)
 }
 
-impl Rewriter<'_, '_, '_, '_> {
+impl SpillRewriter<'_, '_, '_, '_> {
     fn home(&self, value: VReg) -> FrameSlot {
         match self.survey.origins[value].recipe {
             Recipe::Incoming(slot, _) => slot,

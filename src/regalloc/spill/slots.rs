@@ -14,25 +14,25 @@ use bumpalo::collections::Vec as BumpVec;
 use cranelift_entity::{EntityRef, entity_impl};
 
 use super::distance::Distances;
-use super::survey::{NEVER, Origin, Survey};
+use super::survey::{NEVER, Origin, SpillSurvey};
 use crate::ir::{Sets, Table, sort_by_rank};
 use crate::x86::{FrameSlot, MachFunction, VReg};
 
 /// A spilled value, by its index among them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Member(u32);
-entity_impl!(Member);
+struct SpilledValue(u32);
+entity_impl!(SpilledValue);
 
 /// The start of each stretch in which a group is alive, and its end.
 type Life = BTreeMap<u32, u32>;
 
 struct Groups<'a> {
-    survey: &'a Survey<'a>,
+    survey: &'a SpillSurvey<'a>,
     distances: &'a Distances<'a>,
     spilled: &'a [VReg],
-    sets: Sets<'a, Member>,
+    sets: Sets<'a, SpilledValue>,
     /// For each leader, from the first start to the last end.
-    spans: Table<'a, Member, (u32, u32)>,
+    spans: Table<'a, SpilledValue, (u32, u32)>,
     /// For each leader. It is empty until it is needed.
     lives: Vec<Life>,
 }
@@ -40,12 +40,12 @@ struct Groups<'a> {
 /// Gives the slot of each value that is `spilled`.
 pub fn assign<'a>(
     m: &mut MachFunction,
-    survey: &Survey,
+    survey: &SpillSurvey,
     distances: &Distances,
     spilled: &[VReg],
     arena: &'a Bump,
 ) -> &'a [FrameSlot] {
-    let spans = Table::from_fn(arena, spilled.len(), |member: Member| span(survey, spilled[member.index()]));
+    let spans = Table::from_fn(arena, spilled.len(), |member: SpilledValue| span(survey, spilled[member.index()]));
     let mut groups =
         Groups { survey, distances, spilled, sets: Sets::new(arena, spilled.len()), spans, lives: Vec::new() };
     groups.join_params(m, arena);
@@ -56,7 +56,7 @@ fn birth(origin: &Origin) -> u32 {
     2 * origin.start + u32::from(!origin.is_param)
 }
 
-fn span(survey: &Survey, value: VReg) -> (u32, u32) {
+fn span(survey: &SpillSurvey, value: VReg) -> (u32, u32) {
     let (origin, last) = (&survey.origins[value], survey.mentions_of(value).next().expect("it is defined"));
     (birth(origin), (2 * origin.end).max(2 * last.position + 1))
 }
@@ -64,7 +64,7 @@ fn span(survey: &Survey, value: VReg) -> (u32, u32) {
 impl Groups<'_> {
     fn join_params(&mut self, m: &MachFunction, arena: &Bump) {
         let mut members = Table::new(arena, m.vreg_count as usize, None);
-        self.spilled.iter().enumerate().for_each(|(index, &value)| members[value] = Some(Member::new(index)));
+        self.spilled.iter().enumerate().for_each(|(index, &value)| members[value] = Some(SpilledValue::new(index)));
         let mut copies = BumpVec::new_in(arena);
         for (from, to) in m.jumps() {
             let pairs = m.passed(from, to).filter_map(|(arg, param)| members[arg].zip(members[param]));
@@ -80,7 +80,7 @@ impl Groups<'_> {
         }
     }
 
-    fn try_join(&mut self, m: &MachFunction, [a, b]: [Member; 2]) {
+    fn try_join(&mut self, m: &MachFunction, [a, b]: [SpilledValue; 2]) {
         for leader in [a.index(), b.index()] {
             if self.lives[leader].is_empty() {
                 self.lives[leader] = self.life(m, self.spilled[leader]);
@@ -127,7 +127,7 @@ impl Groups<'_> {
     }
 
     fn take_turns<'a>(&mut self, m: &mut MachFunction, arena: &'a Bump) -> &'a [FrameSlot] {
-        let members = (0..self.spilled.len()).map(Member::new);
+        let members = (0..self.spilled.len()).map(SpilledValue::new);
         let leaders = members.clone().filter(|&member| self.sets.leader(member) == member);
         let mut leaders = BumpVec::from_iter_in(leaders, arena);
         sort_by_rank(&mut leaders, |&leader| self.spans[leader].0);

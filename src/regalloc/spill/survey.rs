@@ -55,20 +55,20 @@ pub struct Mention {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Summary {
+pub struct BlockSummary {
     pub length: f32,
     mentions: (u32, u32),
     /// It shares a value with another block, other than by passing it.
     pub shares: bool,
 }
 
-pub struct Survey<'a> {
+pub struct SpillSurvey<'a> {
     pub origins: Table<'a, VReg, Origin>,
-    pub blocks: Table<'a, BlockId, Summary>,
+    pub blocks: Table<'a, BlockId, BlockSummary>,
     mentions: BumpVec<'a, Mention>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> SpillSurvey<'a> {
     /// Also gives [`super::distance::Distances::after`], as far as each block alone can tell.
     pub fn new(m: &MachFunction, cycles: &Cycles, arena: &'a Bump) -> (Self, &'a mut [f32]) {
         let blank = Origin {
@@ -82,7 +82,7 @@ impl<'a> Survey<'a> {
         };
         let mut this = Self {
             origins: Table::new(arena, m.vreg_count as usize, blank),
-            blocks: Table::new(arena, m.blocks.len(), Summary::default()),
+            blocks: Table::new(arena, m.blocks.len(), BlockSummary::default()),
             mentions: BumpVec::with_capacity_in(m.operands.mark() + m.vreg_lists.mark(), arena),
         };
         let after = arena.alloc_slice_fill_copy(m.operands.mark() + m.vreg_lists.mark(), NEVER);

@@ -10,7 +10,7 @@ use cranelift_entity::EntityRef;
 
 use super::cycles::Cycles;
 use super::held::find;
-use super::plan::Plan;
+use super::plan::SpillPlan;
 use crate::ir::{Sets, Table};
 use crate::x86::{Class, Constraint, MachFunction, RegSet, VReg};
 
@@ -29,7 +29,7 @@ struct Junction<'a> {
 }
 
 impl<'a> Webs<'a> {
-    pub fn new(m: &MachFunction, cycles: &Cycles, plan: &Plan, arena: &'a Bump) -> Self {
+    pub fn new(m: &MachFunction, cycles: &Cycles, plan: &SpillPlan, arena: &'a Bump) -> Self {
         let names = plan.vreg_count as usize;
         let (synonyms, webs) = (Sets::new(arena, names), Sets::new(arena, names));
         let mut this = Self { synonyms, webs, possible: Table::new(arena, names, m.allocatable()) };
@@ -89,7 +89,7 @@ impl<'a> Webs<'a> {
     }
 }
 
-fn junctions<'a>(m: &MachFunction, cycles: &Cycles, plan: &Plan, arena: &'a Bump) -> BumpVec<'a, Junction<'a>> {
+fn junctions<'a>(m: &MachFunction, cycles: &Cycles, plan: &SpillPlan, arena: &'a Bump) -> BumpVec<'a, Junction<'a>> {
     let mut junctions = BumpVec::new_in(arena);
     for &block in &m.order {
         for held in plan.blocks[block].entry.iter().filter(|held| held.is_passed) {

@@ -12,8 +12,8 @@ use self::votes::Ballot;
 use super::cycles::Cycles;
 use super::distance::Distances;
 use super::held::{Held, Holdings};
-use super::plan::{BlockPlan, Plan, Step, can_turn_round};
-use super::survey::{NEVER, Recipe, Survey, length};
+use super::plan::{BlockPlan, SpillPlan, Step, can_turn_round};
+use super::survey::{NEVER, Recipe, SpillSurvey, length};
 use crate::ir::Table;
 use crate::x86::{BlockId, Class, Constraint, Exit, InstId, MachFunction, Operand, PReg, RegSet, Timing, VReg};
 
@@ -27,10 +27,10 @@ const IN_USE: f32 = -1.0;
 pub fn plan<'a>(
     m: &MachFunction,
     cycles: &Cycles,
-    survey: &Survey,
+    survey: &SpillSurvey,
     distances: &Distances,
     arena: &'a Bump,
-) -> Plan<'a> {
+) -> SpillPlan<'a> {
     let registers = [Class::Int, Class::Xmm].map(|class| m.allocatable().of_class(class));
     let mut chooser = Chooser {
         m,
@@ -38,7 +38,7 @@ pub fn plan<'a>(
         survey,
         distances,
         arena,
-        plan: Plan {
+        plan: SpillPlan {
             blocks: Table::new(arena, m.blocks.len(), BlockPlan::default()),
             steps: &[],
             names: arena.alloc_slice_fill_copy(m.operands.mark(), None),
@@ -57,7 +57,7 @@ pub fn plan<'a>(
         knows_back_edges: false,
     };
     for blocks in cycles.regions(m) {
-        let Plan { vreg_count, ref updates, ref survivors, .. } = chooser.plan;
+        let SpillPlan { vreg_count, ref updates, ref survivors, .. } = chooser.plan;
         let (steps, updates, survivors) = (chooser.steps.len(), updates.len(), survivors.len());
         (chooser.has_evicted, chooser.knows_back_edges) = (false, false);
         chooser.walk(blocks);
@@ -69,16 +69,16 @@ pub fn plan<'a>(
             chooser.walk(blocks);
         }
     }
-    Plan { steps: chooser.steps.into_bump_slice(), ..chooser.plan }
+    SpillPlan { steps: chooser.steps.into_bump_slice(), ..chooser.plan }
 }
 
 struct Chooser<'a, 'b> {
     m: &'b MachFunction,
     cycles: &'b Cycles<'b>,
-    survey: &'b Survey<'b>,
+    survey: &'b SpillSurvey<'b>,
     distances: &'b Distances<'b>,
     arena: &'a Bump,
-    plan: Plan<'a>,
+    plan: SpillPlan<'a>,
     steps: BumpVec<'a, Step>,
     held: Holdings<'a>,
     /// What the current block starts with, if a jump leads to it.
