@@ -73,7 +73,9 @@ bitflags::bitflags! {
         const BLOCK_MERGING = 1 << 27;
         const CSE = 1 << 28;
         const PACKETS = 1 << 29;
-        const STACK_COLORING = 1 << 60;
+        const STACK_COLORING = 1 << 30;
+        /// The text reader's.
+        const FAST_PATH = 1 << 31;
 
         // Those of `--optimize`.
         const SPLIT_AGGREGATES = 1 << 40;
@@ -96,8 +98,6 @@ bitflags::bitflags! {
         const DSE = 1 << 57;
         const TAIL_CALLS = 1 << 58;
         const LOOP_IDIOMS = 1 << 59;
-        /// The text reader's.
-        const FAST_PATH = 1 << 59;
     }
 }
 
@@ -139,5 +139,17 @@ impl Config {
     /// Whether an optimisation that belongs to `-O1` and above runs.
     pub fn optimizes(&self, optimization: Optimizations) -> bool {
         self.optimize && self.allows(optimization)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bitflags::Flags;
+
+    use super::*;
+
+    #[test]
+    fn each_optimization_has_a_bit_of_its_own() {
+        assert_eq!(Optimizations::all().bits().count_ones() as usize, Optimizations::FLAGS.len());
     }
 }

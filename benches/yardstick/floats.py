@@ -2,8 +2,9 @@
 
 import tempfile
 from pathlib import Path
+from statistics import geometric_mean
 
-from measure import Process, best_costs, code_bytes, geometric_mean, within
+from measure import Process, best_costs, code_bytes, within
 from programs import WORKLOADS
 from toolchain import Backend, Failure, Frontend, run
 

@@ -8,7 +8,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     }
     for level in [OptLevel::O0, OptLevel::O2] {
-        if let Err(error) = icefold::compile(bytes, &testing::verifying(Options::new().opt_level(level).threads(1), &[])) {
+        if let Err(error) =
+            icefold::compile(bytes, &testing::verifying(Options::new().opt_level(level).threads(1), &[]))
+        {
             assert!(!error.is_internal(), "{error}");
             return;
         }

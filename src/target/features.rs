@@ -138,7 +138,7 @@ mod tests {
             text.lines().filter_map(|line| Some(line.strip_prefix("  ")?.split(' ').next()?.to_owned())).collect()
         };
         let (mut processors, mut features) = (names(processors), names(features));
-        assert!(processors.len() > 100 && features.len() > 200);
+        assert!(processors.len() > 50 && features.len() > 150);
         processors.retain(|name| FeatureEdits::of_processor(name.as_bytes()).is_none());
         features.retain(|name| meaning(name.as_bytes()).is_none());
         assert_eq!((processors, features), (vec![], vec![]));

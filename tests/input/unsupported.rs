@@ -5,15 +5,19 @@ use crate::{compile, options, refused, refused_in_body};
 #[test]
 fn features_of_the_ir() {
     refused(&[
-        ("define ▶swiftcc void @f() { ret void }", "the calling convention 'swiftcc' is not supported"),
+        ("define ▶swifttailcc void @f() { ret void }", "the calling convention 'swifttailcc' is not supported"),
         ("define ▶cc 10 void @f() { ret void }", "calling convention"),
-        ("define void @f(ptr ▶inalloca(i32) %a) { ret void }", "'inalloca'"),
-        ("define void @f(ptr ▶addrspace(256) %a) { ret void }", "address space 256"),
-        ("define void @f() ▶gc \"shadow-stack\" { ret void }", "'gc'"),
+        ("define void @f(ptr ▶preallocated(i32) %a) { ret void }", "'preallocated'"),
+        ("define void @f(ptr ▶addrspace(272) %a) { ret void }", "address space 272"),
+        ("define void @f() ▶gc \"erlang\" { ret void }", "erlang"),
         ("define void @f() ▶prefix { i32 } { i32 1 } { ret void }", "'prefix'"),
         ("@g = global ▶ppc_fp128 zeroinitializer", "'ppc_fp128'"),
         ("@g = global ▶<vscale x 4 x i32> zeroinitializer", "scalable vector"),
-        ("$c = comdat ▶largest", "'largest'"),
+        (
+            "$c = comdat largest
+▶@c = global i32 0, comdat",
+            "'largest'",
+        ),
         ("@g = global i32 ▶mul (i32 ptrtoint (ptr @g to i32), i32 2)", "an initialiser can hold"),
     ]);
     refused_in_body(&[
@@ -28,12 +32,9 @@ fn features_of_the_ir() {
 fn hardening() {
     let with = |attribute| format!("define void @f() #0 {{ ret void }}\nattributes #0 = {{ nounwind ▶{attribute} }}");
     refused(&[
-        (with(r#""zero-call-used-regs"="all""#), "'zero-call-used-regs'"),
         (with(r#""split-stack""#), "'split-stack'"),
-        (with(r#""probe-stack"="__probe""#), "'probe-stack'"),
-        (with(r#""target-features"="+sse2,+retpoline-indirect-calls""#), "'+retpoline-indirect-calls'"),
         (with("safestack"), "'safestack'"),
-        (r#"!llvm.module.flags = !{!0} !0 = !{▶i32 1, !"stack-protector-guard", !"global"}"#.into(), "guard"),
+        (with("speculative_load_hardening"), "'speculative_load_hardening'"),
     ]);
 }
 

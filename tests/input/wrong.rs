@@ -383,7 +383,7 @@ fn other_targets_and_languages() {
 fn other_file_formats() {
     let object = compile("", &options()).unwrap();
     for (bytes, what) in
-        [(&b"BC\xC0\xDE5\x14\0\0"[..], "llvm-dis"), (&object, "ELF object"), (b"!<arch>\n/ ", "archive")]
+        [(&b"BC\xC0\xDE5\x14\0\0"[..], "cut short"), (&object, "ELF object"), (b"!<arch>\n/ ", "archive")]
     {
         let error = compile(bytes, &options()).unwrap_err();
         assert!(error.message().contains(what), "{error}");
