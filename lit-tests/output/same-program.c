@@ -2,7 +2,7 @@
 // REQUIRES: clang-22, as, objdump
 // RUN: clang-22 -m32 -msse2 -O1 -ffreestanding -fno-math-errno -fstack-protector-all -S -emit-llvm %s -o all.ll
 // RUN: list() { objdump -d --no-show-raw-insn --no-addresses $1 | grep '^\s' | \
-// RUN:   sed -E '/nop|int3|xchg +%%ax|lea +0x0\(%%e[sd]i(,%%eiz,1)?\),/d; s/<.*//; s/0x[0-9a-f]*\(%%e..\),%%xmm/CONSTANT/; s/\$0x1,//'; }; \
+// RUN:   sed -E '/nop|int3|xchg +%%ax|lea +0x0\(%%e[sd]i(,%%eiz,1)?\),|lea +\(%%esp\),%%esp/d; s/<.*//; s/0x[0-9a-f]*\(%%e..\),%%xmm/CONSTANT/; s/\$0x1,//'; }; \
 // RUN: for level in 0 2; do icefold -O$level -relocation-model=pic -filetype=obj all.ll -o direct.o && list direct.o > direct.txt && \
 // RUN:   for syntax in att intel; do icefold -O$level -relocation-model=pic -x86-asm-syntax=$syntax all.ll && \
 // RUN:     as --32 --fatal-warnings all.s -o text.o && list text.o | diff direct.txt - || exit 1; done || exit 1; done

@@ -22,6 +22,8 @@ pub enum Builtin {
     },
     /// A division of the lanes that a mask selects.
     Masked(BinaryOp),
+    /// The last lane that a mask selects, or else a given value.
+    LastActive,
     /// It has no effect on the code, and its result is of no use.
     Nothing,
     /// As [`Self::Nothing`], and even its arguments are not read.
@@ -73,6 +75,7 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::True, "allow.runtime.check allow.ubsan.check experimental.widenable.condition"),
     (Builtin::Compare { signals: false }, "experimental.constrained.fcmp"),
     (Builtin::Compare { signals: true }, "experimental.constrained.fcmps"),
+    (Builtin::LastActive, "experimental.vector.extract.last.active"),
     (Builtin::Masked(BinaryOp::SDiv), "masked.sdiv"),
     (Builtin::Masked(BinaryOp::UDiv), "masked.udiv"),
     (Builtin::Masked(BinaryOp::SRem), "masked.srem"),
@@ -140,6 +143,8 @@ impl Builtin {
             }
             Self::X86(intrinsic) => return intrinsic.check(types, result, parameters.into_iter(), pos),
             Self::Nothing => result == Type::VOID || result == Type::PTR,
+            Self::LastActive => matches!(parameters[..], [vector, mask, other]
+                if vector.is_vector() && [vector.lane(), other] == [result; 2] && mask == vector.with_lane(Type::I1)),
             Self::Masked(_) => {
                 result.is_vector() && parameters[..] == [result, result, Type::I1.with_lanes(result.lanes())]
             }
@@ -208,6 +213,16 @@ impl BodyBuilder<'_> {
                 let predicate = predicate.ok_or_else(|| Fault::at(name_pos, "this compare needs a predicate"))?;
                 let flags = if signals { Flags::SIGNALLING } else { Flags::empty() };
                 return self.constrained(Op::Fcmp(predicate), ty, values, flags).map(Some);
+            }
+            Builtin::LastActive => {
+                let lanes = self.f.ty(values[0]).lanes();
+                let choose = |earlier, lane| {
+                    let index = self.f.constant(Type::I32, u64::from(lane));
+                    let is_active = self.emit(Op::ExtractLane, Type::I1, &[values[1], index])?;
+                    let own = self.emit(Op::ExtractLane, ty, &[values[0], index])?;
+                    self.emit(Op::Select, ty, &[is_active, own, earlier])
+                };
+                return (0..lanes).try_fold(values[2], choose).map(Some);
             }
             Builtin::Masked(op) => {
                 let one = self.f.constant(ty.lane(), 1);

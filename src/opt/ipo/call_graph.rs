@@ -81,6 +81,13 @@ impl CallGraph {
         for structor in module.constructors.iter().chain(&module.destructors) {
             roots.extend([structor.function].into_iter().chain(structor.associated));
         }
+        // `@"\01foo"` is another name for `@foo`, and nothing tells a use of one from a use of the other.
+        for (id, name) in
+            module.globals.iter().filter_map(|(id, global)| Some((id, global.name.strip_prefix(b"\x01")?)))
+        {
+            let name = if module.system.is_coff() { name.strip_prefix(b"_").unwrap_or(name) } else { name };
+            roots.extend(module.by_name.get(name).into_iter().flat_map(|&namesake| [id, namesake]));
+        }
         roots.iter().for_each(|&id| graph.usage[id].is_exposed = true);
 
         // A depth-first walk: each global is entered, and left once all that it mentions has been.

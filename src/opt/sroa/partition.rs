@@ -33,6 +33,10 @@ pub fn partition(fields: &mut [Field]) -> Pieces {
         done = end;
     }
     cut_copied(&mut pieces, &copied, done, u32::MAX);
+    // A copy carries all the bits of a byte, also those that an `i1` has no use for.
+    for piece in pieces.iter_mut().filter(|piece| !copied.is_empty() && piece.ty.is_some_and(Type::is_int)) {
+        piece.ty = Some(Type::int(8 * (piece.end - piece.start)));
+    }
     pieces
 }
 

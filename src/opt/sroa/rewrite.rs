@@ -124,7 +124,7 @@ fn parts(side: Side, start: u32, size: u32) -> SmallVec<[(u32, u32, Option<Type>
 }
 
 fn transfer(ed: &mut Editor, to: Side, from: Side, size: u32) {
-    for (start, size, target) in parts(to, 0, size) {
+    for (start, size, target) in parts(to, 0, size).into_iter().filter(|part| part.1 > 0) {
         let sources =
             if target.is_some() { smallvec::smallvec![(start, size, target)] } else { parts(from, start, size) };
         for (start, size, ty) in sources {
@@ -149,7 +149,7 @@ fn transfer(ed: &mut Editor, to: Side, from: Side, size: u32) {
 }
 
 fn read(ed: &mut Editor, side: Side, start: u32, ty: Type) -> Value {
-    let whole = Type::int(8 * ty.store_size().min(512));
+    let whole = Type::int(8 * ty.store_size());
     let (split, offset) = match side {
         Side::Split(split, offset) => (split, offset + start),
         Side::Memory(pointer) => return ed.load(ty, pointer, start, UNALIGNED),

@@ -8,6 +8,8 @@ use crate::ir::{Function, Op, Slot, Table, Type, Value};
 
 /// A slot that is accessed in more ways than this is an array, and stays one.
 const FIELDS: usize = 96;
+/// The bytes of the widest variable that is made.
+const WIDEST: u32 = 64;
 /// How often what is known of slots is passed along the copies between them.
 const SWEEPS: usize = 3;
 
@@ -92,7 +94,9 @@ impl<'a> SlotSurvey<'a> {
 
     fn access(&mut self, f: &Function, address: Value, ty: Type, is_stored: bool) {
         match self.locate(f, address) {
-            Some(at) if ty.is_aggregate() || ty.is_vector() && !ty.bits().is_multiple_of(8) => {
+            Some(at)
+                if ty.is_aggregate() || ty.store_size() > WIDEST || ty.is_vector() && !ty.bits().is_multiple_of(8) =>
+            {
                 self.fields[at.slot.as_u32() as usize] = None
             }
             Some(at) => self.add(f, at, ty.store_size(), Some(ty), is_stored),
