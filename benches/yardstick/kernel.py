@@ -13,6 +13,8 @@ from whole_build import children_seconds
 SOURCE = "linux-source-6.1"
 # What `tinyconfig` lacks to start a program that prints.
 ENABLED = ["PRINTK", "TTY", "SERIAL_8250", "SERIAL_8250_CONSOLE", "BLK_DEV_INITRD", "BINFMT_ELF", "KERNEL_GZIP"]
+# This is Linux's default. Clang 22's optimiser leaves a helper of `__init` code out of line, whoever makes the code.
+ENABLED += ["SECTION_MISMATCH_WARN_ONLY"]
 DISABLED = ["KERNEL_XZ", "VT"]
 GREETING = b"init: the kernel runs"
 

@@ -65,6 +65,12 @@ int main(void) {
   printf("constants %d %d\n", r, c);
   // CHECK: constants 50 4
 
+  // An address operand is printed as memory whatever its modifier, as Linux's `current` needs.
+  __asm__("movl %P1, %0" : "=r"(r) : "p"(&table[1]));
+  __asm__("movl %P1, %0" : "=r"(c) : "p"(&table[one + 1]));
+  printf("addresses %d %d\n", r, c);
+  // CHECK: addresses 2 3
+
   __asm__("addl %1, %0" : "+r,m"(r) : "m,r"(a));
   printf("alternatives %d\n", r);
   // CHECK: alternatives 55

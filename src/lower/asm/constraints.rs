@@ -18,6 +18,8 @@ pub struct AsmConstraint {
     pub x87: Option<X87>,
     pub flag: Option<Cc>,
     pub memory: bool,
+    /// The value is the address of that memory, and not its content.
+    pub is_address: bool,
     /// The letters that stand for constants.
     pub immediates: Vec<u8>,
 }
@@ -168,7 +170,7 @@ impl AsmConstraint {
     fn add(&mut self, code: &str) -> Option<()> {
         let one = |register| RegSet::of(&[register]);
         let registers = match code {
-            "r" | "R" | "l" | "p" => GENERAL,
+            "r" | "R" | "l" => GENERAL,
             "q" | "Q" => RegSet::BYTES,
             "a" | "A" => one(PReg::EAX),
             "b" => one(PReg::EBX),
@@ -200,6 +202,7 @@ impl AsmConstraint {
             b"&" => self.is_early = true,
             b"*" => self.is_indirect = true,
             b"m" | b"o" | b"V" => self.memory = true,
+            b"p" => (self.memory, self.is_address) = (true, true),
             b"t" => self.x87 = Some(X87::At(0)),
             b"u" => self.x87 = Some(X87::At(1)),
             b"f" => self.x87 = self.x87.or(Some(X87::Anywhere)),

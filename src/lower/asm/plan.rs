@@ -167,7 +167,11 @@ impl<'e, 'a> Planner<'e, 'a> {
             if let (Some(pointer), Some(input)) = (pointer, input) {
                 self.e.store(input, pointer, 0, UNALIGNED);
             }
-            let address = pointer.unwrap_or_else(|| self.in_slot(ty, input));
+            let address = match (pointer, input) {
+                (Some(pointer), _) => pointer,
+                (_, Some(input)) if constraint.is_address && !constraint.is_output => self.convert(input, Type::PTR),
+                _ => self.in_slot(ty, input),
+            };
             self.add(AsmPlace::Memory, Some(address), None, false);
             return Ok((
                 TemplateOperand::Operand(index, 0),
@@ -281,6 +285,9 @@ impl<'e, 'a> Planner<'e, 'a> {
     /// The same bits as another type, cut short or filled up with zeros.
     fn convert(&mut self, value: Value, to: Type) -> Value {
         let from = self.e.f.ty(value);
+        if from == to {
+            return value;
+        }
         let holds_pointers = |ty: Type| ty.lane() == Type::PTR;
         let integers = |ty: Type| if holds_pointers(ty) { ty.with_lane(Type::I32) } else { ty };
         let mut value = self.e.cast(CastOp::PtrToInt, value, integers(from));
