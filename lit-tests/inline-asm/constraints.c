@@ -66,9 +66,10 @@ int main(void) {
   // CHECK: constants 50 4
 
   // An address operand is printed as memory whatever its modifier, as Linux's `current` needs.
-  __asm__("movl %P1, %0" : "=r"(r) : "p"(&table[1]));
+  int second;
+  __asm__("movl %P1, %0" : "=r"(second) : "p"(&table[1]));
   __asm__("movl %P1, %0" : "=r"(c) : "p"(&table[one + 1]));
-  printf("addresses %d %d\n", r, c);
+  printf("addresses %d %d\n", second, c);
   // CHECK: addresses 2 3
 
   __asm__("addl %1, %0" : "+r,m"(r) : "m,r"(a));

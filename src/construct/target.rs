@@ -36,12 +36,13 @@ pub fn set_target(module: &mut Module, overrides: TargetOverride, triple: Stated
 pub(super) fn fit_format(module: &mut Module, prototypes: &Prototypes) -> Result<()> {
     if !module.system.is_coff() {
         let is_foreign = |kind| !matches!(kind, ComdatKind::Any | ComdatKind::NoDeduplicate);
-        if !module.comdats.values().any(|comdat| is_foreign(comdat.kind)) {
-            return Ok(());
+        for (kind, name) in ComdatKind::NAMES.into_iter().filter(|&(kind, _)| is_foreign(kind)) {
+            let mut members = module.globals.values().filter_map(|it| Some((it, module.comdats[it.comdat?].kind)));
+            if let Some((member, _)) = members.find(|member| member.1 == kind) {
+                return Err(Fault::at(member.pos, format!("the comdat kind '{name}' is not supported in ELF")));
+            }
         }
-        let member = module.globals.values().find(|it| it.comdat.is_some_and(|id| is_foreign(module.comdats[id].kind)));
-        let message = "this kind of comdat is not supported in ELF, which has only 'any' and 'nodeduplicate'";
-        return member.map_or(Ok(()), |member| Err(Fault::at(member.pos, message)));
+        return Ok(());
     }
     for id in module.globals.keys() {
         let function = if let GlobalKind::Alias { target, .. } = module[id].kind { target } else { id };

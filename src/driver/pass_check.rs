@@ -36,7 +36,7 @@ fn check_with(
         &mut report,
     )?;
     for alike in report.snapshots.chunk_by_mut(|a, b| a.text == b.text) {
-        let (pass, mut f) = (alike[0].pass, alike[0].ir.take().expect("it was kept"));
+        let (pass, Some(mut f)) = (alike[0].pass, alike[0].ir.take()) else { continue };
         tamper(pass, &mut f);
         let (id, place) = (f.id, functions.iter().position(|other| other.id == f.id).expect("it is a definition"));
         functions[place] = f;

@@ -13,7 +13,7 @@ pub struct Inspection {
     pub passes: Vec<&'static str>,
     /// The functions to take snapshots of; all of them, if this is empty.
     pub functions: Vec<String>,
-    /// A snapshot of IR also holds the function itself.
+    /// A snapshot of IR also holds the function itself, until legalisation starts to change its signature.
     pub keeps_ir: bool,
     pub times: bool,
     pub stats: bool,

@@ -226,9 +226,8 @@ impl Visit<'_, '_> {
             illegal |= pass.removes;
             if inspection.wants(pass.name, &global.name) {
                 let snapshot = guarded("print", Some(global), || Snapshot::take(pass, buffers, job, cx))?;
-                report
-                    .snapshots
-                    .push(Snapshot { ir: inspection.keeps_ir.then(|| buffers.function.clone()), ..snapshot });
+                let ir = (inspection.keeps_ir && illegal.is_empty()).then(|| buffers.function.clone());
+                report.snapshots.push(Snapshot { ir, ..snapshot });
             }
             if config.verify_each {
                 let f = &buffers.function;

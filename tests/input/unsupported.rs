@@ -23,7 +23,7 @@ fn features_of_the_ir() {
     refused_in_body(&[
         ("call void ▶@llvm.coro.resume(ptr %p)", "the intrinsic 'llvm.coro.resume' is not supported"),
         ("call void ▶@llvm.memcpy.element.unordered.atomic.p0.p0.i32(ptr %p, ptr %p, i32 4, i32 4)", "not supported"),
-        ("%a = ▶cleanuppad within none []", "'cleanuppad'"),
+        ("▶%a = cleanuppad within none []", "funclets are not supported outside Windows"),
         ("call void %p() ▶[ \"kcfi\"(i32 1) ]", "operand bundle"),
     ]);
 }

@@ -15,7 +15,7 @@ use super::outline::FileOutline;
 use crate::attributes;
 use crate::construct::Prototypes;
 use crate::ir::metadata::{MdKey, MdKind, MdNode, MdValue, Metadata, NodeId, SourceLocation};
-use crate::ir::{CastOp, Module, Op, Pos, Result, limits};
+use crate::ir::{CastOp, Module, Op, Pos, Result, Type, limits};
 
 #[derive(Clone, Copy)]
 enum NodeItem {
@@ -170,10 +170,12 @@ impl<'a> BitcodeIndex<'a> {
         for _ in 0..limits::NESTING {
             let Some(constant) = self.constants.get(id) else { break };
             return match constant.form {
+                ConstantForm::Leaf(Op::Const(bits)) if constant.ty.is_float() || constant.ty == Type::I1 => {
+                    MdValue::Int(bits.get().into())
+                }
                 ConstantForm::Leaf(Op::Const(bits)) if constant.ty.is_int() => {
                     MdValue::Int(constant.ty.signed(bits.get()).into())
                 }
-                ConstantForm::Leaf(Op::Const(bits)) if constant.ty.is_float() => MdValue::Int(bits.get().into()),
                 ConstantForm::Wide(words) => {
                     let words = self.constants.words[words].iter().take(4).rev();
                     MdValue::Int(words.fold(0, |number, &word| number << 32 | i128::from(word)))

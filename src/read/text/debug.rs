@@ -15,6 +15,25 @@ use crate::ir::{Fault, GlobalId, Result, Type};
 
 const EMISSION_KINDS: [&str; 4] = ["NoDebug", "FullDebug", "LineTablesOnly", "DebugDirectivesOnly"];
 
+/// Those of x86 that gimli has no name for.
+const CONVENTIONS: [(&str, u16); 15] = [
+    ("DW_CC_BORLAND_safecall", 0xb0),
+    ("DW_CC_BORLAND_stdcall", 0xb1),
+    ("DW_CC_BORLAND_pascal", 0xb2),
+    ("DW_CC_BORLAND_msfastcall", 0xb3),
+    ("DW_CC_BORLAND_msreturn", 0xb4),
+    ("DW_CC_BORLAND_thiscall", 0xb5),
+    ("DW_CC_BORLAND_fastcall", 0xb6),
+    ("DW_CC_LLVM_vectorcall", 0xc0),
+    ("DW_CC_LLVM_IntelOclBicc", 0xc5),
+    ("DW_CC_LLVM_Swift", 0xc8),
+    ("DW_CC_LLVM_PreserveMost", 0xc9),
+    ("DW_CC_LLVM_PreserveAll", 0xca),
+    ("DW_CC_LLVM_X86RegCall", 0xcb),
+    ("DW_CC_LLVM_PreserveNone", 0xcd),
+    ("DW_CC_LLVM_SwiftTail", 0xcf),
+];
+
 static WORDS: LazyLock<FxHashMap<&'static [u8], u16>> = LazyLock::new(|| {
     let named = |name: Option<&'static str>, number: u16| Some((name?, number));
     let small = (0..=u8::MAX).flat_map(|number| {
@@ -25,7 +44,8 @@ static WORDS: LazyLock<FxHashMap<&'static [u8], u16>> = LazyLock::new(|| {
         bytes.map(|name| named(name, wide)).into_iter().chain(tags).chain(languages).flatten()
     });
     let languages = LANGUAGE_NAMES.iter().map(|row| (row.0, row.1 as u16));
-    let all = small.chain(llvm_op::NAMES).chain(languages).chain(EMISSION_KINDS.into_iter().zip(0..));
+    let all =
+        small.chain(llvm_op::NAMES).chain(CONVENTIONS).chain(languages).chain(EMISSION_KINDS.into_iter().zip(0..));
     all.map(|(name, number)| (name.as_bytes(), number)).collect()
 });
 
