@@ -130,6 +130,10 @@ impl<'a> Evaluation<'a> {
     fn result(&self, f: &Function, value: Value) -> Known {
         use Known::*;
         let (op, ty) = (f.op(value), f.ty(value));
+        // Every rule below needs its first operand.
+        if f.args(value).first().is_none_or(|&first| self.get(f, first) == Nothing) {
+            return Nothing;
+        }
         let operands: SmallVec<[Known; 3]> =
             f.args(value).iter().take(4).map(|&operand| self.get(f, operand)).collect();
         let number = |bits| Number(Scalar { ty, bits });

@@ -59,7 +59,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         cx.count(|| "tail-duplication: blocks".into());
     }
     duplicator.finish(f, &dominators, cx);
-    f.contents |= Contents::UNSIMPLIFIED;
+    f.contents |= Contents::REDUNDANCIES;
     Ok(())
 }
 

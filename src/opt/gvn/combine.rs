@@ -15,7 +15,11 @@ const MEMBERS: usize = 16;
 impl Gvn<'_, '_> {
     pub(super) fn simplify(&mut self, value: Value) -> Option<Value> {
         let Inst { op, ty, flags, args, .. } = self.f[value];
-        let mut operands: SmallVec<[Value; 3]> = self.f.lists[args].into();
+        let mut operands: SmallVec<[Value; 3]> = match self.f.lists[args] {
+            [a] => SmallVec::from_buf_and_len([a; 3], 1),
+            [a, b] => SmallVec::from_buf_and_len([a, b, b], 2),
+            ref more => more.into(),
+        };
         let scalars = || operands.iter().map(|&operand| Scalar::of(self.f, operand));
         if scalars().all(|scalar| scalar.is_some())
             && let Some(bits) = constant_folding::fold(op, ty, &scalars().flatten().collect::<SmallVec<[_; 3]>>())

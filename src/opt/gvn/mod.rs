@@ -90,17 +90,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         f.reorder(cx.arena);
     }
     f.contents.remove(Contents::ALIASES | Contents::REDUNDANCIES);
-    dce::remove(f, cx)?;
-    // What kept a slot in memory may be gone.
-    if has_new_flow
-        && f.order
-            .iter()
-            .flat_map(|&block| f.body(block))
-            .any(|&value| f.args(value).iter().any(|&it| matches!(f.op(it), Op::Slot(_))))
-    {
-        f.contents |= Contents::UNSIMPLIFIED;
-    }
-    Ok(())
+    dce::remove(f, cx)
 }
 
 impl Gvn<'_, '_> {

@@ -8,17 +8,17 @@ use crate::opt::ipo::Callee;
 use crate::opt::ipo::summary::Inlinability;
 
 /// What the code that takes a call's place may cost beyond the call, by what is said of the two functions.
-const USUAL: u32 = 45;
+const USUAL: u32 = 30;
 const HINTED: u32 = 65;
 const COLD: u32 = 6;
 const FOR_SIZE: u32 = 8;
 const FOR_MIN_SIZE: u32 = 0;
-/// The same for a function that is dropped afterwards.
-const ONLY_USE: u32 = 2000;
+/// The same for a function that is dropped afterwards. A larger one gains nothing for being optimised twice.
+const ONLY_USE: u32 = 400;
 /// Each level of a chain of such functions optimises all below it again, so the chain is cut at this depth.
 const ONLY_USE_DEPTH: u32 = 8;
 /// A callee is evaluated for a call's arguments if it costs at most this many times the limit.
-const HOPE: u32 = 24;
+const HOPE: u32 = 12;
 /// A caller this large takes only what shrinks it, and one of the second size not even what is forced.
 const LARGE: usize = 60_000;
 const HUGE: usize = 2_000_000;

@@ -13,7 +13,7 @@ use cost::{Decision, Site};
 use splice::Splicer;
 
 /// A caller of more instructions does not weigh a call twice, since all of it is simplified again after each round.
-const SMALL: usize = 400;
+const SMALL: usize = 200;
 
 /// Also tells each call that stays what is known of its callee. Gives the new [`super::ipo::summary::Summary::depth`].
 pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
