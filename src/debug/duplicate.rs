@@ -78,7 +78,7 @@ impl Duplicates {
         let dominators = Dominators::new(f, &cfg::predecessors(f, arena), arena);
         let mut defines = Table::new(arena, f.blocks.len(), false);
         self.definitions.keys().for_each(|&(_, block)| defines[block] = true);
-        let mut budget = STEPS * (f.insts.len() + f.debug.transitions.len());
+        let mut budget = STEPS * (f.insts.len() + f.debug.fragments.len());
         let (old_tree, old_states) = (std::mem::take(&mut f.debug.transitions), std::mem::take(&mut f.debug.states));
         let mut exits = Table::new(arena, f.blocks.len(), (None, None));
         let mut homes = vec![None; f.locations.len()];
@@ -101,13 +101,7 @@ impl Duplicates {
                     let formula = old
                         .formula(&old_tree, fragment)
                         .and_then(|it| self.renamed(f, it, block, &dominators, &mut budget));
-                    new.move_to(&f.debug.transitions, state, drop);
-                    let formulas = &f.debug.formulas;
-                    if new.formula(&f.debug.transitions, fragment).map(|it| &formulas[it])
-                        != formula.map(|it| &formulas[it])
-                    {
-                        state = Some(f.debug.assign(state, fragment, formula));
-                    }
+                    state = new.assign(&mut f.debug, state, fragment, formula);
                 }
                 if let Some(point) = point {
                     f.debug.set_state(point, state.filter(|_| *homes[point as usize].get_or_insert(block) == block));

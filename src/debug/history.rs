@@ -8,10 +8,10 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
 use crate::analysis::Dominators;
 use crate::analysis::cfg::{self, Predecessors};
-use crate::ir::debug::{FormulaId, FragmentId, StateId, Transition};
+use crate::ir::debug::{FormulaId, FragmentId, FunctionDebug, StateId, Transition};
 use crate::ir::{Block, Function, Lists, Table};
 
-/// Steps allowed for each instruction and assignment. Past that, variables are shown as optimised out.
+/// Steps allowed for each instruction, assignment and fragment. Past that, variables are shown as optimised out.
 pub const STEPS: usize = 256;
 
 pub type Transitions = PrimaryMap<StateId, Transition>;
@@ -40,6 +40,21 @@ pub struct StateCursor {
 impl StateCursor {
     pub fn formula(&self, tree: &Transitions, fragment: FragmentId) -> Option<FormulaId> {
         tree[self.latest[fragment]?].formula
+    }
+
+    /// A state like `state` in which a fragment has this formula. It is new only if that is a change, or each
+    /// rebuilding of a tree would multiply its size.
+    pub fn assign(
+        &mut self,
+        debug: &mut FunctionDebug,
+        state: Option<StateId>,
+        fragment: FragmentId,
+        formula: Option<FormulaId>,
+    ) -> Option<StateId> {
+        self.move_to(&debug.transitions, state, drop);
+        let spelt = |formula: Option<FormulaId>| formula.map(|it| &debug.formulas[it]);
+        let is_same = spelt(self.formula(&debug.transitions, fragment)) == spelt(formula);
+        if is_same { state } else { Some(debug.assign(state, fragment, formula)) }
     }
 
     /// Goes by way of the common ancestor, and reports each fragment that is assigned on the way.
@@ -78,7 +93,7 @@ pub fn record(f: &mut Function, assignments: &[Assignment], arena: &Bump) {
     let mut is_reached = Table::new(arena, f.blocks.len(), false);
     f.order.iter().for_each(|&block| is_reached[block] = true);
     let assignments = assignments.iter().copied().filter(|assignment| is_reached[assignment.block]);
-    let budget = STEPS * (f.insts.len() + assignments.clone().count() + f.debug.transitions.len());
+    let budget = STEPS * (f.insts.len() + assignments.clone().count() + f.debug.fragments.len());
     let mut builder = TreeBuilder {
         old_tree: std::mem::take(&mut f.debug.transitions),
         old_states: std::mem::take(&mut f.debug.states),
@@ -189,7 +204,7 @@ impl<'a> TreeBuilder<'a> {
                 let old_state = self.old_states.get(point as usize).copied().flatten();
                 old.move_to(&self.old_tree, old_state, |fragment| changed.push(fragment));
                 for fragment in changed.drain(..) {
-                    state = Some(f.debug.assign(state, fragment, old.formula(&self.old_tree, fragment)));
+                    state = new.assign(&mut f.debug, state, fragment, old.formula(&self.old_tree, fragment));
                 }
                 // One state cannot serve copies of an instruction that stand in different blocks.
                 match *homes[point as usize].get_or_insert((block, index)) {
