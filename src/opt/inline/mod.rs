@@ -6,7 +6,6 @@ mod unwinding;
 
 use super::evaluate::Evaluation;
 use super::ipo::{Callee, Callees};
-use crate::analysis::purity;
 use crate::config::Optimizations;
 use crate::ir::{CallFlags, Contents, Context, Function, FunctionFlags, Op, ParamFlags, Table, Value};
 use cost::{Decision, Site};
@@ -26,9 +25,7 @@ pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
                 && block != Function::ENTRY
                 && f.successors(block).iter().all(|edge| fails[edge.target]);
     }
-    let may_inline = cx.config.allows(Optimizations::INLINE)
-        && !purity::has_opaque_flow(f)
-        && !f.attrs.flags.contains(FunctionFlags::NAKED);
+    let may_inline = cx.config.allows(Optimizations::INLINE) && !f.attrs.flags.contains(FunctionFlags::NAKED);
     let (mut evaluation, mut splicer, mut depth) = (Evaluation::new(cx.module), Splicer::default(), 0);
     let is_small = f.order.iter().map(|&block| f.body(block).len()).sum::<usize>() <= SMALL;
     for position in 0..f.order.len() {
