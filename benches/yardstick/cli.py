@@ -14,12 +14,13 @@ import packages
 import suites
 import toolsets
 import whole_build
+import windows_rust
 from programs import PROGRAMS, WORKLOADS, Program
 from toolchain import REFERENCE_LLVM, Backend, Failure, Frontend, install_base
 
 CASES = Path(__file__).resolve().parents[2] / "lit-tests" / "cases"
 CRATES = WORKLOADS / "crates"
-SUITES = ("cases", "programs", "torture", "csmith", "packages", "crates", "kernel")
+SUITES = ("cases", "programs", "torture", "csmith", "packages", "crates", "kernel", "windows-rust")
 MEASURES = ("compile-speed", "code-speed", "floats", "build-speed", "whole-build", "cargo", "debug", "scaling")
 
 Named = TypeVar("Named", Program, packages.Package, crates.Crate)
@@ -58,7 +59,7 @@ def select(items: Sequence[Named], only: str | None) -> list[Named]:
 def holds(options: argparse.Namespace, programs: Sequence[Program]) -> bool:
     if options.clang > REFERENCE_LLVM:
         toolsets.llvm_23()
-    launcher = toolsets.wine() if options.windows else ()
+    launcher = toolsets.wine() if options.windows or options.job == "windows-rust" else ()
     frontend = Frontend(options.clang, f"-{options.ir}", options.cpu, options.optimize, launcher)
     levels = (2,) if options.optimize else (0, 2) if options.level is None else (options.level,)
     modes = (options.static, options.via_asm, options.cpu, options.optimize, options.bitcode, options.clang, launcher)
@@ -71,6 +72,8 @@ def holds(options: argparse.Namespace, programs: Sequence[Program]) -> bool:
         return crates.check(select(crates.CRATES, options.only), options.backend, levels)
     if options.job == "kernel":
         return kernel.check(options.backend, options.clang)
+    if options.job == "windows-rust":
+        return windows_rust.check(frontend, backends[-1])
     programs = select(programs, options.only)
     match options.job:
         case "cases":
