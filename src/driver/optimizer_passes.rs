@@ -8,7 +8,7 @@ use crate::opt::{self, loops};
 /// They run again while one of them leaves [`Contents::UNSIMPLIFIED`], up to this many times.
 pub const SIMPLIFICATION_ROUNDS: usize = 3;
 /// A call may become direct, or get constant arguments, only once others have been inlined.
-pub const INLINING_ROUNDS: usize = 2;
+pub const INLINING_ROUNDS: usize = 3;
 
 /// Enough for the inliner to see the arguments of each call.
 #[rustfmt::skip]

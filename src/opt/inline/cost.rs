@@ -10,6 +10,8 @@ use crate::opt::ipo::summary::Inlinability;
 /// What the code that takes a call's place may cost beyond the call, by what is said of the two functions.
 const USUAL: u32 = 30;
 const HINTED: u32 = 65;
+/// The callee calls what only the caller's processor features let be inlined, as helpers of Rust's SIMD code do.
+const UNLOCKING: u32 = 1000;
 const COLD: u32 = 6;
 const FOR_SIZE: u32 = 8;
 const FOR_MIN_SIZE: u32 = 0;
@@ -45,8 +47,11 @@ pub fn decide<'a>(f: &Function, site: &Site, evaluation: &mut Evaluation<'a>, cx
     let (flags, own) = (f.calls[call].flags, body.attrs.flags);
     let is_forced = flags.contains(CallFlags::ALWAYS_INLINE);
     let needs = if is_forced { Inlinability::IfForced } else { Inlinability::Freely };
+    let is_unlocking = f.attrs.features != body.attrs.features && unlocks_calls(body, cx);
+    // Most of such a frame holds the arguments of those calls, and goes with them.
+    let frame = if is_unlocking { 4 * FRAME } else { FRAME };
     let is_refused = flags.contains(CallFlags::NO_INLINE) && !(is_forced && own.contains(FunctionFlags::NO_INLINE))
-        || !is_forced && ((f.attrs.flags | own).contains(FunctionFlags::OPT_NONE) || summary.frame > FRAME);
+        || !is_forced && ((f.attrs.flags | own).contains(FunctionFlags::OPT_NONE) || summary.frame > frame);
     if summary.inlinability < needs
         || is_refused
         || f.insts.len() > HUGE
@@ -61,6 +66,7 @@ pub fn decide<'a>(f: &Function, site: &Site, evaluation: &mut Evaluation<'a>, cx
         caller if caller.contains(FunctionFlags::MIN_SIZE) => FOR_MIN_SIZE,
         caller if caller.contains(FunctionFlags::OPT_SIZE) => FOR_SIZE,
         _ if is_cold => COLD,
+        _ if is_unlocking => UNLOCKING,
         _ if own.contains(FunctionFlags::INLINE_HINT) => HINTED,
         _ => USUAL,
     };
@@ -82,6 +88,15 @@ pub fn decide<'a>(f: &Function, site: &Site, evaluation: &mut Evaluation<'a>, cx
         true => Decision::Inline { is_evaluated, because_of_only_use: is_dropped && summary.cost > limit },
         false => Decision::Keep,
     }
+}
+
+fn unlocks_calls(callee: &Function, cx: &Context) -> bool {
+    let own = cx.module.features(cx.config, &callee.attrs);
+    callee.insts.iter().filter(|(_, inst)| matches!(inst.op, Op::Call(_))).any(|(call, _)| {
+        let Op::Symbol(id, 0) = callee.op(callee.args(call)[0]) else { return false };
+        let needed = cx.module.features(cx.config, &cx.module[id].function_attrs());
+        cx.module[id].is_defined() && !own.can_inline(needed) && cx.config.features.can_inline(needed)
+    })
 }
 
 /// Gives up once the cost passes the limit.

@@ -72,12 +72,14 @@ impl Splicer {
         let rest = BlockData { params: f.lists.add(result), insts: insts.slice(self.passed..insts.len()) };
         let rest = f.blocks.push(rest);
         let exit = if after.is_empty() { rest } else { exit_block(f, rest, after, pos) };
+        // The copied calls may see this frame, and may be inlined with this function's processor features.
+        let mut outdated = CallFlags::TAIL;
+        outdated.set(CallFlags::WEIGHED, f.attrs.features != callee.attrs.features);
         for &block in &copied {
             for at in f.blocks[block].insts.indices() {
                 let value = f.lists[at];
                 match f.op(value) {
-                    // They could not see the callee's frame, but may see this one.
-                    Op::Call(call) => f.calls[call].flags -= CallFlags::TAIL,
+                    Op::Call(call) => f.calls[call].flags -= outdated,
                     Op::Return => become_jump(f, value, exit, f[value].args),
                     _ => {}
                 }
