@@ -1,8 +1,8 @@
 //! `cargo icefold`: rustc's front end, and icefold's back end, on stable Rust.
 //!
-//! The one command has four parts to play. It starts cargo ([`launch`]), which calls it back in place of
-//! rustc and rustdoc ([`wrapper`]). Those are told to write bitcode where they would write objects, and to
-//! call it once more in place of the linker ([`linker`]). Bitcode becomes objects in [`units`]: inside a
+//! The one command has four parts to play. It starts cargo (`launch`), which calls it back in place of
+//! rustc and rustdoc (`wrapper`). Those are told to write bitcode where they would write objects, and to
+//! call it once more in place of the linker (`linker`). Bitcode becomes objects in `units`: inside a
 //! library as soon as rustc has written it, and otherwise just before the link.
 
 mod archive;
