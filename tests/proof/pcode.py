@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import floats
 import iced_x86
@@ -64,6 +64,9 @@ def translate(code: bytes) -> Instruction:
         Operation(OPCODES[op.opcode], _varnode(op.output) if op.output else None, tuple(map(_varnode, op.inputs)))
         for op in SLEIGH.translate(code, ORIGIN).ops[1:]
     )
+    if decoded.mnem == "FCMOVNBE":
+        # SLEIGH skips the move if both CF and ZF are set. The processor skips it if either is.
+        operations = tuple(replace(op, name=op.name.replace("_AND", "_OR")) for op in operations)
     facts = iced_x86.Decoder(32, code).decode()
     undefined = tuple(flag for flag in FLAGS if facts.rflags_undefined & getattr(iced_x86.RflagsBits, flag))
     return Instruction(operations, decoded.mnem, undefined, facts.fpu_stack_increment_info().increment)
