@@ -103,6 +103,24 @@ done:
     }
 
     #[test]
+    fn a_piece_that_stays_in_memory_is_one_object() {
+        let program = "
+define i32 @main() {
+  %whole = alloca [4 x i32]
+  store [4 x i32] [i32 1, i32 2, i32 3, i32 4], ptr %whole
+  %first = load i32, ptr %whole
+  %rest = getelementptr i8, ptr %whole, i32 4
+  %odd = load <5 x i8>, ptr %rest, align 4
+  %lane = extractelement <5 x i8> %odd, i32 4
+  %wide = zext i8 %lane to i32
+  %sum = add i32 %first, %wide
+  ret i32 %sum
+}";
+        let config = Config { optimize: true, optimizer: true, ..Config::default() };
+        assert!(check_optimizer(program.as_bytes(), &Settings { config, ..Settings::default() }).is_ok());
+    }
+
+    #[test]
     fn a_lost_store_is_found() {
         finds("inline", |f| {
             let is_lost =

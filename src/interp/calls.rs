@@ -125,14 +125,16 @@ impl<'a> Machine<'a> {
 
     /// A constant is numbered after its parts, so one walk defines them all.
     fn define_constants(&mut self, f: &Function) -> Step<()> {
+        // After a pass, several values may name one slot.
+        let mut slots = Vec::with_capacity(f.slots.len());
+        for slot in f.slots.values() {
+            slots.push(self.memory.allocate(MemoryOwner::Stack, slot.size, slot.align)?);
+        }
+        self.frame_mut().stack.extend(&slots);
         for (value, inst) in f.insts.iter().filter(|(_, inst)| inst.op.is_constant()) {
             self.frame_mut().values[value.index()] = match inst.op {
                 Op::Symbol(id, offset) => Datum::scalar(self.addresses[id].wrapping_add_signed(offset)),
-                Op::Slot(slot) => {
-                    let address = self.memory.allocate(MemoryOwner::Stack, f.slots[slot].size, f.slots[slot].align)?;
-                    self.frame_mut().stack.push(address);
-                    Datum::scalar(address)
-                }
+                Op::Slot(slot) => Datum::scalar(slots[slot.index()]),
                 _ => {
                     let operand =
                         |&part: &Value| TypedDatum { ty: f.ty(part), datum: &self.frame().values[part.index()] };
