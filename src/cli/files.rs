@@ -4,11 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use memmap2::{Mmap, MmapOptions};
 
 use super::diagnostic::cause;
 use super::host;
+use crate::read::MappedInput;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -17,7 +19,7 @@ const MAX_LINKS: usize = 40;
 type Fill<'a> = &'a dyn Fn(&mut File) -> io::Result<()>;
 
 pub enum InputBytes {
-    Mapped(Mmap),
+    Mapped(Arc<Mmap>),
     Copied(Vec<u8>),
 }
 
@@ -29,6 +31,20 @@ impl Deref for InputBytes {
             Self::Mapped(map) => map,
             Self::Copied(bytes) => bytes,
         }
+    }
+}
+
+impl InputBytes {
+    pub fn mapping(&self) -> Option<Arc<dyn MappedInput>> {
+        if let Self::Mapped(map) = self { Some(map.clone()) } else { None }
+    }
+}
+
+impl MappedInput for Mmap {
+    fn release(&self) {
+        // SAFETY: the mapping is of a file and read-only, so its pages come back with the same bytes.
+        #[cfg(unix)]
+        drop(unsafe { self.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) });
     }
 }
 
@@ -58,7 +74,7 @@ fn map(file: File) -> io::Result<InputBytes> {
     if size > 0 && size <= u64::from(u32::MAX) {
         // SAFETY: as for any compiler that maps its input, nobody may change the file while we run.
         if let Ok(map) = unsafe { MmapOptions::new().len(size as usize).populate().map(&file) } {
-            return Ok(InputBytes::Mapped(map));
+            return Ok(InputBytes::Mapped(Arc::new(map)));
         }
     }
     copy(file)

@@ -55,6 +55,7 @@ pub struct Settings {
     pub split_dwarf: object::SplitDwarf,
     /// Leave the module's memory to the end of the process.
     pub skip_freeing: bool,
+    pub mapped_inputs: Vec<std::sync::Arc<dyn crate::read::MappedInput>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -124,7 +125,7 @@ fn compile_module(
     let (needed, sizes): (Vec<GlobalId>, Vec<usize>) = module.definitions.iter().zip(sizes).filter(is_needed).unzip();
 
     let mut functions = Vec::with_capacity(sizes.len());
-    let mut debug = object::DebugWriter::new(job, &settings.split_dwarf);
+    let mut debug = object::DebugWriter::new(job, &settings.split_dwarf, &settings.mapped_inputs);
     let new_worker = || {
         let (mut worker, needed, optimized) = (Worker::new(input, job, inspection), &needed, optimized.as_ref());
         move |number: usize| worker.compile(needed[number], optimized)

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::builder::ObjectBuilder;
 use super::coff::codeview;
@@ -12,6 +13,7 @@ use super::{Image, elf};
 use crate::assemble::{Compiled, Fixup, FixupKind, Job, OutputForm, Part, Symbol, names};
 use crate::debug::{DebugSection, DebugTarget, DwarfBuilder, DwarfJob, FunctionInfo};
 use crate::ir::{FirstFault, Result};
+use crate::read::MappedInput;
 
 /// Where most of an ELF object's debug information goes, so that the linker need not copy it.
 #[derive(Clone, Default, Debug)]
@@ -25,6 +27,7 @@ pub struct SplitDwarf {
 pub struct DebugWriter<'a> {
     job: Job<'a>,
     split: &'a SplitDwarf,
+    inputs: &'a [Arc<dyn MappedInput>],
     /// Made when it is first needed.
     dwarf: Option<DwarfBuilder<'a>>,
     /// The functions so far, if the module asks for CodeView instead.
@@ -33,8 +36,8 @@ pub struct DebugWriter<'a> {
 }
 
 impl<'a> DebugWriter<'a> {
-    pub fn new(job: Job<'a>, split: &'a SplitDwarf) -> Self {
-        Self { job, split, dwarf: None, for_codeview: Vec::new(), faults: FirstFault::default() }
+    pub fn new(job: Job<'a>, split: &'a SplitDwarf, inputs: &'a [Arc<dyn MappedInput>]) -> Self {
+        Self { job, split, inputs, dwarf: None, for_codeview: Vec::new(), faults: FirstFault::default() }
     }
 
     fn dwarf(&mut self) -> Result<&mut DwarfBuilder<'a>> {
@@ -93,6 +96,8 @@ impl<'a> DebugWriter<'a> {
         if !directives.is_empty() {
             sink.part(&Part { bytes: directives, fixups: Vec::new() });
         }
+        // The metadata has been read, and memory is about to peak.
+        self.inputs.iter().for_each(|input| input.release());
         let mut dwo = None;
         for section in self.dwarf.take().map_or(Ok(Vec::new()), DwarfBuilder::finish)? {
             match section.is_split && self.split.output.is_some() {

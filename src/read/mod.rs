@@ -9,3 +9,8 @@ mod text;
 pub use bitcode::is_bitcode;
 pub use program::{BodyReader, Program};
 pub use sources::Sources;
+
+/// An input whose pages can be given back, since the system fetches them again if they are read.
+pub trait MappedInput: std::fmt::Debug + Send + Sync + std::panic::RefUnwindSafe {
+    fn release(&self);
+}
