@@ -36,13 +36,10 @@ pub fn set_target(module: &mut Module, overrides: TargetOverride, triple: Stated
 pub(super) fn fit_format(module: &mut Module, prototypes: &Prototypes) -> Result<()> {
     if !module.system.is_coff() {
         let is_foreign = |kind| !matches!(kind, ComdatKind::Any | ComdatKind::NoDeduplicate);
-        for (kind, name) in ComdatKind::NAMES.into_iter().filter(|&(kind, _)| is_foreign(kind)) {
-            let mut members = module.globals.values().filter_map(|it| Some((it, module.comdats[it.comdat?].kind)));
-            if let Some((member, _)) = members.find(|member| member.1 == kind) {
-                return Err(Fault::at(member.pos, format!("the comdat kind '{name}' is not supported in ELF")));
-            }
-        }
-        return Ok(());
+        let mut members = module.globals.values().filter_map(|it| Some((it.pos, module.comdats[it.comdat?].kind)));
+        let Some((pos, kind)) = members.find(|&(_, kind)| is_foreign(kind)) else { return Ok(()) };
+        let (_, name) = ComdatKind::NAMES.into_iter().find(|row| row.0 == kind).expect("each kind has a name");
+        return Err(Fault::at(pos, format!("the comdat kind '{name}' is not supported in ELF")));
     }
     for id in module.globals.keys() {
         let function = if let GlobalKind::Alias { target, .. } = module[id].kind { target } else { id };

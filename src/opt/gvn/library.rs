@@ -13,7 +13,8 @@ const INT: Type = Type::I32;
 
 impl Gvn<'_, '_> {
     pub(super) fn call(&mut self, call: Value) -> Option<Value> {
-        self.library_call(call).or_else(|| purity::is_reading_call(self.f, call).then(|| self.recall_call(call))?)
+        self.fold_library_call(call)
+            .or_else(|| purity::is_reading_call(self.f, call).then(|| self.recall_call(call))?)
     }
 
     fn string(&self, pointer: Value) -> Option<Vec<u8>> {
@@ -21,7 +22,7 @@ impl Gvn<'_, '_> {
         constant_memory::string(self.cx.module, id, offset)
     }
 
-    fn library_call(&mut self, call: Value) -> Option<Value> {
+    fn fold_library_call(&mut self, call: Value) -> Option<Value> {
         let (Op::Call(id), &[callee, ref arguments @ ..]) = (self.f.op(call), self.f.args(call)) else { return None };
         let Op::Symbol(callee, 0) = self.f.op(callee) else { return None };
         let (module, ty) = (self.cx.module, self.f.ty(call));
