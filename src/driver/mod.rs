@@ -39,6 +39,7 @@ use crate::object::{self, Image};
 use crate::read::{Program, Sources};
 use crate::target::TargetOverride;
 use failure::guarded;
+use optimize::Optimizer;
 use worker::Worker;
 
 #[derive(Clone, Default, Debug)]
@@ -117,8 +118,8 @@ fn compile_module(
 
     let sizes: Vec<usize> = module.definitions.iter().map(|&id| input.size_of(id)).collect();
     let threads = schedule::thread_count(&sizes, settings.threads);
-    let optimized =
-        config.optimizer.then(|| optimize::run(input, job, inspection, &sizes, threads, report)).transpose()?;
+    let optimizer = Optimizer { input, job, inspection, threads, mapped_inputs: &settings.mapped_inputs };
+    let optimized = config.optimizer.then(|| optimizer.run(&sizes, report)).transpose()?;
     let job = optimized.as_ref().map_or(job, |optimized| Job { dropped: &optimized.dropped, ..job });
     let is_needed =
         |&(&id, _): &(&GlobalId, usize)| optimized.is_none() || module[id].is_defined() && !job.dropped.contains(id);

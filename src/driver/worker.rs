@@ -105,7 +105,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Reads a function, and turns its variables into values.
-    pub fn read(&mut self, id: GlobalId) -> Result<Done<Callee>, Box<Failed>> {
+    pub fn read(&mut self, id: GlobalId) -> Result<Done<Box<Callee>>, Box<Failed>> {
         self.visit(id, |visit| {
             visit.run(READING)?;
             if !purity::has_opaque_flow(&visit.buffers.function) {
@@ -117,7 +117,7 @@ impl<'a> Worker<'a> {
         })
     }
 
-    pub fn inline_into(&mut self, f: &Function, callees: &'a dyn Callees) -> Result<Done<Callee>, Box<Failed>> {
+    pub fn inline_into(&mut self, f: &Function, callees: &'a dyn Callees) -> Result<Done<Box<Callee>>, Box<Failed>> {
         self.buffers.function.clone_from(f);
         (self.buffers.callees, self.buffers.inlining_depth) = (Some(callees), 0);
         self.visit(f.id, |visit| {
@@ -183,12 +183,15 @@ impl Visit<'_, '_> {
         Ok(())
     }
 
-    fn summarize(&mut self, is_final: bool) -> Result<Callee, Failure> {
+    fn summarize(&mut self, is_final: bool) -> Result<Box<Callee>, Failure> {
         let Buffers { id, ref mut function, inlining_depth, .. } = *self.buffers;
         let cx =
             &Context { module: self.job.module, config: self.config, arena: self.arena, stats: None, lineage: None };
-        let summarize =
-            || guarded("summary", Some(&cx.module[id]), || Ok(Callee::new(function, inlining_depth, is_final, cx)));
+        let summarize = || {
+            guarded("summary", Some(&cx.module[id]), || {
+                Ok(Box::new(Callee::new(function, inlining_depth, is_final, cx)))
+            })
+        };
         self.report.time(self.inspection, "summary", summarize)
     }
 

@@ -152,7 +152,8 @@ pub fn compacted(f: &mut Function, arena: &Bump) -> Function {
         let block = &mut copier.blocks[compact.labels[index].1];
         compact.labels[index].1 = *block.get_or_insert_with(|| compact.blocks.push(BlockData::default()));
     }
-    compact
+    // The copier leaves room to grow, and a clone has none.
+    compact.clone()
 }
 
 /// Exchanges what [`Copier`] makes anew.

@@ -24,21 +24,23 @@ enum InputIndex<'a> {
 }
 
 impl<'a> InputIndex<'a> {
-    /// Fills an empty module from the input that runs from `start` to the end of `source`.
+    /// Fills an empty module from the input of this number.
     fn read(
-        source: &'a [u8],
-        start: Pos,
+        sources: &'a Sources,
+        input: usize,
         target: TargetOverride,
         config: &Config,
         module: &mut Module<'a>,
     ) -> Result<(Self, Prototypes)> {
-        let file = &source[start as usize..];
+        let range = sources.range(input);
+        let (source, start) = (&sources.bytes()[..range.end], range.start as Pos);
+        let file = &source[range];
         if is_bitcode(file) {
             let (index, prototypes) = BitcodeIndex::read(file, start, target, module)?;
             return Ok((Self::Bitcode(Box::new(index)), prototypes));
         }
         module.source = source;
-        let (index, prototypes) = Index::read(start, target, config, module)?;
+        let (index, prototypes) = Index::read(start, target, config, &sources.names, module)?;
         Ok((Self::Text(Box::new(index)), prototypes))
     }
 
@@ -58,17 +60,18 @@ impl<'a> Program<'a> {
             return Self::link(sources, target, config);
         }
         let mut module = Module::default();
-        let (index, prototypes) = InputIndex::read(sources.bytes(), 0, target, config, &mut module)?;
+        let (index, prototypes) = InputIndex::read(sources, 0, target, config, &mut module)?;
         Ok(Self { module, prototypes, inputs: vec![(0, index)] })
     }
 
     fn link(sources: &'a Sources, target: TargetOverride, config: &Config) -> Result<Self> {
         let (mut linked, mut modules, mut inputs) = (Module::default(), Vec::new(), Vec::new());
-        for range in (0..sources.count()).map(|input| sources.range(input)) {
-            let (mut module, start, layout) = (Module::default(), range.start as Pos, linked.types.layout);
+        for input in 0..sources.count() {
+            let (mut module, start, layout) =
+                (Module::default(), sources.range(input).start as Pos, linked.types.layout);
             // One table of types goes from input to input.
             std::mem::swap(&mut module.types, &mut linked.types);
-            let read = InputIndex::read(&sources.bytes()[..range.end], start, target, config, &mut module);
+            let read = InputIndex::read(sources, input, target, config, &mut module);
             let (index, prototypes) = read.map_err(|fault| Fault::at(fault.pos().unwrap_or(start), fault.message()))?;
             std::mem::swap(&mut module.types, &mut linked.types);
             if inputs.is_empty() {

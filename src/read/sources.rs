@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 
+use bumpalo::Bump;
+
 use crate::ir::Pos;
 
 pub struct Sources<'a> {
     bytes: Cow<'a, [u8]>,
     /// Where each input starts. There is at least one.
     starts: Vec<usize>,
+    /// Copies of the globals' names. In the text they lie far apart, and would keep all its pages in use.
+    pub(super) names: Bump,
 }
 
 impl<'a> Sources<'a> {
@@ -21,7 +25,7 @@ impl<'a> Sources<'a> {
             starts.push(bytes.len());
             bytes.to_mut().extend_from_slice(&input);
         }
-        Self { bytes, starts }
+        Self { bytes, starts, names: Bump::new() }
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -47,7 +47,7 @@ pub fn decide<'a>(f: &Function, site: &Site, evaluation: &mut Evaluation<'a>, cx
     let (flags, own) = (f.calls[call].flags, body.attrs.flags);
     let is_forced = flags.contains(CallFlags::ALWAYS_INLINE);
     let needs = if is_forced { Inlinability::IfForced } else { Inlinability::Freely };
-    let is_unlocking = f.attrs.features != body.attrs.features && unlocks_calls(body, cx);
+    let is_unlocking = summary.wanted_features.iter().any(|&wanted| cx.config.features.can_inline(wanted));
     // Most of such a frame holds the arguments of those calls, and goes with them.
     let frame = if is_unlocking { 4 * FRAME } else { FRAME };
     let is_refused = flags.contains(CallFlags::NO_INLINE) && !(is_forced && own.contains(FunctionFlags::NO_INLINE))
@@ -55,7 +55,7 @@ pub fn decide<'a>(f: &Function, site: &Site, evaluation: &mut Evaluation<'a>, cx
     if summary.inlinability < needs
         || is_refused
         || f.insts.len() > HUGE
-        || !are_compatible(f, site.call, body, is_forced, cx)
+        || !are_compatible(f, site.call, site.callee, is_forced, cx)
     {
         return Decision::Keep;
     }
@@ -88,15 +88,6 @@ pub fn decide<'a>(f: &Function, site: &Site, evaluation: &mut Evaluation<'a>, cx
         true => Decision::Inline { is_evaluated, because_of_only_use: is_dropped && summary.cost > limit },
         false => Decision::Keep,
     }
-}
-
-fn unlocks_calls(callee: &Function, cx: &Context) -> bool {
-    let own = cx.module.features(cx.config, &callee.attrs);
-    callee.insts.iter().filter(|(_, inst)| matches!(inst.op, Op::Call(_))).any(|(call, _)| {
-        let Op::Symbol(id, 0) = callee.op(callee.args(call)[0]) else { return false };
-        let needed = cx.module.features(cx.config, &cx.module[id].function_attrs());
-        cx.module[id].is_defined() && !own.can_inline(needed) && cx.config.features.can_inline(needed)
-    })
 }
 
 /// Gives up once the cost passes the limit.
@@ -135,7 +126,8 @@ fn evaluate_body(
 }
 
 /// Whether the callee's code means the same in the caller.
-fn are_compatible(f: &Function, call: Value, callee: &Function, is_forced: bool, cx: &Context) -> bool {
+fn are_compatible(f: &Function, call: Value, callee: &Callee, is_forced: bool, cx: &Context) -> bool {
+    let Callee { body: callee, summary } = callee;
     let Op::Call(id) = f.op(call) else { return false };
     let (signature, params, arguments) = (f.calls[id], callee.params(Function::ENTRY), &f.args(call)[1..]);
     let copied = |f: &Function, signature: Signature| -> SmallVec<[_; 8]> {
@@ -152,12 +144,6 @@ fn are_compatible(f: &Function, call: Value, callee: &Function, is_forced: bool,
     let must_be_shared = FunctionFlags::STRICT_FP
         | if is_forced { FunctionFlags::empty() } else { FunctionFlags::NO_BUILTIN | FunctionFlags::NULL_IS_VALID };
     let features = cx.module.features(cx.config, &callee.attrs);
-    let passes_vectors = || {
-        callee.insts.iter().any(|(value, inst)| {
-            matches!(inst.op, Op::Call(_))
-                && callee.args(value).iter().chain([&value]).any(|&it| callee.ty(it).is_vector())
-        })
-    };
     is_alike
         && !signature.flags.contains(CallFlags::MUST_TAIL)
         && own.contains(theirs & must_be_shared)
@@ -167,5 +153,5 @@ fn are_compatible(f: &Function, call: Value, callee: &Function, is_forced: bool,
             || cx.module[callee.id].strings.is_none()
             || cx.module[callee.id].strings == cx.module[f.id].strings)
         && callee.personality.is_none_or(|theirs| f.personality.is_none_or(|own| own == theirs))
-        && (features == cx.config.features || cx.config.features.can_inline(features) && !passes_vectors())
+        && (features == cx.config.features || cx.config.features.can_inline(features) && !summary.passes_vectors)
 }

@@ -8,6 +8,7 @@ use crate::ir::{Contents, Context, Function, GlobalId};
 use summary::Summary;
 
 /// A function as its callers see it.
+#[derive(Clone)]
 pub struct Callee {
     pub body: Function,
     pub summary: Summary,
@@ -27,7 +28,7 @@ impl Callee {
 
 /// The other functions, as they are when one is optimised. The answers never depend on timing.
 pub trait Callees {
-    /// A function that has been optimised, or else as it was before anything was inlined into it.
+    /// A function that has been optimised, or else, in a cycle of calls, as it was before anything was inlined into it.
     fn get(&self, id: GlobalId) -> Option<&Callee>;
     /// Whether it is dropped once its one call has been inlined.
     fn has_one_use(&self, id: GlobalId) -> bool;

@@ -5,12 +5,17 @@ use crate::analysis::objects::Object;
 use crate::analysis::{cfg, purity};
 use crate::config::Optimizations;
 use crate::ir::{
-    Block, CallFlags, Context, Function, FunctionFlags, GlobalKind, Intrinsic, Linkage, Op, ParamFlags, Type, Value,
+    Block, CallFlags, Contents, Context, Function, FunctionFlags, GlobalKind, Intrinsic, Linkage, Op, ParamFlags, Type,
+    Value,
 };
 use crate::opt::evaluate;
+use crate::target::Features;
 
 /// Parameters that only a real call can pass.
 pub const TIED_TO_FRAME: ParamFlags = ParamFlags::NEST.union(ParamFlags::INALLOCA);
+
+/// Each caller with other features looks through them all.
+const MOST_WANTED_FEATURES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Inlinability {
@@ -20,6 +25,7 @@ pub enum Inlinability {
     Freely,
 }
 
+#[derive(Clone)]
 pub struct Summary {
     pub inlinability: Inlinability,
     /// See [`evaluate::cost`].
@@ -34,12 +40,17 @@ pub struct Summary {
     pub promises: CallFlags,
     /// A bit for each of the first parameters whose pointer does not outlast the call.
     pub uncaptured: u32,
+    /// The features of the functions that it calls and cannot inline for want of them; a few, each once.
+    pub wanted_features: Vec<Features>,
+    /// Whether it makes a call with a vector, whose place depends on the caller's features.
+    pub passes_vectors: bool,
 }
 
 impl Summary {
     /// Of a function whose blocks are numbered in order.
     pub fn new(f: &Function, depth: u32, cx: &Context) -> Self {
         let instructions = || f.order.iter().flat_map(|&block| f.body(block)).copied();
+        let calls = || instructions().filter(|&value| matches!(f.op(value), Op::Call(_)));
         let is_header = cfg::retreating_targets(f, cx.arena);
         Self {
             inlinability: instructions().map(|value| inlinability(f, value)).fold(own_inlinability(f, cx), Ord::min),
@@ -49,6 +60,9 @@ impl Summary {
             headers: f.order.iter().copied().filter(|&block| is_header[block]).collect(),
             promises: CallFlags::empty(),
             uncaptured: 0,
+            wanted_features: wanted_features(f, calls(), cx),
+            passes_vectors: f.contents.contains(Contents::VECTORS)
+                && calls().any(|call| f.args(call).iter().chain([&call]).any(|&it| f.ty(it).is_vector())),
         }
     }
 
@@ -69,6 +83,21 @@ impl Summary {
             }
         }
     }
+}
+
+fn wanted_features(f: &Function, calls: impl Iterator<Item = Value>, cx: &Context) -> Vec<Features> {
+    let mut wanted = Vec::new();
+    for call in calls {
+        let Op::Symbol(id, 0) = f.op(f.args(call)[0]) else { continue };
+        let attrs = cx.module[id].function_attrs();
+        if attrs.features != f.attrs.features && cx.module[id].is_defined() && wanted.len() < MOST_WANTED_FEATURES {
+            let needed = cx.module.features(cx.config, &attrs);
+            if !cx.config.features.can_inline(needed) && !wanted.contains(&needed) {
+                wanted.push(needed);
+            }
+        }
+    }
+    wanted
 }
 
 fn own_inlinability(f: &Function, cx: &Context) -> Inlinability {

@@ -25,11 +25,11 @@ enum FastOperand {
 }
 
 /// The types lately met before a comma, by their text with that comma.
-pub struct RecentTypes<'a>([(&'a [u8], Type); 128]);
+pub struct RecentTypes([(Vec<u8>, Type); 128]);
 
-impl Default for RecentTypes<'_> {
+impl Default for RecentTypes {
     fn default() -> Self {
-        Self([(&[], Type::VOID); _])
+        Self([const { (Vec::new(), Type::VOID) }; _])
     }
 }
 
@@ -293,7 +293,7 @@ impl<'a> Parser<'a, '_> {
         let comma = offset + scan::comma_or_line_end(written, 0);
         let tail = u64::from_le_bytes(*rest[..comma].last_chunk()?);
         let slot = FxBuildHasher.hash_one(tail) as usize % self.recent_types.0.len();
-        let (known, ty) = self.recent_types.0[slot];
+        let (ref known, ty) = self.recent_types.0[slot];
         if !known.is_empty() && written.starts_with(known) {
             return Some((ty, offset + known.len() - 1));
         }
@@ -301,7 +301,7 @@ impl<'a> Parser<'a, '_> {
         let ty = self.sized_type();
         let len = (std::mem::replace(&mut self.text, before).pos() - before.pos()) as usize;
         let ty = ty.ok().filter(|_| rest.get(len) == Some(&b','))?;
-        self.recent_types.0[slot] = (&rest[offset..=len], ty);
+        self.recent_types.0[slot] = (rest[offset..=len].to_vec(), ty);
         Some((ty, len))
     }
 }

@@ -44,12 +44,13 @@ impl<'a> Index<'a> {
         start: Pos,
         target: TargetOverride,
         config: &Config,
+        names: &'a Bump,
         module: &mut Module<'a>,
     ) -> Result<(Self, Prototypes)> {
         let mut index = Self { source: module.source, metadata: NodeStarts::new(module.source), ..Self::default() };
         index.has_fast_path = config.allows(Optimizations::FAST_PATH);
         let mut faults = FirstFault::default();
-        let outline = outline::read(&mut index, module, start, target, &mut faults)?;
+        let outline = outline::read(&mut index, module, names, start, target, &mut faults)?;
         let labels = index.number_labels(&outline, &module.by_name);
 
         let none = Prototypes::default();

@@ -45,8 +45,8 @@ struct Parser<'a, 'i> {
     types: &'i Types,
     /// Its origin is where the current instruction or global starts.
     b: BodyBuilder<'i>,
-    type_reader: types::TypeReader<'a>,
-    recent_types: fast_path::RecentTypes<'a>,
+    type_reader: types::TypeReader,
+    recent_types: fast_path::RecentTypes,
     locals: locals::Locals<'a>,
     /// What `dso_local_equivalent` has named.
     local_equivalents: rustc_hash::FxHashSet<crate::ir::GlobalId>,

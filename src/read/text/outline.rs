@@ -6,6 +6,7 @@
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 
+use bumpalo::Bump;
 use cranelift_entity::EntityRef;
 use memchr::memmem;
 
@@ -37,6 +38,7 @@ struct OutlineWalk<'a, 'w> {
     text: Lexer<'a>,
     index: &'w mut Index<'a>,
     module: &'w mut Module<'a>,
+    names: &'a Bump,
     faults: &'w mut FirstFault,
     outline: Outline<'a>,
     restarts: usize,
@@ -60,6 +62,7 @@ const KEYWORDS: [&str; 8] =
 pub fn read<'a>(
     index: &mut Index<'a>,
     module: &mut Module<'a>,
+    names: &'a Bump,
     start: Pos,
     target: TargetOverride,
     faults: &mut FirstFault,
@@ -71,6 +74,7 @@ pub fn read<'a>(
         text,
         index,
         module,
+        names,
         faults,
         outline: Outline::default(),
         restarts: 0,
@@ -232,6 +236,7 @@ impl<'a> OutlineWalk<'a, '_> {
 
     /// Enters the item that runs from `start` to the cursor.
     fn add_global(&mut self, name: Name<'a>, start: Pos, name_pos: Pos) {
+        let name = Name::Borrowed(self.names.alloc_slice_copy(&name));
         let items = &mut self.outline.items;
         self.faults.note(verify::symbol_name(&name, name_pos));
         match self.module.by_name.entry(name.clone()) {

@@ -54,7 +54,7 @@ struct OpenType {
 }
 
 #[derive(Default)]
-pub struct TypeReader<'a> {
+pub struct TypeReader {
     frames: Vec<OpenType>,
     members: Vec<Type>,
     /// The named types, not yet resolved, that the type holds by value.
@@ -65,7 +65,7 @@ pub struct TypeReader<'a> {
     /// Of the last pointer type that had a suffix.
     segment: Option<Segment>,
     /// By its text. This spares reading a type again, and the lock on the module's table.
-    known: FxHashMap<&'a [u8], Type>,
+    known: FxHashMap<Box<[u8]>, Type>,
 }
 
 pub fn starts_type(word: &[u8]) -> bool {
@@ -176,7 +176,9 @@ impl Parser<'_, '_> {
         }
         self.text = before;
         let ty = self.compound_type()?;
-        self.type_reader.known.extend(written.filter(|_| is_whole && ty != UNSIZED).map(|written| (written, ty)));
+        self.type_reader
+            .known
+            .extend(written.filter(|_| is_whole && ty != UNSIZED).map(|written| (written.into(), ty)));
         Ok(ty)
     }
 
