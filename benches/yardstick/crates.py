@@ -1,6 +1,5 @@
 """Popular crates, built with `cargo icefold` and checked by their own tests and doctests."""
 
-import os
 import re
 import shutil
 from collections.abc import Sequence
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from programs import crate_root
-from toolchain import CACHE, Failure, cached, run
+from toolchain import CACHE, Failure, cached, put_on_path, run
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ CRATES = (
 
 def check(crates: Sequence[Crate], icefold: str, levels: Sequence[int]) -> bool:
     """Level 0 is the dev profile, and level 2 the release profile."""
-    os.environ["PATH"] = f"{Path(shutil.which(icefold) or icefold).resolve().parent}:{os.environ['PATH']}"
+    put_on_path(icefold)
     failed = 0
     for crate in crates:
         for level in levels:

@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from toolchain import CACHE, Frontend, cached, in_parallel, install, run
+from toolchain import CACHE, Arg, Frontend, cached, in_parallel, install, run
 
 WORKLOADS = Path(__file__).parent / "workloads"
 
@@ -52,22 +52,27 @@ class RustProgram(Program):
     """A cargo package, linked with its crates and the standard library into one module."""
 
     def _emit(self, frontend: Frontend, ir: Path) -> None:
+        self.emit_for("i686-unknown-linux-gnu", frontend, ir)
+
+    def emit_for(self, target: str, frontend: Frontend, ir: Path) -> None:
         flags = frontend.flags.split()
         level = next(flag[2:] for flag in flags if flag.startswith("-O"))
-        settings = [
-            "RUSTC_BOOTSTRAP=1",
-            f"__CARGO_TESTS_ONLY_SRC_ROOT={rust_library()}",
-            f"CARGO_PROFILE_RELEASE_OPT_LEVEL={level}",
-            f"CARGO_PROFILE_RELEASE_DEBUG={int('-g' in flags)}",
-        ]
+        settings = [f"CARGO_PROFILE_RELEASE_OPT_LEVEL={level}", f"CARGO_PROFILE_RELEASE_DEBUG={int('-g' in flags)}"]
         rustflags = ["-Cno-prepopulate-passes"] * frontend.raw + [f"-Ctarget-cpu={frontend.cpu}"] * bool(frontend.cpu)
         settings.append(f"RUSTFLAGS={' '.join(rustflags)}")
-        build = ["cargo", "rustc", "--release", "-Zbuild-std=std,panic_unwind", "--target=i686-unknown-linux-gnu"]
+        build = ["cargo", "rustc", "--release", "-Zbuild-std=std,panic_unwind", f"--target={target}"]
         with tempfile.TemporaryDirectory() as scratch:
             package = Path(shutil.copytree(self.driver, Path(scratch) / "package", copy_function=shutil.copyfile))
             package.chmod(0o755)
-            run("cargo", ["env", *settings, *build, "--target-dir=out", "--", "--emit=llvm-ir"], 1800, package)
+            # Only the IR is wanted, so the target needs no linker.
+            output = ["--target-dir=out", "--", "--emit=llvm-ir", "-Clinker=true"]
+            run("cargo", [*building_std(), *settings, *build, *output], 1800, package)
             shutil.move(next(package.glob("out/*/release/deps/*.ll")), ir)
+
+
+def building_std() -> list[Arg]:
+    """The words before a command that builds the standard library with a stable Rust."""
+    return ["env", "RUSTC_BOOTSTRAP=1", f"__CARGO_TESTS_ONLY_SRC_ROOT={rust_library()}"]
 
 
 def rust_library() -> Path:
