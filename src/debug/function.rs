@@ -5,7 +5,6 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expression::DwarfExpression;
@@ -13,7 +12,7 @@ use super::locations::{self, Timeline};
 use super::scopes::{CodeScope, FoundScope, OUTERMOST, ScopeKey, ScopeTree};
 use crate::ir::debug::{NOWHERE, Point};
 use crate::ir::metadata::{DiFlags, MdKey, MdKind, MdNode, Metadata, NodeId};
-use crate::ir::{Function, GlobalId, Result};
+use crate::ir::{Context, Function, GlobalId, Result};
 use crate::x86::MachFunction;
 use crate::x86::listing::{Item, Listing};
 
@@ -140,7 +139,7 @@ impl<'a> Describer<'a> {
         f: &Function,
         m: &MachFunction,
         listing: &Listing,
-        arena: &Bump,
+        cx: &Context,
     ) -> Result<Option<Box<FunctionInfo>>> {
         let Some(node) = f.subprogram else { return Ok(None) };
         let subprogram = self.metadata.node(node)?;
@@ -153,7 +152,7 @@ impl<'a> Describer<'a> {
         let rows = self.rows(f, listing, &subprogram)?;
         let mut entities = Vec::new();
         self.read_retained(&subprogram, &mut entities)?;
-        let mut locals = self.recorded_locals(f, m, listing, arena)?;
+        let mut locals = self.recorded_locals(f, m, listing, cx)?;
         self.add_lost_locals(node, &mut locals)?;
         locals.sort_by_key(|it| (it.scope, it.declaration.argument.unwrap_or(u32::MAX), it.declaration.line));
         let (subprogram, scopes) = (subprogram.into_owned(), std::mem::take(&mut self.tree.scopes));
@@ -249,13 +248,13 @@ impl<'a> Describer<'a> {
         f: &Function,
         m: &MachFunction,
         listing: &Listing,
-        arena: &Bump,
+        cx: &Context,
     ) -> Result<Vec<Local>> {
         let mut locals = Vec::with_capacity(f.debug.variables.len());
         if f.debug.variables.is_empty() {
             return Ok(locals);
         }
-        let mut timelines = locations::timelines(f, m, listing, arena);
+        let mut timelines = locations::timelines(f, m, listing, cx);
         let labels = label_marks(f, listing);
         for (id, variable) in f.debug.variables.iter().filter(|(_, variable)| variable.caller != Some(NOWHERE)) {
             let declaration = match self.declarations.get(&variable.node) {

@@ -99,7 +99,10 @@ impl<'a> Worker<'a> {
                 let Buffers { machine, listing, .. } = &visit.buffers;
                 visit.report.note_stack_usage(visit.job.module, global, machine, listing.frame_bytes);
             }
-            let assemble = || guarded("assemble", Some(global), || visit.buffers.assemble(visit.arena));
+            let stats = visit.inspection.stats.then_some(visit.stats);
+            let cx =
+                &Context { module: visit.job.module, config: visit.config, arena: visit.arena, stats, lineage: None };
+            let assemble = || guarded("assemble", Some(global), || visit.buffers.assemble(cx));
             visit.report.time(visit.inspection, "assemble", assemble).map(Some)
         })
     }
@@ -250,8 +253,8 @@ impl Visit<'_, '_> {
 }
 
 impl Buffers<'_> {
-    fn assemble(&mut self, arena: &Bump) -> crate::ir::Result<Compiled> {
-        let debug = self.describer.function(&self.function, &self.machine, &self.listing, arena)?;
+    fn assemble(&mut self, cx: &Context) -> crate::ir::Result<Compiled> {
+        let debug = self.describer.function(&self.function, &self.machine, &self.listing, cx)?;
         self.assembler.function(self.id, &self.listing, debug).map_err(|fault| self.function.place_in_input(fault))
     }
 

@@ -175,6 +175,8 @@ pub struct FunctionDebug {
     pub promoted_params: Vec<(Block, Slot, Value)>,
     /// Whether any formula needs more than the address of a stack slot.
     pub follows_values: bool,
+    /// Whether the states were ever forgotten, since keeping them up took too many steps.
+    pub is_abridged: bool,
     /// What legalisation split each value into, with the offset of each part in bytes.
     pub parts: FxHashMap<Value, SmallVec<[(u32, Value); 2]>>,
 }
@@ -193,11 +195,13 @@ impl FunctionDebug {
         self.copied.clear();
         self.promoted_params.clear();
         self.follows_values = false;
+        self.is_abridged = false;
         self.parts = FxHashMap::default();
     }
 
     /// Leaves only the declared variables known.
     pub fn forget_states(&mut self) {
+        self.is_abridged = true;
         self.states.clear();
         self.transitions.clear();
     }

@@ -57,7 +57,7 @@ enum Fate {
 }
 
 /// A global of one of the inputs.
-type Origin = (usize, GlobalId);
+type SourceGlobal = (usize, GlobalId);
 
 /// Fills `linked`, which already has the table of types that the inputs share.
 pub fn link<'a>(
@@ -144,9 +144,9 @@ fn strength(global: &Global, is_discarded: bool) -> Strength {
 fn resolve<'a>(
     modules: &[&Module<'a>],
     discarded: &[SecondaryMap<ComdatId, bool>],
-) -> Result<FxHashMap<Name<'a>, Origin>> {
+) -> Result<FxHashMap<Name<'a>, SourceGlobal>> {
     let strength =
-        |(input, id): Origin| strength(&modules[input][id], is_discarded(modules[input], id, &discarded[input]));
+        |(input, id): SourceGlobal| strength(&modules[input][id], is_discarded(modules[input], id, &discarded[input]));
     let mut winners = FxHashMap::default();
     for (input, module) in modules.iter().enumerate() {
         for (id, global) in module.globals.iter().filter(|(_, global)| !is_local(global)) {
@@ -171,7 +171,7 @@ fn resolve<'a>(
 fn fates(
     modules: &[&Module],
     input: usize,
-    winners: &FxHashMap<Name, Origin>,
+    winners: &FxHashMap<Name, SourceGlobal>,
     discarded: &SecondaryMap<ComdatId, bool>,
 ) -> PrimaryMap<GlobalId, Fate> {
     let module = modules[input];
@@ -193,7 +193,7 @@ fn fates(
 fn renumber(
     modules: &[&Module],
     fates: &[PrimaryMap<GlobalId, Fate>],
-    winners: &FxHashMap<Name, Origin>,
+    winners: &FxHashMap<Name, SourceGlobal>,
 ) -> Vec<GlobalRenumbering> {
     let mut ids = (0..).map(GlobalId::new);
     let mut number = |&fate: &Fate| if fate == Fate::Replaced { None } else { ids.next() };

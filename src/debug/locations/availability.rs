@@ -110,6 +110,8 @@ pub struct Availability<'a> {
     arguments: Table<'a, VReg, Option<FrameSlot>>,
     is_private: Table<'a, FrameSlot, bool>,
     starts: SecondaryMap<BlockId, Option<Vec<Holding>>>,
+    /// Otherwise it took too many steps, and nothing is known at the start of any block.
+    pub is_solved: bool,
 }
 
 impl<'a> Availability<'a> {
@@ -122,6 +124,7 @@ impl<'a> Availability<'a> {
             arguments: Table::new(arena, count, None),
             is_private: Table::from_fn(arena, m.frame.len(), |slot: FrameSlot| slot.index() >= lowered.frame_slots),
             starts: SecondaryMap::new(),
+            is_solved: false,
         };
         lowered.immediates.iter().for_each(|&(vreg, number)| this.immediates[vreg] = Some(number));
         let mut entry = ValueLocations::default();
@@ -133,7 +136,8 @@ impl<'a> Availability<'a> {
             }
         }
         this.starts[m.order[0]] = Some(entry.all);
-        if this.solve(arena).is_none() {
+        this.is_solved = this.solve(arena).is_some();
+        if !this.is_solved {
             this.starts.clear();
         }
         this

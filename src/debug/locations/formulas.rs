@@ -8,7 +8,7 @@ use gimli::constants::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::availability::{Holder, TrackedValue, ValueLocations};
-use crate::debug::expression::{self, DwarfExpression, DwarfOp, Piece, extend, within};
+use crate::debug::expression::{self, DwarfExpression, DwarfOp, LocatedPiece, extend, within};
 use crate::debug::rewrite::final_value;
 use crate::ir::debug::{BitRange, DebugOperand, ExpressionOp, Formula};
 use crate::ir::metadata::llvm_op;
@@ -66,7 +66,7 @@ impl<'a> Locator<'a> {
         formula: &Formula,
         bits: Option<BitRange>,
         holdings: &ValueLocations,
-        out: &mut impl Extend<Piece>,
+        out: &mut impl Extend<LocatedPiece>,
     ) {
         match formula.operands[..] {
             [DebugOperand::Value(value)] if !formula.is_address && formula.ops.is_empty() => {
@@ -84,7 +84,7 @@ impl<'a> Locator<'a> {
         whole: Value,
         bits: Option<BitRange>,
         holdings: &ValueLocations,
-        out: &mut impl Extend<Piece>,
+        out: &mut impl Extend<LocatedPiece>,
     ) {
         let f = self.f;
         let mut pending: SmallVec<[_; 4]> = smallvec![(whole, bits)];
@@ -242,7 +242,7 @@ impl<'a> Locator<'a> {
         formula: &Formula,
         bits: Option<BitRange>,
         holdings: &ValueLocations,
-    ) -> Option<SmallVec<[Piece; 2]>> {
+    ) -> Option<SmallVec<[LocatedPiece; 2]>> {
         let (mut out, mut rest) = (DwarfExpression::new(), &formula.ops[..]);
         if !rest.iter().any(|op| op.code == llvm_op::ARG) && !formula.operands.is_empty() {
             self.operand(formula.operands[0], rest, holdings, &mut out)?;
@@ -303,7 +303,7 @@ impl<'a> Locator<'a> {
 }
 
 /// The two words of a word's extension.
-fn widened(mut low: DwarfExpression, signed: bool, bits: Option<BitRange>) -> SmallVec<[Piece; 2]> {
+fn widened(mut low: DwarfExpression, signed: bool, bits: Option<BitRange>) -> SmallVec<[LocatedPiece; 2]> {
     let high = match signed {
         true => low.iter().copied().chain([DwarfOp::Constant(31), DwarfOp::Plain(DW_OP_shra), STACK_VALUE]).collect(),
         false => smallvec![DwarfOp::Constant(0), STACK_VALUE],

@@ -6,17 +6,16 @@
 mod availability;
 mod formulas;
 
-use bumpalo::Bump;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::availability::{Availability, TrackedValue, ValueLocations};
 use self::formulas::Locator;
-use super::expression::{DwarfExpression, Piece, compose};
+use super::expression::{DwarfExpression, LocatedPiece, compose};
 use super::history::{STEPS, StateCursor};
 use crate::ir::debug::{FormulaId, FragmentId, VariableId};
-use crate::ir::{Function, Lists, Table};
+use crate::ir::{Context, Function, Lists, Table};
 use crate::x86::MachFunction;
 use crate::x86::debug::Emitted;
 use crate::x86::listing::Listing;
@@ -40,9 +39,9 @@ pub fn timelines(
     f: &Function,
     m: &MachFunction,
     listing: &Listing,
-    arena: &Bump,
+    cx: &Context,
 ) -> SecondaryMap<VariableId, Timeline> {
-    let debug = &f.debug;
+    let (debug, arena) = (&f.debug, cx.arena);
     let mut tracker = Tracker {
         f,
         locator: Locator::new(f, m, listing),
@@ -59,14 +58,16 @@ pub fn timelines(
     };
     debug.declared.iter().for_each(|&(fragment, formula)| tracker.declared[fragment] = Some(formula));
     tracker.update(0, &mut ValueLocations::default());
-    if debug.follows_values {
-        tracker.follow(m, listing, &Availability::new(f, m, arena));
+    let is_followed = !debug.follows_values || tracker.follow(m, listing, &Availability::new(f, m, arena));
+    if debug.is_abridged || !is_followed {
+        cx.count(|| "fallback: variables shown as optimised out (too many steps to follow them)".into());
     }
     tracker.timelines
 }
 
 impl Tracker<'_> {
-    fn follow(&mut self, m: &MachFunction, listing: &Listing, availability: &Availability) {
+    /// Returns whether the steps allowed were enough.
+    fn follow(&mut self, m: &MachFunction, listing: &Listing, availability: &Availability) -> bool {
         let (debug, emitted) = (&self.f.debug, &listing.trace.emitted);
         let budget = STEPS * (emitted.len() + debug.transitions.len());
         let (mut holdings, mut state) = (ValueLocations::default(), None);
@@ -87,6 +88,7 @@ impl Tracker<'_> {
         holdings.replace(&[]);
         self.cursor.move_to(&debug.transitions, None, |id| self.stale.push(debug.fragments[id].variable));
         self.update(listing.next_code(listing.trace.end), &mut holdings);
+        availability.is_solved && self.cursor.steps < budget
     }
 
     /// Describes again, from an item on, the variables that may have moved.
@@ -96,7 +98,7 @@ impl Tracker<'_> {
         }
         self.stale.sort_unstable();
         self.stale.dedup();
-        let mut pieces = SmallVec::<[Piece; 2]>::new();
+        let mut pieces = SmallVec::<[LocatedPiece; 2]>::new();
         for variable in self.stale.drain(..) {
             for &fragment in self.fragments.of(variable) {
                 let debug = &self.f.debug;

@@ -4,7 +4,6 @@ use super::Parser;
 use super::constant::starts_constant;
 use super::instruction::is_opcode;
 use super::lexer::{Lexer, shown, unsupported};
-use super::line::Line;
 use super::outline::starts_item;
 use super::types::starts_type;
 pub use crate::attributes::Attributes;
@@ -106,8 +105,7 @@ impl Parser<'_, '_> {
     /// Reads what stands before the result type of a function or call: a convention, and attributes.
     pub(super) fn result_attributes(&mut self) -> Result<(CallConv, ParamFlags)> {
         let (mut conv, mut attrs) = (CallConv::C, ParamAttrs::default());
-        self.text.eat_printed(b"noundef ");
-        while !matches!(self.text.window(), Some(b"i32 " | b"ptr " | b"void")) && self.may_be_attribute() {
+        while self.may_be_attribute() {
             let (before, word) = (self.text, self.text.peek_word());
             if starts_type(word) {
                 break;
@@ -146,7 +144,7 @@ impl Parser<'_, '_> {
     /// Reads what stands between a parameter's type and its name or value.
     #[inline(always)]
     pub(super) fn parameter_attributes(&mut self) -> Result<ParamAttrs> {
-        self.text.eat_printed(b"noundef ");
+        self.fast_noundef();
         if self.may_be_attribute() { self.more_attributes() } else { Ok(ParamAttrs::default()) }
     }
 
@@ -157,30 +155,9 @@ impl Parser<'_, '_> {
 
     fn more_attributes(&mut self) -> Result<ParamAttrs> {
         let (pos, mut attrs) = (self.text.pos(), ParamAttrs::default());
-        self.pointer_promises(&mut attrs);
+        self.fast_promises(&mut attrs);
         while self.may_be_attribute() && self.parameter_attribute(self.text.peek_word(), &mut attrs)? {}
         attributes::finish_parameter(attrs, pos)
-    }
-
-    /// Passes what LLVM prints for nearly every reference: `nonnull align 4 dereferenceable(8)`.
-    #[inline(always)]
-    fn pointer_promises(&mut self, attrs: &mut ParamAttrs) {
-        attrs.flags.set(ParamFlags::NON_NULL, self.text.eat_printed(b"nonnull "));
-        if let Some([start @ .., digit @ (b'1' | b'2' | b'4' | b'8'), b' ']) = self.text.window::<8>()
-            && start == b"align "
-        {
-            attrs.align = Align::of((digit - b'0').into());
-            self.text.advance(start.len() + 1);
-        }
-        if let Some(mut line) = Line::at(&self.text)
-            && line.eat(b"dereferenceable(")
-            && let Some(bytes) = line.digits()
-            && line.eat(b")")
-            && let Some(len) = line.len()
-        {
-            attrs.dereferenceable = bytes.min(255) as u8;
-            self.text.advance(len);
-        }
     }
 
     /// Reads the attribute that begins with `word`, unless that begins a constant.

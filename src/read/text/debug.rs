@@ -82,7 +82,7 @@ impl Metadata for NodeStarts<'_> {
     }
 
     fn location(&self, id: NodeId) -> Result<SourceLocation> {
-        self.printed_location(id).map_or_else(|| SourceLocation::of(&self.node(id)?), Ok)
+        self.fast_source_location(id).map_or_else(|| SourceLocation::of(&self.node(id)?), Ok)
     }
 }
 
@@ -98,27 +98,6 @@ fn read_key(text: &mut Lexer) -> Result<MdKey> {
 }
 
 impl<'a> NodeStarts<'a> {
-    /// A location as LLVM nearly always prints it.
-    #[inline]
-    fn printed_location(&self, id: NodeId) -> Option<SourceLocation> {
-        #[inline]
-        fn after<const N: usize>(text: &mut Lexer, printed: &[u8; N]) -> Option<u32> {
-            let (number, end) = text.window().filter(|&found| found == printed).and_then(|_| text.digits_at(N))?;
-            text.step(end);
-            number.try_into().ok()
-        }
-        let mut text = Lexer::new(self.source, id);
-        text.eat_printed(b"distinct ");
-        let line = after(&mut text, b"!DILocation(line: ")?;
-        let column = after(&mut text, b", column: ").unwrap_or(0);
-        let scope = self.start(after(&mut text, b", scope: !")?)?;
-        let inlined_at = match after(&mut text, b", inlinedAt: !") {
-            Some(number) => Some(self.start(number)?),
-            None => None,
-        };
-        (text.peek() == b')').then_some(SourceLocation { line, column, scope, inlined_at })
-    }
-
     /// Reads a reference to a node, or passes one that is written in place.
     #[inline]
     pub(super) fn node_id(&self, text: &mut Lexer) -> Result<NodeId> {

@@ -10,12 +10,14 @@ use rustc_hash::FxBuildHasher;
 
 use super::constant::MemberWalk;
 use super::instruction::{Opcode, int_predicate, opcode};
-use super::lexer::Lexer;
+use super::lexer::{Lexer, is_trivia};
 use super::line::Line;
 use super::locals::LocalName;
+use super::metadata::NodeStarts;
 use super::{Index, Parser, scan};
 use crate::construct::{binary_flags, cast_flags};
-use crate::ir::{Access, Bits, CastOp, Function, Op, Pos, Result, Shape, Type, Value};
+use crate::ir::metadata::{NodeId, SourceLocation};
+use crate::ir::{Access, Align, Bits, CastOp, Function, Op, ParamAttrs, ParamFlags, Pos, Result, Shape, Type, Value};
 
 /// A constant becomes a value only once its whole instruction has been recognised.
 #[derive(Clone, Copy)]
@@ -303,6 +305,85 @@ impl<'a> Parser<'a, '_> {
         let ty = ty.ok().filter(|_| rest.get(len) == Some(&b','))?;
         self.recent_types.0[slot] = (rest[offset..=len].to_vec(), ty);
         Some((ty, len))
+    }
+}
+
+/// Parts of a statement that the general grammar is reading.
+impl Parser<'_, '_> {
+    /// Nine types in ten are one of a few words, with nothing after it that would make a longer type.
+    #[inline(always)]
+    pub(super) fn fast_common_type(&mut self) -> Option<Type> {
+        let next = self.text.window::<8>().filter(|_| self.index.has_fast_path)?;
+        let (ty, len) = match next {
+            [b'p', b't', b'r', ..] => (Type::PTR, 3),
+            [b'i', b'3', b'2', ..] => (Type::I32, 3),
+            [b'i', b'8', ..] => (Type::I8, 2),
+            [b'i', b'6', b'4', ..] => (Type::I64, 3),
+            [b'i', b'1', b'6', ..] => (Type::I16, 3),
+            [b'i', b'1', ..] => (Type::I1, 2),
+            _ => return None,
+        };
+        match next[len..] {
+            [b' ', b'*' | b'(', ..] | [b' ', b'a', b'd', ..] => return None,
+            [b' ', after, ..] if !is_trivia(after) => self.text.step(len + 1),
+            [b',' | b')' | b']' | b'>', ..] => self.text.step(len),
+            _ => return None,
+        }
+        Some(ty)
+    }
+
+    #[inline(always)]
+    pub(super) fn fast_noundef(&mut self) {
+        if self.index.has_fast_path {
+            self.text.eat_printed(b"noundef ");
+        }
+    }
+
+    /// Passes what LLVM prints for nearly every reference: `nonnull align 4 dereferenceable(8)`.
+    #[inline(always)]
+    pub(super) fn fast_promises(&mut self, attrs: &mut ParamAttrs) {
+        if !self.index.has_fast_path {
+            return;
+        }
+        attrs.flags.set(ParamFlags::NON_NULL, self.text.eat_printed(b"nonnull "));
+        if let Some([start @ .., digit @ (b'1' | b'2' | b'4' | b'8'), b' ']) = self.text.window::<8>()
+            && start == b"align "
+        {
+            attrs.align = Align::of((digit - b'0').into());
+            self.text.advance(start.len() + 1);
+        }
+        if let Some(mut line) = Line::at(&self.text)
+            && line.eat(b"dereferenceable(")
+            && let Some(bytes) = line.digits()
+            && line.eat(b")")
+            && let Some(len) = line.len()
+        {
+            attrs.dereferenceable = bytes.min(255) as u8;
+            self.text.advance(len);
+        }
+    }
+}
+
+impl NodeStarts<'_> {
+    /// A location as LLVM nearly always prints it.
+    #[inline]
+    pub(super) fn fast_source_location(&self, id: NodeId) -> Option<SourceLocation> {
+        #[inline]
+        fn after<const N: usize>(text: &mut Lexer, printed: &[u8; N]) -> Option<u32> {
+            let (number, end) = text.window().filter(|&found| found == printed).and_then(|_| text.digits_at(N))?;
+            text.step(end);
+            number.try_into().ok()
+        }
+        let mut text = self.has_fast_path.then(|| Lexer::new(self.source, id))?;
+        text.eat_printed(b"distinct ");
+        let line = after(&mut text, b"!DILocation(line: ")?;
+        let column = after(&mut text, b", column: ").unwrap_or(0);
+        let scope = self.start(after(&mut text, b", scope: !")?)?;
+        let inlined_at = match after(&mut text, b", inlinedAt: !") {
+            Some(number) => Some(self.start(number)?),
+            None => None,
+        };
+        (text.peek() == b')').then_some(SourceLocation { line, column, scope, inlined_at })
     }
 }
 

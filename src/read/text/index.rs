@@ -47,8 +47,9 @@ impl<'a> Index<'a> {
         names: &'a Bump,
         module: &mut Module<'a>,
     ) -> Result<(Self, Prototypes)> {
-        let mut index = Self { source: module.source, metadata: NodeStarts::new(module.source), ..Self::default() };
-        index.has_fast_path = config.allows(Optimizations::FAST_PATH);
+        let (source, has_fast_path) = (module.source, config.allows(Optimizations::FAST_PATH));
+        let metadata = NodeStarts::new(source, has_fast_path);
+        let mut index = Self { source, has_fast_path, metadata, ..Self::default() };
         let mut faults = FirstFault::default();
         let outline = outline::read(&mut index, module, names, start, target, &mut faults)?;
         let labels = index.number_labels(&outline, &module.by_name);

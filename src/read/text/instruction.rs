@@ -246,10 +246,6 @@ impl<'a> Parser<'a, '_> {
     /// A type and a value.
     #[inline]
     pub(super) fn operand(&mut self) -> Result<Value> {
-        if self.text.window() == Some(b"ptr %") {
-            self.text.step("ptr ".len());
-            return self.local_value(Type::PTR);
-        }
         let ty = self.value_type()?;
         self.value(ty)
     }

@@ -130,11 +130,6 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     pub fn expect(&mut self, mark: u8) -> Result<()> {
-        if self.eat_printed(&[mark, b' ']) { Ok(()) } else { self.expect_unspaced(mark) }
-    }
-
-    #[inline(never)]
-    fn expect_unspaced(&mut self, mark: u8) -> Result<()> {
         if self.eat(mark) { Ok(()) } else { Err(self.expected_token(&[mark])) }
     }
 

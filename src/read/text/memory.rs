@@ -21,12 +21,7 @@ impl Parser<'_, '_> {
         self.b.address(source, &operands)
     }
 
-    #[inline(always)]
     pub(super) fn address_flags(&mut self) -> Result<()> {
-        _ = self.text.eat_printed(b"inbounds ") && self.text.eat_printed(b"nuw ");
-        if !matches!(self.text.window(), Some([b'i', b'n'] | [b'n', b'u'])) {
-            return Ok(());
-        }
         while self.text.eat_word("inbounds") || self.text.eat_word("nuw") || self.text.eat_word("nusw") {}
         if self.text.eat_word("inrange") { self.text.skip() } else { Ok(()) }
     }
@@ -37,7 +32,7 @@ impl Parser<'_, '_> {
             return Err(unsupported(self.text.pos(), format!("'{}'", self.text.token())));
         }
         let ty = self.sized_type()?;
-        let (mut count, mut align) = (None, self.small_alignment());
+        let (mut count, mut align) = (None, None);
         while self.text.eat_operand_comma() {
             if self.text.eat_word("align") {
                 align = Some(placed_alignment(&mut self.text)?);
@@ -52,7 +47,6 @@ impl Parser<'_, '_> {
         if is_inalloca { self.b.argument_area(ty, count, align) } else { self.b.alloca(ty, count, align) }
     }
 
-    #[inline(always)]
     pub(super) fn load(&mut self) -> Result<Value> {
         let (atomic, volatile) = (self.text.eat_word("atomic"), self.text.eat_word("volatile"));
         let ty = self.value_type()?;
@@ -64,7 +58,6 @@ impl Parser<'_, '_> {
         self.b.emit(Op::Load(access), ty, &[address])
     }
 
-    #[inline(always)]
     pub(super) fn store(&mut self) -> Result<Value> {
         let (atomic, volatile) = (self.text.eat_word("atomic"), self.text.eat_word("volatile"));
         let stored = self.operand()?;
@@ -77,11 +70,7 @@ impl Parser<'_, '_> {
     }
 
     /// An operand, and the segment that it points into.
-    #[inline(always)]
     fn pointer(&mut self) -> Result<(Value, Option<Segment>)> {
-        if self.text.window() == Some(b"ptr %") {
-            return Ok((self.operand()?, None));
-        }
         let (ty, segment) = self.type_and_segment()?;
         Ok((self.value(ty)?, segment))
     }
@@ -144,27 +133,7 @@ impl Parser<'_, '_> {
         self.text.choose(&Ordering::NAMES).ok_or_else(|| self.text.expected("an ordering, such as 'seq_cst'"))
     }
 
-    #[inline(always)]
     fn access_alignment(&mut self, ty: Type, ordering: Ordering) -> Result<Align> {
-        if let Some(align) = self.small_alignment() {
-            return Ok(align);
-        }
-        self.rare_alignment(ty, ordering)
-    }
-
-    /// Reads `, align 4` and the like, as LLVM prints them.
-    #[inline(always)]
-    fn small_alignment(&mut self) -> Option<Align> {
-        let [start @ .., digit @ (b'1' | b'2' | b'4' | b'8'), b'\n' | b','] = self.text.window::<10>()? else {
-            return None;
-        };
-        (start == b", align ").then(|| {
-            self.text.advance(start.len() + 1);
-            Align::of((digit - b'0').into())
-        })
-    }
-
-    fn rare_alignment(&mut self, ty: Type, ordering: Ordering) -> Result<Align> {
         if self.text.eat_operand_comma() {
             self.text.expect_word("align")?;
             return known_alignment(&mut self.text);

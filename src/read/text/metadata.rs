@@ -8,6 +8,7 @@ use crate::ir::{GlobalId, Name, Pos, Result};
 #[derive(Default)]
 pub struct NodeStarts<'a> {
     pub(super) source: &'a [u8],
+    pub(super) has_fast_path: bool,
     /// By number; zero where there is no node.
     starts: Vec<Pos>,
     /// Nodes whose numbers are too large for the table.
@@ -18,8 +19,8 @@ pub struct NodeStarts<'a> {
 }
 
 impl<'a> NodeStarts<'a> {
-    pub(super) fn new(source: &'a [u8]) -> Self {
-        Self { source, ..Self::default() }
+    pub(super) fn new(source: &'a [u8], has_fast_path: bool) -> Self {
+        Self { source, has_fast_path, ..Self::default() }
     }
 
     /// False if the number is taken.

@@ -66,7 +66,7 @@ impl Parser<'_, '_> {
             }));
         }
         let operands = self.debug_operands()?;
-        let (variable, expression) = (self.next_node()?, self.next_expression()?);
+        let (variable, expression) = (self.next_node()?, Some(self.next_node()?));
         let kind = match name {
             b"declare" | b"addr" => RecordKind::Declare,
             b"value" | b"declare_value" => RecordKind::Value,
@@ -74,7 +74,7 @@ impl Parser<'_, '_> {
                 let id = self.next_node()?;
                 self.text.expect(b',')?;
                 let address = self.debug_operands()?.pop().unwrap_or(DebugOperand::Unknown);
-                RecordKind::Assign { id, address, address_expression: self.next_expression()? }
+                RecordKind::Assign { id, address, address_expression: Some(self.next_node()?) }
             }
             _ => return Err(before.fault("this kind of debug record is not known")),
         };
@@ -86,11 +86,6 @@ impl Parser<'_, '_> {
         self.text.expect(b',')?;
         self.text.eat_word("metadata");
         self.index.metadata.node_id(&mut self.text)
-    }
-
-    #[inline]
-    fn next_expression(&mut self) -> Result<Option<NodeId>> {
-        if self.text.eat_printed(b", !DIExpression()") { Ok(None) } else { self.next_node().map(Some) }
     }
 
     fn debug_operands(&mut self) -> Result<SmallVec<[DebugOperand; 1]>> {

@@ -5,11 +5,11 @@ use super::lexer::comment_end;
 const CHUNK: usize = 16;
 
 /// The first and the last of a range of bytes.
-type Class = (u8, u8);
+type ByteClass = (u8, u8);
 
-pub const NAME_BYTES: [Class; 6] = [(b'a', b'z'), (b'A', b'Z'), (b'0', b'9'), (b'-', b'.'), one(b'_'), one(b'$')];
+pub const NAME_BYTES: [ByteClass; 6] = [(b'a', b'z'), (b'A', b'Z'), (b'0', b'9'), (b'-', b'.'), one(b'_'), one(b'$')];
 
-const fn one(byte: u8) -> Class {
+const fn one(byte: u8) -> ByteClass {
     (byte, byte)
 }
 
@@ -168,7 +168,7 @@ pub fn few_leading_digits(bytes: [u8; 4]) -> (u32, usize) {
 /// The first byte from `at` on that is `inside` the classes, or is not; else the end of the text.
 /// `memchr` knows no classes, and takes longer to start than most of these searches take in all.
 #[inline(always)]
-fn find<const N: usize>(source: &[u8], mut at: usize, inside: bool, classes: [Class; N]) -> usize {
+fn find<const N: usize>(source: &[u8], mut at: usize, inside: bool, classes: [ByteClass; N]) -> usize {
     while let Some(chunk) = chunk_at::<CHUNK>(source, at) {
         let found = if inside { members(chunk, classes) } else { members(chunk, classes) ^ 0xFFFF };
         if found != 0 {
@@ -187,11 +187,11 @@ pub fn chunk_at<const N: usize>(source: &[u8], at: usize) -> Option<&[u8; N]> {
 }
 
 #[cold]
-fn find_in_tail(source: &[u8], at: usize, inside: bool, classes: &[Class]) -> usize {
+fn find_in_tail(source: &[u8], at: usize, inside: bool, classes: &[ByteClass]) -> usize {
     (at..source.len()).find(|&at| is_member(source[at], classes) == inside).unwrap_or(source.len())
 }
 
-pub const fn is_member(byte: u8, mut classes: &[Class]) -> bool {
+pub const fn is_member(byte: u8, mut classes: &[ByteClass]) -> bool {
     while let [(first, last), rest @ ..] = classes {
         if *first <= byte && byte <= *last {
             return true;
@@ -204,7 +204,7 @@ pub const fn is_member(byte: u8, mut classes: &[Class]) -> bool {
 /// One bit for each byte that is in one of the classes.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn members<const N: usize>(chunk: &[u8; CHUNK], classes: [Class; N]) -> u32 {
+fn members<const N: usize>(chunk: &[u8; CHUNK], classes: [ByteClass; N]) -> u32 {
     use std::arch::x86_64::*;
     // SAFETY: every x86-64 processor has SSE2, and the load reads the sixteen bytes of `chunk`.
     unsafe {
@@ -226,7 +226,7 @@ fn members<const N: usize>(chunk: &[u8; CHUNK], classes: [Class; N]) -> u32 {
 
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-fn members<const N: usize>(chunk: &[u8; CHUNK], classes: [Class; N]) -> u32 {
+fn members<const N: usize>(chunk: &[u8; CHUNK], classes: [ByteClass; N]) -> u32 {
     chunk.iter().rev().fold(0, |found, &byte| found << 1 | u32::from(is_member(byte, &classes)))
 }
 

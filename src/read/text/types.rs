@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::Parser;
-use super::lexer::{Lexer, is_trivia, unsupported};
+use super::lexer::{Lexer, unsupported};
 use super::outline::expect_item_end;
 use crate::construct;
 use crate::ir::{Fault, FirstFault, Kind, Pos, Result, Segment, Shape, Type};
@@ -106,7 +106,7 @@ impl Parser<'_, '_> {
     /// Any type, also `void` and those with no size.
     #[inline(always)]
     pub(super) fn ty(&mut self) -> Result<Type> {
-        match self.common_type() {
+        match self.fast_common_type() {
             Some(ty) => Ok(ty),
             None => self.general_type(),
         }
@@ -115,7 +115,7 @@ impl Parser<'_, '_> {
     /// The type of something that an instruction can take or give.
     #[inline(always)]
     pub(super) fn value_type(&mut self) -> Result<Type> {
-        if let Some(ty) = self.common_type() {
+        if let Some(ty) = self.fast_common_type() {
             return Ok(ty);
         }
         let (pos, ty) = (self.text.pos(), self.general_type()?);
@@ -134,28 +134,6 @@ impl Parser<'_, '_> {
     pub(super) fn type_or_function(&mut self) -> Result<(Type, Option<FunctionType>)> {
         let ty = self.ty()?;
         Ok((ty, self.type_reader.function.filter(|_| ty == UNSIZED)))
-    }
-
-    /// Nine types in ten are one of a few words, with nothing after it that would make a longer type.
-    #[inline(always)]
-    fn common_type(&mut self) -> Option<Type> {
-        let next = self.text.window::<8>()?;
-        let (ty, len) = match next {
-            [b'p', b't', b'r', ..] => (Type::PTR, 3),
-            [b'i', b'3', b'2', ..] => (Type::I32, 3),
-            [b'i', b'8', ..] => (Type::I8, 2),
-            [b'i', b'6', b'4', ..] => (Type::I64, 3),
-            [b'i', b'1', b'6', ..] => (Type::I16, 3),
-            [b'i', b'1', ..] => (Type::I1, 2),
-            _ => return None,
-        };
-        match next[len..] {
-            [b' ', b'*' | b'(', ..] | [b' ', b'a', b'd', ..] => return None,
-            [b' ', after, ..] if !is_trivia(after) => self.text.step(len + 1),
-            [b',' | b')' | b']' | b'>', ..] => self.text.step(len),
-            _ => return None,
-        }
-        Some(ty)
     }
 
     fn general_type(&mut self) -> Result<Type> {
@@ -228,7 +206,7 @@ impl Parser<'_, '_> {
                     _ => Enclosing::Vector { lanes: verify::lane_count(self.element_count()?, before.pos())? },
                 }
             }
-            _ => return self.common_type().map_or_else(|| self.word_type(), Ok).map(Some),
+            _ => return self.word_type().map(Some),
         };
         self.push_frame(open, before.pos(), self.type_reader.missing.len())?;
         Ok(None)
