@@ -54,7 +54,7 @@ fn a_folder_imports_only_from_those_above_it_in_the_manual() {
 
 #[test]
 fn no_two_types_share_a_name() {
-    let definition = Regex::new(r"(?m)^\s*(?:pub(?:\(\w+\))? )?(?:struct|enum|trait) ([A-Z]\w*)").unwrap();
+    let definition = Regex::new(r"(?m)^(?:\s*(?:pub\S* )?(?:struct|enum|trait)|(?:pub\S* )?type) ([A-Z]\w*)").unwrap();
     let mut homes: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
     // The public names were released, and some are those of the IR that they stand for.
     for (path, code) in sources().into_iter().filter(|(path, _)| !path.starts_with("api")) {

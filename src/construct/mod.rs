@@ -62,7 +62,7 @@ pub struct BodyBuilder<'m> {
     block: Block,
     /// The instructions of the current block.
     list: Vec<Value>,
-    predecessors: predecessors::Predecessors,
+    predecessors: predecessors::EnteringEdges,
     uses: dominance::CrossBlockUses,
     forward: bindings::ForwardReferences,
     phis: phis::Phis,

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use crate::ir::{Block, Function};
 
-/// How many blocks [`Predecessors::plainly_dominates`] looks at.
+/// How many blocks [`EnteringEdges::plainly_dominates`] looks at.
 const NEARBY: usize = 24;
 
 #[derive(Clone, Copy, Default)]
@@ -16,7 +16,7 @@ struct EdgesInto {
 }
 
 #[derive(Default)]
-pub struct Predecessors {
+pub struct EnteringEdges {
     /// For each edge, the block that it leaves and the previous edge with its target.
     edges: Vec<(Block, Option<u32>)>,
     into: SecondaryMap<Block, EdgesInto>,
@@ -24,7 +24,7 @@ pub struct Predecessors {
     pub is_tangled: bool,
 }
 
-impl Predecessors {
+impl EnteringEdges {
     pub fn reset(&mut self, blocks: usize) {
         self.edges.clear();
         self.into.clear();

@@ -87,7 +87,7 @@ pub enum DwarfOp {
     /// The variable is these two words, lowest first.
     Literal([u32; 2]),
     /// Ends a piece of this many bits.
-    Piece(u32),
+    LocatedPiece(u32),
 }
 
 pub type DwarfExpression = SmallVec<[DwarfOp; 2]>;
@@ -153,10 +153,10 @@ pub fn within(fragment: Option<BitRange>, offset: u32, size: u32) -> Option<BitR
 }
 
 /// Where some bits of a variable are, or all of them.
-pub type Piece = (Option<BitRange>, DwarfExpression);
+pub type LocatedPiece = (Option<BitRange>, DwarfExpression);
 
 /// One expression for a whole variable. Of pieces that overlap, the one that starts first counts.
-pub fn compose(pieces: &mut [Piece]) -> DwarfExpression {
+pub fn compose(pieces: &mut [LocatedPiece]) -> DwarfExpression {
     /// DWARF 4 has two bytes for the length of an expression.
     const LONGEST: usize = 4096;
     pieces.sort_by_key(|piece| piece.0);
@@ -167,10 +167,10 @@ pub fn compose(pieces: &mut [Piece]) -> DwarfExpression {
             continue;
         }
         if bits.offset > reached {
-            out.push(DwarfOp::Piece(bits.offset - reached));
+            out.push(DwarfOp::LocatedPiece(bits.offset - reached));
         }
         out.extend_from_slice(ops);
-        out.push(DwarfOp::Piece(bits.size));
+        out.push(DwarfOp::LocatedPiece(bits.size));
         reached = bits.end();
     }
     out

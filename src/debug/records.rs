@@ -151,9 +151,9 @@ fn declare(f: &mut Function, Event { variable, bits, formula, .. }: Event) {
 }
 
 /// An assignment with the position of its record in place of its index.
-type Pending = (Pos, Assignment);
+type PendingAssignment = (Pos, Assignment);
 
-fn follow_variable(f: &mut Function, events: &[Event], out: &mut Vec<Pending>) {
+fn follow_variable(f: &mut Function, events: &[Event], out: &mut Vec<PendingAssignment>) {
     let allocas = events.iter().filter(|event| event.cause == Cause::Alloca);
     if events.iter().all(|event| event.cause != Cause::Value) && allocas.clone().next().is_some() {
         return allocas.for_each(|&event| declare(f, event));
@@ -207,7 +207,7 @@ fn cut_stores(f: &mut Function, events: &[Event]) -> Vec<Event> {
 }
 
 /// Finds the instruction that each assignment comes before.
-fn place(f: &Function, mut pending: Vec<Pending>) -> Vec<Assignment> {
+fn place(f: &Function, mut pending: Vec<PendingAssignment>) -> Vec<Assignment> {
     pending.sort_by_key(|&(pos, assignment)| (assignment.block, pos));
     for in_block in pending.chunk_by_mut(|a, b| a.1.block == b.1.block) {
         let mut earlier = f.body(in_block[0].1.block);

@@ -39,7 +39,7 @@ use crate::object::{self, Image};
 use crate::read::{Program, Sources};
 use crate::target::TargetOverride;
 use failure::guarded;
-use optimize::Optimizer;
+use optimize::Sweeps;
 use worker::Worker;
 
 #[derive(Clone, Default, Debug)]
@@ -118,7 +118,7 @@ fn compile_module(
 
     let sizes: Vec<usize> = module.definitions.iter().map(|&id| input.size_of(id)).collect();
     let threads = schedule::thread_count(&sizes, settings.threads);
-    let optimizer = Optimizer { input, job, inspection, threads, mapped_inputs: &settings.mapped_inputs };
+    let optimizer = Sweeps { input, job, inspection, threads, mapped_inputs: &settings.mapped_inputs };
     let optimized = config.optimizer.then(|| optimizer.run(&sizes, report)).transpose()?;
     let job = optimized.as_ref().map_or(job, |optimized| Job { dropped: &optimized.dropped, ..job });
     let is_needed =

@@ -24,11 +24,11 @@ use crate::read::MappedInput;
 /// The input's pages are given back whenever this much more of it has been read, since the bodies take their place.
 const BYTES_BETWEEN_RELEASES: usize = 2 << 20;
 
-type Bodies = SecondaryMap<GlobalId, Option<Box<Callee>>>;
+type CalleeMap = SecondaryMap<GlobalId, Option<Box<Callee>>>;
 type Mentions = SecondaryMap<GlobalId, Vec<GlobalMention>>;
 
 pub struct Optimized {
-    bodies: Bodies,
+    bodies: CalleeMap,
     conventions: Option<Conventions>,
     /// The definitions that nothing needs.
     pub dropped: EntitySet<GlobalId>,
@@ -75,7 +75,7 @@ impl Callees for Progress<'_> {
     }
 }
 
-pub struct Optimizer<'a> {
+pub struct Sweeps<'a> {
     pub input: Input<'a>,
     pub job: Job<'a>,
     pub inspection: &'a Inspection,
@@ -83,7 +83,7 @@ pub struct Optimizer<'a> {
     pub mapped_inputs: &'a [Arc<dyn MappedInput>],
 }
 
-impl Optimizer<'_> {
+impl Sweeps<'_> {
     /// `sizes` are those of the module's definitions.
     pub fn run(&self, sizes: &[usize], report: &mut Report) -> Result<Optimized, Failure> {
         let Job { module, config, .. } = self.job;
@@ -101,8 +101,8 @@ impl Optimizer<'_> {
         Ok(Optimized { bodies, conventions, dropped })
     }
 
-    fn read(&self, sizes: &[usize], report: &mut Report) -> Result<(Bodies, Mentions), Failure> {
-        let (mut bodies, mut mentions) = (Bodies::new(), Mentions::new());
+    fn read(&self, sizes: &[usize], report: &mut Report) -> Result<(CalleeMap, Mentions), Failure> {
+        let (mut bodies, mut mentions) = (CalleeMap::new(), Mentions::new());
         let release_input = || self.mapped_inputs.iter().for_each(|input| input.release());
         let bytes_read = &AtomicUsize::new(0);
         let new_worker = || {
@@ -128,7 +128,7 @@ impl Optimizer<'_> {
         Ok((bodies, mentions))
     }
 
-    fn drop_unreachable(&self, bodies: &mut Bodies, mentions: &Mentions) -> CallGraph {
+    fn drop_unreachable(&self, bodies: &mut CalleeMap, mentions: &Mentions) -> CallGraph {
         let drops_unused = self.job.config.allows(Optimizations::GLOBALDCE);
         let graph = CallGraph::new(self.job.module, drops_unused, |id| &mentions[id]);
         bodies.iter_mut().filter(|(id, _)| !graph.usage[*id].is_reachable).for_each(|(_, body)| *body = None);
@@ -138,7 +138,7 @@ impl Optimizer<'_> {
     fn inline_bottom_up(
         &self,
         graph: &CallGraph,
-        bodies: &mut Bodies,
+        bodies: &mut CalleeMap,
         mentions: &mut Mentions,
         report: &mut Report,
     ) -> Result<(), Failure> {

@@ -6,7 +6,7 @@ use super::evaluate::{self, TypedDatum};
 use super::machine::Machine;
 use super::memory::MemoryOwner;
 use super::value::{Byte, Datum, shape};
-use super::{Step, undefined, unsupported};
+use super::{Stepped, undefined, unsupported};
 use crate::ir::{
     Align, Block, CallFlags, Edge, Function, GlobalId, Op, ParamAttrs, ParamFlags, Signature, Type, Value,
 };
@@ -52,7 +52,7 @@ impl Activation<'_> {
 
 impl<'a> Machine<'a> {
     /// Enters `function` with as many of `argc`, `argv` and an empty `envp` as it takes.
-    pub fn start(&mut self, function: GlobalId, arguments: &[&[u8]]) -> Step<()> {
+    pub fn start(&mut self, function: GlobalId, arguments: &[&[u8]]) -> Stepped<()> {
         let Some(&f) = self.bodies.get(&function) else { return unsupported("a function with no body") };
         let argv = self.memory.allocate(MemoryOwner::Variable, 4 * (arguments.len() as u32 + 1), Align::default())?;
         let mut end = argv;
@@ -67,7 +67,7 @@ impl<'a> Machine<'a> {
         self.enter(f, &args, &[ParamAttrs::default(); 3])
     }
 
-    pub fn call(&mut self, address: u32, signature: Signature, result: Type, args: &[TypedDatum]) -> Step<()> {
+    pub fn call(&mut self, address: u32, signature: Signature, result: Type, args: &[TypedDatum]) -> Stepped<()> {
         let Some(callee) = self.memory.symbol_at(address) else {
             return undefined(format_args!("call to {address:#x}, which is not a function"));
         };
@@ -94,7 +94,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn enter(&mut self, f: &'a Function, args: &[TypedDatum], attrs: &[ParamAttrs]) -> Step<()> {
+    fn enter(&mut self, f: &'a Function, args: &[TypedDatum], attrs: &[ParamAttrs]) -> Stepped<()> {
         let (params, types) = (f.params(Function::ENTRY), &self.module.types);
         let agrees = |(&param, arg): (&Value, &TypedDatum)| shape(types, f.ty(param)) == shape(types, arg.ty);
         if args.len() < params.len() || !params.iter().zip(args).all(agrees) {
@@ -124,7 +124,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A constant is numbered after its parts, so one walk defines them all.
-    fn define_constants(&mut self, f: &Function) -> Step<()> {
+    fn define_constants(&mut self, f: &Function) -> Stepped<()> {
         // After a pass, several values may name one slot.
         let mut slots = Vec::with_capacity(f.slots.len());
         for slot in f.slots.values() {
@@ -150,7 +150,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    pub fn leave(&mut self, result: Datum) -> Step<()> {
+    pub fn leave(&mut self, result: Datum) -> Stepped<()> {
         self.shrink_stack(0)?;
         self.frames.pop();
         match self.frames.last_mut() {
@@ -161,7 +161,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn passed_bytes(&self, arg: &TypedDatum, attrs: &ParamAttrs) -> Step<Vec<Byte>> {
+    fn passed_bytes(&self, arg: &TypedDatum, attrs: &ParamAttrs) -> Stepped<Vec<Byte>> {
         if attrs.flags.contains(ParamFlags::BYVAL) {
             return Ok(self.memory.read(arg.datum.used_as("an address")?, attrs.size)?.to_vec());
         }
@@ -173,7 +173,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Lays arguments out as the i386 stack has them, since clang walks a `va_list` by itself.
-    fn spill_variadic(&mut self, args: &[TypedDatum], attrs: &[ParamAttrs]) -> Step<u32> {
+    fn spill_variadic(&mut self, args: &[TypedDatum], attrs: &[ParamAttrs]) -> Stepped<u32> {
         let mut area = Vec::new();
         for (arg, attrs) in args.iter().zip(attrs) {
             let align = self.variadic_align(arg.ty).max(attrs.align.bytes());
@@ -184,40 +184,40 @@ impl<'a> Machine<'a> {
         self.push_on_stack(&area, Align::of(16))
     }
 
-    pub fn next_variadic(&self, next: &mut u32, ty: Type) -> Step<Datum> {
+    pub fn next_variadic(&self, next: &mut u32, ty: Type) -> Stepped<Datum> {
         let address = next.checked_next_multiple_of(self.variadic_align(ty)).unwrap_or(0);
         let argument = self.load(address, ty, Align::default())?;
         *next = address + (self.module.types.size(ty) as u32).next_multiple_of(4);
         Ok(argument)
     }
 
-    pub fn push_on_stack(&mut self, bytes: &[Byte], align: Align) -> Step<u32> {
+    pub fn push_on_stack(&mut self, bytes: &[Byte], align: Align) -> Stepped<u32> {
         let address = self.memory.allocate_copy(MemoryOwner::Stack, bytes, align)?;
         self.frame_mut().stack.push(address);
         Ok(address)
     }
 
-    fn shrink_stack(&mut self, len: usize) -> Step<()> {
+    fn shrink_stack(&mut self, len: usize) -> Stepped<()> {
         let stack = &mut self.frame_mut().stack;
         let dead = stack.split_off(len.min(stack.len()));
         dead.into_iter().try_for_each(|address| self.memory.release(MemoryOwner::Stack, address).map(drop))
     }
 
     /// `mark` is the empty object that `llvm.stacksave` pushed.
-    pub fn restore_stack(&mut self, mark: u32) -> Step<()> {
+    pub fn restore_stack(&mut self, mark: u32) -> Stepped<()> {
         match self.frame().stack.iter().rposition(|&address| address == mark) {
             Some(index) => self.shrink_stack(index + 1),
             None => undefined("llvm.stackrestore of an address that this call did not save"),
         }
     }
 
-    pub fn set_jump(&mut self, buffer: u32) -> Step<()> {
+    pub fn set_jump(&mut self, buffer: u32) -> Stepped<()> {
         let Activation { serial, block, index, .. } = *self.frame();
         self.memory.write_plain(buffer, [serial, block.as_u32(), index as u32].map(u32::to_le_bytes).as_flattened())
     }
 
     /// Makes the call of `setjmp` that filled `buffer` the current instruction again.
-    pub fn long_jump(&mut self, buffer: u32) -> Step<()> {
+    pub fn long_jump(&mut self, buffer: u32) -> Stepped<()> {
         let word =
             |index: u32| self.load(buffer.wrapping_add(4 * index), Type::I32, Align::default())?.used_as("a jmp_buf");
         let (serial, block, index) = (word(0)?, Block::new(word(1)? as usize), word(2)? as usize);

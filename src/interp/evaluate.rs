@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::integer::{self, Reading};
 use super::value::{Datum, Lane, low_word, shape};
-use super::{Step, float, intrinsics, unsupported};
+use super::{Stepped, float, intrinsics, unsupported};
 use crate::ir::{CastOp, Flags, Function, Inst, Op, Type, Types, Value};
 
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ pub struct TypedDatum<'a> {
     pub datum: &'a Datum,
 }
 
-pub fn pure(types: &Types, f: &Function, value: Value, args: &[TypedDatum]) -> Step<Datum> {
+pub fn pure(types: &Types, f: &Function, value: Value, args: &[TypedDatum]) -> Stepped<Datum> {
     let Inst { op, ty, flags, .. } = f[value];
     let lanes = 0..shape(types, ty).0;
     let arg = |index: usize| args[index].datum;
@@ -33,7 +33,7 @@ pub fn pure(types: &Types, f: &Function, value: Value, args: &[TypedDatum]) -> S
 
         Op::Binary(op) if op.divides() => {
             let divide = |lane| integer::divide(op, flags, ty.bits(), arg(0).lane(lane), arg(1).lane(lane));
-            lanes.clone().map(divide).collect::<Step<_>>()?
+            lanes.clone().map(divide).collect::<Stepped<_>>()?
         }
         Op::Binary(op) if op.is_float() => binary(&|a, b| Some(float::binary(op, ty.lane(), a, b))),
         Op::Binary(op) => binary(&|a, b| integer::binary(op, flags, ty.bits(), a, b)),

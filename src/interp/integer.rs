@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint, Sign};
 
 use super::value::{Lane, low_word};
-use super::{Step, undefined};
+use super::{Stepped, undefined};
 use crate::ir::{BinaryOp, Flags, IntPredicate, Intrinsic};
 
 pub fn ones(bits: u32) -> BigUint {
@@ -90,7 +90,7 @@ pub fn keep_promises(flags: Flags, bits: u32, exact: impl Fn(Reading) -> BigInt)
     Some(reading.wrap(&exact(reading)))
 }
 
-pub fn divide(op: BinaryOp, flags: Flags, bits: u32, a: Option<&BigUint>, b: Option<&BigUint>) -> Step<Lane> {
+pub fn divide(op: BinaryOp, flags: Flags, bits: u32, a: Option<&BigUint>, b: Option<&BigUint>) -> Stepped<Lane> {
     let reading = Reading { bits, signed: matches!(op, BinaryOp::SDiv | BinaryOp::SRem) };
     let divisor = match b {
         None => return undefined("division by poison"),

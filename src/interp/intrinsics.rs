@@ -7,7 +7,7 @@ use super::evaluate::TypedDatum;
 use super::integer::{self, Reading};
 use super::machine::Machine;
 use super::value::{Datum, Lane, low_word, shape};
-use super::{Step, Stop, float, undefined, unsupported};
+use super::{Stepped, Stop, float, undefined, unsupported};
 use crate::ir::{Align, BinaryOp, Flags, Intrinsic, RmwOp, Type, Types};
 
 /// A way to make one lane from two.
@@ -35,11 +35,11 @@ fn on_lane(which: Intrinsic, ty: Type, result: Type, args: &[&BigUint]) -> Optio
     }
 }
 
-fn refuse<T>(which: Intrinsic) -> Step<T> {
+fn refuse<T>(which: Intrinsic) -> Stepped<T> {
     unsupported(format_args!("this call of `llvm.{}`", which.name()))
 }
 
-pub fn pure(types: &Types, which: Intrinsic, ty: Type, args: &[TypedDatum]) -> Step<Datum> {
+pub fn pure(types: &Types, which: Intrinsic, ty: Type, args: &[TypedDatum]) -> Stepped<Datum> {
     use {BinaryOp::*, Combine::*, Intrinsic::*};
     let first = match (which, args) {
         (IsConstant, _) => return Ok(Datum::scalar(0u8)),
@@ -114,7 +114,7 @@ pub fn pure(types: &Types, which: Intrinsic, ty: Type, args: &[TypedDatum]) -> S
                 Some(inputs) => on_lane(which, first.ty.lane(), ty.lane(), &inputs).map_or_else(|| refuse(which), Ok),
                 None => Ok(None),
             };
-            (0..shape(types, ty).0).map(lane).collect::<Step<_>>()?
+            (0..shape(types, ty).0).map(lane).collect::<Stepped<_>>()?
         }
     })
 }
@@ -151,7 +151,7 @@ pub fn updated(op: RmwOp, ty: Type, old: &BigUint, b: &BigUint) -> Lane {
 }
 
 impl Machine<'_> {
-    pub fn intrinsic_with_effect(&mut self, which: Intrinsic, ty: Type, args: &[TypedDatum]) -> Step<Datum> {
+    pub fn intrinsic_with_effect(&mut self, which: Intrinsic, ty: Type, args: &[TypedDatum]) -> Stepped<Datum> {
         use Intrinsic::*;
         let address = |index: usize| args[index].datum.used_as("an address");
         let size = || args[2].datum.used_as("a size");
@@ -192,7 +192,7 @@ impl Machine<'_> {
 }
 
 /// The lanes that a mask lets through, each with its address: its own, or its place after one base.
-fn enabled_lanes(addresses: TypedDatum, mask: TypedDatum, vector: Type) -> Step<Vec<(usize, u32)>> {
+fn enabled_lanes(addresses: TypedDatum, mask: TypedDatum, vector: Type) -> Stepped<Vec<(usize, u32)>> {
     let stride = if addresses.ty.is_vector() { 0 } else { vector.lane().store_size() };
     let mut enabled = Vec::new();
     for (lane, bit) in mask.datum.0.iter().enumerate() {

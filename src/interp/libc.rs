@@ -6,7 +6,7 @@ use super::evaluate::TypedDatum;
 use super::machine::Machine;
 use super::memory::MemoryOwner;
 use super::value::Datum;
-use super::{Step, Stop, float, intrinsics, undefined, unsupported};
+use super::{Stepped, Stop, float, intrinsics, undefined, unsupported};
 use crate::ir::{Align, BinaryOp, Intrinsic, Type};
 
 const STDOUT: u32 = 1;
@@ -23,7 +23,7 @@ pub fn stream(name: &[u8]) -> Option<u32> {
 
 impl Machine<'_> {
     /// `variadic` is where the arguments after the `...` lie.
-    pub fn call_library(&mut self, name: &[u8], ty: Type, args: &[TypedDatum], variadic: u32) -> Step<Datum> {
+    pub fn call_library(&mut self, name: &[u8], ty: Type, args: &[TypedDatum], variadic: u32) -> Stepped<Datum> {
         let name = &*String::from_utf8_lossy(name);
         if let Some(result) = self.call_maths(name, ty, args) {
             return result;
@@ -110,7 +110,7 @@ impl Machine<'_> {
     }
 
     /// Most of libm is an intrinsic of the same name, and `f` or `l` after it only names the type.
-    fn call_maths(&self, name: &str, ty: Type, args: &[TypedDatum]) -> Option<Step<Datum>> {
+    fn call_maths(&self, name: &str, ty: Type, args: &[TypedDatum]) -> Option<Stepped<Datum>> {
         let float = args.first()?.ty;
         let stem = if float == Type::F64 { name } else { name.strip_suffix(['f', 'l'])? };
         let (stem, expected): (&str, &[Type]) = match stem {
@@ -137,7 +137,7 @@ impl Machine<'_> {
         })
     }
 
-    fn store_division(&mut self, result: u32, a: TypedDatum, b: TypedDatum) -> Step<()> {
+    fn store_division(&mut self, result: u32, a: TypedDatum, b: TypedDatum) -> Stepped<()> {
         for (op, offset) in [(BinaryOp::SDiv, 0), (BinaryOp::SRem, a.ty.store_size())] {
             let part = super::integer::divide(op, Default::default(), a.ty.bits(), a.datum.lane(0), b.datum.lane(0))?;
             self.store(result + offset, TypedDatum { datum: &Datum::from_iter([part]), ..a }, Align::default())?;
@@ -146,7 +146,7 @@ impl Machine<'_> {
     }
 
     /// Gives the number of bytes written, or C's `EOF`.
-    fn put(&mut self, stream: u32, bytes: &[u8]) -> Step<u32> {
+    fn put(&mut self, stream: u32, bytes: &[u8]) -> Stepped<u32> {
         let written = match stream {
             STDOUT => self.output.write_all(bytes),
             STDERR => std::io::stderr().write_all(bytes),
@@ -155,7 +155,7 @@ impl Machine<'_> {
         Ok(written.map_or(u32::MAX, |()| bytes.len() as u32))
     }
 
-    fn put_in_buffer(&mut self, buffer: u32, capacity: u32, mut text: Vec<u8>) -> Step<u32> {
+    fn put_in_buffer(&mut self, buffer: u32, capacity: u32, mut text: Vec<u8>) -> Stepped<u32> {
         let len = text.len() as u32;
         if let Some(room) = capacity.checked_sub(1) {
             text.truncate(room as usize);

@@ -10,7 +10,7 @@ use super::calls::Activation;
 use super::evaluate::{self, TypedDatum};
 use super::memory::{Memory, MemoryOwner};
 use super::value::{Datum, store_size};
-use super::{Ending, Step, Stop, intrinsics, undefined, unsupported};
+use super::{Ending, Stepped, Stop, intrinsics, undefined, unsupported};
 use crate::ir::{
     Align, Data, Edge, Fault, Function, GlobalId, GlobalKind, Linkage, Module, Op, Pos, Result, Type, Value,
 };
@@ -59,7 +59,7 @@ impl<'a> Machine<'a> {
         Ok(machine)
     }
 
-    fn place(&mut self, id: GlobalId) -> Step<()> {
+    fn place(&mut self, id: GlobalId) -> Stepped<()> {
         let global = &self.module[id];
         self.addresses[id] = match global.kind {
             _ if global.linkage == Linkage::ExternWeak => 0,
@@ -74,14 +74,14 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn resolve_alias(&mut self, id: GlobalId) -> Step<()> {
+    fn resolve_alias(&mut self, id: GlobalId) -> Stepped<()> {
         if let GlobalKind::Alias { target, offset, .. } = self.module[id].kind {
             self.addresses[id] = self.addresses[target].wrapping_add_signed(offset);
         }
         Ok(())
     }
 
-    fn initialize(&mut self, id: GlobalId) -> Step<()> {
+    fn initialize(&mut self, id: GlobalId) -> Stepped<()> {
         let GlobalKind::Variable { constant, init: Some(ref data), .. } = self.module[id].kind else { return Ok(()) };
         let (base, Data { bytes, runs, references, .. }) = (self.addresses[id], &**data);
         let mut rest = &bytes[..];
@@ -124,7 +124,7 @@ impl<'a> Machine<'a> {
         self.frames.last_mut().expect("a function is running")
     }
 
-    fn step(&mut self) -> Step<()> {
+    fn step(&mut self) -> Stepped<()> {
         let (f, value) = (self.frame().function, self.frame().current());
         let (op, ty, types) = (f.op(value), f.ty(value), &self.module.types);
         let data: SmallVec<[Datum; 3]> =
@@ -188,7 +188,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn chosen_edge(&self, terminator: Value, args: &[Datum]) -> Step<Edge> {
+    fn chosen_edge(&self, terminator: Value, args: &[Datum]) -> Stepped<Edge> {
         let f = self.frame().function;
         let edges = &f.edges[f.op(terminator).edges()];
         let index = match f.op(terminator) {
@@ -210,19 +210,19 @@ impl<'a> Machine<'a> {
         Ok(edges[index])
     }
 
-    pub fn load(&self, address: u32, ty: Type, align: Align) -> Step<Datum> {
+    pub fn load(&self, address: u32, ty: Type, align: Align) -> Stepped<Datum> {
         let types = &self.module.types;
         let bytes = self.memory.read(address, store_size(types, ty))?;
         check_alignment(address, align).map(|()| Datum::from_bytes(types, ty, bytes))
     }
 
-    pub fn store(&mut self, address: u32, value: TypedDatum, align: Align) -> Step<()> {
+    pub fn store(&mut self, address: u32, value: TypedDatum, align: Align) -> Stepped<()> {
         self.memory.write(address, &value.datum.to_bytes(&self.module.types, value.ty))?;
         check_alignment(address, align)
     }
 }
 
-fn check_alignment(address: u32, align: Align) -> Step<()> {
+fn check_alignment(address: u32, align: Align) -> Stepped<()> {
     if address.is_multiple_of(align.bytes()) {
         return Ok(());
     }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::value::Byte;
-use super::{Step, undefined, unsupported};
+use super::{Stepped, undefined, unsupported};
 use crate::ir::{Align, GlobalId};
 
 const LOWEST: u64 = 0x1_0000;
@@ -38,7 +38,7 @@ pub struct Memory {
 
 impl Memory {
     /// The bytes start as zeros, which is one of the things that `undef` may be.
-    pub fn allocate(&mut self, owner: MemoryOwner, size: u32, align: Align) -> Step<u32> {
+    pub fn allocate(&mut self, owner: MemoryOwner, size: u32, align: Align) -> Stepped<u32> {
         let extent = u64::from(size) + GAP;
         let mut laps = 0;
         while self.used + extent <= CAPACITY && laps < 2 {
@@ -58,14 +58,14 @@ impl Memory {
         unsupported(format_args!("a program that needs more than {} MiB of memory", CAPACITY >> 20))
     }
 
-    pub fn allocate_copy(&mut self, owner: MemoryOwner, bytes: &[Byte], align: Align) -> Step<u32> {
+    pub fn allocate_copy(&mut self, owner: MemoryOwner, bytes: &[Byte], align: Align) -> Stepped<u32> {
         let address = self.allocate(owner, bytes.len() as u32, align)?;
         self.write(address, bytes)?;
         Ok(address)
     }
 
     /// Ends the life of the object that starts at `address`, and gives what it held.
-    pub fn release(&mut self, owner: MemoryOwner, address: u32) -> Step<Vec<Byte>> {
+    pub fn release(&mut self, owner: MemoryOwner, address: u32) -> Stepped<Vec<Byte>> {
         match self.objects.remove(&address) {
             Some(object) if object.owner == owner => {
                 self.used -= object.bytes.len() as u64 + GAP;
@@ -87,7 +87,7 @@ impl Memory {
     }
 
     /// The base of the object that holds all `size` bytes at `address`.
-    fn find(&self, address: u32, size: usize, access: &str) -> Step<u32> {
+    fn find(&self, address: u32, size: usize, access: &str) -> Stepped<u32> {
         let nearest = self.objects.range(..=address).next_back();
         match nearest.map(|(&base, object)| (base, u64::from(address - base), object.bytes.len() as u64, object.owner))
         {
@@ -102,7 +102,7 @@ impl Memory {
         }
     }
 
-    pub fn read(&self, address: u32, size: u32) -> Step<&[Byte]> {
+    pub fn read(&self, address: u32, size: u32) -> Stepped<&[Byte]> {
         if size == 0 {
             return Ok(&[]);
         }
@@ -110,7 +110,7 @@ impl Memory {
         Ok(&self.objects[&base].bytes[(address - base) as usize..][..size as usize])
     }
 
-    fn bytes_mut(&mut self, address: u32, size: usize) -> Step<&mut [Byte]> {
+    fn bytes_mut(&mut self, address: u32, size: usize) -> Stepped<&mut [Byte]> {
         if size == 0 {
             return Ok(&mut []);
         }
@@ -123,15 +123,15 @@ impl Memory {
         }
     }
 
-    pub fn write(&mut self, address: u32, bytes: &[Byte]) -> Step<()> {
+    pub fn write(&mut self, address: u32, bytes: &[Byte]) -> Stepped<()> {
         self.bytes_mut(address, bytes.len()).map(|place| place.copy_from_slice(bytes))
     }
 
-    pub fn fill(&mut self, address: u32, byte: Byte, size: u32) -> Step<()> {
+    pub fn fill(&mut self, address: u32, byte: Byte, size: u32) -> Stepped<()> {
         self.bytes_mut(address, size as usize).map(|place| place.fill(byte))
     }
 
-    pub fn copy(&mut self, to: u32, from: u32, size: u32, may_overlap: bool) -> Step<()> {
+    pub fn copy(&mut self, to: u32, from: u32, size: u32, may_overlap: bool) -> Stepped<()> {
         if !may_overlap && to != from && to.abs_diff(from) < size {
             return undefined("the source and destination of a memcpy overlap");
         }
@@ -140,17 +140,17 @@ impl Memory {
     }
 
     /// Bytes that the C library looks at, so none may be poison.
-    pub fn read_plain(&self, address: u32, size: u32) -> Step<Vec<u8>> {
+    pub fn read_plain(&self, address: u32, size: u32) -> Stepped<Vec<u8>> {
         let bytes = self.read(address, size)?.iter().copied().collect::<Option<_>>();
         bytes.map_or_else(|| undefined("the C library reads poison"), Ok)
     }
 
-    pub fn write_plain(&mut self, address: u32, bytes: &[u8]) -> Step<()> {
+    pub fn write_plain(&mut self, address: u32, bytes: &[u8]) -> Stepped<()> {
         self.write(address, &bytes.iter().copied().map(Some).collect::<Vec<_>>())
     }
 
     /// The bytes before the first zero, but at most `limit`.
-    pub fn read_string(&self, address: u32, limit: u32) -> Step<Vec<u8>> {
+    pub fn read_string(&self, address: u32, limit: u32) -> Stepped<Vec<u8>> {
         let bytes = (0..limit).map(|index| Ok(self.read_plain(address + index, 1)?[0]));
         bytes.take_while(|byte| !matches!(byte, Ok(0))).collect()
     }

@@ -59,12 +59,12 @@ enum Stop {
     Error(String),
 }
 
-type Step<T> = std::result::Result<T, Stop>;
+type Stepped<T> = std::result::Result<T, Stop>;
 
-fn undefined<T>(what: impl std::fmt::Display) -> Step<T> {
+fn undefined<T>(what: impl std::fmt::Display) -> Stepped<T> {
     Err(Stop::Error(format!("undefined behaviour: {what}")))
 }
 
-fn unsupported<T>(what: impl std::fmt::Display) -> Step<T> {
+fn unsupported<T>(what: impl std::fmt::Display) -> Stepped<T> {
     Err(Stop::Error(format!("the interpreter cannot run {what}")))
 }

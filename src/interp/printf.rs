@@ -7,7 +7,7 @@ use rustc_apfloat::ieee::Quad;
 use super::integer::Reading;
 use super::machine::Machine;
 use super::value::low_word;
-use super::{Step, float, undefined, unsupported};
+use super::{Stepped, float, undefined, unsupported};
 use crate::ir::Type;
 
 /// The largest width or precision.
@@ -30,7 +30,7 @@ fn take_while<'a>(text: &mut &'a [u8], among: &[u8]) -> &'a [u8] {
 
 impl Machine<'_> {
     /// The text for the format at `format`, whose arguments lie at `next`.
-    pub fn format(&self, format: u32, mut next: u32) -> Step<Vec<u8>> {
+    pub fn format(&self, format: u32, mut next: u32) -> Stepped<Vec<u8>> {
         let format = self.memory.read_string(format, u32::MAX)?;
         let (mut rest, mut text) = (&format[..], Vec::new());
         while let Some(&byte) = rest.split_off_first() {
@@ -48,11 +48,11 @@ impl Machine<'_> {
         Ok(text)
     }
 
-    fn argument(&self, next: &mut u32, ty: Type) -> Step<BigUint> {
+    fn argument(&self, next: &mut u32, ty: Type) -> Stepped<BigUint> {
         self.next_variadic(next, ty)?.0.remove(0).map_or_else(|| undefined("poison is printed"), Ok)
     }
 
-    fn count(&self, rest: &mut &[u8], next: &mut u32) -> Step<i32> {
+    fn count(&self, rest: &mut &[u8], next: &mut u32) -> Stepped<i32> {
         let count = if take_while(rest, b"*").is_empty() {
             let digits = take_while(rest, b"0123456789").iter();
             digits.fold(0i32, |count, digit| count.saturating_mul(10).saturating_add((digit - b'0').into()))
@@ -62,7 +62,7 @@ impl Machine<'_> {
         if count.unsigned_abs() as usize > LONGEST { unsupported("so wide a printf field") } else { Ok(count) }
     }
 
-    fn convert(&self, directive: &Directive, letter: u8, next: &mut u32) -> Step<Vec<u8>> {
+    fn convert(&self, directive: &Directive, letter: u8, next: &mut u32) -> Stepped<Vec<u8>> {
         let mut field = match letter {
             b'%' => return Ok(vec![b'%']),
             b'c' => return Ok(directive.pad("", &[low_word(&self.argument(next, Type::I32)?) as u8], false)),

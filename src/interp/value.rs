@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 
-use super::{Step, undefined};
+use super::{Stepped, undefined};
 use crate::ir::{Type, Types};
 
 /// The bits of a scalar; `None` is poison.
@@ -54,7 +54,7 @@ impl Datum {
     }
 
     /// As [`Self::word`], where the program's next step depends on it.
-    pub fn used_as(&self, role: &str) -> Step<u32> {
+    pub fn used_as(&self, role: &str) -> Stepped<u32> {
         self.word().map_or_else(|| undefined(format_args!("poison is used as {role}")), Ok)
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::runtime;
-use super::split::{self, Layout, Scheme, Splitter, TypePart, Values};
+use super::split::{self, Scheme, Splitter, TypePart, TypeParts, Values};
 use crate::ir::{CallFlags, Checked, Context, Function, Inst, IntPredicate, Intrinsic, Op, Result, Type, Types, Value};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
@@ -49,7 +49,7 @@ impl Scheme for MemberScheme<'_> {
         ty.is_aggregate()
     }
 
-    fn layout(&self, ty: Type) -> Layout {
+    fn layout(&self, ty: Type) -> TypeParts {
         leaves(self.0, ty).collect()
     }
 

@@ -19,7 +19,7 @@ pub struct TypePart {
     pub offset: u32,
 }
 
-pub type Layout = SmallVec<[TypePart; 4]>;
+pub type TypeParts = SmallVec<[TypePart; 4]>;
 pub type Values = SmallVec<[Value; 4]>;
 
 /// Which types a pass splits, and how.
@@ -27,7 +27,7 @@ pub trait Scheme: Sized {
     fn splits(&self, ty: Type) -> bool;
 
     /// The parts of a type that splits. There may be none, or just one.
-    fn layout(&self, ty: Type) -> Layout;
+    fn layout(&self, ty: Type) -> TypeParts;
 
     /// The parts of a constant that splits, other than `Undef`, `Poison` and `Zero`.
     fn constant(s: &mut Splitter<Self>, value: Value) -> Values;
@@ -153,7 +153,7 @@ impl<S: Scheme> Splitter<'_, '_, S> {
     }
 
     /// The layout of any type: one that does not split is its own only part.
-    pub fn layout(&self, ty: Type) -> Layout {
+    pub fn layout(&self, ty: Type) -> TypeParts {
         if self.scheme.splits(ty) { self.scheme.layout(ty) } else { smallvec![TypePart { ty, offset: 0 }] }
     }
 
@@ -206,7 +206,7 @@ impl<S: Scheme> Splitter<'_, '_, S> {
         }
         let args = self.flatten(args);
         let results = self.f.results(value);
-        let layouts: SmallVec<[Layout; 1]> = results.clone().map(|result| self.layout(self.f.ty(result))).collect();
+        let layouts: SmallVec<[TypeParts; 1]> = results.clone().map(|result| self.layout(self.f.ty(result))).collect();
         let types: SmallVec<[Type; 4]> = layouts.iter().flatten().map(|part| part.ty).collect();
         let mut new_results = self.emit_many(op, &types, &args);
         for (result, layout) in results.zip(&layouts) {

@@ -27,17 +27,17 @@ pub enum Encoding {
     Character,
 }
 
-type Field = (MdKey, MdValue<'static>);
+type MdField = (MdKey, MdValue<'static>);
 
-fn name(name: &str) -> Field {
+fn name(name: &str) -> MdField {
     (MdKey::Name, MdValue::String(name.as_bytes().to_vec().into()))
 }
 
-fn tag(tag: gimli::DwTag) -> Field {
+fn tag(tag: gimli::DwTag) -> MdField {
     (MdKey::Tag, MdValue::Int(tag.0.into()))
 }
 
-fn bytes(key: MdKey, count: u32) -> Field {
+fn bytes(key: MdKey, count: u32) -> MdField {
     (key, MdValue::Int(8 * i128::from(count)))
 }
 

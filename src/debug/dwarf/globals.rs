@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::DebugTarget;
 use super::unit::UnitBuilder;
-use crate::debug::expression::{DwarfExpression, DwarfOp, Piece, SourceExpression, code, compose, translate};
+use crate::debug::expression::{DwarfExpression, DwarfOp, LocatedPiece, SourceExpression, code, compose, translate};
 use crate::ir::metadata::{MdKey, MdKind, MdNode, NodeId};
 use crate::ir::{GlobalId, GlobalKind, Result};
 
@@ -16,7 +16,7 @@ impl<'a> UnitBuilder<'a> {
         let metadata = self.metadata;
         let list = |key| unit.reference(key).map_or(Ok(Default::default()), |list| metadata.list(list));
         // An optimiser may have split a variable over several globals.
-        let (mut variables, mut pieces) = (Vec::new(), FxHashMap::<UnitEntryId, Vec<Piece>>::default());
+        let (mut variables, mut pieces) = (Vec::new(), FxHashMap::<UnitEntryId, Vec<LocatedPiece>>::default());
         for id in list(MdKey::Globals)? {
             let node = metadata.node(id)?;
             node.expect(MdKind::GlobalVariableExpression, "a global variable with its expression")?;
@@ -70,8 +70,8 @@ impl<'a> UnitBuilder<'a> {
                 DwarfOp::RegisterPlus(number, offset) => out.op_breg(gimli::Register(number.into()), offset.into()),
                 DwarfOp::Frame(offset) => out.op_fbreg(offset.into()),
                 DwarfOp::Literal(words) => out.op_implicit_value(words.map(u32::to_le_bytes).as_flattened().into()),
-                DwarfOp::Piece(bits) if bits % 8 == 0 => out.op_piece((bits / 8).into()),
-                DwarfOp::Piece(bits) => out.op_bit_piece(bits.into(), 0),
+                DwarfOp::LocatedPiece(bits) if bits % 8 == 0 => out.op_piece((bits / 8).into()),
+                DwarfOp::LocatedPiece(bits) => out.op_bit_piece(bits.into(), 0),
                 DwarfOp::Global(id, offset) => {
                     let global = Some(&self.shared.job.module[id])
                         .filter(|global| global.is_defined() && !self.shared.job.dropped.contains(id))?;
@@ -92,7 +92,7 @@ impl<'a> UnitBuilder<'a> {
     }
 }
 
-fn piece(global: Option<GlobalId>, source: &SourceExpression) -> Option<Piece> {
+fn piece(global: Option<GlobalId>, source: &SourceExpression) -> Option<LocatedPiece> {
     let mut ops: DwarfExpression = global.map(|global| DwarfOp::Global(global, 0)).into_iter().collect();
     match &source.ops[..] {
         _ if global.is_some() => {}

@@ -2,12 +2,12 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Pass;
+use super::WordSplitter;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Op, Type, Value};
 use crate::legalize::split::Values;
 
-impl Pass<'_, '_, '_> {
+impl WordSplitter<'_, '_, '_> {
     pub fn add_or_subtract(&mut self, op: BinaryOp, a: &[Value], b: &[Value]) -> Values {
         // No carry comes out of a word that adds zero.
         let is_idle = |index: &usize| self.is_zero(b[*index]) || op == Add && self.is_zero(a[*index]);

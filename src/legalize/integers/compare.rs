@@ -1,13 +1,13 @@
 //! Compares and overflow tests. Each gives one instruction, which folds into its consumers as a whole.
 
-use super::Pass;
+use super::WordSplitter;
 use super::add::concat;
 use crate::ir::BinaryOp::*;
 use crate::ir::IntPredicate::{self, *};
 use crate::ir::{Checked, Op, Type, Value};
 use crate::legalize::split::Values;
 
-impl Pass<'_, '_, '_> {
+impl WordSplitter<'_, '_, '_> {
     pub fn compare_values(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Value {
         let (predicate, a, b) =
             if self.f.op(a).is_constant() { (predicate.swapped(), b, a) } else { (predicate, a, b) };

@@ -3,7 +3,7 @@
 
 use smallvec::smallvec;
 
-use super::Pass;
+use super::WordSplitter;
 use super::add::concat;
 use crate::config::Optimizations;
 use crate::ir::BinaryOp::{self, *};
@@ -12,7 +12,7 @@ use crate::ir::{CallFlags, Edge, FunctionFlags, Intrinsic, Op, Type, Value};
 use crate::legalize::runtime;
 use crate::legalize::split::Values;
 
-impl Pass<'_, '_, '_> {
+impl WordSplitter<'_, '_, '_> {
     pub fn divide(&mut self, op: BinaryOp, a: &[Value], b: &[Value]) -> Values {
         if a.len() == 2 && !self.is_zero(b[1]) {
             return self.divide_pair(op, a, b);

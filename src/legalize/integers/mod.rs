@@ -4,7 +4,7 @@
 //! condition is dead too, and new conditions are born folded. Leaves only integers that fit a register,
 //! and no load or store of three bytes.
 //!
-//! Bits above an odd width are garbage, and [`Pass::extended`] cleans them where they matter. A word that
+//! Bits above an odd width are garbage, and [`WordSplitter::extended`] cleans them where they matter. A word that
 //! is known to be zero is the constant, and one that only repeats a sign is `ashr 31`. Each rule looks
 //! for those and does less; what nobody uses, lowering drops.
 
@@ -16,7 +16,7 @@ mod shift;
 
 use smallvec::smallvec;
 
-use super::split::{self, Layout, Scheme, Splitter, TypePart, Values};
+use super::split::{self, Scheme, Splitter, TypePart, TypeParts, Values};
 use crate::ir::BinaryOp::*;
 use crate::ir::{
     Access, BinaryOp, CastOp, Context, Fault, Flags, Function, Inst, Intrinsic, Op, ParamFlags, Result, Table, Type,
@@ -34,7 +34,7 @@ struct Words<'a> {
     doubles: Table<'a, Value, Option<Value>>,
 }
 
-type Pass<'s, 'a, 't> = Splitter<'s, 'a, Words<'t>>;
+type WordSplitter<'s, 'a, 't> = Splitter<'s, 'a, Words<'t>>;
 
 fn word_count(ty: Type) -> usize {
     ty.bits().div_ceil(32) as usize
@@ -46,7 +46,7 @@ impl Scheme for Words<'_> {
         ty.is_wide_int()
     }
 
-    fn layout(&self, ty: Type) -> Layout {
+    fn layout(&self, ty: Type) -> TypeParts {
         (0..word_count(ty) as u32).map(|index| TypePart { ty: Type::I32, offset: 4 * index }).collect()
     }
 
@@ -100,7 +100,7 @@ impl Scheme for Words<'_> {
     }
 }
 
-impl Pass<'_, '_, '_> {
+impl WordSplitter<'_, '_, '_> {
     fn binary_words(&mut self, op: BinaryOp, a: Value, b: Value) -> Values {
         // Garbage stays above the width, except where bits move down.
         let mut operand = |value| match op {

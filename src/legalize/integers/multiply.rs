@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Pass;
+use super::WordSplitter;
 use super::add::concat;
 use crate::ir::BinaryOp::*;
 use crate::ir::{Access, Align, IntPredicate, Op, Type, Value};
@@ -11,7 +11,7 @@ use crate::legalize::split::Values;
 /// With more word products than this in each column, a loop keeps the code linear in the width.
 const UNROLLED_WORDS: usize = 8;
 
-impl Pass<'_, '_, '_> {
+impl WordSplitter<'_, '_, '_> {
     /// The low half of the product.
     pub fn multiply(&mut self, a: &[Value], b: &[Value]) -> Values {
         if let Some(exponent) = self.exact_log2(b) {

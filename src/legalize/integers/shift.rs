@@ -5,7 +5,7 @@
 
 use smallvec::smallvec;
 
-use super::Pass;
+use super::WordSplitter;
 use super::add::concat;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Access, Align, CastOp, IntPredicate, Intrinsic, Op, Type, Value};
@@ -14,7 +14,7 @@ use crate::legalize::split::Values;
 
 const WORD: Access = Access::plain(Align::of(4));
 
-impl Pass<'_, '_, '_> {
+impl WordSplitter<'_, '_, '_> {
     pub fn shift(&mut self, op: BinaryOp, words: &[Value], count: Value) -> Values {
         if let Some(count) = self.f.bits_of(count) {
             let (whole, bits) = ((count as usize / 32).min(words.len()), self.i32(count as i32 & 31));

@@ -23,7 +23,7 @@ use self::memory::Places;
 use self::simd::{Memo, Simd};
 pub use self::vector::passed_parts;
 use self::vector::{SCALARS, Vector, passed_lane, passed_width};
-use super::split::{self, Layout, Scheme, Splitter, TypePart, Values};
+use super::split::{self, Scheme, Splitter, TypePart, TypeParts, Values};
 use crate::config::Optimizations;
 use crate::ir::{
     CastOp, Context, Fault, Flags, Function, GlobalId, Inst, Intrinsic, Linkage, Op, Pos, Result, Table, Type, Value,
@@ -95,7 +95,7 @@ impl Scheme for Vectors<'_> {
         ty.is_vector()
     }
 
-    fn layout(&self, ty: Type) -> Layout {
+    fn layout(&self, ty: Type) -> TypeParts {
         let (ty, count) = passed_parts(ty, self.features);
         (0..count as u32).map(|index| TypePart { ty, offset: index * ty.store_size() }).collect()
     }

@@ -23,15 +23,15 @@ pub struct Problem {
     pub sources: Vec<u32>,
     pub packet: Packet,
     /// The positions of the instructions in that packet.
-    packed: Range,
+    packed: InstRange,
     numbers: Numbers,
     xmm_words: usize,
 }
 
-type Range = std::ops::Range<u32>;
+type InstRange = std::ops::Range<u32>;
 
 struct BlockShape {
-    insts: Range,
+    insts: InstRange,
     successors: Span<ra::Block>,
     predecessors: Span<ra::Block>,
     params: Span<ra::VReg>,

@@ -20,7 +20,7 @@ const SOFTNESS: f32 = 8.0;
 /// A nest of loops may take a round for each level. One that takes more than this is given up.
 const ROUNDS: usize = 24;
 
-type Piece = [f32; PIECE];
+type DistanceGroup = [f32; PIECE];
 
 pub struct Distances<'a> {
     /// For each operand, from the start of its block to the value's next use. That may be a later operand
@@ -33,7 +33,7 @@ pub struct Distances<'a> {
 /// The distances at the start of each block.
 struct DistanceTable<'a> {
     columns: Columns<'a>,
-    pieces: &'a mut [Piece],
+    pieces: &'a mut [DistanceGroup],
 }
 
 /// `min`, for numbers that are never NaN.
@@ -114,7 +114,7 @@ impl<'a> DistanceTable<'a> {
         survey: &SpillSurvey,
         id: BlockId,
         after: &mut [f32],
-        exit: &mut BumpVec<Piece>,
+        exit: &mut BumpVec<DistanceGroup>,
     ) {
         let (length, mentions, own) =
             (survey.blocks[id].length, self.columns.mentions_in(id), self.columns.pieces_of(id));
@@ -137,7 +137,7 @@ impl<'a> DistanceTable<'a> {
 
     /// Fills `exit` with the distances from the start of a block, as if it used nothing itself.
     #[inline]
-    fn leave(&self, m: &MachFunction, id: BlockId, length: f32, after: &[f32], exit: &mut [Piece]) {
+    fn leave(&self, m: &MachFunction, id: BlockId, length: f32, after: &[f32], exit: &mut [DistanceGroup]) {
         let (block, successors) = (&m.blocks[id], m.successors(id));
         let detour = |to: BlockId| if m.blocks[to].loop_depth < block.loop_depth { AFTER_LOOP } else { 0.0 };
         if let [to] = *successors {
