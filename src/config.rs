@@ -98,6 +98,7 @@ bitflags::bitflags! {
         const DSE = 1 << 57;
         const TAIL_CALLS = 1 << 58;
         const LOOP_IDIOMS = 1 << 59;
+        const LOAD_COMBINING = 1 << 60;
     }
 }
 

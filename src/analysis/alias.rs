@@ -4,8 +4,8 @@ use super::identity::Identity;
 use super::objects::{Object, Objects};
 use super::purity;
 use crate::ir::{
-    AliasTag, CallFlags, Context, Function, GlobalKind, Intrinsic, Linkage, Marker, Module, Op, ParamFlags, Slot, Type,
-    Value,
+    AliasTag, BinaryOp, CallFlags, Context, Function, GlobalKind, Intrinsic, Linkage, Marker, Module, Op, ParamFlags,
+    Slot, Type, Value,
 };
 
 /// How many constant offsets an address is followed through.
@@ -25,7 +25,11 @@ impl Pointer {
         for _ in 0..DEPTH {
             let Op::Gep { scale, offset } = f.op(base) else { break };
             match (f.args(base), index) {
-                (&[_, own], None) => index = Some((f.resolve(own), scale)),
+                (&[_, own], None) => {
+                    let (own, added) = without_constant(f, f.resolve(own));
+                    index = Some((own, scale));
+                    total = total.wrapping_add(added.wrapping_mul(scale as i32));
+                }
                 ([_], _) => {}
                 _ => break,
             }
@@ -44,6 +48,14 @@ impl Pointer {
     /// How far `other` lies behind it, if that is a constant.
     pub fn distance_to(self, other: Self) -> Option<i32> {
         (self.base == other.base && self.index == other.index).then(|| other.offset.wrapping_sub(self.offset))
+    }
+}
+
+/// A sum as its variable part and its constant, so that `a[i]` and `a[i + 1]` are seen to be neighbours.
+fn without_constant(f: &Function, index: Value) -> (Value, i32) {
+    match (f.op(index), f.args(index)) {
+        (Op::Binary(BinaryOp::Add), &[a, b]) if let Some(bits) = f.bits_of(b) => (f.resolve(a), bits as i32),
+        _ => (index, 0),
     }
 }
 

@@ -49,6 +49,8 @@ pub const FINISHING: &[Pass] = &[
     GVN.needs(Contents::REDUNDANCIES.union(Contents::UNSIMPLIFIED)).follows(&[("licm", "it brings equal instructions together")]),
     ir("dse", opt::dse::run).optimizing(O::DSE).follows(&[("gvn", "a forwarded load leaves its store unread")]),
     SIMPLIFY_CFG.follows(&[("licm", "it leaves empty preheaders")]),
+    ir("load-combining", opt::load_combining::run).optimizing(O::LOAD_COMBINING)
+        .follows(&[("simplifycfg", "it joins the blocks that a decided bounds check kept apart")]),
     ir("loop-idioms", loops::idioms::run).optimizing(O::LOOP_IDIOMS).needs(Contents::LOOPS)
         .follows(&[("simplifycfg", "it joins a rotated loop into one block")]),
     ir("tail-calls", opt::tail_calls::run).optimizing(O::TAIL_CALLS)

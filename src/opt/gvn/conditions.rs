@@ -13,6 +13,8 @@ use crate::ir::{
 
 /// How deep a condition is taken apart.
 const DEPTH: u32 = 4;
+/// How many sums and extensions bounds are carried through.
+const SUMS: u32 = 2;
 
 /// The least and greatest that a value may be, read as unsigned and as signed.
 #[derive(Clone, Copy)]
@@ -53,6 +55,17 @@ impl Bounds {
             _ => *least = low,
         }
         self.and(narrowed)
+    }
+
+    /// Those of a sum or a difference, in each reading in which all results wrap round equally often.
+    fn sum(self, other: Self, subtracts: bool, ty: Type) -> Self {
+        let all = Self::within(ty, u64::MAX);
+        all.and(Self([0, 1].map(|at| {
+            let ([low, high], [least, greatest]) = (self.0[at], other.0[at]);
+            let results = if subtracts { [low - greatest, high - least] } else { [low + least, high + greatest] };
+            let [first, last] = results.map(|result| (result - all.0[at][0]) >> ty.bits());
+            if first == last { results.map(|result| result - (first << ty.bits())) } else { all.0[at] }
+        })))
     }
 
     fn is_empty(self) -> bool {
@@ -115,8 +128,21 @@ fn has_bounds(ty: Type) -> bool {
 
 impl Gvn<'_, '_> {
     fn bounds(&self, value: Value) -> Bounds {
+        self.bounds_through(value, SUMS)
+    }
+
+    fn bounds_through(&self, value: Value, sums: u32) -> Bounds {
         let (f, ty) = (&*self.f, self.f.ty(value));
         let own = Bounds::within(ty, self.conditions.possible_ones(f, value));
+        let of = |operand| self.bounds_through(operand, sums - 1);
+        let own = match (f.op(value), f.args(value)) {
+            _ if sums == 0 => own,
+            (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[a, b]) => {
+                own.and(of(a).sum(of(b), op == BinaryOp::Sub, ty))
+            }
+            (Op::Cast(CastOp::ZExt), &[narrow]) => own.and(Bounds([of(narrow).0[0]; 2])),
+            _ => own,
+        };
         let is_object = match (f.op(value), f.args(value)) {
             (Op::Const(bits), _) => return Bounds::exactly(ty, bits.get()),
             (Op::Cast(CastOp::SExt), &[narrow]) => {
@@ -194,7 +220,14 @@ impl Gvn<'_, '_> {
         self.conditions.relations.insert(self.block, pair, left & holding);
         if has_bounds(self.f.ty(a)) {
             let (first, second) = (self.bounds(a), self.bounds(b));
-            self.note(a, first.given(predicate, second));
+            let narrowed = first.given(predicate, second);
+            self.note(a, narrowed);
+            // This is how a test of both ends of a range is written.
+            if let (Op::Binary(BinaryOp::Add), &[term, constant]) = (self.f.op(a), self.f.args(a))
+                && self.f.bits_of(constant).is_some()
+            {
+                self.note(term, self.bounds(term).and(narrowed.sum(self.bounds(constant), true, self.f.ty(a))));
+            }
             self.note(b, second.given(predicate.swapped(), first));
         }
     }

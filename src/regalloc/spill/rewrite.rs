@@ -78,6 +78,9 @@ struct SpillRewriter<'a, 'p, 'w, 'u> {
     arena: &'a Bump,
 }
 
+/// An argument of a jump, and the parameter that it goes to.
+type ParamMove = (VReg, VReg);
+
 fn at(slot: FrameSlot) -> Address {
     Address::at(Base::Frame(slot), 0)
 }
@@ -239,22 +242,16 @@ impl SpillRewriter<'_, '_, '_, '_> {
                 to_homes.push((arg, param));
             }
         }
-        let is_in_memory =
-            |value| find(exit, value).is_none() && !matches!(self.survey.origins[value].recipe, Recipe::Constant(_));
         let sources = wanted.iter().copied().chain(to_homes.iter().map(|&(arg, _)| arg));
-        read.extend(sources.filter(|&value| !to_homes.is_empty() && is_in_memory(value)).map(|value| self.home(value)));
-        read.sort_unstable();
-
-        let mut waiting = BumpVec::new_in(self.arena);
-        for &(arg, param) in &to_homes {
-            let is_copy = is_in_memory(arg);
-            if is_copy {
+        read.extend(
+            sources
+                .filter(|&value| !to_homes.is_empty() && self.is_in_memory(from, value))
+                .map(|value| self.home(value)),
+        );
+        let blocked = self.fill_free_homes(from, &to_homes, &mut read);
+        for &(arg, _) in &blocked {
+            if self.is_in_memory(from, arg) {
                 self.move_words(Form::Push, Code::Push_rm32, arg);
-            }
-            if read.binary_search(&self.home(param)).is_ok() {
-                waiting.push((arg, param, is_copy));
-            } else {
-                self.fill_home(from, (arg, param, is_copy));
             }
         }
         let mut names: SmallVec<[VReg; 16]> = SmallVec::new();
@@ -266,8 +263,51 @@ impl SpillRewriter<'_, '_, '_, '_> {
                 });
             }
         }
-        waiting.into_iter().rev().for_each(|transfer| self.fill_home(from, transfer));
+        blocked.iter().rev().for_each(|&(arg, param)| self.fill_home(from, (arg, param, self.is_in_memory(from, arg))));
         self.m.vreg_lists.add(&names)
+    }
+
+    fn is_in_memory(&self, from: BlockId, value: VReg) -> bool {
+        find(self.plan.blocks[from].exit, value).is_none()
+            && !matches!(self.survey.origins[value].recipe, Recipe::Constant(_))
+    }
+
+    /// Fills each home once all that `read` it have. Returns the rest: cycles, and homes that are yet to be loaded.
+    fn fill_free_homes(&mut self, from: BlockId, moves: &[ParamMove], read: &mut [FrameSlot]) -> Vec<ParamMove> {
+        read.sort_unstable();
+        // For each home that is read: how many have yet to, and the move that waits for them.
+        let groups = read.chunk_by(|a, b| a == b).map(|group| (group[0], group.len(), None));
+        let mut sources = BumpVec::from_iter_in(groups, self.arena);
+        for &first in moves {
+            let mut next = Some(first);
+            while let Some((arg, param)) = next.take() {
+                if let Ok(at) = sources.binary_search_by_key(&self.home(param), |source| source.0)
+                    && let (_, 1.., waiting) = &mut sources[at]
+                {
+                    *waiting = Some((arg, param));
+                } else if self.is_in_memory(from, arg) {
+                    self.copy_home(from, arg, param);
+                    let at = sources.partition_point(|source| source.0 < self.home(arg));
+                    let (_, readers, waiting) = &mut sources[at];
+                    *readers -= 1;
+                    next = waiting.take_if(|_| *readers == 0);
+                } else {
+                    self.fill_home(from, (arg, param, false));
+                }
+            }
+        }
+        sources.iter().filter_map(|source| source.2).collect()
+    }
+
+    fn copy_home(&mut self, from: BlockId, arg: VReg, param: VReg) {
+        let held = self.plan.blocks[from].exit.iter().filter(|held| held.value.class() == Class::Int).count();
+        if arg.class() == Class::Int && held < self.m.allocatable().of_class(Class::Int).len() {
+            let (name, home) = (self.produce(arg), at(self.home(param)));
+            self.add(Form::Plain, Code::Mov_rm32_r32).mem(home).part(name, Width::moved_by(Code::Mov_rm32_r32));
+        } else {
+            self.move_words(Form::Push, Code::Push_rm32, arg);
+            self.move_words(Form::Pop, Code::Pop_rm32, param);
+        }
     }
 
     fn produce(&mut self, value: VReg) -> VReg {
@@ -280,7 +320,7 @@ impl SpillRewriter<'_, '_, '_, '_> {
         name
     }
 
-    /// Copies from memory to memory go over the stack, so that they need no register.
+    /// A copy from memory to memory can go over the stack, and so need no register.
     fn move_words(&mut self, form: Form, code: Code, value: VReg) {
         let (home, words) =
             (at(self.home(value)), if value.class() == Class::Int { 1 } else { self.m.xmm_bytes as i32 / 4 });
