@@ -99,6 +99,7 @@ bitflags::bitflags! {
         const TAIL_CALLS = 1 << 58;
         const LOOP_IDIOMS = 1 << 59;
         const LOAD_COMBINING = 1 << 60;
+        const MEMCPYOPT = 1 << 61;
     }
 }
 

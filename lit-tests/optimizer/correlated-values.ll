@@ -37,3 +37,23 @@ done:
 }
 
 declare void @fail()
+
+; With a length from 1 to 258, the last index is 33,024 at most.
+; CHECK-LABEL: @through_sums(
+; CHECK-NOT: 33025
+; CHECK: 33024
+define i1 @through_sums(i32 %hash, i32 %length, ptr %out) {
+  %less = add i32 %length, -1
+  %fits = icmp ult i32 %less, 258
+  br i1 %fits, label %check, label %done
+check:
+  %start = and i32 %hash, 32767
+  %end = add i32 %start, %length
+  %last = add i32 %end, -1
+  %sure = icmp ult i32 %last, 33025
+  store i1 %sure, ptr %out
+  %unsure = icmp ult i32 %last, 33024
+  ret i1 %unsure
+done:
+  ret i1 false
+}

@@ -42,12 +42,14 @@ pub const UNROLLING: &[Pass] =
 
 #[rustfmt::skip]
 pub const FINISHING: &[Pass] = &[
-    LICM.follows(&[("inline", "it tells calls their effects")]),
+    ir("memcpyopt", opt::memcpyopt::run).optimizing(O::MEMCPYOPT).needs(Contents::SLOTS)
+        .follows(&[("sroa", "it removes the copies of small aggregates")]),
+    LICM.follows(&[("inline", "it tells calls their effects"), ("memcpyopt", "a constant's loads are invariant")]),
     ir("loop-rotation", loops::rotate::run).optimizing(O::LOOP_ROTATION).needs(Contents::LOOPS)
         .follows(&[("licm", "what is invariant in a header would get a parameter")]),
     LICM.follows(&[("loop-rotation", "a load leaves a loop only if it is sure to run")]),
     GVN.needs(Contents::REDUNDANCIES.union(Contents::UNSIMPLIFIED)).follows(&[("licm", "it brings equal instructions together")]),
-    ir("dse", opt::dse::run).optimizing(O::DSE).follows(&[("gvn", "a forwarded load leaves its store unread")]),
+    ir("dse", opt::dse::run).optimizing(O::DSE).follows(&[("gvn", "a forwarded load leaves its store unread"), ("memcpyopt", "it leaves copies unread")]),
     SIMPLIFY_CFG.follows(&[("licm", "it leaves empty preheaders")]),
     ir("load-combining", opt::load_combining::run).optimizing(O::LOAD_COMBINING)
         .follows(&[("simplifycfg", "it joins the blocks that a decided bounds check kept apart")]),

@@ -6,7 +6,7 @@ use crate::ir::{Bits, Data, GlobalId, GlobalKind, Module, Op, Type};
 const STRING: u32 = 1 << 10;
 
 /// The initialiser and size of a variable that always holds just that.
-fn contents<'a>(module: &'a Module, id: GlobalId) -> Option<(&'a Data, u32)> {
+pub fn contents<'a>(module: &'a Module, id: GlobalId) -> Option<(&'a Data, u32)> {
     let GlobalKind::Variable { constant: true, size, init: Some(ref data) } = module[id].kind else { return None };
     (!module.is_interposable(id) && !module[id].externally_initialized).then_some((data, size))
 }

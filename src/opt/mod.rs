@@ -20,6 +20,7 @@ pub mod jump_threading;
 pub mod load_combining;
 pub mod loops;
 pub mod mem2reg;
+pub mod memcpyopt;
 pub mod merge_blocks;
 mod rules;
 pub mod simplify;

@@ -261,3 +261,27 @@ impl Gvn<'_, '_> {
         results.iter().all(|result| (min..=max).contains(result))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bounds_of_a_sum_hold_every_result() {
+        let ty = Type::int(3);
+        let around = |numbers: &[u64]| {
+            let readings = |at: usize| numbers.iter().map(move |&bits| Bounds::exactly(ty, bits).0[at][0]);
+            Bounds([0, 1].map(|at| [readings(at).min().unwrap(), readings(at).max().unwrap()]))
+        };
+        let runs = (0..8).flat_map(|first| (1..=8).map(move |len| Vec::from_iter((first..first + len).map(|n| n % 8))));
+        for (a, b) in runs.clone().flat_map(|a| runs.clone().map(move |b| (a.clone(), b))) {
+            for subtracts in [false, true] {
+                let bounds = around(&a).sum(around(&b), subtracts, ty);
+                for (x, y) in a.iter().flat_map(|x| b.iter().map(move |y| (x, y))) {
+                    let result = if subtracts { 8 + x - y } else { x + y } % 8;
+                    assert!(!bounds.and(Bounds::exactly(ty, result)).is_empty(), "{a:?} {b:?} {subtracts}");
+                }
+            }
+        }
+    }
+}

@@ -197,8 +197,10 @@ impl<'a> BitReader<'a> {
 
     #[inline(always)]
     fn array(&mut self, element: BitField, numbers: &mut Vec<u64>) -> Option<()> {
-        let count = self.count(element.width)?;
-        numbers.extend((0..count).map(|_| self.read(element)));
+        // `extend` is not inlined, and the reader would then have to live in memory.
+        for _ in 0..self.count(element.width)? {
+            numbers.push(self.read(element));
+        }
         Some(())
     }
 
@@ -218,7 +220,9 @@ impl<'a> BitReader<'a> {
         }
         let abbreviation = abbreviation_of(id, known)?;
         let code = self.read(abbreviation.code);
-        numbers.extend(abbreviation.fields.iter().map(|&field| self.read(field)));
+        for &field in &abbreviation.fields {
+            numbers.push(self.read(field));
+        }
         match abbreviation.tail {
             Tail::None => {}
             Tail::Invalid => return None,

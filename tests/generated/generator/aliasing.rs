@@ -2,7 +2,7 @@
 
 use super::Generator;
 use super::memory::{Address, Storage};
-use super::types::{I1, I32, Type, Value};
+use super::types::{I1, I8, I32, I64, Type, Value};
 
 /// Each takes two pointers to eight bytes, which may overlap. `@kept` outlives a call, but is read only in one.
 pub const ROUTINES: &str = "
@@ -77,6 +77,27 @@ impl Generator {
 
     fn copy(&mut self, name: &str, to: &Value, from: Value, size: u32) {
         self.intrinsic(name, &[&Type::Ptr, &Type::Ptr, &I32], None, &[to.clone(), from, I32.int(size), I1.int(0)]);
+    }
+
+    /// A number from single bytes, in either order. One may be out of place, and a call may write between them.
+    pub fn assemble_bytes(&mut self) {
+        let (count, ty) = self.choices.pick(&[(2, I32), (4, I32), (3, I32), (4, I64), (8, I64)]);
+        let (start, is_reversed) = (self.address(count).pointer, self.choices.one_in(2));
+        let mut number = ty.int(0);
+        for place in 0..count {
+            let usual = if is_reversed { count - 1 - place } else { place };
+            let offset = if self.choices.one_in(12) { 0 } else { usual };
+            let address = self.emit(&Type::Ptr, format_args!("getelementptr i8, {start}, i32 {offset}"));
+            let byte = self.emit(&I8, format_args!("load i8, {address}"));
+            let wide = self.cast("zext", &byte, &ty);
+            let (shifted, op) =
+                (self.binary("shl", &wide, &ty.int(8 * place)), self.choices.pick(&["or", "add", "xor"]));
+            number = self.binary(op, &number, &shifted);
+            if self.choices.one_in(12) {
+                self.lend_memory();
+            }
+        }
+        self.define(number);
     }
 
     /// A second name for some bytes: chosen from two addresses, or fetched from a variable.

@@ -80,6 +80,7 @@ const STATEMENTS: &[(u32, Features, Statement)] = &[
     (2, Features::empty(), Generator::freeze_poison),
     (5, Features::empty(), Generator::copy_to_buffer),
     (3, Features::empty(), Generator::rename_buffer),
+    (3, Features::empty(), Generator::assemble_bytes),
     (4, Features::empty(), Generator::lend_memory),
     (3, Features::INTRINSICS, Generator::copy_or_fill),
     (6, Features::ATOMICS, Generator::atomic),
