@@ -52,6 +52,13 @@ fn cut_cluster(pieces: &mut Pieces, cluster: &[Field], start: u32, end: u32) {
     if types(start, end).count() == cluster.len() {
         return pieces.push(Piece { start, end, ty: best(start, end) });
     }
+    let fits = |vector: Type, field: &Field| {
+        let size = field.end - field.start;
+        size == end - start || lane_at(vector, field.start - start, size).is_some()
+    };
+    if let Some(vector) = types(start, end).find(|&ty| cluster.iter().all(|field| fits(ty, field))) {
+        return pieces.push(Piece { start, end, ty: Some(vector) });
+    }
     if !cluster.iter().all(is_wordy) {
         return in_memory(pieces, start, end);
     }
@@ -61,6 +68,11 @@ fn cut_cluster(pieces: &mut Pieces, cluster: &[Field], start: u32, end: u32) {
         let whole = best(start, end).filter(|ty| ty.bits() == 8 * (end - start));
         pieces.push(Piece { start, end, ty: whole.or(Some(Type::int(8 * (end - start)))) });
     }
+}
+
+/// The lane of a vector that some of its bytes are. Narrower lanes cost too much to move one by one.
+pub fn lane_at(vector: Type, offset: u32, size: u32) -> Option<u32> {
+    (vector.is_vector() && size >= 4 && vector.bits() == 8 * size && offset.is_multiple_of(size)).then(|| offset / size)
 }
 
 /// Cuts what is copied of the bytes between two clusters.

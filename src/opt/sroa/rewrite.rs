@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Split;
-use super::partition::Piece;
+use super::partition::{Piece, lane_at};
 use super::survey::{SlotOffset, SlotSurvey};
 use crate::analysis::alias::Transfer;
 use crate::ir::{
@@ -204,6 +204,10 @@ fn as_bits(ed: &mut Editor, value: Value) -> Value {
 }
 
 fn extract(ed: &mut Editor, value: Value, offset: u32, size: u32) -> Value {
+    if let Some(lane) = lane_at(ed.f.ty(value), offset, size) {
+        let (ty, lane) = (ed.f.ty(value).lane(), ed.i32(lane as i32));
+        return ed.emit(Op::ExtractLane, ty, &[value, lane]);
+    }
     let bits = as_bits(ed, value);
     let lowered = ed.binary_imm(BinaryOp::LShr, bits, 8 * u64::from(offset));
     ed.resize(lowered, Type::int(8 * size), false)
@@ -217,6 +221,10 @@ fn place(ed: &mut Editor, value: Value, whole: Type, offset: u32) -> Value {
 }
 
 fn insert(ed: &mut Editor, old: Value, new: Value, offset: u32) -> Value {
+    if let Some(lane) = lane_at(ed.f.ty(old), offset, ed.f.ty(new).store_size()) {
+        let operands = [old, convert(ed, new, ed.f.ty(old).lane()), ed.i32(lane as i32)];
+        return ed.emit(Op::InsertLane, ed.f.ty(old), &operands);
+    }
     let (old, end) = (as_bits(ed, old), offset + ed.f.ty(new).store_size());
     let whole = ed.f.ty(old);
     let mut bits = place(ed, new, whole, offset);

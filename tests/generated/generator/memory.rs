@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use super::types::{I1, I8, I32, Type, Value};
+use super::types::{I1, I8, I32, I64, Type, Value};
 use super::{Features, Generator, list};
 
 /// Every `ptr` value lies in the `POINTER_RANGE` bytes from `ORIGIN`. The bytes around those leave room
@@ -205,8 +205,13 @@ impl Generator {
     /// Loads and stores around one address, so that a load may repeat one of them, or only overlap it.
     pub fn access_fields(&mut self) {
         let base = self.address(16).pointer;
+        let has_lanes = self.has(Features::VECTORS) && self.choices.one_in(3);
+        let vector = |lanes, lane| Type::Vector(lanes, Box::new(lane));
         for _ in 0..self.choices.between(2, 5) {
-            let (ty, offset) = (self.choices.pick(&[I32, I32, I8, Type::Int(16)]), self.choices.pick(&[0, 4, 4, 3, 1]));
+            let (ty, offset) = match has_lanes {
+                true => self.choices.pick(&[(vector(4, I32), 0), (vector(2, I64), 0), (I32, 4), (I32, 12), (I64, 8)]),
+                false => (self.choices.pick(&[I32, I32, I8, Type::Int(16)]), self.choices.pick(&[0, 4, 4, 3, 1])),
+            };
             let field = self.emit(&Type::Ptr, format_args!("getelementptr i8, {base}, i32 {offset}"));
             match self.choices.below(6) {
                 0..3 => {
