@@ -15,7 +15,7 @@ use super::schedule;
 use super::worker::Worker;
 use crate::assemble::Job;
 use crate::config::Optimizations;
-use crate::ir::{CallFlags, Function, GlobalId, Linkage, Module};
+use crate::ir::{CallFlags, Function, GlobalId, Module};
 use crate::opt::ipo::call_graph::{self, CallGraph, GlobalMention};
 use crate::opt::ipo::conventions::Conventions;
 use crate::opt::ipo::{Callee, Callees};
@@ -70,8 +70,9 @@ impl Callees for Progress<'_> {
 
     fn has_one_use(&self, id: GlobalId) -> bool {
         let usage = self.graph.usage[id];
-        let is_local = matches!(self.module[id].linkage, Linkage::Internal | Linkage::Private);
-        is_local && usage.calls == 1 && !usage.is_exposed && self.places[id] < Some(self.place)
+        // A `linkonce` one goes from this object, though others may keep their copies.
+        let is_dropped = self.module[id].is_discardable() && self.module[id].is_defined();
+        is_dropped && usage.calls == 1 && !usage.is_exposed && self.places[id] < Some(self.place)
     }
 }
 

@@ -10,6 +10,8 @@ use crate::opt::ipo::summary::Inlinability;
 /// What the code that takes a call's place may cost beyond the call, by what is said of the two functions.
 const USUAL: u32 = 30;
 const HINTED: u32 = 65;
+/// Enough for an iterator's `next`, such as that of Rust's `chars`.
+const HINTED_IN_LOOP: u32 = 100;
 /// The callee calls what only the caller's processor features let be inlined, as helpers of Rust's SIMD code do.
 const UNLOCKING: u32 = 1000;
 const COLD: u32 = 6;
@@ -33,6 +35,7 @@ pub struct Site<'a> {
     pub is_only_use: bool,
     /// It leads only to a failure.
     pub is_cold: bool,
+    pub is_in_loop: bool,
 }
 
 pub enum Decision {
@@ -67,6 +70,7 @@ pub fn decide<'a>(f: &Function, site: &Site, evaluation: &mut Evaluation<'a>, cx
         caller if caller.contains(FunctionFlags::OPT_SIZE) => FOR_SIZE,
         _ if is_cold => COLD,
         _ if is_unlocking => UNLOCKING,
+        _ if own.contains(FunctionFlags::INLINE_HINT) && site.is_in_loop => HINTED_IN_LOOP,
         _ if own.contains(FunctionFlags::INLINE_HINT) => HINTED,
         _ => USUAL,
     };

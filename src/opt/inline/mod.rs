@@ -6,6 +6,7 @@ mod unwinding;
 
 use super::evaluate::Evaluation;
 use super::ipo::{Callee, Callees};
+use crate::analysis::Loops;
 use crate::config::Optimizations;
 use crate::ir::{CallFlags, Contents, Context, Function, FunctionFlags, Op, ParamFlags, Table, Value};
 use cost::{Decision, Site};
@@ -16,6 +17,7 @@ const SMALL: usize = 200;
 
 /// Also tells each call that stays what is known of its callee. Gives the new [`super::ipo::summary::Summary::depth`].
 pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
+    let loops = f.contents.contains(Contents::LOOPS).then(|| Loops::new(f, cx.arena));
     let mut fails = Table::new(cx.arena, f.blocks.len(), false);
     for &block in f.order.iter().rev() {
         let is_failure = f.op(f.terminator(block)) == Op::Unreachable && block != Function::ENTRY
@@ -30,6 +32,7 @@ pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
     let is_small = f.order.iter().map(|&block| f.body(block).len()).sum::<usize>() <= SMALL;
     for position in 0..f.order.len() {
         let block = f.order[position];
+        let is_in_loop = loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
         splicer.open(f, block);
         while let Some(call) = splicer.next(f) {
             let Some(callee) =
@@ -42,7 +45,13 @@ pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
             if std::mem::replace(flags, *flags | CallFlags::WEIGHED).contains(CallFlags::WEIGHED) && !is_small {
                 continue;
             }
-            let site = Site { call, callee, is_only_use: callees.has_one_use(callee.body.id), is_cold: fails[block] };
+            let site = Site {
+                call,
+                callee,
+                is_only_use: callees.has_one_use(callee.body.id),
+                is_cold: fails[block],
+                is_in_loop,
+            };
             if let Decision::Inline { is_evaluated, because_of_only_use } = cost::decide(f, &site, &mut evaluation, cx)
             {
                 splicer.inline(f, call, &callee.body, is_evaluated.then_some(&evaluation));
