@@ -71,7 +71,7 @@ pub(crate) fn compile_together(args: &Arguments, inputs: &[(&str, &[u8])]) -> Re
     let (name, contents): (_, Vec<&[u8]>) = (inputs[0].0, inputs.iter().map(|input| input.1).collect());
     let name_of = |error: &api::Error| inputs[error.input()].0.to_owned();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    heap::prepare(contents.iter().map(|input| input.len()).sum(), args.settings.config.optimize);
+    heap::prepare(contents.iter().map(|input| input.len()).sum(), &args.settings.config);
     let mut inspection = args.inspection.clone();
     inspection.stack_usage = args.stack_usage.is_some();
     inspection.passes = if args.html.is_some() {

@@ -139,6 +139,8 @@ fn compile_module(
         },
     )?;
 
+    // Memory is about to peak, and only metadata is still to be read.
+    settings.mapped_inputs.iter().for_each(|input| input.release());
     let write = || match (object::write(job, functions, debug)?, settings.output) {
         (image, Output::Executable) => object::executable(module, &image.into_bytes(), &compile_runtime_routine),
         (image, _) => Ok(image),
