@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from toolchain import CACHE, PORTABLE_HEADERS, Arg, cached, install, run
+from toolchain import CACHE, PORTABLE_HEADERS, Arg, cached, install, put_on_path, run
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
@@ -42,7 +42,7 @@ def script(name: str, line: str, before: str = "") -> Path:
     path.parent.mkdir(exist_ok=True)
     path.write_text(f'#!/bin/sh\n{before}exec {line} "$@"\n')
     path.chmod(0o755)
-    os.environ["PATH"] = f"{path.parent}:{os.environ['PATH']}"
+    put_on_path(str(path))
     return path
 
 

@@ -10,7 +10,7 @@ from statistics import geometric_mean
 
 from measure import Process, best_costs, within
 from programs import Program, RustProgram
-from toolchain import Arg, Failure, Frontend, run
+from toolchain import Arg, Failure, Frontend, put_on_path, run
 
 RUN_TIME_GOAL = 1.15
 RUST_TARGET = "i686-unknown-linux-gnu"
@@ -62,7 +62,7 @@ def compare(programs: Sequence[Program], frontend: Frontend, icefold: str, round
 def cargo(package: Path, icefold: str, level: int, rounds: int, goal: float | None) -> bool:
     """A clean build of the package and its crates: the dev profile at level 0, else the release profile."""
     profile, folder = ("dev", "debug") if level == 0 else ("release", "release")
-    os.environ["PATH"] = f"{Path(icefold).resolve().parent}:{os.environ['PATH']}"
+    put_on_path(icefold)
     is_llvm = "llc" in Path(icefold).name
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copytree(package, Path(scratch) / "package", copy_function=shutil.copyfile))
