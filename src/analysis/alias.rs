@@ -179,6 +179,8 @@ impl<'a> Aliases<'a> {
                 Op::Lifetime(Marker::Start(slot) | Marker::End(slot)) => {
                     self.may_be_same(Object::Slot(slot), place.object)
                 }
+                // It ends the life of dynamic allocas.
+                Op::Intrinsic(Intrinsic::StackRestore) if matches!(place.object, Object::Allocation(_)) => true,
                 Op::Call(_) => self.call_touches(f, value, place, true),
                 _ if let Some(it) = Transfer::of(f, value) => self.may_alias(&self.place(f, it.to, it.size), place),
                 _ => writes_memory(f, value) && !self.objects.is_private(place.object),

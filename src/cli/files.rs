@@ -43,7 +43,7 @@ impl InputBytes {
 impl MappedInput for Mmap {
     fn release(&self) {
         // SAFETY: the mapping is of a file and read-only, so its pages come back with the same bytes.
-        // It takes 2 to 4 MiB off the peak of a 13 MB module with `-g`.
+        // It takes up to the input's size off the peak of memory.
         #[cfg(unix)]
         drop(unsafe { self.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) });
     }

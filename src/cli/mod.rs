@@ -45,7 +45,7 @@ pub fn main() -> ExitCode {
                 let paths = || [args.input()].into_iter().chain(args.more_inputs.iter().map(PathBuf::as_path));
                 let contents = ManuallyDrop::new(paths().map(files::read).collect::<Result<Vec<_>, _>>()?);
                 let names: Vec<String> = paths().map(files::input_name).collect();
-                args.settings.mapped_inputs = contents.iter().filter_map(files::InputBytes::mapping).collect();
+                args.settings.mapped_inputs.0 = contents.iter().filter_map(files::InputBytes::mapping).collect();
                 let inputs: Vec<(&str, &[u8])> =
                     names.iter().zip(&*contents).map(|(name, it)| (&**name, &**it)).collect();
                 let image = ManuallyDrop::new(compile_together(&args, &inputs)?);

@@ -87,7 +87,7 @@ pub enum DwarfOp {
     /// The variable is these two words, lowest first.
     Literal([u32; 2]),
     /// Ends a piece of this many bits.
-    LocatedPiece(u32),
+    Piece(u32),
 }
 
 pub type DwarfExpression = SmallVec<[DwarfOp; 2]>;
@@ -167,10 +167,10 @@ pub fn compose(pieces: &mut [LocatedPiece]) -> DwarfExpression {
             continue;
         }
         if bits.offset > reached {
-            out.push(DwarfOp::LocatedPiece(bits.offset - reached));
+            out.push(DwarfOp::Piece(bits.offset - reached));
         }
         out.extend_from_slice(ops);
-        out.push(DwarfOp::LocatedPiece(bits.size));
+        out.push(DwarfOp::Piece(bits.size));
         reached = bits.end();
     }
     out

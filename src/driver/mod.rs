@@ -56,7 +56,7 @@ pub struct Settings {
     pub split_dwarf: object::SplitDwarf,
     /// Leave the module's memory to the end of the process.
     pub skip_freeing: bool,
-    pub mapped_inputs: Vec<std::sync::Arc<dyn crate::read::MappedInput>>,
+    pub mapped_inputs: crate::read::MappedInputs,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -140,7 +140,7 @@ fn compile_module(
     )?;
 
     // Memory is about to peak, and only metadata is still to be read.
-    settings.mapped_inputs.iter().for_each(|input| input.release());
+    settings.mapped_inputs.release();
     let write = || match (object::write(job, functions, debug)?, settings.output) {
         (image, Output::Executable) => object::executable(module, &image.into_bytes(), &compile_runtime_routine),
         (image, _) => Ok(image),

@@ -4,7 +4,7 @@
 //! left until a function is compiled, so they are worked on once, and only in functions that are still needed.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
@@ -19,7 +19,7 @@ use crate::ir::{CallFlags, Function, GlobalId, Module};
 use crate::opt::ipo::call_graph::{self, CallGraph, GlobalMention};
 use crate::opt::ipo::conventions::Conventions;
 use crate::opt::ipo::{Callee, Callees};
-use crate::read::MappedInput;
+use crate::read::MappedInputs;
 
 /// The input's pages are given back whenever this much more of it has been read, since the bodies take their place.
 const BYTES_BETWEEN_RELEASES: usize = 2 << 20;
@@ -81,7 +81,7 @@ pub struct Sweeps<'a> {
     pub job: Job<'a>,
     pub inspection: &'a Inspection,
     pub threads: usize,
-    pub mapped_inputs: &'a [Arc<dyn MappedInput>],
+    pub mapped_inputs: &'a MappedInputs,
 }
 
 impl Sweeps<'_> {
@@ -104,7 +104,6 @@ impl Sweeps<'_> {
 
     fn read(&self, sizes: &[usize], report: &mut Report) -> Result<(CalleeMap, Mentions), Failure> {
         let (mut bodies, mut mentions) = (CalleeMap::new(), Mentions::new());
-        let release_input = || self.mapped_inputs.iter().for_each(|input| input.release());
         let bytes_read = &AtomicUsize::new(0);
         let new_worker = || {
             let mut worker = Worker::new(self.input, self.job, self.inspection);
@@ -112,7 +111,7 @@ impl Sweeps<'_> {
                 let outcome = worker.read(self.job.module.definitions[number]);
                 let before = bytes_read.fetch_add(sizes[number], Relaxed);
                 if before / BYTES_BETWEEN_RELEASES < (before + sizes[number]) / BYTES_BETWEEN_RELEASES {
-                    release_input();
+                    self.mapped_inputs.release();
                 }
                 outcome.map(|done| done.map(with_mentions))
             }
@@ -125,7 +124,7 @@ impl Sweeps<'_> {
                 mentions[id] = own;
             },
         )?;
-        release_input();
+        self.mapped_inputs.release();
         Ok((bodies, mentions))
     }
 

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::builder::ObjectBuilder;
 use super::coff::codeview;
@@ -13,7 +12,7 @@ use super::{Image, elf};
 use crate::assemble::{Compiled, Fixup, FixupKind, Job, OutputForm, Part, Symbol, names};
 use crate::debug::{DebugSection, DebugTarget, DwarfBuilder, DwarfJob, FunctionInfo};
 use crate::ir::{FirstFault, Result};
-use crate::read::MappedInput;
+use crate::read::MappedInputs;
 
 /// Where most of an ELF object's debug information goes, so that the linker need not copy it.
 #[derive(Clone, Default, Debug)]
@@ -27,7 +26,7 @@ pub struct SplitDwarf {
 pub struct DebugWriter<'a> {
     job: Job<'a>,
     split: &'a SplitDwarf,
-    inputs: &'a [Arc<dyn MappedInput>],
+    inputs: &'a MappedInputs,
     /// Made when it is first needed.
     dwarf: Option<DwarfBuilder<'a>>,
     /// The functions so far, if the module asks for CodeView instead.
@@ -36,7 +35,7 @@ pub struct DebugWriter<'a> {
 }
 
 impl<'a> DebugWriter<'a> {
-    pub fn new(job: Job<'a>, split: &'a SplitDwarf, inputs: &'a [Arc<dyn MappedInput>]) -> Self {
+    pub fn new(job: Job<'a>, split: &'a SplitDwarf, inputs: &'a MappedInputs) -> Self {
         Self { job, split, inputs, dwarf: None, for_codeview: Vec::new(), faults: FirstFault::default() }
     }
 
@@ -97,7 +96,7 @@ impl<'a> DebugWriter<'a> {
             sink.part(&Part { bytes: directives, fixups: Vec::new() });
         }
         // The metadata has been read, and memory is about to peak.
-        self.inputs.iter().for_each(|input| input.release());
+        self.inputs.release();
         let mut dwo = None;
         for section in self.dwarf.take().map_or(Ok(Vec::new()), DwarfBuilder::finish)? {
             match section.is_split && self.split.output.is_some() {

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::constant_memory;
 use crate::analysis::alias::{self, Aliases, Place, Transfer};
 use crate::analysis::cfg;
-use crate::analysis::objects::Object;
-use crate::ir::{Context, Function, GlobalId, Intrinsic, Op, ParamFlags, Result, Slot, Table, Type, Value};
+use crate::analysis::objects::{Object, Objects};
+use crate::ir::{Context, Function, GlobalId, Op, ParamFlags, Result, Slot, Table, Type, Value};
 
 /// How many copies are kept in mind.
 const COPIES: usize = 8;
@@ -45,7 +45,7 @@ enum SlotContents {
 
 /// Rust copies a `const` array to the stack for each look-up in it, and C a local table for each call.
 fn read_constants_in_place(f: &mut Function, copies: &[Value], cx: &Context) {
-    let objects = Aliases::new(f, cx).objects;
+    let objects = Objects::new(f, cx.arena);
     let mut contents = Table::from_fn(cx.arena, f.slots.len(), |slot| match objects.escapes(Object::Slot(slot)) {
         true => SlotContents::Other,
         false => SlotContents::Unwritten,
@@ -125,10 +125,7 @@ fn forward_sources(f: &mut Function, cx: &Context) {
                 }
                 LiveCopy { to, from: read.0, source: read.1 }
             });
-            if f.op(value) == Op::Intrinsic(Intrinsic::StackRestore) {
-                // It may free a source, and alias analysis does not count that as a write.
-                live.clear();
-            } else if alias::writes_memory(f, value) {
+            if alias::writes_memory(f, value) {
                 live.retain(|it| !aliases.may_write(f, value, &it.to) && !aliases.may_write(f, value, &it.from));
             }
             let is_temporary =

@@ -14,3 +14,12 @@ pub use sources::Sources;
 pub trait MappedInput: std::fmt::Debug + Send + Sync + std::panic::RefUnwindSafe {
     fn release(&self);
 }
+
+#[derive(Clone, Debug, Default)]
+pub struct MappedInputs(pub Vec<std::sync::Arc<dyn MappedInput>>);
+
+impl MappedInputs {
+    pub fn release(&self) {
+        self.0.iter().for_each(|input| input.release());
+    }
+}

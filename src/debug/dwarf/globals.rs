@@ -70,8 +70,8 @@ impl<'a> UnitBuilder<'a> {
                 DwarfOp::RegisterPlus(number, offset) => out.op_breg(gimli::Register(number.into()), offset.into()),
                 DwarfOp::Frame(offset) => out.op_fbreg(offset.into()),
                 DwarfOp::Literal(words) => out.op_implicit_value(words.map(u32::to_le_bytes).as_flattened().into()),
-                DwarfOp::LocatedPiece(bits) if bits % 8 == 0 => out.op_piece((bits / 8).into()),
-                DwarfOp::LocatedPiece(bits) => out.op_bit_piece(bits.into(), 0),
+                DwarfOp::Piece(bits) if bits % 8 == 0 => out.op_piece((bits / 8).into()),
+                DwarfOp::Piece(bits) => out.op_bit_piece(bits.into(), 0),
                 DwarfOp::Global(id, offset) => {
                     let global = Some(&self.shared.job.module[id])
                         .filter(|global| global.is_defined() && !self.shared.job.dropped.contains(id))?;

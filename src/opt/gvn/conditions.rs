@@ -61,8 +61,7 @@ impl Bounds {
     fn sum(self, other: Self, subtracts: bool, ty: Type) -> Self {
         let all = Self::within(ty, u64::MAX);
         all.and(Self([0, 1].map(|at| {
-            let ([low, high], [least, greatest]) = (self.0[at], other.0[at]);
-            let results = if subtracts { [low - greatest, high - least] } else { [low + least, high + greatest] };
+            let results = interval_sum(self.0[at], other.0[at], subtracts);
             let [first, last] = results.map(|result| (result - all.0[at][0]) >> ty.bits());
             if first == last { results.map(|result| result - (first << ty.bits())) } else { all.0[at] }
         })))
@@ -71,6 +70,10 @@ impl Bounds {
     fn is_empty(self) -> bool {
         self.0.iter().any(|[least, greatest]| least > greatest)
     }
+}
+
+fn interval_sum([low, high]: [i128; 2], [least, greatest]: [i128; 2], subtracts: bool) -> [i128; 2] {
+    if subtracts { [low - greatest, high - least] } else { [low + least, high + greatest] }
 }
 
 /// Two numbers are equal, or differ in one of four ways, by their signed and unsigned order. This is the set of
@@ -250,12 +253,11 @@ impl Gvn<'_, '_> {
     /// Whether an operation can be seen not to overflow.
     pub(super) fn stays_in_range(&self, op: BinaryOp, signed: bool, [a, b]: [Value; 2]) -> bool {
         let reading = usize::from(signed);
-        let ([low, high], [least, greatest]) = (self.bounds(a).0[reading], self.bounds(b).0[reading]);
+        let (left, right) = (self.bounds(a).0[reading], self.bounds(b).0[reading]);
         let results = match op {
-            BinaryOp::Add => [low + least, high + greatest],
-            BinaryOp::Sub => [low - greatest, high - least],
-            _ if low < 0 || least < 0 => return false,
-            _ => [0, high.saturating_mul(greatest)],
+            BinaryOp::Add | BinaryOp::Sub => interval_sum(left, right, op == BinaryOp::Sub),
+            _ if left[0] < 0 || right[0] < 0 => return false,
+            _ => [0, left[1].saturating_mul(right[1])],
         };
         let [min, max] = Bounds::within(self.f.ty(a), u64::MAX).0[reading];
         results.iter().all(|result| (min..=max).contains(result))

@@ -263,7 +263,7 @@ impl SpillRewriter<'_, '_, '_, '_> {
                 });
             }
         }
-        blocked.iter().rev().for_each(|&(arg, param)| self.fill_home(from, (arg, param, self.is_in_memory(from, arg))));
+        blocked.iter().rev().for_each(|&(arg, param)| self.fill_home(from, arg, param));
         self.m.vreg_lists.add(&names)
     }
 
@@ -292,7 +292,7 @@ impl SpillRewriter<'_, '_, '_, '_> {
                     *readers -= 1;
                     next = waiting.take_if(|_| *readers == 0);
                 } else {
-                    self.fill_home(from, (arg, param, false));
+                    self.fill_home(from, arg, param);
                 }
             }
         }
@@ -329,9 +329,10 @@ impl SpillRewriter<'_, '_, '_, '_> {
         }
     }
 
-    fn fill_home(&mut self, from: BlockId, (arg, param, is_pushed): (VReg, VReg, bool)) {
+    /// An argument that is in memory has been pushed.
+    fn fill_home(&mut self, from: BlockId, arg: VReg, param: VReg) {
         match (find(self.plan.blocks[from].exit, arg), self.survey.origins[arg].recipe) {
-            _ if is_pushed => self.move_words(Form::Pop, Code::Pop_rm32, param),
+            _ if self.is_in_memory(from, arg) => self.move_words(Form::Pop, Code::Pop_rm32, param),
             (Some(held), _) => self.store(param, held.name),
             (None, Recipe::Constant(inst)) if self.m.insts[inst].form != Form::Undefined => {
                 let (home, constant) = (self.home(param), self.m.insts[inst].template.imm);
