@@ -134,9 +134,6 @@ impl Lowerer<'_> {
                             AsmSpot::Reserved(register)
                         }
                         (RegSet(0), _) => return Err(self.unsupported(value, "an input in the frame pointer")),
-                        _ if input.into_iter().chain(output).any(|it| self.is_x87(self.f.ty(it))) => {
-                            return Err(self.unsupported(value, "a float in an SSE register that this processor lacks"));
-                        }
                         (among, _) => {
                             let need = Need { among, at_start: is_read || is_early, at_end: is_written };
                             let (before, after) = (input.map(|it| self.reg(it)), output.map(|it| self.result(it)));

@@ -129,9 +129,12 @@ impl Planner<'_, '_> {
 pub fn stack_x87_operands(operands: &mut [Written], clobbers: u8) -> std::result::Result<u8, &'static str> {
     let (mut inputs, mut outputs, mut popped) = (0u8, 0u8, 0u8);
     for named in [true, false] {
-        for Written { constraint, ty, input, .. } in &mut *operands {
+        for operand in &mut *operands {
+            let [_, _, fits_x87] = operand.fitting_registers();
+            let Written { constraint, ty, input, .. } = operand;
             let Some(x87) = constraint.x87.filter(|&x87| matches!(x87, X87::At(_)) == named) else { continue };
-            if constraint.general != RegSet(0) && !ty.is_float() || constraint.xmm != RegSet(0) && *ty != Type::F80 {
+            // An operand that goes elsewhere takes no entry.
+            if !fits_x87 || constraint.tied_to.is_some() || constraint.xmm != RegSet(0) && *ty != Type::F80 {
                 constraint.x87 = None;
                 continue;
             }

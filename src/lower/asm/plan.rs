@@ -8,9 +8,10 @@ use super::constraints::{AsmConstraint, Constraints, X87};
 use super::operands::{Written, bit_size, stack_x87_operands};
 use super::template::{self, AsmTemplate, TemplateOperand, Token};
 use crate::ir::{
-    Access, Align, AsmId, AsmOperand, AsmPlace, AsmPlan, BinaryOp, Block, CastOp, Context, Editor, Fault, Function,
-    GlobalKind, Op, Result, StackSlot, TemplatePiece, Type, Value,
+    Access, Align, AsmId, AsmOperand, AsmPlace, AsmPlan, BinaryOp, Block, CastOp, Context, Editor, Fault, FloatUnit,
+    Function, GlobalKind, Op, Result, StackSlot, TemplatePiece, Type, Value,
 };
+use crate::target::Features;
 use crate::x86::{PReg, RegSet};
 
 /// With more operands than this that could be in general registers, those that can go to memory do.
@@ -160,7 +161,8 @@ impl<'e, 'a> Planner<'e, 'a> {
         let likes_register = fits_general && (is_tied || ty.is_word() && !is_crowded && pointer.is_none())
             || fits_xmm && (is_tied || pointer.is_none())
             || fits_x87;
-        if let Some(bank) = operand.bank().filter(|_| !fits_general && !fits_xmm && (is_tied || !constraint.memory)) {
+        let fits_register = fits_general || fits_xmm || fits_x87;
+        if let Some(bank) = operand.bank().filter(|_| !fits_register && (is_tied || !constraint.memory)) {
             return self.in_bank(operand, bank);
         }
         if constraint.memory && !likes_register {
@@ -169,7 +171,10 @@ impl<'e, 'a> Planner<'e, 'a> {
             }
             let address = match (pointer, input) {
                 (Some(pointer), _) => pointer,
-                (_, Some(input)) if constraint.is_address && !constraint.is_output => self.convert(input, Type::PTR),
+                (_, Some(input)) if constraint.is_address && !constraint.is_output => {
+                    self.require_register_size(input)?;
+                    self.convert(input, Type::PTR)
+                }
                 _ => self.in_slot(ty, input),
             };
             self.add(AsmPlace::Memory, Some(address), None, false);
@@ -183,8 +188,8 @@ impl<'e, 'a> Planner<'e, 'a> {
             .filter(|_| !constraint.is_output && bits <= 256)
             .map(|pointer| self.e.load(ty, pointer, 0, UNALIGNED));
         let input = input.or(loaded);
-        if input.is_some_and(|input| bit_size(self.e.f.ty(input)) > 256) {
-            return Err(self.fault("an operand is too large for a register"));
+        if let Some(input) = input {
+            self.require_register_size(input)?;
         }
         let output = |ty| constraint.is_output.then_some(ty);
         let mut modifier = 0;
@@ -193,6 +198,9 @@ impl<'e, 'a> Planner<'e, 'a> {
                 self.add(AsmPlace::Flag(condition as u8), None, output(Type::I32), false);
             }
             (_, Some(X87::At(depth))) if fits_x87 && input.is_none_or(|input| self.is_x87_value(input)) => {
+                if !self.cx.has(Features::X87) {
+                    return Err(self.fault("an operand on the x87 stack, which this processor lacks, is not supported"));
+                }
                 self.add(AsmPlace::X87(depth), input, output(ty), false);
             }
             (_, None) if fits_xmm && !(fits_general && ty.is_word()) => {
@@ -201,6 +209,9 @@ impl<'e, 'a> Planner<'e, 'a> {
                     33..=64 => Type::F64,
                     _ => Type::I32.with_lanes(bits.max(128) / 32),
                 };
+                if !carrier.is_vector() && self.cx.float_unit(carrier) != FloatUnit::Sse {
+                    return Err(self.fault("a float in an SSE register that this processor lacks is not supported"));
+                }
                 modifier = if bits == 256 { b't' } else { 0 };
                 let input = input.map(|input| self.convert(input, carrier));
                 self.add(AsmPlace::Register(constraint.xmm.0), input, output(carrier), constraint.is_early);
@@ -223,6 +234,13 @@ impl<'e, 'a> Planner<'e, 'a> {
             TemplateOperand::Operand(index, modifier),
             if constraint.is_output { AsmOutput::Results(count) } else { AsmOutput::Done },
         ))
+    }
+
+    fn require_register_size(&self, input: Value) -> Result<()> {
+        if bit_size(self.e.f.ty(input)) > 256 {
+            return Err(self.fault("an operand is too large for a register"));
+        }
+        Ok(())
     }
 
     fn is_x87_value(&self, value: Value) -> bool {
