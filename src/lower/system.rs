@@ -72,7 +72,7 @@ impl Lowerer<'_> {
             Fnstcw => self.touch(Code::Fnstcw_m2byte, args[0]),
             Stmxcsr => self.touch(Code::Stmxcsr_m32, args[0]),
             // A hint may be dropped, and the instructions came with SSE.
-            Prefetch if !self.cx.has(Features::SSE2) => {}
+            Prefetch if !self.cx.has(Features::SSE) => {}
             Prefetch => {
                 let by_locality = [Code::Prefetchnta_m8, Code::Prefetcht2_m8, Code::Prefetcht1_m8, Code::Prefetcht0_m8];
                 self.touch(by_locality[self.f.bits_of(args[2]).unwrap_or(3) as usize & 3], args[0]);
