@@ -25,8 +25,10 @@ pub use self::vector::passed_parts;
 use self::vector::{SCALARS, Vector, passed_lane, passed_width};
 use super::split::{self, Scheme, Splitter, TypePart, TypeParts, Values};
 use crate::config::Optimizations;
+use crate::ir::limits::INTEGER_BITS;
 use crate::ir::{
-    CastOp, Context, Fault, Flags, Function, GlobalId, Inst, Intrinsic, Linkage, Op, Pos, Result, Table, Type, Value,
+    CastOp, Context, Fault, Flags, Function, GlobalId, Inst, Intrinsic, Linkage, Op, Ordering, Pos, Result, Table,
+    Type, Value,
 };
 use crate::target::Features;
 
@@ -234,6 +236,14 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
         let scalar = |value| Vector::scalars(ty, smallvec![value]);
         let mut simd = self.simd();
         let result = match op {
+            // An atomic access moves the vector as one integer.
+            Op::Load(access) | Op::Store(access)
+                if access.ordering != Ordering::NotAtomic
+                    && ty.total_bits().max(args[0].ty.total_bits()) > INTEGER_BITS =>
+            {
+                let message = format!("an atomic access to a vector of more than {INTEGER_BITS} bits is not supported");
+                return Err(Fault::at(pos, message));
+            }
             Op::Load(access) => simd.load(ty, operands[0], access),
             Op::Store(access) => {
                 simd.store(args.remove(0), operands[1], access);
