@@ -7,6 +7,9 @@ use crate::ir::{
     Block, CallFlags, Context, Fault, FuncletOp, FuncletPad, Function, Op, ParamFlags, Result, Span, Table, Value,
 };
 
+/// How many edges [`keeps_allocations`] may follow for each instruction. Nested calls search the same blocks again.
+const SEARCH_STEPS: usize = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Personality {
     /// `__CxxFrameHandler3`, for C++ and Rust.
@@ -175,11 +178,12 @@ fn is_dead_end(f: &Function, block: Block) -> bool {
 }
 
 /// Whether memory from a dynamic `alloca` may be in use after a catch. The `inalloca` arguments of a call that
-/// throws are not, and they must then be freed.
+/// throws are not, and they must then be freed. Where the search is too long the answer is yes, which only costs stack.
 pub fn keeps_allocations(f: &Function, cx: &Context) -> bool {
     let (predecessors, homes) = (cfg::predecessors(f, cx.arena), f.locate_values(cx.arena));
     let mut is_area = Table::new(cx.arena, f.insts.len(), false);
     let mut searched_for = Table::new(cx.arena, f.blocks.len(), None);
+    let mut steps_left = SEARCH_STEPS * f.insts.len();
     let instructions = || f.order.iter().flat_map(|&block| f.body(block));
     for &call in instructions() {
         let (Op::Call(id), Some(&area)) = (f.op(call), f.args(call).last()) else { continue };
@@ -190,6 +194,10 @@ pub fn keeps_allocations(f: &Function, cx: &Context) -> bool {
         is_area[area] = true;
         let mut waiting = vec![homes[call]];
         while let Some(block) = waiting.pop() {
+            if steps_left == 0 {
+                return true;
+            }
+            steps_left -= 1;
             if block != homes[area] && searched_for[block].replace(area) != Some(area) {
                 if matches!(f.op(f.body(block)[0]), Op::LandingPad(_)) {
                     return true;
