@@ -127,9 +127,7 @@ impl Lowerer<'_> {
 
     /// `mulx` leaves the choice of both result registers to the allocator.
     pub(super) fn multiply_anywhere(&mut self, value: Value) {
-        let ([low, high], [a, b]) = (self.two_results(value), self.commute(self.f.operands(value)));
-        let [a, b] = if self.f.bits_of(b).is_some() { [b, a] } else { [a, b] };
-        let (b, a) = (self.rm(b), self.reg(a));
+        let ([low, high], (a, b)) = (self.two_results(value), self.factors(self.f.operands(value)));
         self.inst(Code::VEX_Mulx_r32_r32_rm32).def(high).def(low).source(b).fixed_use(a, PReg::EDX);
     }
 }

@@ -77,7 +77,7 @@ impl Lowerer<'_> {
                 let by_locality = [Code::Prefetchnta_m8, Code::Prefetcht2_m8, Code::Prefetcht1_m8, Code::Prefetcht0_m8];
                 self.touch(by_locality[self.f.bits_of(args[2]).unwrap_or(3) as usize & 3], args[0]);
             }
-            Rdtsc | ReadCycleCounter | Xgetbv => {
+            Rdtsc | Xgetbv => {
                 let ([low, high], register) = (self.two_results(value), args.first().map(|&number| self.reg(number)));
                 let mut inst = self.inst(if intrinsic == Xgetbv { Code::Xgetbv } else { Code::Rdtsc });
                 if let Some(register) = register {

@@ -108,11 +108,16 @@ impl<'a> Lowerer<'a> {
         self.emit_multiply(signed, results, self.f.operands(value));
     }
 
-    pub(super) fn emit_multiply(&mut self, signed: bool, [low, high]: [VReg; 2], operands: [Value; 2]) {
-        // eax is overwritten, so a constant goes there.
+    /// The implicit and the `r/m` operand of a widening multiply. It has no immediate, so a constant is the first.
+    pub(super) fn factors(&mut self, operands: [Value; 2]) -> (VReg, Source) {
         let [a, b] = self.commute(operands);
         let [a, b] = if self.f.bits_of(b).is_some() { [b, a] } else { [a, b] };
-        let (b, a) = (self.rm(b), self.reg(a));
+        let b = self.rm(b);
+        (self.reg(a), b)
+    }
+
+    pub(super) fn emit_multiply(&mut self, signed: bool, [low, high]: [VReg; 2], operands: [Value; 2]) {
+        let (a, b) = self.factors(operands);
         let code = if signed { Code::Imul_rm32 } else { Code::Mul_rm32 };
         self.inst(code).source(b).fixed_use(a, PReg::EAX).fixed_def(low, PReg::EAX).fixed_def(high, PReg::EDX);
     }
