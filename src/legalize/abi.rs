@@ -3,6 +3,7 @@
 //! A result that does not fit the return registers goes through a hidden `sret` pointer, a 128-bit
 //! scalar argument gets its alignment, and `va_arg` becomes loads. All three follow llc.
 
+use super::WORD;
 use super::aggregates::leaves;
 use super::runtime::temporary;
 use super::split::Values;
@@ -133,8 +134,8 @@ fn fits_registers(cx: &Context, ty: Type, signature: Signature) -> bool {
 
 fn next_argument(e: &mut Editor, types: &Types, value: Value) {
     let (ty, [list]) = (e.f.ty(value), e.f.operands(value));
-    let (word, align) = (Access::plain(Align::of(4)), types.align(ty));
-    let mut place = e.load(Type::PTR, list, 0, word);
+    let align = types.align(ty);
+    let mut place = e.load(Type::PTR, list, 0, WORD);
     // Windows aligns an `i64` or a `double` in memory, but not as an argument.
     if align > 8 || align > 4 && ty.is_vector() {
         let beyond = e.offset(place, align - 1);
@@ -143,7 +144,7 @@ fn next_argument(e: &mut Editor, types: &Types, value: Value) {
         place = e.cast(CastOp::IntToPtr, aligned, Type::PTR);
     }
     let next = e.offset(place, (types.size(ty) as u32).next_multiple_of(4));
-    e.store(next, list, 0, word);
-    let argument = e.load(ty, place, 0, word);
+    e.store(next, list, 0, WORD);
+    let argument = e.load(ty, place, 0, WORD);
     e.replace(value, argument);
 }

@@ -5,14 +5,12 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::UNALIGNED;
 use super::runtime::temporary;
 use super::split::Values;
-use crate::ir::{
-    Access, Align, Block, Context, Editor, Function, Inst, Intrinsic, Op, Result, Table, Type, Types, Value,
-};
+use crate::ir::{Align, Block, Context, Editor, Function, Inst, Intrinsic, Op, Result, Table, Type, Types, Value};
 
 const LARGEST_FLATTENED: u64 = 256;
-const UNALIGNED: Access = Access::plain(Align::of(1));
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let types = &cx.module.types;
@@ -79,6 +77,7 @@ impl BulkyValues<'_> {
                 arrived.push(param);
             }
         }
+        // The first round copies each aside, and the second from there to its own slot.
         for &param in arrived.iter().chain(&arrived) {
             self.places[param] = Some(self.copy_of(e, param));
         }

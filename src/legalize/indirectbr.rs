@@ -5,13 +5,13 @@
 
 use smallvec::SmallVec;
 
+use super::WORD;
 use super::runtime::temporary;
-use crate::ir::{Access, Align, Block, Context, Edge, Editor, Function, Op, Result, Table, Type, Value};
+use crate::ir::{Block, Context, Edge, Editor, Function, Op, Result, Table, Type, Value};
 
 /// Each branch has an argument for every parameter of every target. They go through the stack instead
 /// if that makes more than this many for each argument and edge that the function had.
 const GROWTH: usize = 8;
-const WORD: Access = Access::plain(Align::of(4));
 
 pub fn merge(f: &mut Function, cx: &Context) -> Result<()> {
     let is_indirect = |&&block: &&Block| matches!(f.op(f.terminator(block)), Op::IndirectBranch(_));

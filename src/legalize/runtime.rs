@@ -1,5 +1,6 @@
 //! Calls to the C library and libgcc, and stack memory for the legaliser's own use.
 
+use super::WORD;
 use super::split::Values;
 use crate::ir::{
     Access, Align, CallConv, CallFlags, CastOp, Editor, Module, Op, ParamAttrs, ParamFlags, Signature, StackSlot, Type,
@@ -33,19 +34,19 @@ pub fn call(e: &mut Editor, module: &Module, name: &str, result: Type, args: &[V
 
 /// Stands in for a maths routine that the system lacks.
 fn call_for_doubles(e: &mut Editor, module: &Module, name: &str, result: Type, args: &[Value]) -> Value {
-    let (is_power, access) = (name.starts_with("__powi"), Access::plain(Align::of(4)));
+    let is_power = name.starts_with("__powi");
     let widen = |&arg: &Value| match e.f.ty(arg) {
         Type::F32 => e.cast(CastOp::FpExt, arg, Type::F64),
         Type::I32 if is_power => e.cast(CastOp::SiToFp, arg, Type::F64),
-        Type::PTR if name == "modff" => temporary(e, 8, access.align),
+        Type::PTR if name == "modff" => temporary(e, 8, WORD.align),
         _ => arg,
     };
     let wide: Values = args.iter().map(widen).collect();
     let computed = call(e, module, if is_power { "pow" } else { &name[..name.len() - 1] }, Type::F64, &wide);
     if name == "modff" {
-        let whole = e.load(Type::F64, wide[1], 0, access);
+        let whole = e.load(Type::F64, wide[1], 0, WORD);
         let whole = e.cast(CastOp::FpTrunc, whole, Type::F32);
-        e.store(whole, args[1], 0, access);
+        e.store(whole, args[1], 0, WORD);
     }
     if result == Type::F64 { computed } else { e.cast(CastOp::FpTrunc, computed, result) }
 }

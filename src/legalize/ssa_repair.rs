@@ -4,8 +4,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::WORD;
 use crate::analysis::{Dominators, cfg};
-use crate::ir::{Access, Align, Block, Context, Editor, Function, Op, Result, StackSlot, Table, Type, Value};
+use crate::ir::{Block, Context, Editor, Function, Op, Result, StackSlot, Table, Type, Value};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let predecessors = cfg::predecessors(f, cx.arena);
@@ -41,11 +42,10 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let mut slots: Table<Value, Option<Value>> = Table::new(cx.arena, f.insts.len(), None);
     for &(_, value) in &stranded {
         slots[value].get_or_insert_with(|| {
-            let slot = f.slots.push(StackSlot::new(f.ty(value).store_size(), Align::of(4)));
+            let slot = f.slots.push(StackSlot::new(f.ty(value).store_size(), WORD.align));
             f.add(Op::Slot(slot), Type::PTR, &[], 0)
         });
     }
-    let access = Access::plain(Align::of(4));
     let (mut stranded, mut current) = (stranded.into_iter().peekable(), None);
     let (mut unsaved, mut reloaded) = (Vec::new(), FxHashMap::default());
     Editor::new(f, cx.arena).edit(|ed, value| {
@@ -57,11 +57,11 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         // Both happen as early as they may, and so before any `invoke`, whose unwinding edge needs them too.
         if !matches!(ed.f.op(value), Op::LandingPad(_) | Op::Result(_)) {
             for (defined, slot) in unsaved.drain(..).filter_map(|defined| Some((defined, slots[defined]?))) {
-                ed.store(defined, slot, 0, access);
+                ed.store(defined, slot, 0, WORD);
             }
             while let Some((_, used)) = stranded.next_if(|&(user, _)| user == block) {
                 let slot = slots[used].expect("it was given one above");
-                reloaded.entry(used).or_insert_with(|| ed.load(ed.f.ty(used), slot, 0, access));
+                reloaded.entry(used).or_insert_with(|| ed.load(ed.f.ty(used), slot, 0, WORD));
             }
         }
         ed.f.map_uses(value, |_, used| reloaded.get(&used).copied().unwrap_or(used));

@@ -6,11 +6,11 @@ use super::Expander;
 use crate::config::Optimizations;
 use crate::ir::BinaryOp::*;
 use crate::ir::Intrinsic::{self, *};
-use crate::ir::{Access, Align, CastOp, FunctionFlags, IntPredicate, Op, Type, Value};
+use crate::ir::{Access, CastOp, FunctionFlags, IntPredicate, Op, Type, Value};
+use crate::legalize::UNALIGNED;
 use crate::legalize::split::{TypePart, Values};
 
 const VECTOR: Type = Type::I32.with_lanes(4);
-const UNALIGNED: Access = Access::plain(Align::of(1));
 
 /// Loads or stores that cover `size` bytes, if `limit` of them are enough. The last may overlap the others,
 /// unless each byte must be touched `once`.

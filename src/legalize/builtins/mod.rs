@@ -21,11 +21,11 @@ mod short_floats;
 use std::ops::{Deref, DerefMut};
 
 use self::library::Library;
-use super::runtime;
 use super::split::Values;
+use super::{WORD, runtime};
 use crate::ir::{
-    Access, Align, BinaryOp, CastOp, Contents, Context, Edge, Editor, Flags, FloatUnit, Function, Inst, Intrinsic, Op,
-    Ordering, Result, Type, Value,
+    BinaryOp, CastOp, Contents, Context, Edge, Editor, Flags, FloatUnit, Function, Inst, Intrinsic, Op, Ordering,
+    Result, Type, Value,
 };
 use crate::target::Features;
 
@@ -94,8 +94,8 @@ impl Expander<'_, '_> {
                 return Ok(());
             }
             Op::Intrinsic(VaCopy) => {
-                let next = self.load(Type::PTR, args[1], 0, Access::plain(Align::of(4)));
-                self.store(next, args[0], 0, Access::plain(Align::of(4)));
+                let next = self.load(Type::PTR, args[1], 0, WORD);
+                self.store(next, args[0], 0, WORD);
                 return Ok(());
             }
             Op::Intrinsic(routine @ (Frexp | Modf)) => {
@@ -204,17 +204,6 @@ impl Expander<'_, '_> {
     /// `a << count`, `a >> count` and so on, which emit nothing for a count of zero at any width.
     fn shift(&mut self, op: BinaryOp, a: Value, count: u32) -> Value {
         if count == 0 { a } else { self.binary_imm(op, a, count.into()) }
-    }
-
-    /// The same bits as an integer.
-    fn as_int(&mut self, value: Value) -> Value {
-        let ty = self.f.ty(value);
-        self.cast(if ty == Type::PTR { CastOp::PtrToInt } else { CastOp::Bitcast }, value, Type::int(ty.bits()))
-    }
-
-    /// The reverse of [`Self::as_int`].
-    fn as_type(&mut self, bits: Value, ty: Type) -> Value {
-        self.cast(if ty == Type::PTR { CastOp::IntToPtr } else { CastOp::Bitcast }, bits, ty)
     }
 }
 

@@ -2,11 +2,10 @@
 
 use super::Expander;
 use crate::ir::BinaryOp::*;
-use crate::ir::{Access, Align, Intrinsic, Op, Type, Value};
+use crate::ir::{Intrinsic, Op, Type, Value};
+use crate::legalize::WORD;
 use crate::legalize::runtime::temporary;
 use crate::target::Features;
-
-const WORD: Access = Access::plain(Align::of(4));
 
 /// A register with a rounding field.
 struct Control {

@@ -5,7 +5,8 @@ use smallvec::{SmallVec, smallvec};
 use super::WordSplitter;
 use super::add::concat;
 use crate::ir::BinaryOp::*;
-use crate::ir::{Access, Align, IntPredicate, Op, Type, Value};
+use crate::ir::{IntPredicate, Op, Type, Value};
+use crate::legalize::WORD;
 use crate::legalize::split::Values;
 
 /// With more word products than this in each column, a loop keeps the code linear in the width.
@@ -34,7 +35,7 @@ impl WordSplitter<'_, '_, '_> {
             let needed = (a.len() - column).min(3);
             for index in 0..b_length.min(column + 1) {
                 let (x, y) = (a[column - index], b[index]);
-                let [low, high] = match self.decided(Mul, x, y).filter(|_| self.f.bits_of(y) <= Some(1)) {
+                let [low, high] = match self.decided(Mul, x, y).filter(|_| self.f.bits_of(y).is_none_or(|y| y <= 1)) {
                     Some(trivial) => [trivial, zero],
                     None if needed == 1 && self.f.int_of(y) == Some(-1) => {
                         sum[0] = self.binary(Sub, sum[0], x);
@@ -78,7 +79,7 @@ impl WordSplitter<'_, '_, '_> {
         let mut end = self.repeat(&start, |s, state| {
             let (sum, index) = (&state[..a.len()], state[a.len()]);
             let address = s.word_address(buffer, index);
-            let digit = s.load(Type::I32, address, 0, Access::plain(Align::of(4)));
+            let digit = s.load(Type::I32, address, 0, WORD);
             let digit = s.widened(&[digit], a.len(), false);
             let row = s.multiply(a, &digit);
             let mut next = s.add_or_subtract(Add, &concat(&[zero], &sum[..a.len() - 1]), &row);

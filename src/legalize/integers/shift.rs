@@ -8,11 +8,10 @@ use smallvec::smallvec;
 use super::WordSplitter;
 use super::add::concat;
 use crate::ir::BinaryOp::{self, *};
-use crate::ir::{Access, Align, CastOp, IntPredicate, Intrinsic, Op, Type, Value};
+use crate::ir::{CastOp, IntPredicate, Intrinsic, Op, Type, Value};
+use crate::legalize::WORD;
 use crate::legalize::runtime::temporary;
 use crate::legalize::split::Values;
-
-const WORD: Access = Access::plain(Align::of(4));
 
 impl WordSplitter<'_, '_, '_> {
     pub fn shift(&mut self, op: BinaryOp, words: &[Value], count: Value) -> Values {

@@ -64,7 +64,7 @@ impl Simd<'_, '_> {
             return string.words;
         }
         for scalar in self.scalars(&vector) {
-            let bits = self.scalar_bits(scalar);
+            let bits = self.e.as_int(scalar);
             for start in (0..ty.bits()).step_by(32) {
                 let piece = if start == 0 { bits } else { self.e.binary_imm(BinaryOp::LShr, bits, start.into()) };
                 let piece = self.e.resize(piece, Type::I32, false);
@@ -125,7 +125,7 @@ impl Simd<'_, '_> {
             let piece = self.e.binary_imm(BinaryOp::Shl, piece, offset.into());
             bits = self.e.binary(BinaryOp::Or, bits, piece);
         }
-        self.scalar_from_bits(bits, ty)
+        self.e.as_type(bits, ty)
     }
 
     /// Gives each lane a copy of the bits, and lets it test its own.

@@ -5,10 +5,10 @@ use smallvec::smallvec;
 use super::simd::{REGISTER, Simd, WIDE_REGISTER};
 use super::vector::{SCALARS, Vector};
 use crate::ir::{Access, Align, BinaryOp, CastOp, Intrinsic, Op, Ordering, StackSlot, Type, Value};
+use crate::legalize::UNALIGNED;
 use crate::legalize::split::Values;
 use crate::target::Features;
 
-const UNALIGNED: Access = Access::plain(Align::of(1));
 const ALIGNED: Access = Access::plain(Align::of(16));
 
 /// The types and offsets of the accesses that cover the first `size` bytes of a register, short of all.

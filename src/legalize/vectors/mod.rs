@@ -2,7 +2,8 @@
 //!
 //! Needs aggregates to be flattened. Afterwards the only vector types are `<4 x i32>` and `<8 x i32>`, which
 //! stand for any xmm or ymm register. They are computed by [`Op::Sse`] and [`Op::X86Intrinsic`] alone, and otherwise
-//! only loaded, stored, selected and passed. What the processor has no good sequence for is done lane by lane, on scalars that later passes legalise.
+//! only loaded, stored, selected and passed. What the processor has no good sequence for is done lane by lane, on
+//! scalars that later passes legalise.
 //!
 //! A short vector leaves the rest of its register unused, and a long one takes several. Calls, returns
 //! and edges carry a vector in the parts that llc passes it in.
@@ -103,8 +104,7 @@ impl Scheme for Vectors<'_> {
     }
 
     fn constant(s: &mut Splitter<Self>, value: Value) -> Values {
-        let vector = s.vector(value);
-        s.simd().pass(vector)
+        s.passed(value)
     }
 
     fn expand(s: &mut Splitter<Self>, value: Value) -> Result<()> {
@@ -150,6 +150,12 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
         }
     }
 
+    /// The parts in which a vector crosses a call or an edge.
+    fn passed(&mut self, value: Value) -> Values {
+        let vector = self.vector(value);
+        self.simd().pass(vector)
+    }
+
     fn set(&mut self, value: Value, vector: &Vector) {
         self.scheme.widths[value] = Some(vector.width as u8);
         if !vector.in_registers() || !self.cx.has(Features::AVX) {
@@ -180,7 +186,7 @@ impl<'a> Splitter<'_, 'a, Vectors<'_>> {
         for used in &mut uses {
             let ty = self.f.ty(*used);
             if ty.is_vector() && !self.f.op(*used).is_constant() && self.scheme.widths[*used].is_some() {
-                let parts = Vectors::constant(self, *used);
+                let parts = self.passed(*used);
                 *used = self.f.add(Op::Param, ty, &[], pos);
                 self.define(*used, &parts);
             }

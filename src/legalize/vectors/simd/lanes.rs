@@ -46,17 +46,7 @@ impl Simd<'_, '_> {
             let word = self.e.binary_imm(BinaryOp::LShr, word, shift.into());
             self.e.cast(CastOp::Trunc, word, Type::int(width))
         };
-        self.scalar_from_bits(bits, ty)
-    }
-
-    /// A scalar's bits, as an integer.
-    pub fn scalar_bits(&mut self, scalar: Value) -> Value {
-        let ty = self.e.f.ty(scalar);
-        self.e.cast(if ty == Type::PTR { CastOp::PtrToInt } else { CastOp::Bitcast }, scalar, Type::int(ty.bits()))
-    }
-
-    pub fn scalar_from_bits(&mut self, bits: Value, ty: Type) -> Value {
-        self.e.cast(if ty == Type::PTR { CastOp::IntToPtr } else { CastOp::Bitcast }, bits, ty)
+        self.e.as_type(bits, ty)
     }
 
     /// A register that has the scalar in its first lane, and anything in the others.
@@ -64,7 +54,7 @@ impl Simd<'_, '_> {
         let (sse, scalar) = match self.e.f.ty(scalar) {
             Type::F32 | Type::F64 => (Sse::Reinterpret, scalar),
             Type::I64 => (Sse::Reinterpret, self.e.cast(CastOp::Bitcast, scalar, Type::F64)),
-            _ => (Sse::MovdIn, self.scalar_bits(scalar)),
+            _ => (Sse::MovdIn, self.e.as_int(scalar)),
         };
         self.instruction(sse, 0, REGISTER, &[scalar])
     }
@@ -142,7 +132,7 @@ impl Simd<'_, '_> {
             register = Some(match register {
                 None if index == 0 => self.first_lane(scalar),
                 _ => {
-                    let (register, word) = (register.unwrap_or_else(|| self.zero()), self.scalar_bits(scalar));
+                    let (register, word) = (register.unwrap_or_else(|| self.zero()), self.e.as_int(scalar));
                     self.binary_imm(sse, register, word, index)
                 }
             });

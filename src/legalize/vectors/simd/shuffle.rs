@@ -28,6 +28,12 @@ pub(super) fn source(picks: &[Pick]) -> Option<Value> {
     sole(wanted(picks).map(|(_, register, _)| register))
 }
 
+/// The one register of the even lanes, and that of the odd ones.
+fn alternating_sources(picks: &[Pick]) -> Option<(Value, Value)> {
+    let side = |parity| sole(wanted(picks).filter(|&(to, ..)| to % 2 == parity).map(|(_, register, _)| register));
+    Some((side(0)?, side(1)?))
+}
+
 fn takes_every_other(picks: &[Pick]) -> bool {
     matches!(sole(wanted(picks).map(|(to, _, from)| from.wrapping_sub(2 * to % picks.len() as u32))), Some(0 | 1))
 }
@@ -152,17 +158,15 @@ impl Simd<'_, '_> {
         if let Some(slid) = self.slide_and_blend(32, picks, 1) {
             return slid;
         }
-        let side = |parity: usize| source(&[picks[parity], picks[parity + 2]]);
-        if let (Some(a), Some(b)) = (side(0), side(1)) {
-            let lanes = wanted(picks).filter(|&(_, register, _)| self.repeated_bits(32, register).is_none());
-            if let Some(first @ (0 | 2)) = sole(lanes.map(|(to, _, from)| from.wrapping_sub(to / 2))) {
-                return self.unpack(32, first == 2, a, b);
-            }
-            if source(&picks[..2]).or(source(&picks[2..])).is_none() {
-                let indices = [0, 2, 1, 3].map(|at| picks[at].map_or(0, |(_, index)| index));
-                let sides = self.binary_imm(Sse::Shufps, a, b, order(indices));
-                return self.permute(sides, [0, 2, 1, 3]);
-            }
+        if let Some(unpacked) = self.unpack_directly(32, picks) {
+            return unpacked;
+        }
+        if let Some((a, b)) = alternating_sources(picks)
+            && source(&picks[..2]).or(source(&picks[2..])).is_none()
+        {
+            let indices = [0, 2, 1, 3].map(|at| picks[at].map_or(0, |(_, index)| index));
+            let sides = self.binary_imm(Sse::Shufps, a, b, order(indices));
+            return self.permute(sides, [0, 2, 1, 3]);
         }
         let ((a, [i, j]), (b, [k, l])) = (self.bring_together(&picks[..2], 0), self.bring_together(&picks[2..], 2));
         let (a, b) = a.or(b).zip(b.or(a)).expect("some lane is wanted");
@@ -250,10 +254,17 @@ impl Simd<'_, '_> {
         Some(self.reorder(Sse::Pshufhw, register, indices[1]))
     }
 
+    /// Works if the lanes are the low or the high halves of two registers, in turns.
+    fn unpack_directly(&mut self, width: u32, picks: &[Pick]) -> Option<Value> {
+        let (a, b) = alternating_sources(picks)?;
+        let lanes = wanted(picks).filter(|&(_, register, _)| self.repeated_bits(width, register).is_none());
+        let first = sole(lanes.map(|(to, _, from)| from.wrapping_sub(to / 2)))?;
+        (first == 0 || first == picks.len() as u32 / 2).then(|| self.unpack(width, first != 0, a, b))
+    }
+
     /// Works if even lanes come from one register, and odd ones from a fixed distance on in another.
     fn interleave(&mut self, width: u32, picks: &[Pick]) -> Option<Value> {
-        let side = |parity| sole(wanted(picks).filter(|&(to, ..)| to % 2 == parity).map(|(_, register, _)| register));
-        let (a, b) = (side(0)?, side(1)?);
+        let (a, b) = alternating_sources(picks)?;
         let is_uniform = |register| self.repeated_bits(width, register).is_some();
         let index = |pick: Pick| pick.filter(|&(register, _)| !is_uniform(register)).map(|(_, index)| index as i32);
         let mut distances = picks.chunks(2).filter_map(|pair| Some(index(pair[0])? - index(pair[1])?)).peekable();

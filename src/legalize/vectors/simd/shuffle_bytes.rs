@@ -31,15 +31,6 @@ impl Simd<'_, '_> {
         helps.then(|| self.binary_imm(Sse::Palignr, high, low, (distance * width / 8) as u8))
     }
 
-    /// Works if the lanes are the low or the high halves of two registers, in turns.
-    pub(super) fn unpack_directly(&mut self, width: u32, picks: &[Pick]) -> Option<Value> {
-        let side = |parity| sole(wanted(picks).filter(|&(to, ..)| to % 2 == parity).map(|(_, register, _)| register));
-        let (a, b) = (side(0)?, side(1)?);
-        let lanes = wanted(picks).filter(|&(_, register, _)| self.repeated_bits(width, register).is_none());
-        let first = sole(lanes.map(|(to, _, from)| from.wrapping_sub(to / 2)))?;
-        (first == 0 || first == picks.len() as u32 / 2).then(|| self.unpack(width, first != 0, a, b))
-    }
-
     /// Any shuffle: one `pshufb` for each register, which leaves zeros for the others to fill.
     pub(super) fn shuffle_bytes(&mut self, width: u32, picks: &[Pick]) -> Value {
         let mut sources = SmallVec::<[Value; 4]>::new();
