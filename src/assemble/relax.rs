@@ -84,18 +84,17 @@ impl Relaxation {
             }
         }
         // What reaches when every gap is at its largest reaches whatever the others do.
-        self.measure(|filler, _| filler.largest_size());
+        self.measure(|filler, _, is_16_bit| filler.largest_size(is_16_bit));
         self.grow_jumps();
         self.measure(Filler::size_at);
     }
 
-    fn measure(&mut self, size_at: impl Fn(Filler, u32) -> u32) {
+    fn measure(&mut self, size_at: impl Fn(Filler, u32, bool) -> u32) {
         let mut total = 0;
         self.inserted.clear();
         self.inserted.push(0);
         self.inserted.extend(self.gaps.iter().map(|gap| {
-            total += size_at(gap.filler, gap.at + total);
-            total += u32::from(self.is_16_bit && matches!(gap.filler, Filler::Jump { short: false, .. }));
+            total += size_at(gap.filler, gap.at + total, self.is_16_bit);
             total
         }));
     }
@@ -116,18 +115,18 @@ impl Relaxation {
 }
 
 impl Filler {
-    fn size_at(self, offset: u32) -> u32 {
+    fn size_at(self, offset: u32, is_16_bit: bool) -> u32 {
         match self {
             Self::Jump { short: true, .. } => SHORT_JUMP,
-            Self::Jump { .. } => self.largest_size(),
+            Self::Jump { .. } => self.largest_size(is_16_bit),
             Self::Align(to) => offset.wrapping_neg() & (to - 1),
         }
     }
 
-    fn largest_size(self) -> u32 {
+    fn largest_size(self, is_16_bit: bool) -> u32 {
         match self {
-            Self::Jump { condition: None, .. } => 5,
-            Self::Jump { .. } => 6,
+            Self::Jump { condition: None, .. } => 5 + u32::from(is_16_bit),
+            Self::Jump { .. } => 6 + u32::from(is_16_bit),
             Self::Align(to) => to - 1,
         }
     }
