@@ -11,7 +11,7 @@ use crate::assemble::{Compiled, FixupKind, Job, Symbol, names};
 use crate::ir::{
     Data, Fault, FunctionFlags, GlobalId, GlobalKind, Linkage, Module, Reference, Result, Structor, Visibility,
 };
-use crate::target::ObjectFormat;
+use crate::target::{ObjectFormat, Toolchain};
 
 const FUNCTION_ALIGN: u32 = 16;
 const NOP: u8 = 0x90;
@@ -246,7 +246,12 @@ impl<'a, S: Sink<'a>> ModuleWriter<'a, '_, S> {
     fn structors(&mut self, are_destructors: bool, structors: &[Structor]) {
         // An entry for data that another module defines is that module's to run.
         let is_ours = |structor: &&Structor| structor.associated.is_none_or(|id| self.module[id].is_defined());
-        for structor in structors.iter().filter(is_ours) {
+        let mut ours: Vec<_> = structors.iter().filter(is_ours).collect();
+        // MinGW runs each list in the opposite direction to ELF, and C++'s inline variables depend on the order.
+        if self.module.system.is_coff() && self.module.system.toolchain == Toolchain::Gnu {
+            ours.reverse();
+        }
+        for structor in ours {
             self.sink.enter(&self.placement.structor(are_destructors, structor), 4);
             self.sink.address(DataAddress::of(Symbol::Global(structor.function)));
         }
