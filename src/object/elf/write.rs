@@ -147,7 +147,8 @@ fn collect_groups<'a>(builder: &mut ObjectBuilder<'a>) -> Vec<GroupMembers<'a>> 
         let namesake = builder.module.by_name.get(&members.group.name[..]).copied();
         let namesake =
             namesake.filter(|&id| builder.module[id].linkage != Linkage::Private && builder.module[id].is_defined());
-        members.signature = namesake.map(|id| builder.symbol(Symbol::Global(id)));
+        // The optimiser may have dropped one that is no member.
+        members.signature = namesake.map(|id| builder.symbol(Symbol::Global(id))).filter(|&id| builder.is_listed(id));
     }
     groups
 }
