@@ -17,6 +17,11 @@ pub fn keeps_name(global: &Global) -> bool {
     global.linkage != Linkage::Private && !matches!(global.kind, GlobalKind::Label { .. })
 }
 
+/// The function or variable in whose section a symbol lies.
+pub fn aliasee(module: &Module, id: GlobalId) -> GlobalId {
+    if let GlobalKind::Alias { target, .. } = module[id].kind { target } else { id }
+}
+
 /// Whether code in a shared library reaches a definition by a local name, which needs no relocation at run time.
 /// Text for COFF does so for a name inside a comdat, such as a vftable's, whose offset GNU as would add twice.
 pub fn has_local_alias(module: &Module, pic: bool, id: GlobalId) -> bool {
@@ -29,7 +34,7 @@ pub fn has_local_alias(module: &Module, pic: bool, id: GlobalId) -> bool {
         let global = &module[id];
         (global.dso_local && global.linkage == Linkage::External && global.visibility == Visibility::Default)
             && (global.is_defined() && global.tls.is_none() && !matches!(global.kind, GlobalKind::IFunc { .. }))
-            && is_unique(global)
+            && is_unique(&module[aliasee(module, id)])
     }
 }
 

@@ -3,9 +3,8 @@
 //! A section `.debug$S` is a version and then subsections. Those of a function in a comdat have a section of
 //! their own, which is dropped with it. Lines name their files by offsets into one list for the whole object.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sections;
 use crate::assemble::{FixupKind, Job, OutputForm, Symbol, names};
 use crate::debug::{FunctionInfo, LineRow};
 use crate::ir::metadata::{MdKey, MdKind, NodeId};
@@ -55,18 +54,13 @@ pub fn write<'a>(job: Job, functions: &[Described], placement: &Placement<'a>, s
     writer.words(&[VERSION]);
     writer.compiler(job.metadata.node(first.unit)?.number(MdKey::Language));
 
-    let mut begun = rustc_hash::FxHashSet::default();
+    let mut begun = FxHashSet::default();
     for (info, size) in functions {
         let code = placement.global(info.id);
         let key = code.associated.or(code.group.map(|_| info.id)).filter(|_| job.form == OutputForm::Bytes);
-        writer.sink.enter(
-            &key.map_or(shared.clone(), |key| Section {
-                associated: Some(sections::owner(job.module, key)),
-                ..shared.clone()
-            }),
-            4,
-        );
-        if key.is_some_and(|key| begun.insert(sections::owner(job.module, key))) {
+        let associated = key.map(|key| names::aliasee(job.module, key));
+        writer.sink.enter(&Section { associated, ..shared.clone() }, 4);
+        if associated.is_some_and(|owner| begun.insert(owner)) {
             writer.words(&[VERSION]);
         }
         writer.procedure(info, *size)?;

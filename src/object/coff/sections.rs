@@ -15,7 +15,8 @@ const MOST_COMMON_ALIGNMENT: u32 = 32;
 pub fn check(module: &Module, global: &Global) -> Result<()> {
     let is_plain_common = global.linkage == Linkage::Common && module.system.toolchain == Toolchain::Microsoft;
     let most = if is_plain_common { MOST_COMMON_ALIGNMENT } else { MOST_ALIGNMENT };
-    let has_key = |key: GlobalId| module[key].is_defined() && module[owner(module, key)].comdat == global.comdat;
+    let has_key =
+        |key: GlobalId| module[key].is_defined() && module[names::aliasee(module, key)].comdat == global.comdat;
     let complaint = match global.kind {
         GlobalKind::IFunc { .. } => "Windows has no ifuncs".into(),
         _ if global.align.bytes() > most => format!("COFF cannot align this to more than {most} bytes"),
@@ -47,11 +48,6 @@ fn key_symbol(module: &Module, global: &Global) -> Option<GlobalId> {
     module.by_name.get(&module.comdats[global.comdat?].name).copied()
 }
 
-/// The function or variable in whose section a symbol lies.
-pub fn owner(module: &Module, id: GlobalId) -> GlobalId {
-    if let GlobalKind::Alias { target, .. } = module[id].kind { target } else { id }
-}
-
 /// GNU's tools tell comdats apart by the names of their sections, which end in the key's.
 fn named_after<'a>(job: Job<'a>, section: Section<'a>, key: GlobalId) -> Section<'a> {
     if job.module.system.toolchain == Toolchain::Microsoft && job.form == OutputForm::Bytes {
@@ -75,7 +71,7 @@ pub fn of_global<'a>(job: Job<'a>, id: GlobalId, section: Section<'a>, apart: bo
         }
         None => return section,
     };
-    if owner(module, key) != id {
+    if names::aliasee(module, key) != id {
         return associate(job, section, key);
     }
     let group = Group { name: names::name(module, Symbol::Global(key)), kind };
