@@ -9,7 +9,7 @@ use super::sink::{DataAddress, Sink};
 use super::{coff, elf};
 use crate::assemble::{Compiled, FixupKind, Job, Symbol, names};
 use crate::ir::{
-    Data, Fault, FunctionFlags, GlobalId, GlobalKind, Linkage, Module, Reference, Result, Structor, Visibility,
+    Data, Fault, FunctionFlags, GlobalId, GlobalKind, Linkage, Module, Pos, Reference, Result, Structor, Visibility,
 };
 use crate::target::{ObjectFormat, Toolchain};
 
@@ -32,7 +32,7 @@ pub fn write<'a>(
     let (mut pointers, mut handlers) = (Vec::new(), Vec::new());
     for mut function in functions {
         debug.take_from(&mut function);
-        contents.function(&function);
+        contents.function(&function)?;
         handlers.extend(function.handler);
         if config.pic {
             pointers.extend(function.personality.into_iter().chain(function.type_infos));
@@ -56,6 +56,10 @@ pub fn write<'a>(
     Ok(dwo)
 }
 
+fn holds_only_zeros(section: &Section, pos: Pos) -> Fault {
+    Fault::at(pos, format!("section '{}' can hold only zeros", String::from_utf8_lossy(&section.name)))
+}
+
 struct ModuleWriter<'a, 's, S> {
     module: &'a Module<'a>,
     pic: bool,
@@ -64,7 +68,7 @@ struct ModuleWriter<'a, 's, S> {
 }
 
 impl<'a, S: Sink<'a>> ModuleWriter<'a, '_, S> {
-    fn function(&mut self, function: &Compiled) {
+    fn function(&mut self, function: &Compiled) -> Result<()> {
         let id = function.id;
         for (index, constant) in function.constants.iter().enumerate() {
             let size = u32::from(constant.size);
@@ -75,7 +79,11 @@ impl<'a, S: Sink<'a>> ModuleWriter<'a, '_, S> {
 
         let global = &self.module[id];
         let usual = if global.function_flags().contains(FunctionFlags::OPT_SIZE) { 1 } else { FUNCTION_ALIGN };
-        self.sink.enter(&self.placement.global(id), global.align.bytes().max(usual).max(function.align));
+        let section = self.placement.global(id);
+        if section.kind == SectionKind::Zeros {
+            return Err(holds_only_zeros(&section, global.pos));
+        }
+        self.sink.enter(&section, global.align.bytes().max(usual).max(function.align));
         if let Some(words) = global.prefix.get() {
             // The prefix ends where the function starts, and both keep its alignment.
             let (length, align) = (size_of_val(words) as u32, global.align.bytes().max(function.align));
@@ -103,6 +111,7 @@ impl<'a, S: Sink<'a>> ModuleWriter<'a, '_, S> {
             self.sink.label(Symbol::Exceptions(id));
             self.sink.part(&function.exceptions);
         }
+        Ok(())
     }
 
     /// Records where a function's no-ops begin, of which some lie `before` its entry.
@@ -175,8 +184,7 @@ impl<'a, S: Sink<'a>> ModuleWriter<'a, '_, S> {
         } else if placement::is_zero(data) {
             self.sink.zeros(size);
         } else {
-            let name = String::from_utf8_lossy(&section.name);
-            return Err(Fault::at(global.pos, format!("section '{name}' can hold only zeros")));
+            return Err(holds_only_zeros(&section, global.pos));
         }
         self.sink.size(Symbol::Global(id), size);
         Ok(())
