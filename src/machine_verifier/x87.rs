@@ -49,7 +49,7 @@ impl X87Walk {
                 self.depth -= 1;
                 self.handed_over += 1;
             }
-            (Form::Call(_) | Form::TlsCall(_) | Form::Asm(_) | Form::Leave(_) | Form::SetJump | Form::LongJump, _) => {
+            (form, _) if form.runs_other_code() => {
                 require!(self.depth == 0, "finds {} stray values on the x87", self.depth);
                 self.handed_over = 0;
             }

@@ -101,8 +101,7 @@ fn is_barrier(inst: &MachInst) -> bool {
                 | Xrstor_mem
                 | Xrstors_mem
         ),
-        Form::Call(_) | Form::TlsCall(_) | Form::Asm(_) | Form::Leave(_) | Form::SetJump | Form::LongJump => true,
-        _ => false,
+        form => form.runs_other_code(),
     }
 }
 

@@ -84,6 +84,15 @@ pub enum Form {
     UnwindTo,
 }
 
+impl Form {
+    /// Whether control passes to or from code that expects the x87 as the ABI leaves it.
+    #[inline]
+    pub fn runs_other_code(self) -> bool {
+        use Form::*;
+        matches!(self, Call(_) | TlsCall(_) | Asm(_) | Leave(_) | SetJump | LongJump | UnwindTo)
+    }
+}
+
 /// Where an operand of inline assembly is. Registers are indices into the instruction's operands.
 #[derive(Clone, Copy, Debug)]
 pub enum AsmSpot {
