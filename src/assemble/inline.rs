@@ -29,6 +29,8 @@ impl AsmSource {
     pub fn new(mut rest: &[u8]) -> Self {
         let mut this = Self { text: Vec::with_capacity(rest.len()), is_blank: true };
         let find = |text: &[u8], end: &[u8]| memchr::memmem::find(text, end).map(|at| at + end.len());
+        // Once one comment is left open so are all later ones, and searching again would take quadratic time.
+        let mut may_close = true;
         while let [first, after @ ..] = rest {
             if let Some(comment) = rest.strip_prefix(b"//").or(rest.strip_prefix(b"#")) {
                 // The space keeps it from being read as a line marker or as `#APP`.
@@ -38,7 +40,11 @@ impl AsmSource {
                 rest = &comment[length..];
                 continue;
             }
-            let closed_comment = rest.strip_prefix(b"/*").and_then(|comment| find(comment, b"*/"));
+            let mut closed_comment = None;
+            if may_close && let Some(comment) = rest.strip_prefix(b"/*") {
+                closed_comment = find(comment, b"*/");
+                may_close = closed_comment.is_some();
+            }
             let length = match first {
                 _ if let Some(length) = closed_comment => 2 + length,
                 b'"' => 1 + string_length(after),

@@ -18,6 +18,8 @@ use crate::x86::{FrameObject, FrameSlot, Location, MachFunction, PReg, RegSet, R
 pub struct Frame<'a> {
     /// From the frame address.
     offsets: Table<'a, FrameSlot, i32>,
+    /// The registers that the code names or clobbers.
+    pub used: RegSet,
     pub saved: RegSet,
     /// From the frame address down to the last saved register.
     pub header: u32,
@@ -31,9 +33,9 @@ pub struct Frame<'a> {
 
 impl<'a> Frame<'a> {
     pub fn new(m: &MachFunction, cx: &Context<'a>) -> Result<Self> {
-        let (written, references) = survey(m, cx);
+        let (used, references) = survey(m, cx);
         let exception = if m.rules.unwinds { RegSet::of(&[PReg::EAX, PReg::EDX]) } else { RegSet(0) };
-        let saved = written.intersection(RegSet::CALLEE_SAVED).union(exception);
+        let saved = used.intersection(RegSet::CALLEE_SAVED).union(exception);
         let frame_pointer = m.rules.frame_pointer;
         let header = 4 * (1 + u32::from(frame_pointer) + saved.len() as u32) + m.rules.tail_room;
 
@@ -76,7 +78,7 @@ impl<'a> Frame<'a> {
             (true, true) => -(header as i32),
             (true, false) => i32::MIN,
         };
-        Ok(Self { offsets, saved, header, size: size as u32, link: 8 + m.rules.tail_room, first_from_ebp })
+        Ok(Self { offsets, used, saved, header, size: size as u32, link: 8 + m.rules.tail_room, first_from_ebp })
     }
 
     /// From the frame address. A local that the code never names has no room.
@@ -97,22 +99,22 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// The registers that the code writes, and how often it names each slot.
+/// The registers that the code names or clobbers, and how often it names each slot.
 fn survey<'a>(m: &MachFunction, cx: &Context<'a>) -> (RegSet, Table<'a, FrameSlot, u32>) {
-    let mut written = RegSet::default();
+    let mut used = RegSet::default();
     // A spare slot is counted where there is none, since no branch predictor can tell where that is.
     let mut references = Table::new(cx.arena, m.frame.len() + 1, 0);
     let mut count = |slot: Option<FrameSlot>| references[slot.unwrap_or(m.frame.next_key())] += 1;
     for inst in m.insts.values() {
-        written = written.union(inst.clobbers);
+        used = used.union(inst.clobbers);
         count(inst.frame);
     }
     for operand in m.operands.all() {
         match operand.location {
-            Location::Reg(register) => written = written.with(register),
+            Location::Reg(register) => used = used.with(register),
             Location::Frame(slot) => count(Some(slot)),
             Location::Unassigned => {}
         }
     }
-    (written.intersection(m.allocatable()), references)
+    (used.intersection(m.allocatable()), references)
 }

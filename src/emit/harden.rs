@@ -14,7 +14,7 @@ use super::{Emitter, inst, memory};
 use crate::ir::{FunctionFlags, Global};
 use crate::target::Features;
 use crate::x86::listing::{Arg, Cfi, Item, Label, ListedInst, Reloc, Target, Word};
-use crate::x86::{Class, Code, Location, MachInst, PReg, RegSet, Register};
+use crate::x86::{Class, Code, Location, MachInst, RegSet, Register};
 
 impl Emitter<'_> {
     fn own_symbol(&self) -> &Global<'_> {
@@ -119,19 +119,18 @@ impl Emitter<'_> {
     pub(super) fn zero_scratch_registers(&mut self, leave: &MachInst) {
         let Some(mode) = self.own_symbol().string_attribute("zero-call-used-regs") else { return };
         let has = |word: &[u8]| mode.split(|&byte| byte == b'-').any(|part| part == word);
-        let registers_of = |operands: &[crate::x86::Operand]| {
-            let located =
-                operands.iter().filter_map(|it| if let Location::Reg(it) = it.location { Some(it) } else { None });
-            located.fold(RegSet(0), RegSet::with)
-        };
-        let mut zeroed = RegSet::CALLER_SAVED.minus(registers_of(&self.m.operands[leave.operands]));
+        let mut zeroed = RegSet::CALLER_SAVED;
+        for operand in &self.m.operands[leave.operands] {
+            if let Location::Reg(passed) = operand.location {
+                zeroed = zeroed.without(passed);
+            }
+        }
         if has(b"gpr") || has(b"arg") || !self.cx.has(Features::SSE) {
             zeroed = zeroed.of_class(Class::Int);
         }
         if has(b"used") {
-            let used = self.m.insts.values().fold(RegSet(0), |set, inst| set.union(inst.clobbers));
-            zeroed = zeroed.intersection(used.union(registers_of(self.m.operands.all())));
+            zeroed = zeroed.intersection(self.frame.used);
         }
-        zeroed.iter().for_each(|register: PReg| self.zero(register));
+        zeroed.iter().for_each(|register| self.zero(register));
     }
 }

@@ -15,13 +15,14 @@ pub struct Imports<'a> {
     roles: Vec<Option<SectionRole>>,
     /// What each symbol is to us.
     symbols: Vec<Symbol>,
-    /// Each entry of `.eh_frame` that describes an inline statement.
+    /// The index of `.eh_frame`.
+    frame_section: Option<usize>,
+    /// Each entry there that describes an inline statement.
     statement_rules: Vec<StatementRules>,
 }
 
 struct StatementRules {
     statement_section: usize,
-    frame_section: usize,
     /// The offset of the word that says how much code the entry covers.
     range_field: usize,
     rules: Vec<u8>,
@@ -42,7 +43,8 @@ impl<'a> Imports<'a> {
         let input = InputObject::read(object, module.system.format)?;
         let role = |section: &InputSection| request.roles.get(numbered(&section.description.name, SECTION_PREFIX)?);
         let roles = input.sections.iter().map(|section| role(section).copied()).collect();
-        let mut this = Self { input, roles, symbols: Vec::new(), statement_rules: Vec::new() };
+        let frame_section = input.sections.iter().position(|section| *section.description.name == *b".eh_frame");
+        let mut this = Self { input, roles, symbols: Vec::new(), frame_section, statement_rules: Vec::new() };
         let identify = |symbol: &InputSymbol| match symbol.home {
             SymbolHome::Section(section) if symbol.attributes.kind == SymbolKind::Section => this.start_of(section),
             _ if symbol.name == b"_GLOBAL_OFFSET_TABLE_" => Symbol::GlobalOffsetTable,
@@ -78,9 +80,7 @@ impl<'a> Imports<'a> {
     }
 
     fn find_statement_rules(&self) -> Vec<StatementRules> {
-        let frames =
-            self.input.sections.iter().enumerate().find(|(_, section)| *section.description.name == *b".eh_frame");
-        let Some((frame_section, frames)) = frames else { return Vec::new() };
+        let Some(frames) = self.frame_section.map(|index| &self.input.sections[index]) else { return Vec::new() };
         // An entry is its length, its common entry, its code's start and size, a zero, and its rules.
         let entries = frames.relocations.iter().filter_map(|relocation| {
             let SymbolHome::Section(statement_section) = self.input.symbols[relocation.symbol].home else {
@@ -91,7 +91,7 @@ impl<'a> Imports<'a> {
             let length = u32::from_le_bytes(*frames.bytes.get(start.checked_sub(8)?..)?.first_chunk()?);
             let rules = frames.bytes.get(start + 9..start - 4 + length as usize)?.to_vec();
             let is_ours = rules.starts_with(&[gimli::DW_CFA_nop.0, gimli::DW_CFA_def_cfa.0]);
-            is_ours.then_some(StatementRules { statement_section, frame_section, range_field: start + 4, rules })
+            is_ours.then_some(StatementRules { statement_section, range_field: start + 4, rules })
         });
         entries.collect()
     }
@@ -145,9 +145,11 @@ impl<'a> Imports<'a> {
         builder.enter(&section.description, section.align);
         builder.label(self.start_of(index));
         let mut part = self.part(section);
-        // Linkers drop an entry that covers nothing. Its rules have joined the function's.
-        for moved in self.statement_rules.iter().filter(|rules| rules.frame_section == index) {
-            part.bytes[moved.range_field..][..4].fill(0);
+        if self.frame_section == Some(index) {
+            // Linkers drop an entry that covers nothing. Its rules have joined the function's.
+            for moved in &self.statement_rules {
+                part.bytes[moved.range_field..][..4].fill(0);
+            }
         }
         builder.part(&part);
         builder.zeros(section.size - section.bytes.len() as u32);

@@ -180,7 +180,7 @@ impl<'a> ImageLayout<'a> {
     pub fn address(&self, file: usize, index: usize, symbol: &InputSymbol) -> u32 {
         match symbol.home {
             SymbolHome::Section(section) => {
-                self.sections.get(&(file, section)).map_or(0, |&spot| self.at(spot).wrapping_add(symbol.value))
+                self.spot(file, section).map_or(0, |spot| self.at(spot).wrapping_add(symbol.value))
             }
             SymbolHome::Common => self.at(self.commons[&(file, index)]),
             SymbolHome::Absolute | SymbolHome::Undefined => symbol.value,
@@ -190,7 +190,8 @@ impl<'a> ImageLayout<'a> {
     /// A symbol that no input defines, and that a linker does.
     pub fn provided(&self, name: &[u8]) -> Option<u32> {
         let bounds = |name: &[u8]| {
-            let output = self.outputs.iter().find(|output| output.name == name)?;
+            let namesakes = (0..=SectionClass::Unloaded as u8).filter_map(|class| self.by_name.get(&(class, name)));
+            let output = &self.outputs[*namesakes.min()?];
             Some([output.address, output.address + output.image.len() as u32])
         };
         let array = |name: &[u8]| bounds(name).unwrap_or_default();
@@ -218,7 +219,7 @@ impl<'a> ImageLayout<'a> {
 
     /// The number in the executable of the section that took an input section.
     pub fn section_number(&self, file: usize, section: usize) -> Option<u32> {
-        let output = self.sections.get(&(file, section))?.0;
+        let output = self.spot(file, section)?.0;
         let key = |index: usize| (self.outputs[index].class, index);
         Some(1 + self.order.partition_point(|&other| key(other) < key(output)) as u32)
     }
