@@ -3,7 +3,7 @@
 use super::Emitter;
 use crate::ir::TemplatePiece;
 use crate::x86::listing::{AsmPiece, AsmText, Item, Reloc, Target, Word};
-use crate::x86::{AsmSpot, Operand, PReg, Register, Width};
+use crate::x86::{AsmSpot, Operand, PReg, Register, Width, register_name};
 
 struct Text {
     pieces: Vec<AsmPiece>,
@@ -19,10 +19,10 @@ impl Text {
         let name = match modifier {
             b't' => format!("ymm{}", register.number()),
             b'g' => format!("zmm{}", register.number()),
-            b'b' => name(register.part(Width::Byte)),
-            b'h' => name(register.part(Width::Byte)).replace('l', "h"),
-            b'w' => name(register.part(Width::Half)),
-            _ => name(register.register()),
+            b'b' => register_name(register.part(Width::Byte)),
+            b'h' => register_name(register.part(Width::Byte)).replace('l', "h"),
+            b'w' => register_name(register.part(Width::Half)),
+            _ => register_name(register.register()),
         };
         self.push(match (modifier, self.intel) {
             (b'a', true) => format!("[{name}]"),
@@ -36,19 +36,15 @@ impl Text {
     /// In AT&T syntax a template may put a number and a plus before it, so there is always a displacement.
     fn memory(&mut self, base: Option<Register>, displacement: Word) {
         if self.intel {
-            self.push(base.map_or("[".into(), |base| format!("[{}+", name(base))));
+            self.push(base.map_or("[".into(), |base| format!("[{}+", register_name(base))));
         }
         self.pieces.push(AsmPiece::Word(displacement));
         self.push(if self.intel {
             "]".into()
         } else {
-            base.map_or(String::new(), |base| format!("(%{})", name(base)))
+            base.map_or(String::new(), |base| format!("(%{})", register_name(base)))
         });
     }
-}
-
-fn name(register: Register) -> String {
-    format!("{register:?}").to_lowercase()
 }
 
 impl Emitter<'_> {

@@ -14,7 +14,7 @@ use super::{Emitter, inst, memory};
 use crate::ir::{FunctionFlags, Global};
 use crate::target::Features;
 use crate::x86::listing::{Arg, Cfi, Item, Label, ListedInst, Reloc, Target, Word};
-use crate::x86::{Class, Code, Location, MachInst, RegSet, Register};
+use crate::x86::{Class, Code, Location, MachInst, RegSet, Register, register_name};
 
 impl Emitter<'_> {
     fn own_symbol(&self) -> &Global<'_> {
@@ -77,7 +77,7 @@ impl Emitter<'_> {
 
     fn thunk(&mut self, register: Register) -> Target {
         if self.cx.has(Features::EXTERNAL_THUNKS) {
-            let name = format!("__x86_indirect_thunk_{register:?}").to_lowercase();
+            let name = format!("__x86_indirect_thunk_{}", register_name(register));
             return Target::Global(self.cx.module.runtime_symbol(&name));
         }
         let known = self.thunks.iter().find(|thunk| thunk.0 == register).map(|thunk| thunk.1);

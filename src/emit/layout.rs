@@ -21,6 +21,7 @@ struct BlockPlace {
     forward: Option<BlockId>,
     /// A block whose instructions stand in for this one's jump to it.
     copied: Option<BlockId>,
+    /// Worked out only where such blocks must start with `endbr32`.
     is_entered_indirectly: bool,
     frequency: f32,
     is_destination: bool,

@@ -148,7 +148,7 @@ impl Emitter<'_> {
             self.out.items.push(Item::AlignLoop);
         }
         self.resume_at(label(id), 0);
-        if self.layout.is_entered_indirectly(id) && self.m.rules.mark_targets {
+        if self.layout.is_entered_indirectly(id) {
             self.push(inst(Code::Endbr32, &[]));
         }
         let last = self.layout.copied_after(id).unwrap_or(id);

@@ -52,7 +52,7 @@ pub struct SymbolData {
     pub used: bool,
 }
 
-/// An [`DataAddress`] with something subtracted, which waits until all symbols have their places.
+/// A [`DataAddress`] with something subtracted, which waits until all symbols have their places.
 pub struct Difference {
     pub section: SectionId,
     pub offset: u32,
@@ -242,7 +242,6 @@ impl<'a> Sink<'a> for ObjectBuilder<'a> {
         self.bytes(format!("\0{text}\0").as_bytes());
     }
 
-    /// The table is written whole, with its list of files.
     fn label(&mut self, symbol: Symbol) {
         self.data_of(symbol).place = SymbolPlace::In(self.current, self.offset());
     }

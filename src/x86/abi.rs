@@ -4,8 +4,7 @@ use smallvec::SmallVec;
 
 use super::{PReg, RegSet};
 use crate::ir::{Align, CallConv, CallFlags, Context, ParamAttrs, ParamFlags, Signature, Type};
-use crate::target::Features;
-use crate::target::System;
+use crate::target::{Features, System};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ArgPlace {

@@ -22,3 +22,4 @@ pub use condition::{Cc, Test};
 pub use iced_x86::{Code, Register};
 pub use mach::*;
 pub use operand::*;
+pub use print::register_name;

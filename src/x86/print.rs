@@ -99,7 +99,8 @@ impl fmt::Display for VReg {
     }
 }
 
-fn register_name(register: Register) -> String {
+/// As Intel syntax spells it.
+pub fn register_name(register: Register) -> String {
     format!("{register:?}").to_lowercase()
 }
 

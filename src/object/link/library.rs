@@ -13,7 +13,7 @@ pub const ENTRY: &str = "_start";
 pub const START: &str = "__icefold_start";
 
 const START_FILE: &str = include_str!("runtime/start.ll");
-/// None needs another, apart from `start.ll`.
+/// No file calls into another, so the program's own needs decide which are compiled.
 const FILES: [&str; 3] =
     [include_str!("runtime/memory.ll"), include_str!("runtime/division.ll"), include_str!("runtime/system.ll")];
 

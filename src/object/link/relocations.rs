@@ -37,10 +37,9 @@ pub fn apply(inputs: &[InputObject], addresses: &[Vec<u32>], layout: &mut ImageL
                     FixupKind::Absolute | FixupKind::Absolute16 | FixupKind::Absolute8 | FixupKind::DtpOff => {
                         (target, 0)
                     }
-                    FixupKind::Relative | FixupKind::Relative16 | FixupKind::Relative8 => {
+                    FixupKind::Relative | FixupKind::Relative16 | FixupKind::Relative8 | FixupKind::Plt => {
                         (target.wrapping_sub(here), 0)
                     }
-                    FixupKind::Plt => (target.wrapping_sub(here), 0),
                     FixupKind::GotDistance => (got.wrapping_sub(here), 0),
                     FixupKind::GotOff => (target.wrapping_sub(got), 0),
                     FixupKind::Got | FixupKind::RelaxableGot => (if has_base() { entry - got } else { entry }, target),

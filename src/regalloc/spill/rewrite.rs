@@ -303,7 +303,7 @@ impl SpillRewriter<'_, '_, '_, '_> {
         let held = self.plan.blocks[from].exit.iter().filter(|held| held.value.class() == Class::Int).count();
         if arg.class() == Class::Int && held < self.m.allocatable().of_class(Class::Int).len() {
             let (name, home) = (self.produce(arg), at(self.home(param)));
-            self.add(Form::Plain, Code::Mov_rm32_r32).mem(home).part(name, Width::moved_by(Code::Mov_rm32_r32));
+            self.add(Form::Plain, Code::Mov_rm32_r32).mem(home).reg(name);
         } else {
             self.move_words(Form::Push, Code::Push_rm32, arg);
             self.move_words(Form::Pop, Code::Pop_rm32, param);

@@ -245,7 +245,7 @@ impl<'a> Chooser<'a, '_> {
             let Operand { vreg: value, constraint, .. } = m.operands[at];
             let class = value.class() as usize;
             self.plan.names[at] = self.held.get(value).map(|held| held.name);
-            let is_flexible = matches!(constraint, Constraint::Any | Constraint::AnyByte)
+            let is_flexible = constraint.allows_memory()
                 || at == operands.start && can_turn_round(m, id) && self.plan.names[at + 1].is_some();
             let is_worth_loading =
                 self.held.count(class) + 1 < self.capacities[class] && self.distances.after[at] - position < SOON;
