@@ -74,9 +74,12 @@ impl<'a> Machine<'a> {
         let attrs = &self.frame().function.param_attrs[signature.params];
         let Some(&f) = self.bodies.get(&callee) else {
             let (fixed, depth) = (args.len().min(signature.fixed as usize), self.frame().stack.len());
-            let variadic = self.spill_variadic(&args[fixed..], &attrs[fixed..])?;
+            let (variadic, frames) = (self.spill_variadic(&args[fixed..], &attrs[fixed..])?, self.frames.len());
             let result = self.call_library(&self.module[callee].name, result, args, variadic)?;
-            self.shrink_stack(depth)?;
+            // After a `longjmp` the caller may be gone, and its stack with it.
+            if self.frames.len() == frames {
+                self.shrink_stack(depth)?;
+            }
             self.frame_mut().complete(result);
             return Ok(());
         };
