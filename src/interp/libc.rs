@@ -1,6 +1,6 @@
 //! Enough of the C library for tests and small programs.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 
 use super::evaluate::TypedDatum;
 use super::machine::Machine;
@@ -11,6 +11,8 @@ use crate::ir::{Align, BinaryOp, Intrinsic, Type};
 
 const STDOUT: u32 = 1;
 const STDERR: u32 = 2;
+/// What a shell reports of a program that `SIGPIPE` ended.
+const BROKEN_PIPE_STATUS: i32 = 128 + 13;
 
 /// What the variable of a standard stream holds.
 pub fn stream(name: &[u8]) -> Option<u32> {
@@ -36,7 +38,8 @@ impl Machine<'_> {
         let found = |index: Option<usize>| Ok(arg(0)?).map(|base| index.map_or(0, |index| base + index as u32));
 
         let result = match name {
-            "exit" | "_exit" | "_Exit" => return Err(Stop::Exit(arg(0)? as i32)),
+            "exit" => return Err(Stop::Exit(arg(0)? as i32)),
+            "_exit" | "_Exit" => return Err(Stop::Halt(arg(0)? as i32)),
             "abort" | "__assert_fail" => return Err(Stop::Error("the program aborted".into())),
             "setjmp" | "_setjmp" | "__sigsetjmp" => self.set_jump(arg(0)?).map(|()| 0)?,
             "longjmp" | "_longjmp" | "siglongjmp" => self.long_jump(arg(0)?).and(arg(1))?.max(1),
@@ -152,7 +155,11 @@ impl Machine<'_> {
             STDERR => std::io::stderr().write_all(bytes),
             _ => return undefined("output to something that is not a stream"),
         };
-        Ok(written.map_or(u32::MAX, |()| bytes.len() as u32))
+        match written {
+            Ok(()) => Ok(bytes.len() as u32),
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Stop::Halt(BROKEN_PIPE_STATUS)),
+            Err(_) => Ok(u32::MAX),
+        }
     }
 
     fn put_in_buffer(&mut self, buffer: u32, capacity: u32, mut text: Vec<u8>) -> Stepped<u32> {

@@ -30,9 +30,10 @@ pub struct Machine<'a> {
 }
 
 impl Stop {
-    fn at(self, pos: Pos) -> Result<i32> {
+    fn at(self, pos: Pos) -> Result<Ending> {
         match self {
-            Self::Exit(status) => Ok(status),
+            Self::Exit(status) => Ok(Ending::Exited(status)),
+            Self::Halt(status) => Ok(Ending::Halted(status)),
             Self::Error(message) => Err(Fault::at(pos, message)),
         }
     }
@@ -112,7 +113,7 @@ impl<'a> Machine<'a> {
         }
         match outcome {
             Ok(()) => Ok(Ending::Returned(std::mem::take(&mut self.result))),
-            Err(stop) => stop.at(pos).map(Ending::Exited),
+            Err(stop) => stop.at(pos),
         }
     }
 

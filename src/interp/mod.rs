@@ -16,7 +16,7 @@ mod value;
 
 use std::io::Write;
 
-use crate::ir::{Fault, Function, Module, Result, sort_by_rank};
+use crate::ir::{Fault, Function, Module, Result, Structor, sort_by_rank};
 use machine::Machine;
 use value::Datum;
 
@@ -25,7 +25,7 @@ use value::Datum;
 pub fn run(module: &Module, functions: &[Function], arguments: &[&[u8]], output: &mut dyn Write) -> Result<i32> {
     let main = module.by_name.get(&b"main"[..]).copied().filter(|&main| module[main].is_defined());
     let main = main.ok_or_else(|| Fault::unlocated("there is nothing to run: the module does not define `@main`"))?;
-    let in_order = |structors: &[crate::ir::Structor]| {
+    let in_order = |structors: &[Structor]| {
         let mut structors = structors.to_vec();
         sort_by_rank(&mut structors, |structor| structor.priority);
         structors.into_iter().map(|structor| structor.function)
@@ -40,10 +40,13 @@ pub fn run(module: &Module, functions: &[Function], arguments: &[&[u8]], output:
                 status = code;
                 break;
             }
+            Ending::Halted(code) => return Ok(code),
         }
     }
     for function in in_order(&module.destructors).rev() {
-        machine.run(function, arguments)?;
+        if let Ending::Exited(code) | Ending::Halted(code) = machine.run(function, arguments)? {
+            return Ok(code);
+        }
     }
     Ok(status)
 }
@@ -51,11 +54,14 @@ pub fn run(module: &Module, functions: &[Function], arguments: &[&[u8]], output:
 enum Ending {
     Returned(Datum),
     Exited(i32),
+    /// No destructor runs.
+    Halted(i32),
 }
 
 /// Why the program goes no further. The machine adds the position.
 enum Stop {
     Exit(i32),
+    Halt(i32),
     Error(String),
 }
 
