@@ -73,8 +73,16 @@ pub fn pure(types: &Types, which: Intrinsic, ty: Type, args: &[TypedDatum]) -> S
         Frexp => pair(&|_, a| {
             let (number, mut exponent) = (float::widen(first.ty.lane(), a), 0);
             let fraction = float::narrow(first.ty.lane(), number.frexp(&mut exponent));
-            Some([fraction, (if number.is_finite() { exponent as u32 } else { 0 }).into()])
+            let exponent = if number.is_finite() { exponent } else { 0 };
+            Some([fraction, Reading::signed(types.member(ty, 1)?.0.bits()).wrap(&exponent.into())])
         }),
+        // The work on one lane takes an exponent of 32 bits.
+        Ldexp | Powi if args[1].ty.lane() != Type::I32 => {
+            let (given, word) = (Reading::signed(args[1].ty.bits()), Reading::signed(32));
+            let lanes = args[1].datum.0.iter().map(|lane| Some(word.saturate(&given.of(lane.as_ref()?))));
+            let exponent = TypedDatum { ty: Type::I32.with_lanes(args[1].ty.lanes()), datum: &lanes.collect() };
+            pure(types, which, ty, &[first, exponent])?
+        }
         Modf => pair(&|_, a| {
             let number = float::widen(first.ty.lane(), a);
             let whole = number.round_to_integral(rustc_apfloat::Round::TowardZero).value;
