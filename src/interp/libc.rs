@@ -6,7 +6,7 @@ use super::evaluate::TypedDatum;
 use super::machine::Machine;
 use super::memory::MemoryOwner;
 use super::value::Datum;
-use super::{Stepped, Stop, float, intrinsics, undefined, unsupported};
+use super::{Stepped, Stop, float, integer, intrinsics, undefined, unsupported};
 use crate::ir::{Align, BinaryOp, Intrinsic, Type};
 
 const STDOUT: u32 = 1;
@@ -35,7 +35,7 @@ impl Machine<'_> {
             None => undefined(format_args!("`{name}` is called with too few arguments")),
         };
         let string = |this: &Self, index| this.memory.read_string(arg(index)?, u32::MAX);
-        let found = |index: Option<usize>| Ok(arg(0)?).map(|base| index.map_or(0, |index| base + index as u32));
+        let found = |index: Option<usize>| arg(0).map(|base| index.map_or(0, |index| base + index as u32));
 
         let result = match name {
             "exit" => return Err(Stop::Exit(arg(0)? as i32)),
@@ -67,7 +67,10 @@ impl Machine<'_> {
             "memcmp" | "bcmp" => {
                 self.memory.read_plain(arg(0)?, arg(2)?)?.cmp(&self.memory.read_plain(arg(1)?, arg(2)?)?) as u32
             }
-            "memchr" => found(memchr::memchr(arg(1)? as u8, &self.memory.read_plain(arg(0)?, arg(2)?)?))?,
+            "memchr" => {
+                let before = self.memory.read_until(arg(1)? as u8, arg(0)?, arg(2)?)?.len();
+                found((before < arg(2)? as usize).then_some(before))?
+            }
             "strlen" => string(self, 0)?.len() as u32,
             "strcmp" => string(self, 0)?.cmp(&string(self, 1)?) as u32,
             "strncmp" => {
@@ -89,6 +92,7 @@ impl Machine<'_> {
             "fputc" | "putc" => self.put(arg(1)?, &[arg(0)? as u8]).and(arg(0))? & 0xff,
             "puts" => self.put(STDOUT, &[&string(self, 0)?[..], b"\n"].concat())?,
             "fputs" => self.put(arg(1)?, &string(self, 0)?)?,
+            "fwrite" if arg(1)? == 0 => 0,
             "fwrite" => {
                 self.put(arg(3)?, &self.memory.read_plain(arg(0)?, arg(1)?.saturating_mul(arg(2)?))?).and(arg(2))?
             }
@@ -142,7 +146,7 @@ impl Machine<'_> {
 
     fn store_division(&mut self, result: u32, a: TypedDatum, b: TypedDatum) -> Stepped<()> {
         for (op, offset) in [(BinaryOp::SDiv, 0), (BinaryOp::SRem, a.ty.store_size())] {
-            let part = super::integer::divide(op, Default::default(), a.ty.bits(), a.datum.lane(0), b.datum.lane(0))?;
+            let part = integer::divide(op, Default::default(), a.ty.bits(), a.datum.lane(0), b.datum.lane(0))?;
             self.store(result + offset, TypedDatum { datum: &Datum::from_iter([part]), ..a }, Align::default())?;
         }
         Ok(())

@@ -151,7 +151,12 @@ impl Memory {
 
     /// The bytes before the first zero, but at most `limit`.
     pub fn read_string(&self, address: u32, limit: u32) -> Stepped<Vec<u8>> {
+        self.read_until(0, address, limit)
+    }
+
+    /// The bytes before the first `end`, but at most `limit`. Nothing past it is read.
+    pub fn read_until(&self, end: u8, address: u32, limit: u32) -> Stepped<Vec<u8>> {
         let bytes = (0..limit).map(|index| Ok(self.read_plain(address + index, 1)?[0]));
-        bytes.take_while(|byte| !matches!(byte, Ok(0))).collect()
+        bytes.take_while(|byte| !matches!(*byte, Ok(byte) if byte == end)).collect()
     }
 }

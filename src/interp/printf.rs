@@ -66,6 +66,7 @@ impl Machine<'_> {
         let mut field = match letter {
             b'%' => return Ok(vec![b'%']),
             b'c' => return Ok(directive.pad("", &[low_word(&self.argument(next, Type::I32)?) as u8], false)),
+            b's' if directive.length == b"l" => return unsupported("the printf conversion `%ls`"),
             b's' => {
                 let limit = directive.precision.map_or(u32::MAX, |precision| precision as u32);
                 let string = self.memory.read_string(low_word(&self.argument(next, Type::PTR)?), limit)?;
@@ -118,15 +119,17 @@ impl Directive<'_> {
     fn integer(&self, letter: u8, ty: Type, bits: &BigUint) -> Vec<u8> {
         let (sign, magnitude) =
             Reading { bits: ty.bits(), signed: matches!(letter, b'd' | b'i') }.of(bits).into_parts();
-        let marked = letter == b'p' || self.has(b'#') && sign != Sign::NoSign;
+        let is_zero = sign == Sign::NoSign;
         let (radix, prefix) = match letter {
             b'd' | b'i' => (10, self.sign(sign == Sign::Minus)),
             b'u' => (10, ""),
-            b'o' => (8, if marked { "0" } else { "" }),
-            _ => (16, if marked { "0x" } else { "" }),
+            b'o' => (8, ""),
+            b'p' if is_zero => return self.pad("", b"(nil)", false),
+            _ => (16, if letter == b'p' || self.has(b'#') && !is_zero { "0x" } else { "" }),
         };
-        let digits = if sign == Sign::NoSign { String::new() } else { magnitude.to_str_radix(radix) };
-        let zeros = "0".repeat(self.precision.unwrap_or(1).saturating_sub(digits.len()));
+        let digits = if is_zero { String::new() } else { magnitude.to_str_radix(radix) };
+        let least_zeros = usize::from(letter == b'o' && self.has(b'#'));
+        let zeros = "0".repeat(self.precision.unwrap_or(1).saturating_sub(digits.len()).max(least_zeros));
         self.pad(prefix, (zeros + &digits).as_bytes(), self.precision.is_none())
     }
 
