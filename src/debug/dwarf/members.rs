@@ -169,9 +169,15 @@ impl<'a> UnitBuilder<'a> {
     /// Metadata does not say whether a constant has a sign, but its type does.
     pub fn set_constant(&mut self, entry: UnitEntryId, name: DwAt, value: i128, mut ty: Option<NodeId>) -> Result<()> {
         let (mut encoding, mut bits) = (DW_ATE_signed, 64);
-        for _ in 0..if (0..128).contains(&value) { 0 } else { RENAMINGS } {
+        // So small a number reads the same in every type.
+        ty = ty.filter(|_| !(0..128).contains(&value));
+        for _ in 0..RENAMINGS {
             let Some(id) = ty else { break };
             let node = self.metadata.node(id)?;
+            // What a pointer leads to says nothing of its own bits.
+            if matches!(DwTag(node.number(MdKey::Tag) as u16), DW_TAG_pointer_type | DW_TAG_ptr_to_member_type) {
+                break;
+            }
             if node.kind == MdKind::BasicType {
                 (encoding, bits) = (DwAte(node.number(MdKey::Encoding) as u8), node.number(MdKey::Size).clamp(8, 128));
             }
