@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use smallvec::smallvec;
 
 use super::expression::{code, within};
-use super::history::{self, Assignment};
+use super::history::{self, Assignment, STEPS};
 use super::records::base_slot;
 use crate::ir::debug::{DebugOperand, Formula, Fragment};
 use crate::ir::{Block, Function, Lists, Op, Slot, Type, Value};
@@ -51,6 +51,12 @@ pub fn promote_variables(
                 stores.push((block, after, slot, stored));
             }
         }
+    }
+    // Many variables may share a slot that is stored to many times.
+    let steps: usize = stores.iter().map(|&(_, _, slot, _)| residents.of(slot).len()).sum();
+    if steps > STEPS * (f.insts.len() + f.debug.fragments.len()) {
+        f.debug.is_abridged = true;
+        return;
     }
     let mut assignments = Vec::new();
     for (block, index, slot, stored) in stores {

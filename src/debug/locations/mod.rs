@@ -32,6 +32,8 @@ struct Tracker<'a> {
     /// The variables whose location depends on where something is, or on its being nowhere.
     watchers: FxHashMap<TrackedValue, Vec<VariableId>>,
     stale: Vec<VariableId>,
+    /// How often a fragment has been looked at. Many variables may share a value that keeps moving.
+    updates: usize,
     timelines: SecondaryMap<VariableId, Timeline>,
 }
 
@@ -54,6 +56,7 @@ pub fn timelines(
         cursor: StateCursor::default(),
         watchers: FxHashMap::default(),
         stale: debug.variables.keys().collect(),
+        updates: 0,
         timelines: SecondaryMap::with_capacity(debug.variables.len()),
     };
     debug.declared.iter().for_each(|&(fragment, formula)| tracker.declared[fragment] = Some(formula));
@@ -70,8 +73,13 @@ impl Tracker<'_> {
     fn follow(&mut self, m: &MachFunction, listing: &Listing, availability: &Availability) -> bool {
         let (debug, emitted) = (&self.f.debug, &listing.trace.emitted);
         let budget = STEPS * (emitted.len() + debug.transitions.len());
-        let (mut holdings, mut state) = (ValueLocations::default(), None);
+        let most_updates = budget + STEPS * debug.fragments.len();
+        let (mut holdings, mut state, mut cut_short) = (ValueLocations::default(), None, None);
         for (index, &Emitted { item, block, inst, is_shared }) in emitted.iter().enumerate() {
+            if self.updates > most_updates {
+                cut_short = Some(item);
+                break;
+            }
             if m.body(block)[0] == inst {
                 // Code that also serves another block may have been reached with other values.
                 holdings.replace(if is_shared { &[] } else { availability.at_start(block) });
@@ -87,8 +95,8 @@ impl Tracker<'_> {
         }
         holdings.replace(&[]);
         self.cursor.move_to(&debug.transitions, None, |id| self.stale.push(debug.fragments[id].variable));
-        self.update(listing.next_code(listing.trace.end), &mut holdings);
-        availability.is_solved && self.cursor.steps < budget
+        self.update(listing.next_code(cut_short.unwrap_or(listing.trace.end)), &mut holdings);
+        availability.is_solved && self.cursor.steps < budget && cut_short.is_none()
     }
 
     /// Describes again, from an item on, the variables that may have moved.
@@ -101,6 +109,7 @@ impl Tracker<'_> {
         let mut pieces = SmallVec::<[LocatedPiece; 2]>::new();
         for variable in self.stale.drain(..) {
             for &fragment in self.fragments.of(variable) {
+                self.updates += 1;
                 let debug = &self.f.debug;
                 if let Some(formula) = self.declared[fragment].or(self.cursor.formula(&debug.transitions, fragment)) {
                     self.locator.locate(
