@@ -8,13 +8,18 @@ use crate::cli::host;
 use crate::cli::target::among;
 
 /// Flags whose value is the next word, which must not be taken for an input or another flag.
-const TAKE_A_WORD: &str = "-A -B -D -F -I -L -T -U -e -l -u -z -MF -MJ -MQ -MT -Xanalyzer -Xassembler -Xclang -Xlinker \
-    -Xpreprocessor -arch -cxx-isystem -dependency-dot -dependency-file -dumpdir -fdebug-compilation-dir -idirafter \
-    -iframework -imacros -imultilib -include -include-pch -iprefix -iquote -isysroot -isystem -isystem-after \
-    -ivfsoverlay -iwithprefix -iwithprefixbefore -iwithsysroot -mllvm -mthread-model -resource-dir -rpath \
-    -serialize-diagnostics -stdlib++-isystem -target -working-directory --config --define-macro --for-linker \
-    --force-link --imacros --include --include-directory --library-directory --param --prefix --rtlib \
-    --serialize-diagnostics --std --stdlib --sysroot --undefine-macro";
+const TAKE_A_WORD: &str = "-A -B -D -F -G -I -L -T -U -V -b -e -l -u -z -MF -MJ -MQ -MT -Xanalyzer -Xarch_device \
+    -Xarch_host -Xassembler -Xclang -Xclangas -Xcuda-fatbinary -Xcuda-ptxas -Xlinker -Xopenmp-target -Xpreprocessor \
+    -arch -ccc-gcc-name -ccc-install-dir -cxx-isystem -dependency-dot -dependency-file -dumpdir \
+    -fdebug-compilation-dir -fmodule-implementation-of -fmodules-user-build-path -fnew-alignment -ftrapv-handler \
+    -gen-cdb-fragment-path -iapinotes-modules -idirafter -iframework -iframeworkwithsysroot -imacros -imultilib \
+    -include -include-pch -iprefix -iquote -isysroot -isystem -isystem-after -ivfsoverlay -iwithprefix \
+    -iwithprefixbefore -iwithsysroot -meabi -mllvm -module-dependency-dir -mthread-model -resource-dir -rpath \
+    -serialize-diagnostics -specs -stdlib++-isystem -target -undefined -vfsoverlay -working-directory \
+    --analyzer-output --assert --config --define-macro --dyld-prefix --for-linker --force-link --imacros --include \
+    --include-directory --include-directory-after --include-prefix --include-with-prefix --include-with-prefix-after \
+    --include-with-prefix-before --library-directory --no-system-header-prefix --param --prefix --rtlib \
+    --serialize-diagnostics --specs --std --stdlib --sysroot --system-header-prefix --undefine-macro";
 
 /// Flags after which clang generates no machine code, whatever else is asked.
 const MAKE_NO_CODE: &str = "-E -M -MM -### -dumpmachine -dumpversion -emit-ast -emit-llvm -fsyntax-only -help \
