@@ -89,16 +89,17 @@ fn compile_and_link(clang: &Clang, invocation: &Invocation) -> Result<ExitStatus
     if invocation.lto {
         lto::merge(invocation, &mut objects, &folder.path().join("lto.o"))?;
     }
-    let mut link = clang.part_of_job();
+    let mut link = Vec::new();
     for (word, object) in invocation.words.iter().zip(objects) {
         match (word, object) {
-            (CommandWord::Flag(words), _) => link.args(words),
-            (_, Some(object)) => link.args(["-x", "none"]).arg(object),
-            (CommandWord::Input(input), None) if input.is_source() || input.is_for_linker() => continue,
-            (CommandWord::Input(input), None) => link.args(input.words()),
-        };
+            (CommandWord::Flag(words), _) => link.extend_from_slice(words),
+            (_, Some(object)) => link.extend(["-x".into(), "none".into(), object.into()]),
+            (CommandWord::Input(input), None) if input.is_source() || input.is_for_linker() => {}
+            (CommandWord::Input(input), None) => link.extend(input.words()),
+        }
     }
-    Ok(clang.run(link.args(invocation.output_words()))?.status)
+    let link = response_files::shorten(link, &folder.path().join("link.rsp"))?;
+    Ok(clang.run(clang.part_of_job().args(link).args(invocation.output_words()))?.status)
 }
 
 /// Gives clang's status; the output is written only if that is a success.

@@ -2,11 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 
-use crate::cli::host;
+use crate::cli::{files, host};
 use crate::driver::decode;
 
 const MAX_DEPTH: usize = 32;
+/// Every system takes a command line of this many bytes.
+const LONGEST_COMMAND: usize = 30_000;
 
 /// A word whose file cannot be read stays as it is, as in clang.
 pub fn expand(words: &[OsString]) -> Result<Vec<OsString>, String> {
@@ -20,6 +23,30 @@ pub fn expand(words: &[OsString]) -> Result<Vec<OsString>, String> {
         }
     }
     Ok(expanded)
+}
+
+/// Words that may be too long for a command line go into `file`, and one that names it takes their place.
+pub fn shorten(words: Vec<OsString>, file: &Path) -> Result<Vec<OsString>, String> {
+    if words.iter().map(|word| word.len() + 1).sum::<usize>() <= LONGEST_COMMAND {
+        return Ok(words);
+    }
+    files::write(file, &join(&words), false)?;
+    let mut word = OsString::from("@");
+    word.push(file);
+    Ok(vec![word])
+}
+
+fn join(words: &[OsString]) -> Vec<u8> {
+    let mut text = Vec::new();
+    for word in words {
+        text.push(b'"');
+        for &byte in word.as_encoded_bytes() {
+            text.extend(matches!(byte, b'"' | b'\\').then_some(b'\\'));
+            text.push(byte);
+        }
+        text.extend(b"\"\n");
+    }
+    text
 }
 
 fn split(text: &[u8]) -> Vec<OsString> {
@@ -43,5 +70,6 @@ mod tests {
     fn quotes_and_backslashes_join_words() {
         let words = super::split(b" -DA=\"x y\"z\r\n'it''s' a\\ b '' \"\\\"\" #c");
         assert_eq!(words, ["-DA=x yz", "its", "a b", "", "\"", "#c"]);
+        assert_eq!(super::split(&super::join(&words)), words);
     }
 }
