@@ -99,13 +99,17 @@ pub(crate) fn compile_together(args: &Arguments, inputs: &[(&str, &[u8])]) -> Re
         files::write(path, html::page(name, &report.snapshots).as_bytes(), false)?;
     }
     let image = outcome.map_err(|error| Diagnostic::Input(name_of(&error), error))?;
-    if let (Some(path), Some(dwo)) = (&args.settings.split_dwarf.output, &image.dwo) {
-        files::write_with(path, &|file| dwo.write_to(file), false)?;
-    }
     if let Some(path) = &args.stack_usage {
         files::write(path, &report.stack_usage, false)?;
     }
-    fatal.map_or(Ok(image), Err)
+    // An older object stays after an error, and needs the `.dwo` file that was made with it.
+    if let Some(error) = fatal {
+        return Err(error);
+    }
+    if let (Some(path), Some(dwo)) = (&args.settings.split_dwarf.output, &image.dwo) {
+        files::write_with(path, &|file| dwo.write_to(file), false)?;
+    }
+    Ok(image)
 }
 
 fn interpret(args: &Arguments, text: &[u8]) -> Result<ExitCode, Diagnostic> {
