@@ -39,6 +39,17 @@ pub enum FramePointer {
     All,
 }
 
+impl FramePointer {
+    /// As the flag and the attribute spell them.
+    pub const NAMES: [(Self, &str); 5] = [
+        (Self::All, "all"),
+        (Self::NonLeaf, "non-leaf"),
+        (Self::NonLeafNoReserve, "non-leaf-no-reserve"),
+        (Self::Reserved, "reserved"),
+        (Self::None, "none"),
+    ];
+}
+
 bitflags::bitflags! {
     /// Everything that can be switched off. A user spells each in lower case, with dashes.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -128,13 +128,15 @@ fn locate(source: &[u8], offset: usize) -> (Position, Excerpt) {
         Position { line: memchr::memchr_iter(b'\n', earlier).count() + 1, column: characters.sum::<usize>() + 1 };
 
     let show = |bytes| printable(&String::from_utf8_lossy(bytes));
-    let left = match before.len().checked_sub(EXCERPT_REACH + 3) {
-        Some(1..) => format!("...{}", show(&before[before.len() - EXCERPT_REACH..]).trim_start_matches('\u{fffd}')),
-        _ => show(before),
+    let is_long = |side: &[u8]| side.len() > EXCERPT_REACH + "...".len();
+    // A cut may fall inside a character.
+    let left = match is_long(before) {
+        true => format!("...{}", show(&before[before.len() - EXCERPT_REACH..]).trim_start_matches('\u{fffd}')),
+        false => show(before),
     };
-    let right = match after.len().checked_sub(EXCERPT_REACH + 3) {
-        Some(1..) => format!("{}...", show(&after[..EXCERPT_REACH]).trim_end_matches('\u{fffd}')),
-        _ => show(after),
+    let right = match is_long(after) {
+        true => format!("{}...", show(&after[..EXCERPT_REACH]).trim_end_matches('\u{fffd}')),
+        false => show(after),
     };
     (position, [left, right])
 }

@@ -151,13 +151,7 @@ fn relocation_model(args: &mut Arguments, value: &str) -> Result<(), String> {
 }
 
 fn frame_pointer(args: &mut Arguments, value: &str) -> Result<(), String> {
-    let choices = [
-        ("all", FramePointer::All),
-        ("non-leaf", FramePointer::NonLeaf),
-        ("non-leaf-no-reserve", FramePointer::NonLeafNoReserve),
-        ("reserved", FramePointer::Reserved),
-        ("none", FramePointer::None),
-    ];
+    let choices = FramePointer::NAMES.map(|(when, name)| (name, when));
     choose(value, &choices).map(|when| args.settings.config.frame_pointer = Some(when))
 }
 

@@ -85,7 +85,10 @@ pub(crate) fn compile_together(args: &Arguments, inputs: &[(&str, &[u8])]) -> Re
         Severity::Ignored => {}
         Severity::Warning => Diagnostic::Warning(name_of(&warning.0), warning).show(name),
         Severity::Error => {
-            fatal.replace(Diagnostic::Input(name_of(&warning.0), warning.0)).iter().for_each(|it| it.show(name))
+            // The last one is left for the caller to show.
+            if let Some(earlier) = fatal.replace(Diagnostic::Input(name_of(&warning.0), warning.0)) {
+                earlier.show(name);
+            }
         }
     };
     let outcome = api::inspect(&contents, &Options(args.settings.clone()), &inspection, &mut report, &mut warn);

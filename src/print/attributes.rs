@@ -94,13 +94,8 @@ pub fn of_function(attrs: FunctionAttrs) -> String {
         (FunctionFlags::NO_JUMP_TABLES, r#""no-jump-tables"="true""#),
         (FunctionFlags::NO_TAIL_CALLS, r#""disable-tail-calls"="true""#),
     ];
-    let frame_pointer = match attrs.frame_pointer {
-        FramePointer::None => "",
-        FramePointer::Reserved => r#""frame-pointer"="reserved""#,
-        FramePointer::NonLeafNoReserve => r#""frame-pointer"="non-leaf-no-reserve""#,
-        FramePointer::NonLeaf => r#""frame-pointer"="non-leaf""#,
-        FramePointer::All => r#""frame-pointer"="all""#,
-    };
+    let policy = name_in(&FramePointer::NAMES, attrs.frame_pointer);
+    let frame_pointer = format!(r#""frame-pointer"="{policy}""#);
     let stack_align = format!("alignstack({})", attrs.stack_align.bytes());
     let features = format!(r#""target-features"="{}""#, attrs.features.list());
     words(
@@ -108,7 +103,7 @@ pub fn of_function(attrs: FunctionAttrs) -> String {
         [
             &flag_names(flags, &table),
             when(attrs.stack_align != Align::default(), &stack_align),
-            frame_pointer,
+            when(attrs.frame_pointer != FramePointer::None, &frame_pointer),
             when(attrs.features != Default::default(), &features),
         ],
     )
@@ -120,9 +115,12 @@ pub fn linkage(global: &Global) -> String {
         Linkage::Private => return "private".to_owned(),
         Linkage::Internal => return "internal".to_owned(),
         Linkage::AvailableExternally => "available_externally",
-        Linkage::Weak => {
-            [["weak", "weak_odr"], ["linkonce", "linkonce_odr"]][usize::from(global.linkonce)][usize::from(global.odr)]
-        }
+        Linkage::Weak => match (global.linkonce, global.odr) {
+            (false, false) => "weak",
+            (false, true) => "weak_odr",
+            (true, false) => "linkonce",
+            (true, true) => "linkonce_odr",
+        },
         Linkage::Common => "common",
         Linkage::ExternWeak => "extern_weak",
     };

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use bumpalo::Bump;
 
 use super::attributes::{self, flag_names, name_in, when, words};
-use super::constants::{Labels, address, constant};
+use super::constants::{Labels, constant, pointer};
 use super::names::Names;
 use super::spelling::{full_type, identifier, mnemonic, quoted};
 use crate::analysis::cfg;
@@ -69,7 +69,7 @@ impl BodyPrinter<'_> {
         let (f, global) = (self.f, &self.module[self.f.id]);
         let mut parameters = self.arguments(&f.signature, f.params(Function::ENTRY));
         parameters.extend(f.signature.flags.contains(CallFlags::VARIADIC).then(|| "...".to_owned()));
-        let personality = f.personality.map(|routine| format!("personality {}", self.type_info(Some(routine))));
+        let personality = f.personality.map(|routine| format!("personality {}", self.pointer(Some(routine))));
         let parts = [
             "define",
             &attributes::linkage(global),
@@ -253,21 +253,21 @@ impl BodyPrinter<'_> {
 
     fn clauses(&self, pad: &LandingPad) -> String {
         let clauses = pad.clauses.iter().map(|clause| match clause {
-            Clause::Catch(info) => format!("catch {}", self.type_info(*info)),
+            Clause::Catch(info) => format!("catch {}", self.pointer(*info)),
             Clause::Filter(infos) if infos.is_empty() => "filter [0 x ptr] zeroinitializer".to_owned(),
             Clause::Filter(infos) => {
                 format!(
                     "filter [{} x ptr] [{}]",
                     infos.len(),
-                    words(", ", infos.iter().map(|&info| self.type_info(info)))
+                    words(", ", infos.iter().map(|&info| self.pointer(info)))
                 )
             }
         });
         words(" ", [when(pad.cleanup, "cleanup"), &words(" ", clauses)])
     }
 
-    fn type_info(&self, info: Option<GlobalId>) -> String {
-        format!("ptr {}", info.map_or_else(|| "null".to_owned(), |id| address(self.module, self.labels, id, 0)))
+    fn pointer(&self, id: Option<GlobalId>) -> String {
+        pointer(self.module, self.labels, id)
     }
 
     fn edges(&self, edges: &[Edge]) -> String {

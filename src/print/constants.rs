@@ -20,6 +20,11 @@ pub fn address(module: &Module, labels: &Labels, id: GlobalId, offset: i32) -> S
     if offset == 0 { base } else { format!("getelementptr (i8, ptr {base}, i32 {offset})") }
 }
 
+/// The address of a global or null, with its type.
+pub fn pointer(module: &Module, labels: &Labels, id: Option<GlobalId>) -> String {
+    id.map_or("ptr null".to_owned(), |id| format!("ptr {}", address(module, labels, id, 0)))
+}
+
 /// `name` spells whatever is not a literal.
 pub fn constant(
     module: &Module,

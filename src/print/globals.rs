@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::attributes::{self, when, words};
+use super::attributes::{self, name_in, when, words};
 use super::body::BodyPrinter;
-use super::constants::{Labels, address};
+use super::constants::{Labels, address, pointer};
 use super::names::Names;
 use super::spelling::{identifier, quoted};
 use crate::ir::{ComdatKind, Data, Function, Global, GlobalId, GlobalKind, Linkage, Module, Op, Reference, Structor};
@@ -25,9 +25,7 @@ pub fn module(module: &Module, functions: &[Function]) -> String {
     for routine in runtime_routines(module, functions) {
         _ = writeln!(out, "declare void {}()", identifier('@', routine));
     }
-    let pointer = |id: Option<GlobalId>| {
-        id.map_or("ptr null".to_owned(), |id| format!("ptr {}", address(module, &labels, id, 0)))
-    };
+    let pointer = |id| pointer(module, &labels, id);
     let structor = |entry: &Structor| {
         let (function, associated) = (pointer(Some(entry.function)), pointer(entry.associated));
         format!("{STRUCTOR} {{ i32 {}, {function}, {associated} }}", entry.priority)
@@ -53,7 +51,7 @@ fn preamble(module: &Module) -> String {
         _ = writeln!(out, "module asm {}", quoted(line.strip_suffix(b"\n").unwrap_or(line)));
     }
     for comdat in module.comdats.values() {
-        let kind = ComdatKind::NAMES.iter().find(|row| row.0 == comdat.kind).expect("each kind has a name").1;
+        let kind = name_in(&ComdatKind::NAMES, comdat.kind);
         _ = writeln!(out, "{} = comdat {kind}", identifier('$', &comdat.name));
     }
     out

@@ -69,10 +69,10 @@ impl<'a> UnitBuilder<'a> {
             self.set_type(entry, DW_AT_type, node.reference(MdKey::BaseType).or(node.reference(MdKey::Type)))?;
         }
         self.set_flags(entry, node);
-        for (key, name) in [(MdKey::Encoding, DW_AT_encoding), (MdKey::Align, DW_AT_alignment)] {
-            match node.number(key) / if key == MdKey::Align { 8 } else { 1 } {
-                0 => {}
-                number => self.set_number(entry, name, number),
+        let (encoding, align_bytes) = (node.number(MdKey::Encoding), node.number(MdKey::Align) / 8);
+        for (name, number) in [(DW_AT_encoding, encoding), (DW_AT_alignment, align_bytes)] {
+            if number != 0 {
+                self.set_number(entry, name, number);
             }
         }
         self.set_type(entry, DW_AT_containing_type, node.reference(MdKey::ContainingType))?;
