@@ -1,4 +1,4 @@
-//! A fast x86-32 back end for LLVM IR: text in, ELF objects, executables or assembly out.
+//! A fast x86-32 back end for LLVM IR: text or bitcode in, objects, executables or assembly out.
 //!
 //! ```
 //! let object = icefold::compile("define i32 @main() { ret i32 42 }", &icefold::Options::new())?;

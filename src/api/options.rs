@@ -30,7 +30,7 @@ pub enum OptLevel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileType {
-    /// A relocatable ELF object.
+    /// A relocatable object: ELF, or COFF if the module is for Windows.
     Object,
     /// Text for the GNU assembler.
     Assembly,

@@ -54,7 +54,7 @@ pub fn merge(invocation: &Invocation, inputs: &mut [Option<PathBuf>], merged: &P
         return Ok(());
     }
     let mut args = back_end::arguments(invocation, &Optimizer::Icefold, &format!("{} modules as one", members.len()))?;
-    // Each was told of when its object was made.
+    // Its warnings were shown when each object was made.
     args.warnings = WarningPolicy { usual: Severity::Ignored, groups: Vec::new() };
     if invocation.flags().any(|flag| flag.to_string_lossy().contains("-gc-sections")) {
         (args.settings.config.function_sections, args.settings.config.data_sections) = (true, true);

@@ -113,7 +113,7 @@ impl Arguments {
         super::files::input_name(self.input())
     }
 
-    /// `-o`, or else the input's name with the output's extension in place of `.ll`.
+    /// `-o`, or else the input's name with the output's extension in place of `.ll` or `.bc`.
     pub fn output(&self) -> PathBuf {
         let input = self.input();
         if self.output.is_some() || input.as_os_str() == "-" {
