@@ -1,6 +1,6 @@
 // REQUIRES: clang-22
 // RUN: echo old > kept.o
-// RUN: (for flag in -fthinlto-index=x -m64 -femulated-tls -DWRONG --target=arm-linux-gnueabi %s; \
+// RUN: (for flag in -fthinlto-index=x -m64 -femulated-tls -DWRONG --target=arm-linux-gnueabi %s absent.o; \
 // RUN:   do exits 1 icefold-cc -c %s $flag -o kept.o; done; \
 // RUN:   ICEFOLD_CLANG=./missing exits 1 icefold-cc -c %s; \
 // RUN:   ICEFOLD_CLANG=icefold-cxx exits 1 icefold-cc -c %s; \
@@ -11,13 +11,17 @@
 
 // A later flag takes an earlier one back.
 // RUN: icefold-cc -c %s -flto -fno-lto -m64 -m32 && grep -q 'icefold ' errors.o
+// RUN: icefold-cc -c %s -fbasic-block-sections=all -fbasic-block-sections=none
+
+// RUN: exits 1 icefold-cc -flto -c
 
 // CHECK: icefold-cc: error: '-fthinlto-index' is not supported
 // CHECK: '-m64' is not supported: icefold generates 32-bit code only
 // CHECK: '-femulated-tls' is not supported
-// CHECK: errors.c:[[@LINE+9]]:2: error: as asked
+// CHECK: errors.c:[[@LINE+10]]:2: error: as asked
 // CHECK: '--target' is not supported: {{.*}}arm-linux
 // CHECK: cannot use -o when each of several inputs
+// CHECK: no such file or directory: 'absent.o'
 // CHECK: cannot run './missing': No such file or directory; ICEFOLD_CLANG chooses the clang
 // CHECK: the clang that was chosen is icefold itself
 // CHECK: in ICEFOLD_FLAGS: unknown flag '--thread=1'; did you mean '--threads'?

@@ -138,12 +138,12 @@ impl Invocation {
         self.names().filter(|name| is_wanted(name)).last()
     }
 
-    /// Whether `-fthing` or `-fthing=value` is given, and no later flag says the opposite.
+    /// Whether `-fthing` or `-fthing=value` is given, and no later flag says the opposite or `-fthing=none`.
     pub fn is_on(&self, flag: &str) -> bool {
         let (kind, thing) = flag.split_at(2);
         let opposite = thing.strip_prefix("no-").map_or(format!("{kind}no-{thing}"), |thing| format!("{kind}{thing}"));
         let is_flag = |name: &str| name.split('=').next() == Some(flag);
-        self.last(|name| is_flag(name) || name == opposite).is_some_and(|name| is_flag(&name))
+        self.last(|name| is_flag(name) || name == opposite).is_some_and(|name| is_flag(&name) && !name.ends_with("=none"))
     }
 
     pub fn target(&self) -> Option<String> {

@@ -34,8 +34,8 @@ pub fn main(language: Language) -> ExitCode {
         if invocation.goal != Goal::NoCode {
             unsupported::check(&invocation)?;
         }
-        if invocation.goal == Goal::NoCode || !invocation.mentions_lto && !invocation.inputs().any(InputFile::is_source)
-        {
+        let is_ours = |input: &InputFile| input.is_source() || invocation.mentions_lto;
+        if invocation.goal == Goal::NoCode || !invocation.inputs().any(is_ours) {
             return Err(clang.take_over(&words).into());
         }
         interrupt::watch();
@@ -50,6 +50,9 @@ pub fn main(language: Language) -> ExitCode {
 fn compile_each(clang: &Clang, invocation: &Invocation) -> Result<ExitStatus, Diagnostic> {
     if invocation.output.is_some() && invocation.inputs().filter(|input| !input.is_for_linker()).count() > 1 {
         return Err("cannot use -o when each of several inputs has an output of its own".to_owned().into());
+    }
+    if let Some(unused) = invocation.inputs().find(|input| input.is_for_linker() && !input.path.exists()) {
+        return Err(format!("no such file or directory: '{}'", unused.path.display()).into());
     }
     let (mode, extension) = if invocation.goal == Goal::Assembly { ("-S", "s") } else { ("-c", "o") };
     let mut worst = ExitStatus::default();
