@@ -7,9 +7,10 @@ use std::collections::hash_map::Entry;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use crate::construct::{Prototype, Prototypes};
+use crate::construct::{Declaration, Prototype, Prototypes};
 use crate::ir::{
-    ComdatId, ComdatKind, Fault, Global, GlobalId, GlobalKind, Linkage, Module, Name, Result, Structor, Visibility,
+    ComdatId, ComdatKind, Fault, Global, GlobalId, GlobalKind, Linkage, Module, Name, Result, Structor, Type,
+    Visibility,
 };
 use crate::verify;
 
@@ -80,6 +81,9 @@ pub fn link<'a>(
     }
     for (winner, loser) in replaced {
         inherit(&mut joiner.linked.globals[winner], &loser);
+    }
+    for ((_, own), ids) in inputs.iter().zip(&renumberings) {
+        forget_disputed_intrinsics(own, ids, &mut joiner.prototypes);
     }
     verify::data_size(joiner.linked)?;
     Ok((joiner.prototypes, renumberings))
@@ -223,6 +227,21 @@ fn inherit(winner: &mut Global, loser: &Global) {
     winner.compiler_used |= loser.compiler_used;
     if loser.annotations.as_ref().is_some_and(|annotations| annotations.has_local_equivalent) {
         winner.annotate().has_local_equivalent = true;
+    }
+}
+
+/// Versions of LLVM differ on the operands of some intrinsics, such as `llvm.lifetime.start`. Where the inputs do,
+/// the intrinsic is left undeclared, and each call is checked by itself.
+fn forget_disputed_intrinsics(own: &Prototypes, ids: &GlobalRenumbering, linked: &mut Prototypes) {
+    fn types(declared: Declaration) -> impl Iterator<Item = Type> {
+        declared.parameters().iter().map(|parameter| parameter.ty).chain([declared.prototype.result])
+    }
+    for id in own.by_global.keys() {
+        if let Some(declared) = own.of(id).filter(|declared| declared.prototype.builtin.is_some())
+            && linked.of(ids.used_as(id)).is_some_and(|kept| types(kept).ne(types(declared)))
+        {
+            linked.by_global[ids.used_as(id)] = None;
+        }
     }
 }
 

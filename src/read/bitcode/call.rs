@@ -97,9 +97,10 @@ impl<'i> Decoder<'_, 'i> {
             }
             Some(&EncodedConstant { form: ConstantForm::Intrinsic(id), .. }) => {
                 let declared = self.prototypes.of(id);
-                match declared.and_then(|declared| declared.prototype.builtin) {
+                let name = || &self.b.module[id].name;
+                match declared.map_or_else(|| Builtin::named(name()), |declared| declared.prototype.builtin) {
                     None | Some(Builtin::Unknown) => {
-                        let name = String::from_utf8_lossy(&self.b.module[id].name);
+                        let name = String::from_utf8_lossy(name());
                         return Err(Fault::at(self.b.origin, format!("the intrinsic '{name}' is not supported")));
                     }
                     Some(builtin) => CallTarget::Builtin(builtin, declared),
