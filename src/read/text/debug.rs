@@ -66,9 +66,7 @@ impl Metadata for NodeStarts<'_> {
             if key != MdKey::Other {
                 node.fields.push((key, self.field(&mut text, key)?));
             }
-            while !matches!(text.peek(), b',' | b')' | b'}') {
-                text.skip()?;
-            }
+            text.skip_rest_of_item()?;
         }
         Ok(node)
     }

@@ -304,6 +304,18 @@ impl<'a> Lexer<'a> {
         Ok(())
     }
 
+    /// Passes what is left of an item in a list, in which a vector's commas do not count.
+    #[inline(always)]
+    pub fn skip_rest_of_item(&mut self) -> Result<()> {
+        loop {
+            match self.peek() {
+                b',' | b')' | b'}' => return Ok(()),
+                b'<' => self.skip_group()?,
+                _ => self.skip()?,
+            }
+        }
+    }
+
     pub fn skip_token(&mut self) -> Result<()> {
         match self.peek() {
             b'"' => _ = self.raw_string()?,

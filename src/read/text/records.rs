@@ -126,11 +126,7 @@ impl Parser<'_, '_> {
             }
             _ => DebugOperand::Unknown,
         };
-        let mut open_vectors = 0;
-        while open_vectors > 0 || !matches!(self.text.peek(), b',' | b')') {
-            open_vectors += i32::from(self.text.peek() == b'<') - i32::from(self.text.peek() == b'>');
-            self.text.skip()?;
-        }
+        self.text.skip_rest_of_item()?;
         Ok(operand)
     }
 }
