@@ -4,7 +4,7 @@ use bumpalo::Bump;
 
 use super::instruction::{Opcode, read_opcode};
 use super::locals::LocalName;
-use super::outline::starts_item;
+use super::outline::{skip_use_list_order, starts_item};
 use super::{Index, Parser};
 use crate::attributes;
 use crate::config::Config;
@@ -67,10 +67,7 @@ impl<'a> Parser<'a, '_> {
             self.statements()?;
             self.b.end_block();
             while self.text.eat_word("uselistorder") {
-                while self.text.peek() != b'{' {
-                    self.text.skip()?;
-                }
-                self.text.skip_group()?;
+                skip_use_list_order(&mut self.text)?;
             }
             if self.text.eat(b'}') {
                 return Ok(());

@@ -320,6 +320,7 @@ impl<'a> Lexer<'a> {
         match self.peek() {
             b'"' => _ = self.raw_string()?,
             b'@' | b'%' | b'!' | b'#' | b'^' => self.advance(1 + self.word_at(1).len()),
+            b'/' if self.ahead(1) == b'*' => return Err(self.fault("this comment is never closed")),
             _ if self.at_end() => return Err(self.fault("the text ends too soon")),
             _ => self.advance(self.peek_word().len().max(1)),
         }
@@ -336,6 +337,7 @@ impl<'a> Lexer<'a> {
         let found = match self.peek() {
             _ if self.at_end() => "the end of the text".to_owned(),
             b'"' => "a string".to_owned(),
+            b'/' if self.ahead(1) == b'*' => "a comment that is never closed".to_owned(),
             byte @ (..b' ' | 0x7f..) => format!("the byte 0x{byte:02X}"),
             _ => format!("'{}'", self.token()),
         };
@@ -382,11 +384,11 @@ pub fn trivia_end(source: &[u8], mut at: usize) -> usize {
     }
 }
 
-/// Where the block comment that starts at `at` ends, if one does.
+/// Where the block comment that starts at `at` ends. One that is never closed is left for the grammar to refuse.
 #[cold]
 pub fn comment_end(source: &[u8], at: usize) -> Option<usize> {
     let rest = source[at..].strip_prefix(b"/*")?;
-    Some(memmem::find(rest, b"*/").map_or(source.len(), |len| at + len + 4))
+    memmem::find(rest, b"*/").map(|len| at + len + 4)
 }
 
 pub fn unescape(raw: &[u8]) -> Name<'_> {

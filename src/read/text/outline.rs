@@ -14,7 +14,7 @@ use super::attributes::Attributes;
 use super::index::Index;
 use super::lexer::Lexer;
 use super::types::NamedType;
-use super::{foreign, metadata};
+use super::{foreign, metadata, scan};
 use crate::construct;
 use crate::ir::{Comdat, ComdatKind, Fault, FirstFault, GlobalId, Module, Name, Pos, Result};
 use crate::target::TargetOverride;
@@ -49,6 +49,9 @@ struct OutlineWalk<'a, 'w> {
 
 /// Each may have cost a scan to the end of the text.
 const MOST_RESTARTS: usize = 64;
+
+/// How far past its line the start of an item is followed. Otherwise each line could cost a scan of a long comment.
+const RESTART_LOOKAHEAD: usize = 256;
 
 /// A table that grows hashes every name again, and few modules have more text for each name than this.
 const BYTES_PER_NAME: usize = 2048;
@@ -128,7 +131,7 @@ impl<'a> OutlineWalk<'a, '_> {
                 self.index.metadata.define_named(name, self.text.pos());
                 metadata::skip_node(&mut self.text)
             }
-            b'^' => self.defined_name().and_then(|_| skip_to_next_item(&mut self.text)),
+            b'^' => self.summary_entry(),
             _ => self.keyword_item(),
         }
     }
@@ -165,7 +168,7 @@ impl<'a> OutlineWalk<'a, '_> {
                     }
                 }
             }
-            b"uselistorder" | b"uselistorder_bb" => skip_to_next_item(&mut self.text)?,
+            b"uselistorder" | b"uselistorder_bb" => skip_use_list_order(&mut self.text)?,
             _ => return Err(before.expected(AN_ITEM)),
         }
         Ok(())
@@ -175,6 +178,14 @@ impl<'a> OutlineWalk<'a, '_> {
         let name = self.text.name()?;
         self.text.expect(b'=')?;
         Ok(name)
+    }
+
+    /// Passes `^1 = gv: (...)` or `^2 = flags: 8`, which only ThinLTO has a use for.
+    fn summary_entry(&mut self) -> Result<()> {
+        self.defined_name()?;
+        self.text.word();
+        self.text.expect(b':')?;
+        self.text.skip()
     }
 
     fn target(&mut self) -> Result<()> {
@@ -263,12 +274,13 @@ impl<'a> OutlineWalk<'a, '_> {
         self.restarts += 1;
         let source = self.module.source;
         let lines = memchr::memchr_iter(b'\n', &source[start as usize..]).map(|offset| start as usize + offset + 1);
-        let mut candidates = lines.filter_map(|line| {
-            let indent = source[line..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
-            let first = *source.get(line + indent)?;
-            (first > b' ' && first != b';' && first != b'/').then(|| self.text.at((line + indent) as Pos))
+        let mut items = lines.filter(|&line| {
+            let first = source[line..].iter().find(|&&byte| byte != b' ' && byte != b'\t');
+            let near = &source[..source.len().min(scan::line_end(source, line) + RESTART_LOOKAHEAD)];
+            first.is_some_and(|&first| first > b' ' && first != b';' && first != b'/')
+                && starts_item(Lexer::new(near, line as Pos))
         });
-        self.text = candidates.find(|&line| starts_item(line)).unwrap_or(self.text.at(source.len() as Pos));
+        self.text.seek(items.next().unwrap_or(source.len()) as Pos);
     }
 }
 
@@ -290,6 +302,17 @@ fn skip_to_next_item(text: &mut Lexer) -> Result<()> {
         text.skip()?;
     }
     Ok(())
+}
+
+/// Passes what follows `uselistorder`: a value, whose type may have braces too, and `, { 1, 0 }`.
+pub fn skip_use_list_order(text: &mut Lexer) -> Result<()> {
+    while !(text.eat(b',') && text.peek() == b'{') {
+        if text.peek() == b'}' || starts_item(*text) {
+            return Err(text.expected("',' and a list of indices"));
+        }
+        text.skip()?;
+    }
+    text.skip_group()
 }
 
 pub fn expect_item_end(text: Lexer) -> Result<()> {

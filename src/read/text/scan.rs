@@ -30,7 +30,7 @@ fn group_end_of<const OPEN: u8, const CLOSE: u8>(source: &[u8], start: usize) ->
         at = match *source.get(at)? {
             b'"' => quote(source, at + 1) + 1,
             b';' => line_end(source, at + 1),
-            b'/' => comment_end(source, at).unwrap_or(at + 1),
+            b'/' => slash_end(source, at)?,
             bracket => {
                 depth = if bracket == OPEN { depth + 1 } else { depth - 1 };
                 if depth == 0 {
@@ -52,7 +52,7 @@ pub fn body_end(source: &[u8], start: usize) -> Option<usize> {
         at = match byte {
             _ if last.is_some_and(|last| source[at + last] == b';') => line_end(source, found),
             b'"' => quote(source, found + 1) + 1,
-            b'/' => comment_end(source, found).unwrap_or(found + 1),
+            b'/' => slash_end(source, found)?,
             brace => {
                 depth = if brace == b'{' { depth + 1 } else { depth - 1 };
                 if depth == 0 {
@@ -62,6 +62,12 @@ pub fn body_end(source: &[u8], start: usize) -> Option<usize> {
             }
         };
     }
+}
+
+/// Just past a slash, or past the comment that it opens, if that is closed.
+#[cold]
+fn slash_end(source: &[u8], at: usize) -> Option<usize> {
+    if source.get(at + 1) == Some(&b'*') { comment_end(source, at) } else { Some(at + 1) }
 }
 
 /// [`find`] for bytes that are rare.
