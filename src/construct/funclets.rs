@@ -41,7 +41,12 @@ impl BodyBuilder<'_> {
 
     /// `llvm.localescape` or `llvm.localaddress`.
     pub(super) fn frame_intrinsic(&mut self, op: FuncletOp, ty: Type, operands: &[Value]) -> Result<Value> {
-        let are_slots = operands.iter().all(|&operand| matches!(self.f.op(self.f.resolve(operand)), Op::Slot(_)));
+        let is_slot = |&operand: &Value| match (self.f.op(operand), self.f.args(operand)) {
+            // One with no operand stands for a value that is defined later.
+            (Op::Alias, &[inner]) => matches!(self.f.op(inner), Op::Slot(_)),
+            (op, _) => matches!(op, Op::Slot(_)),
+        };
+        let are_slots = operands.iter().all(is_slot);
         if op == FuncletOp::Escape && !(are_slots && self.block == Function::ENTRY) {
             return Err(Fault::at(self.origin, "llvm.localescape must stand in the entry block, and name its allocas"));
         }

@@ -35,7 +35,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         if ty != Type::VOID {
             verify::value_type(self.types, ty, type_pos)?;
         }
-        if matches!(callee, CallTarget::Builtin(Builtin::Debug, _)) && ty == Type::VOID && self.text.peek() == b'(' {
+        if matches!(callee, CallTarget::Builtin(Builtin::Debug, _)) && ty == Type::VOID && !opcode.ends_block() {
             return self.debug_call(callee_pos).map(|()| None);
         }
         let mut call = self.b.begin_call(callee, callee_pos, ty, signature, fast_math);
