@@ -20,7 +20,8 @@ const LONGEST_KNOWN: usize = 512;
 pub struct NamedType {
     name: Pos,
     definition: Pos,
-    resolved: OnceLock<Result<Type>>,
+    /// With its segment, if it names a pointer type.
+    resolved: OnceLock<Result<(Type, Option<Segment>)>>,
 }
 
 impl NamedType {
@@ -62,7 +63,7 @@ pub struct TypeReader {
     /// Set if the last type that gave [`UNSIZED`] was a function type.
     function: Option<FunctionType>,
     pub parameters: Vec<Type>,
-    /// Of the last pointer type that had a suffix.
+    /// Of the last pointer type that had a suffix or a name.
     segment: Option<Segment>,
     /// By its text. This spares reading a type again, and the lock on the module's table.
     known: FxHashMap<Box<[u8]>, Type>,
@@ -237,7 +238,11 @@ impl Parser<'_, '_> {
             return Err(before.fault(format!("expected a type, and no type is named '{}'", before.token())));
         };
         match self.index.named_types[number].resolved.get() {
-            Some(resolved) => resolved.clone(),
+            Some(&Ok((ty, segment))) => {
+                self.type_reader.segment = segment;
+                Ok(ty)
+            }
+            Some(Err(fault)) => Err(fault.clone()),
             None => {
                 self.type_reader.missing.push(number);
                 Ok(UNSIZED)
@@ -361,11 +366,12 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn type_definition(&mut self, pos: Pos) -> Result<Type> {
+    fn type_definition(&mut self, pos: Pos) -> Result<(Type, Option<Segment>)> {
         self.text.seek(pos);
+        self.type_reader.segment = None;
         self.type_reader.missing.clear();
         let ty = if self.text.eat_word("opaque") { UNSIZED } else { self.ty()? };
         expect_item_end(self.text)?;
-        Ok(ty)
+        Ok((ty, self.type_reader.segment.filter(|_| ty == Type::PTR)))
     }
 }
