@@ -19,7 +19,7 @@ mod typos;
 pub use function::FUNCTION_KEYWORDS;
 pub use metadata::metadata_kind;
 pub use module_flags::module_flag;
-pub use parameter::{PARAMETER_KEYWORDS, finish_parameter, parameter_keyword};
+pub use parameter::{PARAMETER_KEYWORDS, finish_parameter, parameter_keyword, stated_alignment};
 pub use set::Attributes;
 pub use strings::other_string;
 pub use table::AttributeArgument;

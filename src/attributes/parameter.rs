@@ -74,6 +74,12 @@ pub fn finish_parameter(mut attrs: ParamAttrs, pos: Pos) -> Result<ParamAttrs> {
     Ok(attrs)
 }
 
+/// Every argument starts on a word. So one that states less can be told from one that states nothing.
+#[inline(always)]
+pub fn stated_alignment(bytes: u32) -> Align {
+    Align::of(bytes.max(4))
+}
+
 fn set(attrs: &mut ParamAttrs, flags: P) -> bool {
     attrs.flags |= flags;
     true
@@ -81,7 +87,8 @@ fn set(attrs: &mut ParamAttrs, flags: P) -> bool {
 
 fn alignment(attrs: &mut ParamAttrs, bytes: AttributeArgument) -> bool {
     let known = bytes.number.min(limits::ALIGN_BYTES.into()) as u32;
-    known.is_power_of_two() && (attrs.flags.contains(P::STACK_ALIGNED) || store(&mut attrs.align, Align::of(known)))
+    known.is_power_of_two()
+        && (attrs.flags.contains(P::STACK_ALIGNED) || store(&mut attrs.align, stated_alignment(known)))
 }
 
 fn stack_alignment(attrs: &mut ParamAttrs, bytes: AttributeArgument) -> bool {

@@ -15,9 +15,10 @@ use super::line::Line;
 use super::locals::LocalName;
 use super::metadata::NodeStarts;
 use super::{Index, Parser, scan};
+use crate::attributes::stated_alignment;
 use crate::construct::{binary_flags, cast_flags};
 use crate::ir::metadata::{NodeId, SourceLocation};
-use crate::ir::{Access, Align, Bits, CastOp, Function, Op, ParamAttrs, ParamFlags, Pos, Result, Shape, Type, Value};
+use crate::ir::{Access, Bits, CastOp, Function, Op, ParamAttrs, ParamFlags, Pos, Result, Shape, Type, Value};
 
 /// A constant becomes a value only once its whole instruction has been recognised.
 #[derive(Clone, Copy)]
@@ -349,7 +350,7 @@ impl Parser<'_, '_> {
         if let Some([start @ .., digit @ (b'1' | b'2' | b'4' | b'8'), b' ']) = self.text.window::<8>()
             && start == b"align "
         {
-            attrs.align = Align::of((digit - b'0').into());
+            attrs.align = stated_alignment((digit - b'0').into());
             self.text.advance(start.len() + 1);
         }
         if let Some(mut line) = Line::at(&self.text)
