@@ -14,6 +14,17 @@ struct Sum {
     addend: i64,
 }
 
+impl Sum {
+    /// A linker can widen a whole address, but neither a part of one nor a difference.
+    fn zero_extended(self, from: Type) -> Option<Self> {
+        match (self.plus, self.minus) {
+            (None, None) => Some(Self { addend: (self.addend as u64 & from.mask()) as i64, ..self }),
+            (Some(_), None) if from.bits() >= 32 => Some(self),
+            _ => None,
+        }
+    }
+}
+
 impl BodyBuilder<'_> {
     /// An initialiser of this type that is all zeros so far.
     pub fn begin_data(&self, ty: Type) -> Data {
@@ -101,10 +112,12 @@ fn sum(f: &Function, value: Value, earlier: &[Option<Sum>]) -> Option<Sum> {
         Op::Undef | Op::Poison => return Some(Sum::default()),
         Op::Const(bits) => return Some(Sum { addend: ty.signed(bits.get()), ..Sum::default() }),
         Op::Symbol(id, offset) => return Some(Sum { plus: Some(id), minus: None, addend: offset.into() }),
-        Op::Cast(CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Bitcast) => return operand(0),
-        Op::Cast(CastOp::ZExt) if f.ty(f.args(value)[0]) == Type::I32 => {
-            return operand(0).filter(|sum| sum.plus.is_some() && sum.minus.is_none());
+        Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Bitcast) => {
+            let from = f.ty(f.args(value)[0]);
+            return if ty.bits() > from.bits() { operand(0)?.zero_extended(from) } else { operand(0) };
         }
+        // The addend has only 64 bits.
+        Op::Binary(_) if ty.bits() > 64 => return None,
         Op::Gep { scale, offset } => {
             let index = if f.args(value).len() > 1 { operand(1)? } else { Sum::default() };
             let is_number = index.plus.is_none() && index.minus.is_none();
