@@ -29,6 +29,7 @@ mod segments;
 mod shadow_stack;
 mod tail_calls;
 mod target;
+mod types;
 
 pub use bindings::Binding;
 pub use call::{CallSite, CallTarget};
@@ -44,6 +45,7 @@ pub use prototype::{Declaration, Parameter, Prototype, Prototypes};
 pub use segments::segment_of;
 pub use shadow_stack::set_collector;
 pub use target::set_target;
+pub use types::{UNSIZED, sized_type, vector_type};
 
 use crate::config::Config;
 use crate::ir::{Block, Flags, Function, Inst, Module, Op, Pos, Result, Type, Types, Value};

@@ -109,7 +109,7 @@ impl<'a, 'i> Decoder<'a, 'i> {
         self.blocks.resize(blocks, Binding::Unseen);
         self.instructions.clear();
         self.locations.clear();
-        self.bundles.clear();
+        self.bundle = None;
         self.block_ends.clear();
         self.unlocated = None;
         self.spare_values = SPARE_VALUES.saturating_add(body.span.len().saturating_mul(VALUES_PER_BYTE));

@@ -3,12 +3,13 @@
 use super::attributes::AttributeList;
 use super::body::EncodedOperand;
 use super::codes::function::{CALL, CALLBR, INVOKE};
+use super::codes::metadata::TUPLE;
 use super::constants::{ConstantForm, EncodedConstant};
 use super::fields::{Fields, entry, fast_math};
 use super::types::EncodedSignature;
 use super::{Decoder, damaged};
 use crate::construct::{Builtin, CallSite, CallTarget};
-use crate::ir::{CallFlags, Fault, Flags, InlineAsm, Op, Pos, Result, Signature, Type, Value};
+use crate::ir::{CallFlags, Fault, Flags, InlineAsm, Op, Result, Signature, Type, Value};
 use crate::verify;
 
 // The second number of a call. The convention lies in between.
@@ -18,15 +19,11 @@ const NO_TAIL: u64 = 1 << 16;
 pub const HAS_FAST_MATH: u64 = 1 << 17;
 const CONVENTION_MASK: u64 = 0x3ff;
 
-/// An operand bundle, whose record precedes its call's.
-pub struct EncodedBundle {
-    pos: Pos,
-}
-
 impl<'i> Decoder<'_, 'i> {
+    /// An operand bundle, whose record precedes its call's.
     pub(super) fn bundle(&mut self, mut fields: Fields) -> Result<()> {
         entry(&self.index.bundle_tags, fields.next()?).ok_or_else(|| damaged(fields.pos, "this bundle has no tag"))?;
-        self.bundles.push(EncodedBundle { pos: fields.pos });
+        self.bundle.get_or_insert(fields.pos);
         Ok(())
     }
 
@@ -60,7 +57,7 @@ impl<'i> Decoder<'_, 'i> {
         if ty.result != Type::VOID {
             verify::value_type(self.b.types, ty.result, pos)?;
         } else if let (CallTarget::Builtin(Builtin::Debug, _), CALL, Some(name)) = (&callee, code, name) {
-            self.bundles.clear();
+            self.bundle = None;
             return self.debug_call(name, fields).map(|()| None);
         }
 
@@ -68,8 +65,8 @@ impl<'i> Decoder<'_, 'i> {
             Signature { conv, flags, result: list.result, fixed: ty.parameters.len() as u32, ..<_>::default() };
         let mut call = self.b.begin_call(callee, pos, ty.result, signature, math);
         self.arguments(&mut call, fields, ty, list)?;
-        for bundle in self.bundles.drain(..) {
-            call.check_bundles(bundle.pos)?;
+        if let Some(bundle) = self.bundle.take() {
+            call.check_bundles(bundle)?;
         }
         if code == CALLBR {
             call.check_callbr()?;
@@ -115,7 +112,6 @@ impl<'i> Decoder<'_, 'i> {
 
     /// A metadata string, or the one that a tuple starts with.
     fn first_string(&self, number: u64) -> Result<Option<&'i [u8]>> {
-        const TUPLE: u64 = 3;
         let (mut record, pos) = (Default::default(), self.b.origin);
         match (self.metadata.record(number, pos, &mut record)?, record.numbers.first()) {
             (None, _) => self.metadata.string(number, pos),

@@ -149,6 +149,7 @@ pub mod function {
 
 pub mod metadata {
     pub const VALUE: u64 = 2;
+    pub const TUPLE: u64 = 3;
     pub const NAME: u64 = 4;
     pub const KIND: u64 = 6;
     pub const NAMED_NODE: u64 = 10;

@@ -6,9 +6,8 @@ use super::codes::{block, module};
 use super::constants::{ConstantForm, EncodedConstant, id};
 use super::fields::{Fields, characters, entry};
 use super::index::{BitcodeIndex, EncodedBody};
-use super::types::UNSIZED;
 use super::{Decoder, damaged};
-use crate::construct::{self, Globals, Parameter, Prototype};
+use crate::construct::{self, Globals, Parameter, Prototype, UNSIZED};
 use crate::ir::{
     CallFlags, Comdat, ComdatId, ComdatKind, Fault, Global, GlobalId, GlobalKind, Module, Name, Op, Result, TlsModel,
     Type,

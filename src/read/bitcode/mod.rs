@@ -75,8 +75,8 @@ pub struct Decoder<'a, 'i> {
     first_location: NodeId,
     /// A call of `llvm.dbg.*` that waits for its location.
     unlocated: Option<Box<DebugRecord>>,
-    /// The operand bundles of the next call.
-    bundles: Vec<call::EncodedBundle>,
+    /// Where the first operand bundle of the next call stands.
+    bundle: Option<Pos>,
 }
 
 impl<'a, 'i> Decoder<'a, 'i> {
@@ -101,7 +101,7 @@ impl<'a, 'i> Decoder<'a, 'i> {
             segments: Default::default(),
             unlocated: None,
             block_ends: Vec::new(),
-            bundles: Vec::new(),
+            bundle: None,
         }
     }
 }

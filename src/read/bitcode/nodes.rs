@@ -1,6 +1,7 @@
 //! Where each kind of metadata record has its fields, and the node that one record stands for.
 
 use super::bitstream::Record;
+use super::codes::metadata::TUPLE;
 use super::fields::{Fields, signed};
 use super::metadata::MetadataScope;
 use crate::ir::Result;
@@ -18,12 +19,12 @@ enum NodeField {
     Gap,
 }
 
-const TUPLE: u64 = 3;
 const DISTINCT_TUPLE: u64 = 5;
 const LOCATION: u64 = 7;
 const ENUMERATOR: u64 = 14;
 const COMPILE_UNIT: u64 = 20;
 const NAMESPACE: u64 = 24;
+const GLOBAL_VARIABLE: u64 = 27;
 const EXPRESSION: u64 = 29;
 
 #[rustfmt::skip]
@@ -58,7 +59,7 @@ fn layout(code: u64) -> (MdKind, &'static [NodeField]) {
         NAMESPACE => (MdKind::Namespace, &[L(Scope), L(Name)]),
         25 => (MdKind::TemplateTypeParameter, &[L(Name), L(Type), N(Defaulted)]),
         26 => (MdKind::TemplateValueParameter, &[N(Tag), L(Name), L(Type), N(Defaulted), L(Value)]),
-        27 => (MdKind::GlobalVariable, &[
+        GLOBAL_VARIABLE => (MdKind::GlobalVariable, &[
             L(Scope), L(Name), L(LinkageName), L(File), N(Line), L(Type), N(IsLocal), N(IsDefinition), L(Declaration),
             L(TemplateParams), N(Align),
         ]),
@@ -102,7 +103,8 @@ impl<'a> MetadataScope<'a, '_> {
         match code {
             EXPRESSION => fields.rest.iter().for_each(|&operand| add(MdKey::Operand, operand.into())),
             NAMESPACE => add(MdKey::ExportSymbols, (header >> 1 & 1).into()),
-            27 if fields.rest.get(7) == Some(&0) => add(MdKey::IsDefinition, 0),
+            // Unlike the other fields, `isDefinition` is true when it is absent.
+            GLOBAL_VARIABLE if fields.rest.get(7) == Some(&0) => add(MdKey::IsDefinition, 0),
             // From LLVM 22 on, the top bit marks a name of DWARF 6.
             COMPILE_UNIT => match fields.next()? {
                 language if language >> 63 == 0 => add(MdKey::Language, language.into()),

@@ -4,11 +4,9 @@ use super::codes::{block, ty};
 use super::damaged;
 use super::fields::{Fields, entry};
 use super::outline::FileOutline;
-use crate::ir::{Fault, Kind, Pos, Result, Segment, Shape, Type, Types};
-use crate::{construct, print, verify};
-
-/// The type of what has no size: an opaque struct, a function, or an aggregate that holds one.
-pub const UNSIZED: Type = Type::MARKER;
+use crate::construct::{self, UNSIZED};
+use crate::ir::{Fault, Pos, Result, Segment, Shape, Type, Types};
+use crate::verify;
 
 #[derive(Clone)]
 pub struct EncodedSignature {
@@ -106,15 +104,7 @@ impl TypeTable {
             ty::VECTOR if fields.rest.get(2).is_some_and(|&scalable| scalable != 0) => {
                 return refused("a scalable vector");
             }
-            ty::VECTOR => match first()? {
-                lane if lane.is_vector() || matches!(lane.kind(), Kind::Aggregate | Kind::Marker) => {
-                    return Err(Fault::at(pos, format!("a vector cannot hold {}", print::type_name(types, lane))));
-                }
-                lane => {
-                    let vector = lane.with_lanes(verify::lane_count(fields.next()?, pos)?);
-                    verify::value_type(types, vector, pos).map(|()| vector)?
-                }
-            },
+            ty::VECTOR => construct::vector_type(types, first()?, verify::lane_count(fields.next()?, pos)?, pos)?,
             ty::ARRAY | ty::STRUCT | ty::NAMED_STRUCT if members.contains(&UNSIZED) => UNSIZED,
             ty::ARRAY => types.intern(Shape::Array { element: first()?, len: fields.next()? }),
             ty::STRUCT | ty::NAMED_STRUCT => {
@@ -156,7 +146,7 @@ impl TypeTable {
             return Ok(ty);
         }
         let ty = self.any(id, pos)?;
-        if ty == UNSIZED || ty == Type::VOID { Err(Fault::at(pos, "this type has no size")) } else { Ok(ty) }
+        construct::sized_type(ty, pos)
     }
 
     #[inline]

@@ -6,8 +6,7 @@ use super::constant::starts_constant;
 use super::instruction::is_opcode;
 use super::lexer::{shown, unsupported};
 use super::outline::{OutlineItem, expect_item_end, starts_item};
-use super::types::UNSIZED;
-use crate::construct::{self, Globals, Parameter, Prototype};
+use crate::construct::{self, Globals, Parameter, Prototype, UNSIZED};
 use crate::ir::{CallFlags, Fault, Global, GlobalId, GlobalKind, Pool, Result, Span, TlsModel, Type};
 use crate::verify;
 
@@ -96,19 +95,7 @@ impl<'a> Parser<'a, '_> {
         let (parameters, flags) = self.parameter_list(defined, &mut out.prototypes.parameters)?;
         let types = out.prototypes.parameters[parameters].iter().map(|parameter| parameter.ty);
         let builtin = self.b.declared_builtin(&global.name, defined, result, types, name_pos)?;
-        let mut prototype = Prototype {
-            result,
-            result_flags,
-            conv,
-            flags,
-            parameters,
-            builtin,
-            personality: None,
-            subprogram: None,
-            profiled: false,
-            shadow_stack: false,
-            body: 0,
-        };
+        let mut prototype = Prototype { result_flags, conv, flags, builtin, ..Prototype::new(result, parameters) };
         let mut attributes = self.header_tail(defined, global, &mut prototype)?;
         prototype.flags |= attributes.of_call();
         (prototype.profiled, prototype.body) = (attributes.profiled, self.text.pos());
@@ -169,7 +156,7 @@ impl<'a> Parser<'a, '_> {
                         b"unnamed_addr" | b"local_unnamed_addr" | b"addrspace" => _ = self.symbol_properties(global)?,
                         b"gc" => {
                             self.text.word();
-                            crate::construct::set_collector(out, &self.text.string()?, before.pos())?;
+                            construct::set_collector(out, &self.text.string()?, before.pos())?;
                         }
                         b"prefix" | b"prologue" => {
                             return Err(unsupported(before.pos(), format!("'{}' on a function", before.token())));

@@ -7,12 +7,9 @@ use rustc_hash::FxHashMap;
 use super::Parser;
 use super::lexer::{Lexer, unsupported};
 use super::outline::expect_item_end;
-use crate::construct;
-use crate::ir::{Fault, FirstFault, Kind, Pos, Result, Segment, Shape, Type};
-use crate::{print, verify};
-
-/// The type of what has no size: an opaque struct, a function, or an aggregate that holds one.
-pub const UNSIZED: Type = Type::MARKER;
+use crate::construct::{self, UNSIZED};
+use crate::ir::{Fault, FirstFault, Pos, Result, Segment, Shape, Type};
+use crate::verify;
 
 /// Longer types are not remembered, which bounds the search for their end.
 const LONGEST_KNOWN: usize = 512;
@@ -127,7 +124,7 @@ impl Parser<'_, '_> {
     #[inline(always)]
     pub(super) fn sized_type(&mut self) -> Result<Type> {
         let (pos, ty) = (self.text.pos(), self.ty()?);
-        if ty == UNSIZED || ty == Type::VOID { Err(Fault::at(pos, "this type has no size")) } else { Ok(ty) }
+        construct::sized_type(ty, pos)
     }
 
     /// A type, and the rest of it if it is a function type.
@@ -324,14 +321,7 @@ impl Parser<'_, '_> {
                 UNSIZED
             }
             Enclosing::Vector { .. } if reader.missing.len() > frame.missing => UNSIZED,
-            Enclosing::Vector { lanes } => match members[0] {
-                lane if lane.is_vector() || matches!(lane.kind(), Kind::Aggregate | Kind::Marker) => {
-                    let lane = print::type_name(self.types, lane);
-                    return Err(Fault::at(frame.pos, format!("a vector cannot hold {lane}")));
-                }
-                lane => verify::value_type(self.types, lane.with_lanes(lanes), frame.pos)
-                    .map(|()| lane.with_lanes(lanes))?,
-            },
+            Enclosing::Vector { lanes } => construct::vector_type(self.types, members[0], lanes, frame.pos)?,
             _ if members.contains(&UNSIZED) => UNSIZED,
             Enclosing::Array { len } => self.types.intern(Shape::Array { element: members[0], len }),
             Enclosing::Struct { packed } => self.types.intern(Shape::Struct { fields: members.into(), packed }),
