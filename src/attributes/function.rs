@@ -9,6 +9,7 @@ use crate::ir::{Align, CallFlags as C, FunctionFlags as F, limits};
 pub static FUNCTION_KEYWORDS: Rows<Attributes> = Rows::new(&[
     // Frames and calls.
     coded(25, honoured("alignstack", stack_alignment)),
+    coded(84, honoured("fn_ret_thunk_extern", |a, _| a.set(F::RETURN_THUNK))),
     coded(7, honoured("naked", |a, _| a.set(F::NAKED))),
     coded(56, honoured("nocf_check", |a, _| a.set_both(F::NO_CF_CHECK, C::NO_CF_CHECK))),
     coded(13, honoured("noimplicitfloat", |a, _| a.set(F::NO_IMPLICIT_FLOAT))),
@@ -88,7 +89,6 @@ pub static FUNCTION_KEYWORDS: Rows<Attributes> = Rows::new(&[
     coded(101, harmless("sanitize_type", MIDDLE_END)),
     coded(85, harmless("skipprofile", MIDDLE_END)),
     // Not implemented.
-    coded(84, honoured("fn_ret_thunk_extern", |a, _| a.set(F::RETURN_THUNK))),
     coded(65, refused("preallocated")),
     coded(83, refused("presplitcoroutine")),
     coded(44, refused("safestack")),

@@ -8,6 +8,7 @@ use crate::ir::{Module, Pos, Result};
 
 pub(super) static METADATA_KINDS: Rows<()> = Rows::new(&[
     elsewhere("dbg", "the debug information"),
+    elsewhere("DIAssignID", "the debug information"),
     elsewhere("prof", "the reader, for the weights of branches"),
     elsewhere("tbaa", "the reader, for alias analysis"),
     elsewhere("associated", "the choice of a section"),
@@ -46,7 +47,6 @@ pub(super) static METADATA_KINDS: Rows<()> = Rows::new(&[
     harmless("unpredictable", HINT),
     harmless("fpmath", LICENCE),
     harmless("mmra", LICENCE),
-    harmless("DIAssignID", "only describes the source"),
     harmless("annotation", "only describes the source"),
     harmless("heapallocsite", "only describes the source"),
     harmless("srcloc", "only describes the source"),

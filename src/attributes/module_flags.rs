@@ -34,6 +34,7 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     harmless("probe-stack", "the default for functions that LLVM's passes add; each function has its own"),
     harmless("stack-probe-size", "the default for functions that LLVM's passes add; each function has its own"),
     harmless("uwtable", "the default for functions that LLVM's passes add; each function has its own"),
+    harmless("function_return_thunk_extern", "tells LLVM which attribute to give the functions that it makes"),
     harmless("wchar_size", "lets a linker of IR tell modules that do not fit together"),
     harmless("min_enum_size", "lets a linker of IR tell modules that do not fit together"),
     harmless("target-abi", "lets a linker of IR tell modules that do not fit together"),
@@ -84,10 +85,7 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     harmless("sign-return-address-all", OTHER_TARGET),
     harmless("sign-return-address-with-bkey", OTHER_TARGET),
     harmless("SDK Version", OTHER_TARGET),
-    honoured("cfguard", |_, v| v.number == 0),
     harmless("cfguard-mechanism", OTHER_TARGET),
-    honoured("ehcontguard", |_, v| v.number == 0),
-    honoured("eh-asynch", |_, v| v.number == 0),
     harmless("import-call-optimization", OTHER_TARGET),
     harmless("ms-hotpatch", "each function has its own attribute for it"),
     harmless("ms-kernel", OTHER_TARGET),
@@ -95,7 +93,9 @@ pub(super) static MODULE_FLAGS: Rows<ModuleFlags> = Rows::new(&[
     harmless("tls-dialect", OTHER_TARGET),
     harmless("EnableTLSDESC", OTHER_TARGET),
     // Not implemented.
-    harmless("function_return_thunk_extern", "tells LLVM which attribute to give the functions that it makes"),
+    honoured("cfguard", |_, v| v.number == 0),
+    honoured("ehcontguard", |_, v| v.number == 0),
+    honoured("eh-asynch", |_, v| v.number == 0),
     refused("kcfi"),
 ]);
 

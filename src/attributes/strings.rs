@@ -43,6 +43,14 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     honoured("patchable-function-prefix", |a, v| nops(a, "patchable-function-prefix", v)),
     kept("patchable-function-entry-section", "the list of patchable entries"),
     honoured("zero-call-used-regs", zeroed_registers),
+    // Sections, and Windows.
+    kept("bss-section", "the choice of a section"),
+    kept("data-section", "the choice of a section"),
+    kept("implicit-section-name", "the choice of a section"),
+    kept("no-stack-arg-probe", "the frame, on Windows"),
+    kept("safeseh", "the table of exception handlers"),
+    kept("relro-section", "the choice of a section"),
+    kept("rodata-section", "the choice of a section"),
     // Nothing to do.
     harmless("approx-func-fp-math", LICENCE),
     harmless("less-precise-fpmad", LICENCE),
@@ -112,18 +120,11 @@ pub(super) static STRINGS: Rows<Attributes> = Rows::new(&[
     harmless("sign-return-address-key", OTHER_TARGET),
     // Not implemented.
     refused("instrument-function-exit-inlined"),
+    refused("split-stack"),
+    refused("xray-instruction-threshold"),
     // These two are refused at a call too.
     honoured("no_callee_saved_registers", |a, _| !a.set_calls(C::SAVES_NOTHING)),
     honoured("trap-func-name", |a, _| a.set_calls(C::NAMES_TRAP_FUNCTION)),
-    refused("split-stack"),
-    refused("xray-instruction-threshold"),
-    kept("bss-section", "the choice of a section"),
-    kept("data-section", "the choice of a section"),
-    kept("implicit-section-name", "the choice of a section"),
-    kept("no-stack-arg-probe", "the frame, on Windows"),
-    kept("safeseh", "the table of exception handlers"),
-    kept("relro-section", "the choice of a section"),
-    kept("rodata-section", "the choice of a section"),
 ]);
 
 /// The row of every key that begins so.

@@ -3,10 +3,10 @@
 use bumpalo::Bump;
 
 use super::{BodyBuilder, Declaration};
-use crate::ir::GlobalKind;
+use crate::ir::metadata::NodeId;
 use crate::ir::{
-    Block, BlockData, Edge, Editor, Fault, FirstFault, Function, FunctionFlags, GlobalId, Op, Pos, Result, Signature,
-    Span, Type, Value,
+    Block, BlockData, Edge, Editor, Fault, FirstFault, Function, FunctionFlags, GlobalId, GlobalKind, Op, Pos, Result,
+    Signature, Span, Type, Value,
 };
 use crate::verify;
 
@@ -100,7 +100,7 @@ impl BodyBuilder<'_> {
 
     /// Gives the current instruction its `!dbg` node.
     #[inline(always)]
-    pub fn set_location(&mut self, node: u32) {
+    pub fn set_location(&mut self, node: NodeId) {
         self.f.locations.push((self.origin, node));
     }
 

@@ -5,6 +5,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::{BodyBuilder, Declaration};
 use crate::config::Config;
+use crate::ir::metadata::NodeId;
 use crate::ir::{Block, BlockData, Fault, Function, GlobalId, Module, Op, Pos, Result, Type, Value};
 use crate::verify;
 
@@ -39,7 +40,7 @@ impl Draft {
     }
 
     /// Gives all that is added from now on this location.
-    pub fn locate(&mut self, node: u32) {
+    pub fn locate(&mut self, node: NodeId) {
         self.origin += 1;
         self.f.locations.push((self.origin, node));
     }

@@ -43,8 +43,8 @@ impl BodyBuilder<'_> {
         self.emit_flagged(op, verify::condition_type(self.f.ty(operands[0])), &operands, flags)
     }
 
-    #[inline]
     /// A `bitcast` from or to a byte type, which alone may also hold a pointer.
+    #[inline]
     pub fn byte_cast(&mut self, operand: Value, to: Type) -> Result<Value> {
         let from = self.f.ty(operand);
         let op = match [from, to].map(|ty| ty.lane() == Type::PTR) {

@@ -26,7 +26,7 @@ pub enum Builtin {
     LastActive,
     /// It has no effect on the code, and its result is of no use.
     Nothing,
-    /// As [`Self::Nothing`], and even its arguments are not read.
+    /// `llvm.dbg.*`, which a reader turns into a debug record.
     Debug,
     /// It gives its first argument.
     Identity,

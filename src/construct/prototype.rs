@@ -3,6 +3,7 @@
 use cranelift_entity::PrimaryMap;
 
 use super::Builtin;
+use crate::ir::metadata::NodeId;
 use crate::ir::{CallConv, CallFlags, GlobalId, ParamAttrs, ParamFlags, Pool, Pos, Span, Type};
 
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +16,7 @@ pub struct Prototype {
     pub parameters: Span<Parameter>,
     pub builtin: Option<Builtin>,
     pub personality: Option<GlobalId>,
-    pub subprogram: Option<u32>,
+    pub subprogram: Option<NodeId>,
     pub profiled: bool,
     /// `gc "shadow-stack"`
     pub shadow_stack: bool,

@@ -7,9 +7,9 @@ use super::debug::scalar;
 use super::index::symbol;
 use super::locals::LocalName;
 use crate::construct::Binding;
-use crate::ir::Result;
 use crate::ir::debug::{DebugOperand, DebugRecord, RecordKind};
 use crate::ir::metadata::NodeId;
+use crate::ir::{Pos, Result};
 
 impl Parser<'_, '_> {
     /// Reads `#dbg_declare(ptr %x, !1, !DIExpression(), !2)` and its kin.
@@ -24,7 +24,7 @@ impl Parser<'_, '_> {
     }
 
     /// Reads a call's arguments and attributes. `callee` is where the name of the intrinsic stands.
-    pub(super) fn debug_call(&mut self, callee: u32) -> Result<()> {
+    pub(super) fn debug_call(&mut self, callee: Pos) -> Result<()> {
         let name = self.text.at(callee).word_at(1).rsplit(|&byte| byte == b'.').next().unwrap_or_default();
         let record = self.record_arguments(name)?;
         if record.is_some() {
