@@ -142,13 +142,8 @@ pub fn other_string(module: &Module, key: &[u8], pos: Pos) {
 }
 
 fn frame_pointer(attributes: &mut Attributes, value: AttributeArgument) -> bool {
-    let kept = match value.text {
-        b"all" => FramePointer::All,
-        b"none" => FramePointer::None,
-        b"reserved" => FramePointer::Reserved,
-        b"non-leaf-no-reserve" => FramePointer::NonLeafNoReserve,
-        _ => FramePointer::NonLeaf,
-    };
+    let named = FramePointer::NAMES.iter().find(|(_, name)| name.as_bytes() == value.text);
+    let kept = named.map_or(FramePointer::NonLeaf, |&(kept, _)| kept);
     store(&mut attributes.frame_pointer, Some(kept))
 }
 

@@ -143,7 +143,8 @@ impl Invocation {
         let (kind, thing) = flag.split_at(2);
         let opposite = thing.strip_prefix("no-").map_or(format!("{kind}no-{thing}"), |thing| format!("{kind}{thing}"));
         let is_flag = |name: &str| name.split('=').next() == Some(flag);
-        self.last(|name| is_flag(name) || name == opposite).is_some_and(|name| is_flag(&name) && !name.ends_with("=none"))
+        self.last(|name| is_flag(name) || name == opposite)
+            .is_some_and(|name| is_flag(&name) && !name.ends_with("=none"))
     }
 
     pub fn target(&self) -> Option<String> {

@@ -1,7 +1,7 @@
 //! The intrinsics that speak of the function's own stack: lifetimes and trampolines.
 
 use super::BodyBuilder;
-use crate::ir::{Access, Align, BinaryOp, CastOp, Fault, GlobalKind, Marker, Op, Result, Type, Value};
+use crate::ir::{Access, BinaryOp, CastOp, Fault, GlobalKind, Marker, Op, Result, Type, Value};
 
 impl BodyBuilder<'_> {
     /// What a pointer is, behind the casts and the offsets of zero that typed pointers need.
@@ -55,7 +55,7 @@ impl BodyBuilder<'_> {
         for (offset, value) in [(0, mov), (1, chain), (5, jmp), (6, distance)] {
             let address = self.emit(Op::Gep { scale: 0, offset }, Type::PTR, &[code])?;
             // It is read as code, which no optimiser would see.
-            let access = Access { volatile: true, ..Access::plain(Align::of(1)) };
+            let access = Access { volatile: true, ..Access::UNALIGNED };
             self.emit(Op::Store(access), Type::VOID, &[value, address])?;
         }
         Ok(())

@@ -42,7 +42,7 @@ pub use memory::exchange_ordering;
 pub use module_flags::read_module_flags;
 pub use phis::PhiValue;
 pub use prototype::{Declaration, Parameter, Prototype, Prototypes};
-pub use segments::segment_of;
+pub use segments::{IN_SEGMENT, segment_of};
 pub use shadow_stack::set_collector;
 pub use target::set_target;
 pub use types::{UNSIZED, sized_type, vector_type};

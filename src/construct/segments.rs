@@ -1,7 +1,10 @@
 //! Address spaces. A pointer into any of them is a plain `ptr`, and only an access remembers its segment.
 
 use super::BodyBuilder;
-use crate::ir::{Access, Align, BinaryOp, CastOp, Fault, Intrinsic, Op, Pos, Result, Segment, Type, Value};
+use crate::ir::{Access, BinaryOp, CastOp, Fault, Intrinsic, Op, Pos, Result, Segment, Type, Value};
+
+/// Only loads, stores and atomic updates remember a segment.
+pub const IN_SEGMENT: &str = "memory in a segment as an operand or an argument is not supported";
 
 /// A copy or a fill in a segment is unrolled, since no routine could do it.
 const UNROLLED_BYTES: u64 = 4096;
@@ -45,8 +48,7 @@ impl BodyBuilder<'_> {
                 format!("llvm.{} in a segment needs a constant size of at most {UNROLLED_BYTES}", routine.name());
             return Err(Fault::at(self.origin, message));
         };
-        let [written, read] =
-            segments.map(|it| Access { volatile: true, ..Access::plain(Align::of(1)) }.in_segment(it));
+        let [written, read] = segments.map(|it| Access { volatile: true, ..Access::UNALIGNED }.in_segment(it));
         let whole = size as i32 & !3;
         let pieces =
             (0..whole).step_by(4).map(|at| (at, Type::I32)).chain((whole..size as i32).map(|at| (at, Type::I8)));

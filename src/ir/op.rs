@@ -523,6 +523,8 @@ impl Segment {
 }
 
 impl Access {
+    pub const UNALIGNED: Self = Self::plain(Align::of(1));
+
     pub const fn plain(align: Align) -> Self {
         Self { align, ordering: Ordering::NotAtomic, volatile: false, tag: AliasTag::NONE, segment: None }
     }

@@ -5,10 +5,11 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::UNALIGNED;
 use super::runtime::temporary;
 use super::split::Values;
-use crate::ir::{Align, Block, Context, Editor, Function, Inst, Intrinsic, Op, Result, Table, Type, Types, Value};
+use crate::ir::{
+    Access, Align, Block, Context, Editor, Function, Inst, Intrinsic, Op, Result, Table, Type, Types, Value,
+};
 
 const LARGEST_FLATTENED: u64 = 256;
 
@@ -97,7 +98,7 @@ impl BulkyValues<'_> {
                 let whole = self.place(e, args[0]);
                 let member = self.member(e, whole, e.f.ty(args[0]), index);
                 if !is_large {
-                    let loaded = e.load(ty, member, 0, UNALIGNED);
+                    let loaded = e.load(ty, member, 0, Access::UNALIGNED);
                     return e.replace(value, loaded);
                 }
                 member
@@ -127,7 +128,7 @@ impl BulkyValues<'_> {
         for at in e.f[value].args.indices() {
             let arg = e.f.lists[at];
             if let Some(place) = self.places.get(arg).flatten() {
-                e.f.lists[at] = e.load(e.f.ty(arg), place, 0, UNALIGNED);
+                e.f.lists[at] = e.load(e.f.ty(arg), place, 0, Access::UNALIGNED);
             }
         }
         for edge in e.f.op(value).edges().indices() {
@@ -172,7 +173,7 @@ impl BulkyValues<'_> {
                     continue;
                 }
                 _ => {
-                    e.store(value, address, 0, UNALIGNED);
+                    e.store(value, address, 0, Access::UNALIGNED);
                     continue;
                 }
             };

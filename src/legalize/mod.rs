@@ -20,7 +20,6 @@ pub mod vectors;
 use crate::ir::{Access, Align, CastOp, Context, Editor, Function, FunctionFlags, Type, Value};
 use crate::target::Features;
 
-const UNALIGNED: Access = Access::plain(Align::of(1));
 const WORD: Access = Access::plain(Align::of(4));
 
 /// Whether integers and plain bytes may be copied through SSE registers.

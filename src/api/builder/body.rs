@@ -11,8 +11,7 @@ use crate::construct::{Declaration, Draft};
 use crate::debug;
 use crate::ir::metadata::Metadata;
 use crate::ir::{
-    Access, Align, Contents, Context, Edge, Fault, Function, GlobalId, Module, Op, Result, Slot, Span, Table, Type,
-    Value,
+    Access, Contents, Context, Edge, Fault, Function, GlobalId, Module, Op, Result, Slot, Span, Table, Type, Value,
 };
 use crate::opt::{dce, mem2reg, ssa};
 
@@ -23,7 +22,7 @@ pub(super) struct Body {
     pub variables: SecondaryMap<Slot, Option<Type>>,
 }
 
-pub(super) const ACCESS: Access = Access::plain(Align::of(1));
+pub(super) const ACCESS: Access = Access::UNALIGNED;
 
 impl Body {
     pub fn new(module: &Module, declared: Option<(GlobalId, Declaration)>) -> Self {

@@ -7,7 +7,6 @@ use crate::config::Optimizations;
 use crate::ir::BinaryOp::*;
 use crate::ir::Intrinsic::{self, *};
 use crate::ir::{Access, CastOp, FunctionFlags, IntPredicate, Op, Type, Value};
-use crate::legalize::UNALIGNED;
 use crate::legalize::split::{TypePart, Values};
 
 const VECTOR: Type = Type::I32.with_lanes(4);
@@ -34,7 +33,7 @@ fn cover(size: u64, widest: u32, limit: usize, once: bool) -> Option<SmallVec<[T
 impl Expander<'_, '_> {
     pub fn copy_or_fill(&mut self, routine: Intrinsic, args: &[Value]) {
         let (to, source, size) = (args[0], args[1], args[2]);
-        let access = Access { volatile: self.f.bits_of(args[3]) == Some(1), ..UNALIGNED };
+        let access = Access { volatile: self.f.bits_of(args[3]) == Some(1), ..Access::UNALIGNED };
         let fills = matches!(routine, Memset | MemsetInline);
         let widest = if self.moves_through_sse && (!fills || self.f.bits_of(source).is_some()) { 16 } else { 4 };
         let limit = match routine {
@@ -119,7 +118,7 @@ impl Expander<'_, '_> {
         if only_equality {
             let mut differences = self.i32(0);
             for piece in cover(size, 4, 4, false)? {
-                let [a, b] = [a, b].map(|address| self.load(piece.ty, address, piece.offset, UNALIGNED));
+                let [a, b] = [a, b].map(|address| self.load(piece.ty, address, piece.offset, Access::UNALIGNED));
                 let difference = self.binary(Xor, a, b);
                 let difference = self.resize(difference, Type::I32, false);
                 differences = self.binary(Or, differences, difference);
@@ -132,7 +131,7 @@ impl Expander<'_, '_> {
         // The first byte counts most, as in a big-endian number.
         let (ty, whole) = (Type::int(8 * size as u32), if size > 4 { Type::I64 } else { Type::I32 });
         let numbers = [a, b].map(|address| {
-            let bytes = self.load(ty, address, 0, UNALIGNED);
+            let bytes = self.load(ty, address, 0, Access::UNALIGNED);
             let bytes = self.cast(CastOp::ZExt, bytes, whole);
             self.apply(Bswap, &[bytes])
         });

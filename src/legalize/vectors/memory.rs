@@ -5,7 +5,6 @@ use smallvec::smallvec;
 use super::simd::{REGISTER, Simd, WIDE_REGISTER};
 use super::vector::{SCALARS, Vector};
 use crate::ir::{Access, Align, BinaryOp, CastOp, Intrinsic, Op, Ordering, StackSlot, Type, Value};
-use crate::legalize::UNALIGNED;
 use crate::legalize::split::Values;
 use crate::target::Features;
 
@@ -141,7 +140,7 @@ impl Simd<'_, '_> {
     pub fn load_masked(&mut self, ty: Type, places: &Places, mask: &Vector) -> Vector {
         let scalar = |index| {
             let address = self.masked_address(ty.lane(), places, mask, index);
-            self.e.load(ty.lane(), address, 0, UNALIGNED)
+            self.e.load(ty.lane(), address, 0, Access::UNALIGNED)
         };
         Vector::scalars(ty, (0..ty.lanes()).map(scalar).collect())
     }
@@ -150,7 +149,7 @@ impl Simd<'_, '_> {
         for index in 0..vector.ty.lanes() {
             let address = self.masked_address(vector.ty.lane(), places, mask, index);
             let scalar = self.extract(vector, index);
-            self.e.store(scalar, address, 0, UNALIGNED);
+            self.e.store(scalar, address, 0, Access::UNALIGNED);
         }
     }
 
@@ -174,13 +173,13 @@ impl Simd<'_, '_> {
     pub fn extract_variable(&mut self, vector: Vector, index: Value) -> Value {
         let vector = self.for_indexing(vector);
         let (_, _, address) = self.spill(&vector, index);
-        self.e.load(vector.ty.lane(), address, 0, UNALIGNED)
+        self.e.load(vector.ty.lane(), address, 0, Access::UNALIGNED)
     }
 
     pub fn insert_variable(&mut self, vector: Vector, scalar: Value, index: Value) -> Vector {
         let vector = self.for_indexing(vector);
         let (copy, step, address) = self.spill(&vector, index);
-        self.e.store(scalar, address, 0, UNALIGNED);
+        self.e.store(scalar, address, 0, Access::UNALIGNED);
         let part = |(at, &old): (u32, &Value)| self.e.load(self.e.f.ty(old), copy, at * step, ALIGNED);
         let parts = (0..).zip(&vector.parts).map(part).collect();
         self.at_width(Vector { parts, ..vector }, self.natural_width(vector.ty))

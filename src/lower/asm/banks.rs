@@ -5,7 +5,7 @@
 use super::operands::{Written, bit_size};
 use super::plan::{AsmOutput, Planner};
 use super::template::{AsmTemplate, TemplateOperand};
-use crate::ir::{AsmPlace, Result, TemplatePiece, Type};
+use crate::ir::{Access, AsmPlace, Result, TemplatePiece, Type};
 use crate::target::Features;
 use crate::x86::{PReg, RegSet};
 
@@ -79,7 +79,7 @@ impl Planner<'_, '_> {
             self.plan.clobbers |= RegSet::of(&[PReg::xmm(number)]).0;
         }
         let pointer = operand.pointer.filter(|_| !operand.constraint.is_output);
-        let input = operand.input.or_else(|| pointer.map(|it| self.e.load(operand.ty, it, 0, super::plan::UNALIGNED)));
+        let input = operand.input.or_else(|| pointer.map(|it| self.e.load(operand.ty, it, 0, Access::UNALIGNED)));
         let slot = self.in_slot(if bank == Bank::Zmm { operand.ty } else { Type::I64 }, input);
         let (register, is_written) = (BankRegister(bank, number), operand.constraint.is_output);
         self.transfers.push(BankTransfer {

@@ -1,8 +1,8 @@
 //! Matches the constraints of inline assembly with its arguments and results.
 
 use super::constraints::{AsmConstraint, Constraints, X87};
-use super::plan::{Planner, UNALIGNED};
-use crate::ir::{Kind, Result, Type, Value};
+use super::plan::Planner;
+use crate::ir::{Access, Kind, Result, Type, Value};
 use crate::x86::RegSet;
 
 /// The general registers that a statement can count on, beside the frame pointer and a base for addresses.
@@ -66,7 +66,7 @@ impl Planner<'_, '_> {
                 if pointer.is_some() && bit_size(ty) > 512 {
                     return Err(self.fault("an operand is too large for a register"));
                 }
-                let tied = operand.input.take().or_else(|| pointer.map(|it| self.e.load(ty, it, 0, UNALIGNED)));
+                let tied = operand.input.take().or_else(|| pointer.map(|it| self.e.load(ty, it, 0, Access::UNALIGNED)));
                 if std::mem::replace(&mut operands[output].input, tied).is_some() {
                     return Err(self.fault("two inputs are tied to the same output"));
                 }

@@ -27,8 +27,6 @@ const HIGH_WORDS: [(PReg, PReg); 6] = [
     (PReg::EDI, PReg::EBP),
 ];
 
-pub(super) const UNALIGNED: Access = Access::plain(Align::of(1));
-
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if f.asms.is_empty() {
         return Ok(());
@@ -137,7 +135,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         self.e.f.asms[id].plan = std::mem::take(&mut self.plan);
         let results: Vec<_> = self.e.emit_many(Op::Asm(id), &self.result_types, &self.args).collect();
         self.collect_outputs(value, &operands, outputs, &results);
-        Ok(taken.map(|slot| self.e.load(Type::I32, slot, 0, UNALIGNED)))
+        Ok(taken.map(|slot| self.e.load(Type::I32, slot, 0, Access::UNALIGNED)))
     }
 
     pub fn add(&mut self, place: AsmPlace, input: Option<Value>, output: Option<Type>, is_early: bool) {
@@ -167,7 +165,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         }
         if constraint.memory && !likes_register {
             if let (Some(pointer), Some(input)) = (pointer, input) {
-                self.e.store(input, pointer, 0, UNALIGNED);
+                self.e.store(input, pointer, 0, Access::UNALIGNED);
             }
             let address = match (pointer, input) {
                 (Some(pointer), _) => pointer,
@@ -186,7 +184,7 @@ impl<'e, 'a> Planner<'e, 'a> {
 
         let loaded = pointer
             .filter(|_| !constraint.is_output && bits <= 256)
-            .map(|pointer| self.e.load(ty, pointer, 0, UNALIGNED));
+            .map(|pointer| self.e.load(ty, pointer, 0, Access::UNALIGNED));
         let input = input.or(loaded);
         if let Some(input) = input {
             self.require_register_size(input)?;
@@ -296,7 +294,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         let size = types.size(ty).max(value.map_or(0, |value| types.size(self.e.f.ty(value)))) as u32;
         let slot = self.e.f.slots.push(StackSlot::new(size, Align::of(types.align(ty))));
         let address = self.e.f.add(Op::Slot(slot), Type::PTR, &[], self.e.pos);
-        value.into_iter().for_each(|value| self.e.store(value, address, 0, UNALIGNED));
+        value.into_iter().for_each(|value| self.e.store(value, address, 0, Access::UNALIGNED));
         address
     }
 
@@ -381,7 +379,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         for (operand, output) in operands.iter().zip(outputs).filter(|(operand, _)| operand.constraint.is_output) {
             let value = match output {
                 AsmOutput::Done => continue,
-                AsmOutput::Load(address) => self.e.load(operand.ty, address, 0, UNALIGNED),
+                AsmOutput::Load(address) => self.e.load(operand.ty, address, 0, Access::UNALIGNED),
                 AsmOutput::Results(count) => {
                     let whole = match *results.split_off(..count).expect("each output has its results") {
                         [low, high] => {
@@ -395,7 +393,7 @@ impl<'e, 'a> Planner<'e, 'a> {
                 }
             };
             match operand.pointer {
-                Some(pointer) => self.e.store(value, pointer, 0, UNALIGNED),
+                Some(pointer) => self.e.store(value, pointer, 0, Access::UNALIGNED),
                 None => members.push(value),
             }
         }

@@ -5,7 +5,7 @@ use super::scoped::Scoped;
 use crate::analysis::alias::{Aliases, Transfer};
 use crate::analysis::cfg::Predecessors;
 use crate::analysis::memory_ssa::{MemorySsa, MemoryState};
-use crate::ir::{Access, Align, Block, CallFlags, CastOp, Contents, Context, Function, Intrinsic, Op, Type, Value};
+use crate::ir::{Access, Block, CallFlags, CastOp, Contents, Context, Function, Intrinsic, Op, Type, Value};
 use crate::opt::{constant_intrinsics, constant_memory};
 
 pub struct Loads<'a> {
@@ -125,7 +125,7 @@ impl Gvn<'_, '_> {
         };
         let (ty, access) = match size {
             _ if size == Some(0) || to == from => return,
-            Some(size @ (1 | 2 | 4 | 8)) => (Type::int(8 * size), Access::plain(Align::of(1))),
+            Some(size @ (1 | 2 | 4 | 8)) => (Type::int(8 * size), Access::UNALIGNED),
             _ => return self.list.push(value),
         };
         let contents = match (self.f.op(from), is_fill) {

@@ -6,12 +6,9 @@ use super::Split;
 use super::partition::{Piece, lane_at};
 use super::survey::{SlotOffset, SlotSurvey};
 use crate::analysis::alias::Transfer;
-use crate::ir::{
-    Access, Align, BinaryOp, CastOp, Context, Editor, Function, Intrinsic, Kind, Marker, Op, Slot, Type, Value,
-};
+use crate::ir::{Access, BinaryOp, CastOp, Context, Editor, Function, Intrinsic, Kind, Marker, Op, Slot, Type, Value};
 
 /// The alignment of the pointers of a `memcpy` is not kept.
-const UNALIGNED: Access = Access::plain(Align::of(1));
 
 /// One end of an access.
 #[derive(Clone, Copy)]
@@ -93,7 +90,7 @@ fn mark_pieces(ed: &mut Editor, split: &Split, is_start: bool) {
         match piece.ty {
             Some(ty) if is_start => {
                 let (undefined, address) = (ed.undef(ty), address(ed, slot, 0));
-                ed.store(undefined, address, 0, UNALIGNED);
+                ed.store(undefined, address, 0, Access::UNALIGNED);
             }
             Some(_) => {}
             None => {
@@ -152,7 +149,7 @@ fn read(ed: &mut Editor, side: Side, start: u32, ty: Type) -> Value {
     let whole = Type::int(8 * ty.store_size());
     let (split, offset) = match side {
         Side::Split(split, offset) => (split, offset + start),
-        Side::Memory(pointer) => return ed.load(ty, pointer, start, UNALIGNED),
+        Side::Memory(pointer) => return ed.load(ty, pointer, start, Access::UNALIGNED),
         Side::Fill(0) if ty.is_vector() => return ed.f.add(Op::Zero, ty, &[], 0),
         Side::Fill(byte) => {
             let bits =
@@ -164,7 +161,7 @@ fn read(ed: &mut Editor, side: Side, start: u32, ty: Type) -> Value {
     for part in split.overlaps(offset, ty.store_size()) {
         let own = if part.size == ty.store_size() { ty } else { Type::int(8 * part.size) };
         let address = address(ed, part.slot, if part.piece.ty.is_none() { part.in_piece } else { 0 });
-        let mut contents = ed.load(part.piece.ty.unwrap_or(own), address, 0, UNALIGNED);
+        let mut contents = ed.load(part.piece.ty.unwrap_or(own), address, 0, Access::UNALIGNED);
         if part.piece.ty.is_some() && !part.is_whole_piece() {
             contents = extract(ed, contents, part.in_piece, part.size);
         }
@@ -181,7 +178,7 @@ fn read(ed: &mut Editor, side: Side, start: u32, ty: Type) -> Value {
 fn write(ed: &mut Editor, side: Side, start: u32, value: Value) {
     let (split, offset) = match side {
         Side::Split(split, offset) => (split, offset + start),
-        Side::Memory(pointer) => return ed.store(value, pointer, start, UNALIGNED),
+        Side::Memory(pointer) => return ed.store(value, pointer, start, Access::UNALIGNED),
         Side::Fill(_) => unreachable!("a byte is only a source"),
     };
     let size = ed.f.ty(value).store_size();
@@ -190,12 +187,12 @@ fn write(ed: &mut Editor, side: Side, start: u32, value: Value) {
         let mut contents = if part.size == size { value } else { extract(ed, value, part.in_access, part.size) };
         if let Some(ty) = part.piece.ty {
             if !part.is_whole_piece() {
-                let old = ed.load(ty, address, 0, UNALIGNED);
+                let old = ed.load(ty, address, 0, Access::UNALIGNED);
                 contents = insert(ed, old, contents, part.in_piece);
             }
             contents = convert(ed, contents, ty);
         }
-        ed.store(contents, address, 0, UNALIGNED);
+        ed.store(contents, address, 0, Access::UNALIGNED);
     }
 }
 

@@ -13,7 +13,7 @@ use super::{Decoder, damaged};
 use crate::attributes;
 use crate::construct::Binding;
 use crate::ir::metadata::Metadata;
-use crate::ir::{Block, FirstFault, Function, GlobalId, GlobalKind, Pos, Result, Type, Value};
+use crate::ir::{Block, Fault, FirstFault, Function, GlobalId, GlobalKind, Pos, Result, Type, Value};
 
 /// No instruction takes fewer bits than a quarter of a byte.
 const INSTRUCTIONS_PER_BYTE: usize = 4;
@@ -191,6 +191,10 @@ impl<'a, 'i> Decoder<'a, 'i> {
                 (b"tbaa", _) => {}
                 (b"func_sanitize", None) => {
                     self.b.module[self.b.f.id].set_sanitizer_prefix(&index.node(node)?)?;
+                }
+                // Sections are chosen before any body is read.
+                (b"associated", None) => {
+                    return Err(Fault::at(pos, "'!associated' on a function is not supported in bitcode"));
                 }
                 (b"DIAssignID", Some(_)) => {
                     let block = self.block_ends.partition_point(|&end| Some(end as u64) <= number);

@@ -5,7 +5,7 @@ use super::Decoder;
 use super::codes::function::*;
 use super::constants::id;
 use super::fields::Fields;
-use crate::construct::segment_of;
+use crate::construct::{IN_SEGMENT, segment_of};
 use crate::ir::{Fault, ParamFlags, Result, Segment};
 
 /// What is known of the pointers in a value.
@@ -43,7 +43,10 @@ impl Decoder<'_, '_> {
         let result = match code {
             LOAD | ATOMIC_LOAD | PHI | LANDING_PAD => Pointers::OfType(fields.next()?),
             CAST => self.next_pointers(fields).and_then(|_| fields.next()).map(Pointers::OfType)?,
-            VA_ARG => Pointers::OfType(fields.take::<3>()?[2]),
+            VA_ARG => match fields.take::<3>()? {
+                [list_type, ..] if types.segment(list_type).is_some() => return Err(Fault::at(fields.pos, IN_SEGMENT)),
+                [_, _, ty] => Pointers::OfType(ty),
+            },
             ALLOCA => in_space(fields.take::<4>().map(|_| fields.optional())?, fields)?,
             GEP => fields.take::<2>().and_then(|_| self.next_pointers(fields))?,
             // The pair that `cmpxchg` gives counts as its first member.
@@ -86,7 +89,7 @@ impl Decoder<'_, '_> {
             if self.segment(argument).is_some()
                 && (group.element.is_some() || group.attrs.flags.contains(ParamFlags::BYVAL))
             {
-                return Err(Fault::at(fields.pos, "memory in a segment as an operand or an argument is not supported"));
+                return Err(Fault::at(fields.pos, IN_SEGMENT));
             }
         }
         Ok(result)

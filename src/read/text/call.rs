@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::instruction::Opcode;
 use super::lexer::{Lexer, shown, unsupported};
-use crate::construct::{Builtin, CallSite, CallTarget, FAST_MATH};
+use crate::construct::{Builtin, CallSite, CallTarget, FAST_MATH, IN_SEGMENT};
 use crate::ir::{CallFlags, Fault, InlineAsm, Op, ParamFlags, Result, Signature, Type, Value};
 use crate::verify;
 
@@ -125,7 +125,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             let names_memory = segment.is_some() && self.element_type()?.is_some();
             let attrs = self.parameter_attributes()?;
             if names_memory || segment.is_some() && attrs.flags.contains(ParamFlags::BYVAL) {
-                return Err(unsupported(pos, "memory in a segment as an operand or an argument"));
+                return Err(Fault::at(pos, IN_SEGMENT));
             }
             verify::parameter(ty, attrs, pos)?;
             let value = self.value(ty)?;

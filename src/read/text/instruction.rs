@@ -6,7 +6,7 @@ use super::Parser;
 use super::lexer::Lexer;
 use super::locals::LocalName;
 use super::types::is_byte_type;
-use crate::construct::{FAST_MATH, PhiValue, binary_flags, cast_flags, float_predicate};
+use crate::construct::{FAST_MATH, IN_SEGMENT, PhiValue, binary_flags, cast_flags, float_predicate};
 use crate::ir::{
     BinaryOp, CastOp, Clause, Edge, Fault, Flags, FloatPredicate, FuncletPad, IntPredicate, LandingPad, Op, Pos,
     Result, Span, Type, Value,
@@ -225,7 +225,9 @@ impl<'a> Parser<'a, '_> {
             }
             Opcode::ShuffleVector => self.operands().and_then(|operands| self.b.shuffle(operands)),
             Opcode::VaArg => {
-                let list = self.operand()?;
+                let (list, None) = self.pointer()? else {
+                    return Err(Fault::at(self.b.origin, IN_SEGMENT));
+                };
                 self.text.expect(b',')?;
                 self.value_type().and_then(|ty| self.b.emit(Op::VaArg, ty, &[list]))
             }

@@ -70,7 +70,7 @@ impl Parser<'_, '_> {
     }
 
     /// An operand, and the segment that it points into.
-    fn pointer(&mut self) -> Result<(Value, Option<Segment>)> {
+    pub(super) fn pointer(&mut self) -> Result<(Value, Option<Segment>)> {
         let (ty, segment) = self.type_and_segment()?;
         Ok((self.value(ty)?, segment))
     }
