@@ -66,13 +66,18 @@ pub struct Place {
     pub pointer: Pointer,
     /// If it is unknown, the bytes may lie anywhere in the object.
     pub size: Option<u32>,
-    tag: AliasTag,
+    pub tag: AliasTag,
 }
 
 impl Place {
     pub fn whole(slot: Slot) -> Self {
         let pointer = Pointer { base: Identity::Constant(Op::Slot(slot), Type::PTR), index: None, offset: 0 };
         Self { object: Object::Slot(slot), pointer, size: None, tag: AliasTag::NONE }
+    }
+
+    /// The same bytes, whatever type they hold.
+    pub fn untyped(self) -> Self {
+        Self { tag: AliasTag::NONE, ..self }
     }
 
     pub fn covers(&self, other: &Self) -> bool {

@@ -6,7 +6,7 @@ use crate::analysis::alias::{self, Aliases, Place, Transfer};
 use crate::analysis::objects::Object;
 use crate::analysis::purity;
 use crate::debug;
-use crate::ir::{Context, Function, Marker, Op, Result, Slot, Table, Type, Value};
+use crate::ir::{AliasTag, Context, Function, Marker, Op, Result, Slot, Table, Type, Value};
 
 /// How many dead places are kept in mind.
 const PLACES: usize = 24;
@@ -14,6 +14,8 @@ const PLACES: usize = 24;
 #[derive(Clone, Copy)]
 enum Dead {
     Bytes(Place),
+    /// They may be read before they are overwritten, but not as the type that they are overwritten with.
+    BytesOfType(Place),
     Slot(Slot),
 }
 
@@ -36,6 +38,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
                 matches!(place.object, Object::Slot(slot) if !is_read[slot])
                     || dead.iter().any(|dead| match dead {
                         Dead::Bytes(later) => later.covers(&place),
+                        Dead::BytesOfType(later) => later.tag == place.tag && later.covers(&place),
                         Dead::Slot(slot) => place.object == Object::Slot(*slot),
                     })
             };
@@ -50,16 +53,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
                 dead.insert(0, new);
             }
             if alias::reads_memory(f, value) {
-                // Whoever catches an exception or handles an exit sees all but this frame.
-                let goes_on = purity::falls_through(f, value);
-                dead.retain(|dead| {
-                    let place = match *dead {
-                        Dead::Bytes(place) => place,
-                        Dead::Slot(slot) => Place::whole(slot),
-                    };
-                    (goes_on || aliases.objects.is_private(place.object) && matches!(place.object, Object::Slot(_)))
-                        && !aliases.may_read(f, value, &place)
-                });
+                forget_read(f, &aliases, value, &mut dead);
             }
         }
     }
@@ -71,6 +65,28 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         f.blocks[block].insts = f.lists.retain(f.blocks[block].insts, |value| !is_dead[value]);
     }
     Ok(())
+}
+
+/// Keeps the places that are still dead in front of an instruction that reads memory.
+#[inline]
+fn forget_read(f: &Function, aliases: &Aliases, reader: Value, dead: &mut SmallVec<[Dead; PLACES]>) {
+    let goes_on = purity::falls_through(f, reader);
+    dead.retain(|dead| {
+        let place = match *dead {
+            Dead::Bytes(place) | Dead::BytesOfType(place) => place,
+            Dead::Slot(slot) => Place::whole(slot),
+        };
+        // Whoever catches an exception or handles an exit sees all but this frame.
+        let is_hidden = || matches!(place.object, Object::Slot(_)) && aliases.objects.is_private(place.object);
+        if !goes_on && !is_hidden() {
+            return false;
+        }
+        if !aliases.may_read(f, reader, &place.untyped()) {
+            return true;
+        }
+        *dead = Dead::BytesOfType(place);
+        place.tag != AliasTag::NONE && !aliases.may_read(f, reader, &place)
+    });
 }
 
 fn note_stale_variables(f: &mut Function, aliases: &Aliases, is_dead: &Table<Value, bool>, cx: &Context) {

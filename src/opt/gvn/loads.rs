@@ -5,14 +5,14 @@ use super::scoped::Scoped;
 use crate::analysis::alias::{Aliases, Transfer};
 use crate::analysis::cfg::Predecessors;
 use crate::analysis::memory_ssa::{MemorySsa, MemoryState};
-use crate::ir::{Access, Block, CallFlags, CastOp, Contents, Context, Function, Intrinsic, Op, Type, Value};
+use crate::ir::{Access, AliasTag, Block, CallFlags, CastOp, Contents, Context, Function, Intrinsic, Op, Type, Value};
 use crate::opt::{constant_intrinsics, constant_memory};
 
 pub struct Loads<'a> {
     aliases: Aliases<'a>,
     pub memory: MemorySsa<'a>,
-    /// What some bytes held in some state, by their address and number.
-    contents: Scoped<(Value, u32), (Value, MemoryState)>,
+    /// What some bytes held in some state, and as what type, by their address and number.
+    contents: Scoped<(Value, u32), (Value, MemoryState, AliasTag)>,
     /// The latest call of a function that only reads, by its callee and last argument.
     calls: Scoped<[Value; 2], Value>,
 }
@@ -34,22 +34,28 @@ fn whole_bytes(ty: Type) -> Option<u32> {
     (!ty.is_aggregate() && ty.total_bits().is_multiple_of(8)).then(|| ty.store_size())
 }
 
+fn tag_of(f: &Function, access: Value) -> AliasTag {
+    f.op(access).access().map_or(AliasTag::NONE, |access| access.tag)
+}
+
 impl Gvn<'_, '_> {
     /// What the place of a load or store is known to hold before it.
     fn recall(&mut self, access: Value, key: (Value, u32)) -> Option<Value> {
         let Loads { aliases, memory, contents, .. } = self.loads.as_mut()?;
-        let ((held, then), now) = (contents.get(key)?, memory.before(access));
+        let ((held, then, _), now) = (contents.get(key)?, memory.before(access));
         if then == now {
             return Some(held);
         }
+        // A store may give its bytes a new type, so a write of any type before it counts.
         let place = aliases.accessed(self.f, access);
+        let place = if matches!(self.f.op(access), Op::Store(_)) { place.untyped() } else { place };
         let clobbers = |writer| aliases.may_write(self.f, writer, &place);
         memory.is_unclobbered([then, now], &self.predecessors, clobbers).then_some(held)
     }
 
     fn remember(&mut self, access: Value, key: (Value, u32), held: Value) {
         if let Some(loads) = &mut self.loads {
-            loads.contents.insert(self.block, key, (held, loads.memory.after(access)));
+            loads.contents.insert(self.block, key, (held, loads.memory.after(access), tag_of(self.f, access)));
         }
     }
 
@@ -75,15 +81,19 @@ impl Gvn<'_, '_> {
         Some(cast.map_or(held, |cast| self.build(Op::Cast(cast), ty, &[held])))
     }
 
-    /// Keeps a store, unless it changes nothing.
+    /// Keeps a store, unless it changes neither the bytes nor their type.
     pub(super) fn store(&mut self, store: Value) {
         let [stored, address] = self.f.operands(store);
         if self.loads.is_some() && matches!(self.f.op(stored), Op::Undef | Op::Poison) {
             return;
         }
         let key = whole_bytes(self.f.ty(stored)).map(|size| (address, size));
-        let was_there =
-            |key| self.loads.as_ref().and_then(|loads| loads.contents.get(key)).is_some_and(|it| it.0 == stored);
+        let was_there = |key| {
+            self.loads
+                .as_ref()
+                .and_then(|loads| loads.contents.get(key))
+                .is_some_and(|(held, _, tag)| held == stored && tag == tag_of(self.f, store))
+        };
         if key.filter(|&key| was_there(key)).and_then(|key| self.recall(store, key)).is_none() {
             self.list.push(store);
         }
