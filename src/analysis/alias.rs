@@ -4,8 +4,8 @@ use super::identity::Identity;
 use super::objects::{Object, Objects};
 use super::purity;
 use crate::ir::{
-    AliasTag, BinaryOp, CallFlags, Context, Function, GlobalKind, Intrinsic, Linkage, Marker, Module, Op, ParamFlags,
-    Slot, Type, Value,
+    AliasTag, Align, BinaryOp, CallFlags, Context, Function, GlobalKind, Intrinsic, Linkage, Marker, Module, Op,
+    ParamFlags, Slot, Type, Value,
 };
 
 /// How many constant offsets an address is followed through.
@@ -157,6 +157,17 @@ impl<'a> Aliases<'a> {
         };
         let end = place.size.and_then(|size| size.checked_add(u32::try_from(place.pointer.offset).ok()?));
         place.pointer.index.is_none() && end.is_some_and(|end| end <= bytes)
+    }
+
+    /// The alignment that it is sure to have, whatever an access of it says.
+    pub fn known_align(&self, f: &Function, place: &Place) -> Align {
+        let of_base = match place.pointer {
+            Pointer { index: Some(_), .. } => Align::of(1),
+            Pointer { base: Identity::Constant(Op::Slot(slot), _), .. } => f.slots[slot].align,
+            Pointer { base: Identity::Constant(Op::Symbol(id, _), _), .. } => self.module[id].align,
+            _ => Align::of(1),
+        };
+        of_base.after(place.pointer.offset as u32)
     }
 
     pub fn may_alias(&self, a: &Place, b: &Place) -> bool {

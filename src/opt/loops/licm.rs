@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::preheaders::{self, preheader};
 use crate::analysis::alias::{self, Aliases};
 use crate::analysis::{Loops, purity};
-use crate::ir::{Block, Contents, Context, Function, Lists, Op, Result, Table, Value};
+use crate::ir::{Align, Block, Contents, Context, Function, Lists, Op, Result, Table, Value};
 
 /// A load stays in a loop that has more instructions that write than this.
 const WRITERS: usize = 96;
@@ -29,6 +29,8 @@ struct Hoister<'a> {
     writers: Vec<(usize, Value)>,
     homes: Table<'a, Value, Block>,
     open: Vec<OpenLoop>,
+    /// The loads that now run where they might not have, each with the alignment that holds there too.
+    speculated: Vec<(Value, Align)>,
 }
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
@@ -36,11 +38,23 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let in_loops = f.order.iter().enumerate().filter(|&(_, &block)| loops.depth(block) > 0);
     let writers = in_loops.flat_map(|(position, &block)| f.body(block).iter().map(move |&value| (position, value)));
     let writers = writers.filter(|&(_, value)| alias::writes_memory(f, value)).collect();
-    let mut hoister =
-        Hoister { cx, aliases: OnceCell::new(), homes: f.locate_values(cx.arena), open: Vec::new(), writers, loops };
+    let mut hoister = Hoister {
+        cx,
+        aliases: OnceCell::new(),
+        homes: f.locate_values(cx.arena),
+        open: Vec::new(),
+        speculated: Vec::new(),
+        writers,
+        loops,
+    };
     let mut hoisted = Vec::new();
     for position in 0..f.order.len() {
         hoister.visit(f, position, &mut hoisted);
+    }
+    for &(load, known) in &hoister.speculated {
+        if let Op::Load(access) = &mut f[load].op {
+            access.align = access.align.min(known);
+        }
     }
     if !hoisted.is_empty() {
         f.contents |= Contents::REDUNDANCIES;
@@ -91,7 +105,7 @@ impl Hoister<'_> {
     }
 
     /// The preheader that an instruction moves to. It `is_sure` to run whenever its innermost loop is entered.
-    fn target(&self, f: &Function, value: Value, is_sure: bool) -> Option<Block> {
+    fn target(&mut self, f: &Function, value: Value, is_sure: bool) -> Option<Block> {
         let is_load = matches!(f.op(value), Op::Load(access) if access.is_plain());
         if !is_load && !purity::is_pure(f, value) {
             return None;
@@ -100,10 +114,11 @@ impl Hoister<'_> {
         let mut left = &self.open[self.open.partition_point(|open| self.loops.position(open.header) <= latest)..];
         let aliases = || self.aliases.get_or_init(|| Aliases::new(f, self.cx));
         let place = (is_load && !left.is_empty()).then(|| aliases().accessed(f, value));
-        if !place
-            .as_ref()
-            .map_or_else(|| purity::can_speculate(f, value), |place| aliases().is_dereferenceable(f, place))
-        {
+        let is_harmless = match &place {
+            Some(place) => aliases().is_dereferenceable(f, place),
+            None => purity::can_speculate(f, value),
+        };
+        if !is_harmless {
             left = &left[left.len().checked_sub(1).filter(|_| is_sure)?..];
         }
         if let Some(place) = place {
@@ -116,6 +131,10 @@ impl Hoister<'_> {
             };
             left = &left[left.len() - left.iter().rev().take(LEVELS).take_while(is_unwritten).count()..];
         }
-        left.first()?.preheader
+        let target = left.first()?.preheader?;
+        if let Some(place) = place.filter(|_| !is_sure || left.len() > 1) {
+            self.speculated.push((value, aliases().known_align(f, &place)));
+        }
+        Some(target)
     }
 }
