@@ -161,6 +161,8 @@ fn bypass_empty_blocks(f: &mut Function, cx: &Context) {
     for position in (0..f.order.len()).rev() {
         let block = f.order[position];
         let op = f.op(f.terminator(block));
+        // The uses were counted with the arguments that its edge has now.
+        let is_passage = !is_header[block] && only_passes_on(f, block, uses.as_ref());
         f.edges[op.edges()].iter().for_each(|edge| entered[edge.target] = Some((block, edge.args)));
         for index in op.edges().indices().filter(|_| !matches!(op, Op::IndirectBranch(_) | Op::AsmJumped(_))) {
             let edge = f.edges[index];
@@ -186,15 +188,20 @@ fn bypass_empty_blocks(f: &mut Function, cx: &Context) {
                 entered[onward.target] = Some((block, args));
             }
         }
-        if let (Op::Jump(edges), 1) = (op, f.body(block).len()) {
-            let (params, passed) = (f.params(block), &f.lists[f.edges[edges][0].args]);
-            let is_short =
-                params.len() <= ARGUMENTS && (passed.len() <= ARGUMENTS || entrances[block] == 1 && params.is_empty());
-            let is_only_passed = |param: &Value| {
-                uses.as_ref()
-                    .is_some_and(|uses| uses[*param] as usize == passed.iter().filter(|&arg| arg == param).count())
-            };
-            is_empty[block] = is_short && !is_header[block] && params.iter().all(is_only_passed);
+        if is_passage {
+            let passed = f.successors(block)[0].args.len();
+            is_empty[block] = passed <= ARGUMENTS || entrances[block] == 1 && f.params(block).is_empty();
         }
     }
+}
+
+/// Whether a block is only a jump, and has few parameters, which nothing else uses.
+fn only_passes_on(f: &Function, block: Block, uses: Option<&Table<Value, u32>>) -> bool {
+    let (&[jump], params) = (f.body(block), f.params(block)) else { return false };
+    let Op::Jump(edges) = f.op(jump) else { return false };
+    let passed = &f.lists[f.edges[edges][0].args];
+    let is_only_passed = |param: &Value| {
+        uses.is_some_and(|uses| uses[*param] as usize == passed.iter().filter(|&arg| arg == param).count())
+    };
+    params.len() <= ARGUMENTS && params.iter().all(is_only_passed)
 }
