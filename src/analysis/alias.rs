@@ -149,9 +149,11 @@ impl<'a> Aliases<'a> {
                 _ => 0,
             },
             Identity::Computed(base) if matches!(place.object, Object::Argument { value, .. } if value == base) => {
-                let attrs =
-                    f.params(Function::ENTRY).iter().zip(&f.param_attrs[f.signature.params]).find(|it| *it.0 == base);
-                attrs.map_or(0, |(_, attrs)| attrs.size.max(attrs.dereferenceable.into()))
+                // Parameters are numbered in order.
+                f.params(Function::ENTRY).binary_search(&base).map_or(0, |index| {
+                    let attrs = f.param_attrs[f.signature.params][index];
+                    attrs.size.max(attrs.dereferenceable.into())
+                })
             }
             _ => 0,
         };

@@ -61,8 +61,11 @@ pub fn read(module: &Module, id: GlobalId, offset: i32, ty: Type) -> Option<Op> 
 /// The bytes up to the next zero.
 pub fn string(module: &Module, id: GlobalId, offset: i32) -> Option<Vec<u8>> {
     let ((data, size), offset) = (contents(module, id)?, u32::try_from(offset).ok()?);
+    if data.runs.len() > 1 {
+        return None;
+    }
     let mut bytes = vec![0; size.checked_sub(offset)?.min(STRING) as usize];
-    copy(data, offset, &mut bytes).filter(|()| data.runs.len() <= 1)?;
+    copy(data, offset, &mut bytes)?;
     bytes.truncate(memchr::memchr(0, &bytes)?);
     Some(bytes)
 }

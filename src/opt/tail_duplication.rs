@@ -13,6 +13,8 @@ use crate::ir::{Block, Contents, Context, Function, FunctionFlags, Op, Result, T
 /// The most instructions and parameters of a block that is looked at, and the most that a copy may cost.
 const LENGTH: usize = 20;
 const COST: u32 = 6;
+/// The work is the product of a block's entrances and its exits, so one of the two must be at most this.
+const EDGES: usize = 256;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if f.order.len() < 4 {
@@ -30,6 +32,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         // Threading past a loop's header would give the loop a second entrance.
         if f.successors(block).len() < 2
             || predecessors.of(block).len() < 2
+            || f.successors(block).len().min(predecessors.of(block).len()) > EDGES
             || is_header[block]
             || !is_short
             || f.params(block).is_empty() && has_own_condition()

@@ -1,6 +1,7 @@
 //! Puts a copy of a callee in the place of a call.
 
 use bumpalo::Bump;
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 use super::unwinding::Unwinding;
@@ -49,12 +50,12 @@ impl Splicer {
         let mut before = f.lists[insts][..self.passed - 1].to_vec();
         let first_slot = f.slots.len();
         let arguments = pass_arguments(f, call, callee, &mut before);
-        let copies: SmallVec<[Slot; 4]> = f.slots.keys().skip(first_slot).collect();
+        let copies: SmallVec<[Slot; 4]> = (first_slot..f.slots.len()).map(Slot::new).collect();
 
         let first_block = f.blocks.len();
         self.arena.reset();
         Copier::new(callee, evaluation, &self.arena).inline(f, &arguments, pos);
-        let copied: Vec<Block> = f.blocks.keys().skip(first_block).collect();
+        let copied: Vec<Block> = (first_block..f.blocks.len()).map(Block::new).collect();
         let unmarked = unmarked_slots(f, first_slot, &copied)
             .filter(|slot| !copies.contains(slot))
             .collect::<SmallVec<[Slot; 4]>>();
