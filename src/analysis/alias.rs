@@ -190,8 +190,7 @@ impl<'a> Aliases<'a> {
     }
 
     pub fn may_write(&self, f: &Function, value: Value, place: &Place) -> bool {
-        let is_constant = matches!(place.object, Object::Global(id) if matches!(self.module[id].kind, GlobalKind::Variable { constant: true, .. }));
-        !is_constant
+        !place.object.is_constant(self.module)
             && match f.op(value) {
                 Op::Store(access) if access.is_plain() => self.may_alias(&self.accessed(f, value), place),
                 Op::Lifetime(Marker::Start(slot) | Marker::End(slot)) => {

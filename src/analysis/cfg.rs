@@ -35,6 +35,13 @@ pub fn predecessor_counts<'a>(f: &Function, arena: &'a Bump) -> Table<'a, Block,
     counts
 }
 
+/// [`predecessor_counts`], where the address of a block counts as one more way in.
+pub fn entrance_counts<'a>(f: &Function, arena: &'a Bump) -> Table<'a, Block, u32> {
+    let mut counts = predecessor_counts(f, arena);
+    f.labels.iter().for_each(|&(_, block)| counts[block] += 1);
+    counts
+}
+
 /// The blocks that an edge leads back to, against the order: the headers of loops, and entrances of other cycles.
 pub fn retreating_targets<'a>(f: &Function, arena: &'a Bump) -> Table<'a, Block, bool> {
     let (mut is_passed, mut is_target) =

@@ -5,7 +5,7 @@ use bumpalo::collections::Vec as BumpVec;
 
 use super::alias::Transfer;
 use super::purity;
-use crate::ir::{Function, GlobalId, Op, ParamFlags, Sets, Slot, Table, Type, Value};
+use crate::ir::{Function, GlobalId, GlobalKind, Module, Op, ParamFlags, Sets, Slot, Table, Type, Value};
 
 /// How many instructions that are younger than the analysis a pointer is followed through.
 const DEPTH: usize = 16;
@@ -30,6 +30,11 @@ impl Object {
     /// Whether it is apart from all that the caller can reach in other ways.
     pub fn is_local(self) -> bool {
         matches!(self, Self::Slot(_) | Self::Allocation(_) | Self::Argument { is_unique: true, .. })
+    }
+
+    #[inline]
+    pub fn is_constant(self, module: &Module) -> bool {
+        matches!(self, Self::Global(id) if matches!(module[id].kind, GlobalKind::Variable { constant: true, .. }))
     }
 }
 

@@ -57,7 +57,7 @@ pub const PASSES: &[Pass] = &[
         .follows(&[("cse", "it cuts the edges that say which values and stores reach a handler")]),
     ir("indirectbr", legalize::indirectbr::merge),
 
-    ir("fold-logic", fold::untangle).optimizing(O::FOLD_LOGIC)
+    ir("fold-logic", fold::logic::run).optimizing(O::FOLD_LOGIC)
         .follows(&[("jump-threading", "it brings conditions to their branches")]),
     ir("fold", fold::run).optional(O::FOLD)
         .follows(&[("switch", "its compares fold too"), ("fold-logic", "it gives each compare its own consumer")]),

@@ -54,7 +54,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     }
     let uses = f.count_uses(cx.arena);
     let consumed = |f: &Function, value| super::consumer(f.op(value)).and_then(|_| logic(f, &uses, f.args(value)[0]));
-    Editor::new(f, cx.arena).rewrite_where(
+    Editor::new(f, cx.arena).edit_where(
         |f, value| consumed(f, value).is_some(),
         |ed, value| {
             match (ed.f.op(value), consumed(ed.f, value)) {
@@ -73,15 +73,12 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
                     let flipped = ed.binary(BinaryOp::Xor, extended, truth);
                     ed.replace(value, flipped);
                 }
-                _ => {
-                    ed.keep(value);
-                    return Ok(());
-                }
+                _ => return ed.keep(value),
             }
             cx.count(|| "fold: logic taken apart".into());
-            Ok(())
         },
-    )
+    );
+    Ok(())
 }
 
 fn split_branch(ed: &mut Editor, uses: &Table<Value, u32>, mut condition: Value, [mut yes, mut no]: [Edge; 2]) {

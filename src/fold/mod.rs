@@ -8,9 +8,7 @@
 //! When optimising, a cheap producer is also folded into consumers in other blocks, and into those
 //! that it has besides other uses: they get a dead copy of it.
 
-mod logic;
-
-pub use logic::run as untangle;
+pub mod logic;
 
 use bumpalo::collections::Vec as BumpVec;
 

@@ -55,6 +55,18 @@ pub fn fold(op: Op, ty: Type, operands: &[Scalar]) -> Option<u64> {
     Some(bits & ty.mask())
 }
 
+/// The index of the edge that a branch or a switch takes, if its first operand has these bits.
+pub fn taken_edge(f: &Function, terminator: Value, bits: u64) -> Option<usize> {
+    match f.op(terminator) {
+        Op::Branch(_) => Some(usize::from(bits == 0)),
+        Op::Switch(_) => {
+            let case = f.args(terminator)[1..].iter().position(|&case| f.bits_of(case) == Some(bits));
+            Some(case.map_or(0, |at| at + 1))
+        }
+        _ => None,
+    }
+}
+
 fn binary(op: BinaryOp, a: Scalar, b: Scalar) -> Option<u64> {
     use BinaryOp::*;
     let count = || (b.bits < a.ty.bits().into()).then_some(b.bits);

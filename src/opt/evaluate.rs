@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::constant_folding::{self, Scalar};
 use super::constant_memory;
 use crate::analysis::alias::Transfer;
+use crate::analysis::purity;
 use crate::ir::{Block, CastOp, Edge, Function, GlobalId, IntPredicate, Intrinsic, Linkage, Module, Op, Type, Value};
 
 /// What a call costs, besides its arguments, where a plain instruction costs one.
@@ -66,8 +67,13 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    /// Forgets all but the cost.
     pub fn clear(&mut self) {
+        self.forget();
+        self.cost = 0;
+    }
+
+    /// Clears all but the cost.
+    pub fn forget(&mut self) {
         self.known.clear();
         self.reached.clear();
         self.decided.clear();
@@ -113,15 +119,13 @@ impl<'a> Evaluation<'a> {
             }
         }
         let (operands, edges) = (f.args(terminator), f.successors(block));
-        let taken = match (f.op(terminator), operands.first().map(|&key| self.get(f, key))) {
-            (Op::Branch(_), Some(Known::Number(condition))) => usize::from(condition.bits == 0),
-            (Op::Switch(_), Some(Known::Number(key))) => {
-                operands[1..].iter().position(|&case| f.bits_of(case) == Some(key.bits)).map_or(0, |at| at + 1)
-            }
-            _ => {
-                self.cost += cost(f, terminator);
-                return edges;
-            }
+        let taken = match operands.first().map(|&key| self.get(f, key)) {
+            Some(Known::Number(key)) => constant_folding::taken_edge(f, terminator, key.bits),
+            _ => None,
+        };
+        let Some(taken) = taken else {
+            self.cost += cost(f, terminator);
+            return edges;
         };
         self.decided.insert(block, taken);
         &edges[taken..=taken]
@@ -170,7 +174,7 @@ impl<'a> Evaluation<'a> {
                 }
             }
             (Op::Intrinsic(Intrinsic::IsConstant), [Number(_)]) => number(1),
-            (_, [Number(_), ..]) if crate::analysis::purity::is_pure(f, value) => {
+            (_, [Number(_), ..]) if purity::is_pure(f, value) => {
                 let scalars =
                     operands.iter().map(|&operand| if let Number(scalar) = operand { Some(scalar) } else { None });
                 scalars

@@ -13,13 +13,13 @@ const SELECTS: u32 = 3;
 const SKEW: u32 = 50;
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let mut entrances = cfg::predecessor_counts(f, cx.arena);
-    f.labels.iter().for_each(|&(_, block)| entrances[block] += 1);
+    let entrances = cfg::entrance_counts(f, cx.arena);
     let mut is_changed = false;
     for position in (0..f.order.len()).rev() {
-        is_changed |= convert(f, f.order[position], &entrances)
-            .inspect(|()| cx.count(|| "if-conversion: branches".into()))
-            .is_some();
+        if convert(f, f.order[position], &entrances).is_some() {
+            is_changed = true;
+            cx.count(|| "if-conversion: branches".into());
+        }
     }
     if is_changed {
         f.contents |= Contents::REDUNDANCIES;

@@ -8,8 +8,7 @@ use crate::analysis::cfg;
 use crate::ir::{Context, Edge, Function, Op, Result, Table};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
-    let mut entrances = cfg::predecessor_counts(f, cx.arena);
-    f.labels.iter().for_each(|&(_, block)| entrances[block] += 1);
+    let entrances = cfg::entrance_counts(f, cx.arena);
 
     let mut is_joined = Table::new(cx.arena, f.blocks.len(), false);
     let mut body = BumpVec::new_in(cx.arena);

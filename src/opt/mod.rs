@@ -17,6 +17,7 @@ pub mod if_conversion;
 pub mod inline;
 pub mod ipo;
 pub mod jump_threading;
+mod jumps;
 pub mod load_combining;
 pub mod loops;
 pub mod mem2reg;

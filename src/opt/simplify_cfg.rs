@@ -38,7 +38,11 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
 
 /// Returns whether the block has lost any edge.
 fn end_at_noreturn(f: &mut Function, block: Block) -> bool {
-    let never_returns = |&value: &Value| matches!(f.op(value), Op::Call(call) if f.calls[call].flags & (CallFlags::NO_RETURN | CallFlags::INVOKE | CallFlags::MUST_TAIL) == CallFlags::NO_RETURN);
+    let deciding = CallFlags::NO_RETURN | CallFlags::INVOKE | CallFlags::MUST_TAIL;
+    let never_returns = |&value: &Value| match f.op(value) {
+        Op::Call(call) => f.calls[call].flags & deciding == CallFlags::NO_RETURN,
+        _ => false,
+    };
     let Some(last) = f.body(block).iter().position(never_returns) else { return false };
     let had_edges = !f.successors(block).is_empty();
     let (insts, end) = (f.blocks[block].insts.slice(0..last + 2), f.terminator(block));

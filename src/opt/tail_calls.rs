@@ -1,13 +1,13 @@
 //! Marks as `tail` each call that can see nothing of its caller's frame, so that lowering may make it a jump.
 
-use crate::ir::{CallFlags, Context, Edge, Function, Op, ParamFlags, Result, Type};
+use crate::analysis::purity;
+use crate::ir::{CallFlags, Context, Edge, Function, Intrinsic, Op, ParamFlags, Result, Type};
 
 pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     let has_copies = f.param_attrs[f.signature.params].iter().any(|attrs| attrs.flags.contains(ParamFlags::BYVAL));
-    let mut shows_frame =
-        has_copies || f.signature.flags.contains(CallFlags::VARIADIC) || crate::analysis::purity::calls_setjmp(f);
+    let mut shows_frame = has_copies || f.signature.flags.contains(CallFlags::VARIADIC) || purity::calls_setjmp(f);
     for &value in f.order.iter().flat_map(|&block| f.body(block)) {
-        shows_frame |= matches!(f.op(value), Op::Alloca(_) | Op::Intrinsic(crate::ir::Intrinsic::FrameAddress));
+        shows_frame |= matches!(f.op(value), Op::Alloca(_) | Op::Intrinsic(Intrinsic::FrameAddress));
         f.for_each_use(value, |used| shows_frame |= matches!(f.op(used), Op::Slot(_)));
     }
     if shows_frame {

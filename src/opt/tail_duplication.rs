@@ -75,7 +75,6 @@ fn decide(
     evaluation: &mut Evaluation,
 ) -> Option<usize> {
     evaluation.clear();
-    evaluation.cost = 0;
     // The branch that leads here, perhaps through one block, has settled its own condition.
     let last_branch = match predecessors.of(incoming.from) {
         &[only] if f.successors(incoming.from).len() == 1 => only,

@@ -32,8 +32,7 @@ pub fn forbidden_calls(f: &mut Function, cx: &Context) -> Result<()> {
 /// `"warn-stack-size"`
 #[inline]
 pub fn frame_limit(function: &Global, bytes: u32, cx: &Context) {
-    let limit = function.string_attribute("warn-stack-size").and_then(|limit| str::from_utf8(limit).ok()?.parse().ok());
-    if let Some(limit) = limit.filter(|&limit: &u32| bytes > limit) {
+    if let Some(limit) = function.number_attribute("warn-stack-size").filter(|&limit| bytes > limit) {
         let name = String::from_utf8_lossy(&function.name);
         let message = format!("stack frame size ({bytes}) exceeds limit ({limit}) in function '{name}'");
         cx.module.warnings.add_to("frame-larger-than", Fault::at(function.pos, message));

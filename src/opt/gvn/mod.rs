@@ -13,7 +13,7 @@ mod vectors;
 use bumpalo::collections::Vec as BumpVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{dce, rules};
+use super::{constant_folding, dce, rules};
 use crate::analysis::cfg::{self, Incoming, Predecessors};
 use crate::analysis::{Dominators, purity};
 use crate::config::Optimizations;
@@ -235,17 +235,7 @@ impl Gvn<'_, '_> {
         let (op, key) = (self.f.op(terminator), self.f.args(terminator).first().copied());
         let bits = key.and_then(|key| if self.f.op(key) == Op::Undef { Some(0) } else { self.f.bits_of(key) });
         let edges = op.edges();
-        let decided = match (op, bits) {
-            (Op::Branch(_), Some(bit)) => Some(usize::from(bit == 0)),
-            (Op::Switch(_), Some(_)) => Some(
-                self.f.args(terminator)[1..]
-                    .iter()
-                    .position(|&case| self.f.bits_of(case) == bits)
-                    .map_or(0, |at| at + 1),
-            ),
-            _ => None,
-        };
-        if let Some(index) = decided {
+        if let Some(index) = bits.and_then(|bits| constant_folding::taken_edge(self.f, terminator, bits)) {
             self.f.redefine(terminator, Op::Jump(edges.slice(index..index + 1)), &[]);
             self.has_new_flow = true;
         }

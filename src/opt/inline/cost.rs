@@ -108,7 +108,6 @@ fn evaluate_body(
         *argument = if attrs.flags.contains(ParamFlags::BYVAL) { Known::InFrame } else { *argument };
     }
     evaluation.clear();
-    evaluation.cost = 0;
     evaluation.enter(body, Function::ENTRY, &arguments);
     for &block in &body.order {
         if !evaluation.is_reached(block) {

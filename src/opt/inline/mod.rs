@@ -33,7 +33,7 @@ pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
     for position in 0..f.order.len() {
         let block = f.order[position];
         let is_in_loop = loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
-        splicer.open(f, block);
+        splicer.open(block);
         while let Some(call) = splicer.next(f) {
             let Some(callee) =
                 describe_callee(f, call, callees, cx).filter(|callee| may_inline && callee.body.id != f.id)

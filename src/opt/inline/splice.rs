@@ -6,11 +6,12 @@ use smallvec::SmallVec;
 
 use super::unwinding::Unwinding;
 use crate::ir::{
-    Align, Block, BlockData, Buffer, CallFlags, Contents, Edge, Function, FunctionFlags, Intrinsic, Marker, Op,
-    ParamFlags, Pos, Slot, Span, StackSlot, Type, Value,
+    Align, Block, BlockData, Buffer, CallFlags, Contents, Function, FunctionFlags, Intrinsic, Marker, Op, ParamFlags,
+    Pos, Slot, Span, StackSlot, Type, Value,
 };
 use crate::opt::copy::Copier;
 use crate::opt::evaluate::Evaluation;
+use crate::opt::jumps::{become_jump, block_before, jump};
 
 /// What a caller must do from now on if its callee did.
 const INHERITED: FunctionFlags = FunctionFlags::STACK_PROTECTOR
@@ -31,9 +32,8 @@ pub struct Splicer {
 }
 
 impl Splicer {
-    pub fn open(&mut self, f: &Function, block: Block) {
+    pub fn open(&mut self, block: Block) {
         (self.block, self.passed) = (Some(self.unwinding.body_of(block)), 0);
-        debug_assert!(!f.body(block).is_empty());
     }
 
     pub fn next(&mut self, f: &Function) -> Option<Value> {
@@ -72,7 +72,7 @@ impl Splicer {
         f.redefine(call, Op::Param, &[]);
         let rest = BlockData { params: f.lists.add(result), insts: insts.slice(self.passed..insts.len()) };
         let rest = f.blocks.push(rest);
-        let exit = if after.is_empty() { rest } else { exit_block(f, rest, after, pos) };
+        let exit = if after.is_empty() { rest } else { block_before(f, rest, after, pos) };
         // The copied calls may see this frame, and may be inlined with this function's processor features.
         let mut outdated = CallFlags::TAIL;
         outdated.set(CallFlags::WEIGHED, f.attrs.features != callee.attrs.features);
@@ -102,24 +102,6 @@ impl Splicer {
 
 fn mark(f: &mut Function, marker: Marker, pos: Pos) -> Value {
     f.add(Op::Lifetime(marker), Type::VOID, &[], pos)
-}
-
-pub fn jump(f: &mut Function, target: Block, args: Span<Value>, pos: Pos) -> Value {
-    let edges = f.edges.add(&[Edge { target, args, weight: 0 }]);
-    f.add(Op::Jump(edges), Type::VOID, &[], pos)
-}
-
-pub fn become_jump(f: &mut Function, terminator: Value, target: Block, args: Span<Value>) {
-    let edges = f.edges.add(&[Edge { target, args, weight: 0 }]);
-    f.redefine(terminator, Op::Jump(edges), &[]);
-}
-
-/// A block that runs `body`, and passes its parameters on to `rest`.
-fn exit_block(f: &mut Function, rest: Block, mut body: Vec<Value>, pos: Pos) -> Block {
-    let params: SmallVec<[Value; 1]> = f.blocks[rest].params.indices().map(|at| f.duplicate(f.lists[at])).collect();
-    let args = f.lists.add(&params);
-    body.push(jump(f, rest, args, pos));
-    f.blocks.push(BlockData { params: f.lists.add(&params), insts: f.lists.add(&body) })
 }
 
 /// The values of the callee's parameters. A `byval` one gets its copy.

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::splice::{become_jump, jump};
 use crate::ir::{Block, BlockData, CallFlags, Edge, Function, Op, Span, Type, Value};
+use crate::opt::jumps::{become_jump, jump};
 
 /// For each landing pad that has been split, the block with all but its `landingpad`.
 #[derive(Default)]
@@ -60,7 +60,8 @@ impl Unwinding {
 
 /// Ends a block after each call that may throw. Inline assembly does not.
 fn make_invokes(f: &mut Function, mut block: Block, outer: Edge) {
-    let may_throw = |f: &Function, value| matches!(f.op(value), Op::Call(call) if !f.calls[call].flags.intersects(CallFlags::NO_UNWIND | CallFlags::INVOKE));
+    let settled = CallFlags::NO_UNWIND | CallFlags::INVOKE;
+    let may_throw = |f: &Function, value| matches!(f.op(value), Op::Call(id) if !f.calls[id].flags.intersects(settled));
     while let Some(index) = f.body(block).iter().position(|&value| may_throw(f, value)) {
         let (insts, call) = (f.blocks[block].insts, f.body(block)[index]);
         if let Op::Call(call) = f.op(call) {

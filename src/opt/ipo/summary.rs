@@ -5,8 +5,7 @@ use crate::analysis::objects::Object;
 use crate::analysis::{cfg, purity};
 use crate::config::Optimizations;
 use crate::ir::{
-    Block, CallFlags, Contents, Context, Function, FunctionFlags, GlobalKind, Intrinsic, Linkage, Op, ParamFlags, Type,
-    Value,
+    Block, CallFlags, Contents, Context, Function, FunctionFlags, Intrinsic, Linkage, Op, ParamFlags, Type, Value,
 };
 use crate::opt::evaluate;
 use crate::target::Features;
@@ -133,19 +132,9 @@ fn inlinability(f: &Function, value: Value) -> Inlinability {
     }
 }
 
+/// The promises that an instruction keeps its function from making.
 fn broken_by(f: &Function, value: Value, aliases: &Aliases, cx: &Context) -> CallFlags {
-    let touching = |pointer, access: CallFlags| {
-        access
-            & match aliases.objects.of(f, pointer) {
-                Object::Slot(_) => CallFlags::empty(),
-                Object::Global(id) if matches!(cx.module[id].kind, GlobalKind::Variable { constant: true, .. }) => {
-                    CallFlags::empty()
-                }
-                Object::Argument { .. } => CallFlags::NO_ARGUMENT_ACCESS,
-                Object::Global(_) | Object::Allocation(_) => CallFlags::NO_OTHER_ACCESS,
-                Object::Escaped | Object::Any => CallFlags::NO_ARGUMENT_ACCESS | CallFlags::NO_OTHER_ACCESS,
-            }
-    };
+    let touching = |pointer, access: CallFlags| access & memory_of(aliases.objects.of(f, pointer), cx);
     let (reading, writing) = (CallFlags::NO_READ, CallFlags::NO_WRITE);
     match (f.op(value), f.args(value)) {
         (Op::Return, _) => CallFlags::NO_RETURN,
@@ -153,38 +142,38 @@ fn broken_by(f: &Function, value: Value, aliases: &Aliases, cx: &Context) -> Cal
         (Op::Load(access), &[address]) if access.is_plain() => touching(address, reading),
         (Op::Store(access), &[_, address]) if access.is_plain() => touching(address, writing),
         (Op::Call(call), [_, arguments @ ..]) => {
-            let own = (reading | writing | CallFlags::NO_UNWIND | CallFlags::WILL_RETURN) - f.calls[call].flags;
-            let access = |kind: CallFlags| {
-                if own.intersects(kind & CallFlags::NO_ARGUMENT_ACCESS) { kind } else { CallFlags::empty() }
+            let unpromised = (reading | writing | CallFlags::NO_UNWIND | CallFlags::WILL_RETURN) - f.calls[call].flags;
+            // Which of reading and writing the callee may do to some memory.
+            let done_to = |memory: CallFlags| -> CallFlags {
+                [reading, writing].into_iter().filter(|&access| unpromised.intersects(access & memory)).collect()
             };
-            let pointers = arguments
-                .iter()
-                .zip(&f.param_attrs[f.calls[call].params])
-                .filter(|(argument, _)| f.ty(**argument) == Type::PTR);
-            // Other memory may be reached through an argument that has escaped.
-            let through_others = [reading, writing]
-                .into_iter()
-                .filter(|kind| own.intersects(*kind & CallFlags::NO_OTHER_ACCESS))
-                .collect::<CallFlags>();
-            pointers.fold(
-                (own - CallFlags::NO_ARGUMENT_ACCESS) | (through_others & CallFlags::NO_ARGUMENT_ACCESS),
-                |broken, (&pointer, attrs)| {
-                    broken
-                        | touching(
-                            pointer,
-                            if attrs.flags.contains(ParamFlags::BYVAL) {
-                                reading
-                            } else {
-                                access(reading) | access(writing)
-                            },
-                        )
-                },
-            )
+            // What is other memory to the callee may be what an argument of this function points to.
+            let mut broken = (unpromised - CallFlags::NO_ARGUMENT_ACCESS)
+                | (done_to(CallFlags::NO_OTHER_ACCESS) & CallFlags::NO_ARGUMENT_ACCESS);
+            let through_arguments = done_to(CallFlags::NO_ARGUMENT_ACCESS);
+            for (&argument, attrs) in arguments.iter().zip(&f.param_attrs[f.calls[call].params]) {
+                if f.ty(argument) == Type::PTR {
+                    let is_copied = attrs.flags.contains(ParamFlags::BYVAL);
+                    broken |= touching(argument, if is_copied { reading } else { through_arguments });
+                }
+            }
+            broken
         }
         _ if let Some(it) = Transfer::of(f, value) => {
             touching(it.to, writing) | if it.is_fill { CallFlags::empty() } else { touching(it.from, reading) }
         }
         _ if alias::reads_memory(f, value) => reading | writing | CallFlags::WILL_RETURN,
         _ => CallFlags::empty(),
+    }
+}
+
+/// The kinds of memory that an object may be to a caller, each named by the promise to leave it alone.
+fn memory_of(object: Object, cx: &Context) -> CallFlags {
+    match object {
+        Object::Slot(_) => CallFlags::empty(),
+        _ if object.is_constant(cx.module) => CallFlags::empty(),
+        Object::Argument { .. } => CallFlags::NO_ARGUMENT_ACCESS,
+        Object::Global(_) | Object::Allocation(_) => CallFlags::NO_OTHER_ACCESS,
+        Object::Escaped | Object::Any => CallFlags::NO_ARGUMENT_ACCESS | CallFlags::NO_OTHER_ACCESS,
     }
 }

@@ -3,8 +3,9 @@
 use bumpalo::Bump;
 
 use crate::analysis::Loops;
-use crate::ir::{Block, BlockData, Edge, Function, Op, Type};
+use crate::ir::{Block, Function, Op};
 use crate::opt::duplicate::can_redirect;
+use crate::opt::jumps::block_before;
 
 pub fn preheader(f: &Function, loops: &Loops, header: Block) -> Option<Block> {
     let mut entrances = loops.entrances(header);
@@ -21,7 +22,7 @@ pub fn insert<'a>(f: &mut Function, arena: &'a Bump) -> Loops<'a> {
             && preheader(f, &loops, header).is_none()
             && loops.entrances(header).all(|it| can_redirect(f, it.from, it.edge))
         {
-            let block = block_before(f, header);
+            let block = block_before(f, header, Vec::new(), f[f.body(header)[0]].pos);
             loops.entrances(header).for_each(|incoming| f.edges[incoming.edge].target = block);
         }
     }
@@ -30,13 +31,4 @@ pub fn insert<'a>(f: &mut Function, arena: &'a Bump) -> Loops<'a> {
     }
     f.reorder(arena);
     Loops::new(f, arena)
-}
-
-/// A new block that passes its parameters on.
-pub fn block_before(f: &mut Function, target: Block) -> Block {
-    let params: Vec<_> = f.blocks[target].params.indices().map(|at| f.duplicate(f.lists[at])).collect();
-    let edge = Edge { target, args: f.lists.add(&params), weight: 0 };
-    let edges = f.edges.add(&[edge]);
-    let jump = f.add(Op::Jump(edges), Type::VOID, &[], f[f.body(target)[0]].pos);
-    f.blocks.push(BlockData { params: f.lists.add(&params), insts: f.lists.add(&[jump]) })
 }

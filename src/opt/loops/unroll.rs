@@ -55,11 +55,10 @@ fn count_trips(f: &Function, loops: &Loops, header: Block, evaluation: &mut Eval
         return None;
     }
     evaluation.clear();
-    evaluation.cost = 0;
     let mut arriving: Vec<SmallVec<[Known; 4]>> =
         loops.entrances(header).map(|it| evaluation.arguments(f, f.edges[it.edge])).collect();
     for trips in 1..=TRIPS.min(COPIED / size) {
-        evaluation.clear();
+        evaluation.forget();
         arriving.drain(..).for_each(|arguments| evaluation.enter(f, header, &arguments));
         for &block in blocks {
             for &edge in if evaluation.is_reached(block) { evaluation.run(f, block) } else { &[] } {
