@@ -156,6 +156,7 @@ bitflags::bitflags! {
         const UNSIMPLIFIED = 1 << 16;
         /// GVN may find something, but it can wait until the optimiser is nearly done.
         const REDUNDANCIES = 1 << 17;
+        /// A `freeze`, whose operand must then have one value even if it is undefined.
         const FREEZES = 1 << 24;
     }
 }
@@ -218,7 +219,7 @@ pub struct Function {
     pub blocks: PrimaryMap<Block, BlockData>,
     /// The reachable blocks, each after those that dominate it. Passes ignore all others.
     pub order: Vec<Block>,
-    /// Only the last pass before lowering fills it in.
+    /// The pass `block-frequency` fills it in, once the control flow is final.
     pub heat: SecondaryMap<Block, Heat>,
     /// Operands, parameters, edge arguments and the instructions of each block.
     pub lists: Pool<Value>,

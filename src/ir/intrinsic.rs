@@ -1,5 +1,6 @@
 //! The intrinsics that survive parsing. Operands are LLVM's, and their types pick the overload.
-//! Those that do nothing (`lifetime`, `assume`, `dbg`) or return an operand (`expect`) are gone by then.
+//! Those that do nothing (`assume`, `dbg`) or return an operand (`expect`) are gone by then, and `lifetime` is an
+//! operation of its own.
 
 macro_rules! intrinsics {
     (pure { $($pure:ident = $pure_name:literal,)* } effects { $($other:ident = $other_name:literal,)* }) => {

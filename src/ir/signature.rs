@@ -122,7 +122,7 @@ bitflags::bitflags! {
         /// `nomerge`: it stays apart from calls like it.
         const NO_MERGE = 1 << 14;
         const STRICT_FP = 1 << 15;
-        /// The inliner has decided against it.
+        /// The inliner has looked at it before.
         const WEIGHED = 1 << 16;
         /// `"no_callee_saved_registers"`, with which no call can be made.
         const SAVES_NOTHING = 1 << 23;
