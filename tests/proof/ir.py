@@ -17,7 +17,11 @@ HARMLESS = {"volatile", "inbounds", "tail", "label", "to"}
 
 
 def width_of(type_name: str) -> int:
-    return 32 if type_name == "ptr" else FLOAT_WIDTHS.get(type_name) or int(type_name.removeprefix("i"))
+    if re.fullmatch(r"i\d+", type_name):
+        return int(type_name[1:])
+    if type_name != "ptr" and type_name not in FLOAT_WIDTHS:
+        raise NotImplementedError(f"the type {type_name}")
+    return FLOAT_WIDTHS.get(type_name, 32)
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ def functions(module: str) -> list[Function]:
     found = []
     for match in re.finditer(r"^define (\w+) @([\w.]+)\((.*?)\) *\{\n(.*?)^\}\n?", module, re.M | re.S):
         params = re.findall(r"(\w+) (%[\w.]+)", match[3])
+        if " ".join(map(" ".join, params)).split() != match[3].replace(",", " ").split():
+            raise NotImplementedError(f"each parameter must be a plain type and a name, unlike ({match[3]})")
         lines = [line.partition(";")[0].strip() for line in match[4].splitlines()]
         found.append(Function(match[2], match[1], params, [line for line in lines if line], match[0]))
     if len(found) != len(re.findall(r"^define ", module, re.M)):
@@ -41,12 +47,15 @@ def functions(module: str) -> list[Function]:
 
 
 def constant(type_name: str, text: str) -> Term:
+    width, text = width_of(type_name), {"true": "1", "false": "0", "null": "0"}.get(text, text)
+    if not re.match(r"-?\d", text):
+        raise NotImplementedError(f"the operand {text}")
     if type_name not in FLOAT_WIDTHS:
-        return t.const({"true": 1, "false": 0}[text] if text.isalpha() else int(text), width_of(type_name))
+        return t.const(int(text), width)
     if text.startswith("0xK"):
         return t.const(int(text[3:], 16), 80)
     double = int(text, 16) if text.startswith("0x") else int.from_bytes(struct.pack(">d", float(text)))
-    return floats.convert(t.const(double, 64), width_of(type_name))
+    return floats.convert(t.const(double, 64), width)
 
 
 @dataclass
@@ -61,7 +70,7 @@ class Meaning:
     path: Term = field(default_factory=lambda: t.truth(True))
 
     def value(self, type_name: str, text: str) -> Value:
-        return self.values[text] if text.startswith("%") else defined(constant(type_name, text))
+        return self.values.get(text) or defined(constant(type_name, text))
 
     def forbid(self, condition: Term) -> None:
         self.is_undefined = t.either(self.is_undefined, t.both(self.path, condition))
@@ -71,8 +80,9 @@ class Meaning:
         entries[self.block] = t.either(entries.get(self.block, t.truth(False)), t.both(self.path, condition))
 
     def address(self, name: str) -> Term:
-        self.forbid(self.values[name].poison)
-        return self.values[name].bits
+        pointer = self.value("ptr", name)
+        self.forbid(pointer.poison)
+        return pointer.bits
 
     def statement(self, words: list[str]) -> None:
         match words:
@@ -101,13 +111,13 @@ class Meaning:
                 return ops.binary(op, flags, left, right)
             case ["icmp", predicate, type_name, a, b]:
                 return ops.icmp(predicate, flags, self.value(type_name, a), self.value(type_name, b))
-            case ["fcmp", predicate, type_name, a, b]:
+            case ["fcmp", predicate, type_name, a, b] if predicate in ops.FLOAT_PREDICATES:
                 return ops.fcmp(predicate, self.value(type_name, a), self.value(type_name, b))
             case ["select", "i1", condition, type_name, yes, _, no]:
                 return ops.select(self.value("i1", condition), self.value(type_name, yes), self.value(type_name, no))
             case [op, source, a, target] if op in (*ops.CASTS, "bitcast", "fptosi", "fptoui", "sitofp", "uitofp"):
                 return ops.cast(op, flags, self.value(source, a), width_of(target))
-            case ["phi", type_name, *pairs]:
+            case ["phi", type_name, *pairs] if self.edges.get(self.block, {}).keys() >= set(pairs[1::2]):
                 result = self.value(type_name, pairs[0])
                 for name, block in zip(pairs[2::2], pairs[3::2], strict=True):
                     is_taken = defined(t.as_bits(self.edges[self.block][block], 1))
@@ -119,14 +129,14 @@ class Meaning:
                 # Only a store of the same type may be read at an odd width, and that leaves zeros above.
                 return ops.cast("trunc", ["nuw"], loaded, width)
             case ["getelementptr", "i8", "ptr", pointer, "i32", offset]:
-                return ops.binary("add", [], self.values[pointer], self.value("i32", offset))
-            case ["extractvalue", type_name, "i1", pair, index]:
+                return ops.binary("add", [], self.value("ptr", pointer), self.value("i32", offset))
+            case ["extractvalue", type_name, "i1", pair, index] if pair in self.values:
                 whole, width = self.values[pair], width_of(type_name)
                 return Value(t.extract(whole.bits, *((width, 1) if index == "1" else (0, width))), whole.poison)
             case ["call", *rest] if callee := next((word for word in rest if word.startswith("@llvm.")), None):
                 arguments = rest[rest.index(callee) + 1 :]
-                operands = [self.value(*pair) for pair in zip(arguments[::2], arguments[1::2], strict=True)]
-                return ops.intrinsic(re.sub(r"^@llvm\.|(\.i\d+)+$", "", callee), operands)
+                if operands := [self.value(*pair) for pair in zip(arguments[::2], arguments[1::2], strict=False)]:
+                    return ops.intrinsic(re.sub(r"^@llvm\.|(\.i\d+)+$", "", callee), operands)
         raise NotImplementedError(" ".join(words))
 
 

@@ -5,6 +5,7 @@ import functools
 import os
 import random
 import re
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -19,7 +20,7 @@ import planted
 import pressure
 import rules
 from cases import Case
-from prover import Outcome, Settings, prove_cases, prove_rules
+from prover import Outcome, Settings, prove_cases, prove_own_cases, prove_rules
 from solvers import Verdict
 
 import ir
@@ -50,7 +51,9 @@ def arguments() -> argparse.Namespace:
     return options
 
 
-def cases_in(path: Path) -> Iterator[Case]:
+def cases_in(path: Path, icefold: str) -> Iterator[Case]:
+    if subprocess.run([icefold, "-filetype=null", path], check=False).returncode:
+        sys.exit(f"{path} does not compile")
     try:
         functions = ir.functions(path.read_text())
     except (OSError, NotImplementedError) as error:
@@ -81,7 +84,7 @@ def main() -> int:
     parts, missed = [] if options.files else options.only, []
     with ProcessPoolExecutor(options.jobs) as pool:
         for path in options.files:
-            run(str(path), list(cases_in(path)), prove_cases)
+            run(str(path), list(cases_in(path, options.icefold)), prove_own_cases)
         for part in (part for part in FAMILIES if part in parts):
             run(part, list(FAMILIES[part]()), prove_cases)
         if "rules" in parts:
@@ -98,6 +101,8 @@ def main() -> int:
         wrong = audit.failures(options.timeout)
         print(*wrong, f"audit: {audit.EXPRESSIONS - len(wrong)} of {audit.EXPRESSIONS} expressions agree", sep="\n")
         missed += wrong
+    if not totals.total() and not {"planted", "audit"}.intersection(parts):
+        sys.exit("there is no case to prove")
     print(summary(totals))
     return int(bool(missed or totals[Verdict.REFUTED]) or totals[Verdict.UNPROVED] > MOST_UNPROVED * totals.total())
 

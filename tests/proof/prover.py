@@ -32,6 +32,10 @@ class Outcome:
     evidence: str = ""
 
 
+def not_modelled(name: str, missing: NotImplementedError) -> Outcome:
+    return Outcome(name, Verdict.UNPROVED, f"not modelled: {missing}")
+
+
 def compile_module(settings: Settings, module: str, build: str, file_type: str = "obj") -> bytes:
     command = [settings.icefold, *build.split(), "-relocation-model=static", f"-filetype={file_type}", "-o", "-"]
     return subprocess.run(command, input=module.encode(), stdout=subprocess.PIPE, check=True).stdout
@@ -42,7 +46,7 @@ def prove_function(settings: Settings, name: str, function: ir.Function, code: i
     try:
         question = refinement.pose(function, code)
     except NotImplementedError as missing:
-        return Outcome(name, Verdict.UNPROVED, f"not modelled: {missing}")
+        return not_modelled(name, missing)
     shown = counterexample.wanted(question)
     answer = solvers.decide(question.is_wrong, shown, settings.seconds)
     if answer.verdict is Verdict.REFUTED:
@@ -64,6 +68,21 @@ def prove_cases(settings: Settings, cases: list[Case]) -> list[Outcome]:
             if key not in known:
                 known[key] = prove_function(settings, name, function, code)
             outcomes.append(dataclasses.replace(known[key], name=name))
+    return outcomes
+
+
+def prove_own_cases(settings: Settings, cases: list[Case]) -> list[Outcome]:
+    """A user's function is compiled apart from its file. One that is modelled needs nothing from there."""
+    outcomes = []
+    for case in cases:
+        (function,) = ir.functions(case.text)
+        t.forget()
+        try:
+            ir.meaning(function, [t.variable(name, ir.width_of(type_name)) for type_name, name in function.params])
+        except NotImplementedError as missing:
+            outcomes += [not_modelled(f"{case.name} ({build})", missing) for build in BUILDS]
+        else:
+            outcomes += prove_cases(settings, [case])
     return outcomes
 
 
