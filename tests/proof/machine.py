@@ -17,6 +17,7 @@ from terms import Term
 ENTRY_ESP = 0x7FFF_EFFC
 RETURNED = 2**32
 DEFAULT_CONTROL_WORD = 0x37F
+DEFAULT_MXCSR = 0x1F80
 # SLEIGH scans for bits in a loop.
 TURNS = 33
 MOST_INSTRUCTIONS = 5_000
@@ -30,7 +31,7 @@ def entry_state() -> State:
     for name in *FLAGS, "C0", "C1", "C2", "C3":
         state[name] = t.as_bits(t.variable(name, t.BOOL), 8)
     state["ESP"], state["DF"] = t.const(ENTRY_ESP, 32), t.const(0, 8)
-    state["FPUControlWord"] = t.const(DEFAULT_CONTROL_WORD, 16)
+    state["FPUControlWord"], state["MXCSR"] = t.const(DEFAULT_CONTROL_WORD, 16), t.const(DEFAULT_MXCSR, 32)
     state.stack.write(ENTRY_ESP, t.variable("return address", 32))
     return state
 

@@ -41,7 +41,12 @@ class Memory:
             self.accesses.append((path, each))
             self.stores.append((path, each, Value(t.extract(value.bits, 8 * index, 8), value.poison)))
 
-    def has_accessed(self, address: Term) -> Term:
-        if (t.truth(True), address) in self.accesses:
-            return t.truth(True)
-        return t.either(*(t.both(path, t.equal(each, address)) for path, each in self.accesses))
+    def writes(self) -> list[tuple[Term, Term]]:
+        """Those of the accesses that store."""
+        return [(path, address) for path, address, _ in self.stores]
+
+
+def is_among(address: Term, accesses: list[tuple[Term, Term]]) -> Term:
+    if (t.truth(True), address) in accesses:
+        return t.truth(True)
+    return t.either(*(t.both(path, t.equal(each, address)) for path, each in accesses))

@@ -62,7 +62,7 @@ FAULTS = [
     Fault(
         "a store too wide",
         "i32 @f(ptr %p, i16 %a)",
-        "store i16 %a, ptr %p; %r = load i32, ptr %p",
+        "store i32 305419896, ptr %p; store i16 %a, ptr %p; %r = load i32, ptr %p",
         r"movw\s+%(.)x",
         r"movl %e\1x",
     ),
@@ -76,6 +76,16 @@ FAULTS = [
     ),
     Fault("a register that is not kept", WORDS, "%r = add i32 %a, %b", r"\bret", "incl %ebx; ret", False),
     Fault("a value left on the x87", WORDS, "%r = add i32 %a, %b", r"\bret", "fldz; ret", False),
+    Fault("the direction flag left set", WORDS, "%r = add i32 %a, %b", r"\bret", "std; ret", False),
+    Fault("SSE's mode changed", WORDS, "%r = add i32 %a, %b", r"\bret", "ldmxcsr 4(%esp); ret", False),
+    Fault(
+        "a word written back that was only read",
+        "i32 @f(ptr %p)",
+        "%r = load i32, ptr %p",
+        r"\bret",
+        "movl 4(%esp), %ecx; movl %eax, (%ecx); ret",
+        False,
+    ),
 ]
 
 WRONG_RULES = [

@@ -6,7 +6,8 @@ import floats
 import operations as ops
 import terms as t
 from image import Image
-from machine import DEFAULT_CONTROL_WORD, ENTRY_ESP, Machine, entry_state
+from machine import DEFAULT_CONTROL_WORD, DEFAULT_MXCSR, ENTRY_ESP, Machine, entry_state
+from memory import is_among
 from state import State
 from terms import Term
 
@@ -41,6 +42,8 @@ def pose(function: ir.Function, image: Image) -> Question:
         ("esp is not restored", ops.differ(final["ESP"], t.const(ENTRY_ESP + 4, 32))),
         ("the x87 stack is unbalanced", t.truth(final.x87_depth != (function.result in ir.FLOAT_WIDTHS))),
         ("the x87's mode is changed", ops.differ(final["FPUControlWord"], t.const(DEFAULT_CONTROL_WORD, 16))),
+        ("SSE's mode is changed", ops.differ(final["MXCSR"], t.const(DEFAULT_MXCSR, 32))),
+        ("the direction flag is set", t.is_set(final["DF"])),
         *machine.faults,
     ]
     if meaning.result:
@@ -49,9 +52,12 @@ def pose(function: ir.Function, image: Image) -> Question:
     for address in dict.fromkeys(address for _, address, _ in meaning.memory.stores + machine.memory.stores):
         wanted, found = meaning.memory.byte(address), machine.memory.byte(address)
         differences.append(("memory differs", t.negate(t.either(wanted.poison, t.equal(wanted.bits, found.bits)))))
+    # To write back what was read is a fault too: the memory may be constant, or shared with another thread.
+    writes, writable = set(machine.memory.writes()), meaning.memory.writes()
     for path, address in dict.fromkeys(machine.memory.accesses):
-        is_stray = t.both(path, t.negate(meaning.memory.has_accessed(address)))
-        differences.append(("it touches memory that the IR does not", is_stray))
+        verb, allowed = ("writes", writable) if (path, address) in writes else ("touches", meaning.memory.accesses)
+        is_stray = t.both(path, t.negate(is_among(address, allowed)))
+        differences.append((f"it {verb} memory that the IR does not", is_stray))
     return Question(function, arguments, meaning, [(what, when) for what, when in differences if when.number != 0])
 
 
