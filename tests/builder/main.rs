@@ -38,7 +38,7 @@ fn main() {
             test();
             Ok(())
         };
-        Trial::test(name, run).with_ignored_flag(!requires.iter().all(|feature| features::present(feature)))
+        Trial::test(name, run).with_ignored_flag(features::is_ignored(requires))
     };
     libtest_mimic::run(&Arguments::from_args(), TESTS.iter().map(trial).collect()).exit()
 }

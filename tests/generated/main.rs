@@ -92,8 +92,7 @@ impl Property {
 
 fn main() -> std::process::ExitCode {
     let trial = |property: &'static Property| {
-        let runnable = property.requires.iter().all(|name| features::present(name));
-        Trial::test(property.name, || property.test()).with_ignored_flag(!runnable)
+        Trial::test(property.name, || property.test()).with_ignored_flag(features::is_ignored(property.requires))
     };
     libtest_mimic::run(&Arguments::from_args(), PROPERTIES.iter().map(trial).collect()).exit_code()
 }

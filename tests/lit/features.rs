@@ -8,6 +8,11 @@ use std::sync::Mutex;
 /// The machine runs 32-bit x86 Linux programs.
 pub const NATIVE: &str = "native";
 
+/// Whether a test that requires all of these is left out. CI has everything installed, so there it must run, and fail.
+pub fn is_ignored(requires: &[impl AsRef<str>]) -> bool {
+    env::var_os("LIT_REQUIRE_ALL").is_none() && !requires.iter().all(|name| present(name.as_ref()))
+}
+
 /// Any name that is not one of the few below is that of a program on `PATH`.
 pub fn present(name: &str) -> bool {
     static KNOWN: Mutex<BTreeMap<String, bool>> = Mutex::new(BTreeMap::new());

@@ -27,18 +27,15 @@ fn main() -> ExitCode {
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lit");
     tools::install(&scratch.join("bin"));
     let suite = Path::new(ROOT).join("lit-tests");
-    let mut arguments = Arguments::from_args();
-    // CI has everything installed, so a test that would be ignored there must fail.
-    arguments.include_ignored |= env::var_os("LIT_REQUIRE_ALL").is_some();
 
     let trials = test_files(&suite).into_iter().map(|path| {
         let name = path.strip_prefix(&suite).expect("it was found there").display().to_string();
         let script = Script::read(&path);
-        let ignored = script.as_ref().is_ok_and(|script| !script.requires.iter().all(|name| features::present(name)));
+        let ignored = script.as_ref().is_ok_and(|script| features::is_ignored(&script.requires));
         let (tools, folder) = (scratch.join("bin"), scratch.join(&name));
         Trial::test(name, move || run(&script?, &path, &tools, &folder)).with_ignored_flag(ignored)
     });
-    libtest_mimic::run(&arguments, trials.collect()).exit_code()
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
 /// Folders named `Inputs` hold files that tests read.

@@ -9,18 +9,21 @@ use corpus::Case;
 use icefold::{OptLevel, Options, compile, testing};
 use libtest_mimic::{Arguments, Failed, Trial};
 
-const LLVM_VERSIONS: [u32; 4] = [14, 19, 22, 23];
+/// Debian 12 has no LLVM 23, so not even CI requires it.
+fn llvm_versions() -> impl Iterator<Item = u32> {
+    [14, 19, 22].into_iter().chain(features::present("llvm-as-23").then_some(23))
+}
 
 fn main() {
     let mut trials = Vec::new();
     let mut add = |name: String, requires: &[String], test: Box<dyn FnOnce() -> Result<(), Failed> + Send>| {
-        trials.push(Trial::test(name, test).with_ignored_flag(!requires.iter().all(|tool| features::present(tool))));
+        trials.push(Trial::test(name, test).with_ignored_flag(features::is_ignored(requires)));
     };
     for case in corpus::cases() {
         let requires = case.compiler(22).into_iter().collect::<Vec<_>>();
         let own = case.clone();
         add(format!("fast-path/{}", case.name), &requires, Box::new(move || fast_path_agrees(&own)));
-        for version in LLVM_VERSIONS {
+        for version in llvm_versions() {
             let tools = ["llvm-as", "llvm-dis"].map(|tool| format!("{tool}-{version}"));
             let (requires, own) = (tools.into_iter().chain(case.compiler(version)).collect::<Vec<_>>(), case.clone());
             add(format!("bitcode-{version}/{}", case.name), &requires, Box::new(move || bitcode_agrees(&own, version)));
@@ -61,7 +64,7 @@ fn bitcode_agrees(case: &Case, version: u32) -> Result<(), Failed> {
         for options in [Options::new().opt_level(OptLevel::O0), Options::new(), optimizer] {
             match (compile(&text, &options), compile(&bitcode, &options)) {
                 (Ok(from_text), Ok(from_bitcode)) if from_text == from_bitcode => {}
-                (Err(_), Err(error)) if !error.is_internal() => {}
+                (Err(text), Err(bitcode)) if !text.is_internal() && !bitcode.is_internal() => {}
                 (text, bitcode) => {
                     return Err(
                         format!("they differ with {options:?}: {:?} and {:?}", text.err(), bitcode.err()).into()
