@@ -24,6 +24,7 @@ pub struct Build {
 impl Build {
     /// Both levels, the optimiser, both levels without folding, and then `-O2` without the optimisations whose
     /// bits are set, with and without the optimiser. Every other one is position-independent, as the top bit says.
+    /// There are more optimisations than bits, so the 33rd shares the first one's bit, and so on.
     pub fn all(switches: u32) -> Vec<Self> {
         let some = testing::optimizations().enumerate().filter(|(bit, _)| switches.rotate_right(*bit as u32) & 1 != 0);
         let (no_fold, some) = (vec!["fold".to_owned()], some.map(|(_, name)| name).collect::<Vec<_>>());

@@ -55,6 +55,7 @@ fn size_of_a_value() {
 #[test]
 fn alignment() {
     accepted(&function("store i32 0, ptr null, align 4294967296"));
+    accepted("@g = global i32 0, align 16777216");
     refused(&[("@g = global i32 0, align ▶33554432", "limit of 16777216")]);
 }
 

@@ -39,7 +39,8 @@ bitflags::bitflags! {
         const ATOMICS = 1 << 9;
         /// Operations that call libm or libgcc, so that the program needs a linker.
         const LIBRARIES = 1 << 10;
-        /// `bfloat`, and conversions between floats and wide integers: llc's code for these does not link.
+        /// `bfloat`, conversions between floats and wide integers, and the `preserve_` conventions: llc cannot
+        /// compile these, or its code does not link.
         const BEYOND_LIBGCC = 1 << 11;
     }
 }
@@ -114,7 +115,7 @@ struct Generator {
 pub struct Program {
     declarations: String,
     /// Each function's declaration and its definition.
-    pub functions: Vec<(String, String)>,
+    functions: Vec<(String, String)>,
 }
 
 impl Program {
