@@ -84,9 +84,9 @@ fn deep_modules() -> Vec<(&'static str, String)> {
 #[test]
 fn a_stack_of_256_kib_is_enough() {
     for (shape, text) in deep_modules() {
-        let compile_both =
-            move || LEVELS.map(|level| compile(&text, &Options::new().opt_level(level).threads(1)).err());
-        let thread = std::thread::Builder::new().name(shape.into()).stack_size(256 << 10).spawn(compile_both);
+        let builds = [Options::new().opt_level(OptLevel::O0), Options::new(), Options::new().optimize(true)];
+        let compile_each = move || builds.map(|options| compile(&text, &options.threads(1)).err());
+        let thread = std::thread::Builder::new().name(shape.into()).stack_size(256 << 10).spawn(compile_each);
         let errors = thread.unwrap().join().unwrap();
         assert!(errors.iter().all(Option::is_none), "{shape}: {errors:?}");
     }

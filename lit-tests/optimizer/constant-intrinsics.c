@@ -1,7 +1,7 @@
 // The arms that __builtin_constant_p and __builtin_object_size rule out are never compiled, at any level.
 // REQUIRES: clang-22, libc
 // RUN: for level in 0 2; do for optimizer in icefold llvm; do \
-// RUN:   ICEFOLD_OPTIMIZER=$optimizer icefold-cc -O$level %s -o %t && %t | FileCheck %s; done; done
+// RUN:   ICEFOLD_OPTIMIZER=$optimizer icefold-cc -O$level %s -o %t && %t | FileCheck %s || exit 1; done; done
 // RUN: icefold-cc -O2 -DKNOWN %s -o %t && %t | FileCheck %s --check-prefix=KNOWN
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 ; The operations that LLVM 23 adds. The status is the number of the first wrong result.
-; RUN: for level in 0 2; do icefold -O$level --verify-each -filetype=exe %s -o %t && %t; done
+; RUN: for level in 0 2; do icefold -O$level --verify-each -filetype=exe %s -o %t && %t || exit 1; done
 ; RUN: icefold --optimize --verify-each -filetype=exe %s -o %t && %t
 ; RUN: icefold -O2 %s -o - | FileCheck %s
 

@@ -1,5 +1,5 @@
 ; The last lane that a mask selects, or the given value if it selects none.
-; RUN: for level in 0 2; do icefold -O$level --verify-each -filetype=exe %s -o %t && exits 42 %t; done
+; RUN: for level in 0 2; do icefold -O$level --verify-each -filetype=exe %s -o %t && exits 42 %t || exit 1; done
 
 @some = global <4 x i32> <i32 1, i32 0, i32 1, i32 0>
 @none = global <4 x i32> zeroinitializer

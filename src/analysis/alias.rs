@@ -4,8 +4,8 @@ use super::identity::Identity;
 use super::objects::{Object, Objects};
 use super::purity;
 use crate::ir::{
-    AliasTag, Align, BinaryOp, CallFlags, Context, Function, GlobalKind, Intrinsic, Linkage, Marker, Module, Op,
-    ParamFlags, Slot, Type, Value,
+    AliasTag, Align, BinaryOp, CallFlags, Context, FuncletPad, Function, GlobalKind, Intrinsic, Linkage, Marker,
+    Module, Op, PadId, ParamFlags, Slot, Type, Value,
 };
 
 /// How many constant offsets an address is followed through.
@@ -245,7 +245,8 @@ impl<'a> Aliases<'a> {
 pub fn writes_memory(f: &Function, value: Value) -> bool {
     match f.op(value) {
         Op::Call(call) => !f.calls[call].flags.contains(CallFlags::NO_ARGUMENT_WRITE | CallFlags::NO_OTHER_WRITE),
-        Op::Alloca(_) | Op::LandingPad(_) => false,
+        Op::Alloca(_) => false,
+        Op::LandingPad(pad) => fills_catch_object(f, pad),
         op => op.has_effect() && !op.is_terminator(),
     }
 }
@@ -254,7 +255,13 @@ pub fn writes_memory(f: &Function, value: Value) -> bool {
 pub fn reads_memory(f: &Function, value: Value) -> bool {
     match f.op(value) {
         Op::Store(access) => !access.is_plain(),
-        Op::Alloca(_) | Op::LandingPad(_) | Op::Lifetime(_) => false,
+        Op::Alloca(_) | Op::Lifetime(_) => false,
+        Op::LandingPad(pad) => fills_catch_object(f, pad),
         op => !op.is_terminator() && !purity::is_pure(f, value),
     }
+}
+
+/// Microsoft's library does so before it enters a handler, perhaps with a copy constructor.
+fn fills_catch_object(f: &Function, pad: PadId) -> bool {
+    f.pads[pad].funclet == Some(FuncletPad::Catch)
 }

@@ -1,6 +1,8 @@
 //! Which instructions may be merged, moved or dropped.
 
-use crate::ir::{BinaryOp, CallFlags, Contents, Function, FunctionFlags, Intrinsic, Kind, Op, Value};
+use crate::ir::{
+    BinaryOp, CallFlags, Contents, Function, FunctionFlags, Intrinsic, Kind, Module, Op, Personality, Value,
+};
 
 /// Whether it does nothing but compute its result from its operands. It may still trap.
 #[inline]
@@ -67,7 +69,7 @@ pub fn calls_setjmp(f: &Function) -> bool {
             && f.insts.values().any(|inst| matches!(inst.op, Op::Intrinsic(Intrinsic::SjljSetjmp)))
 }
 
-/// Whether control moves in ways that the edges do not show in full.
-pub fn has_opaque_flow(f: &Function) -> bool {
-    f.contents.contains(Contents::FUNCLETS)
+/// Whether control moves in ways that the edges do not show: under `__try`, a fault in any call is an exception.
+pub fn has_opaque_flow(f: &Function, module: &Module) -> bool {
+    f.contents.contains(Contents::FUNCLETS) && Personality::of(f, module) != Some(Personality::Cxx)
 }

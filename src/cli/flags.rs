@@ -119,7 +119,7 @@ pub fn help() -> String {
             let usage = match flag.kind {
                 Switch(_) => flag.spelling(),
                 Text(value, _) => format!("{} {value}", flag.spelling()),
-                File(_) => format!("{} FILE", flag.spelling()),
+                File(_) => format!("{} PATH", flag.spelling()),
             };
             text += &format!("  {usage:29}{}\n", flag.help);
         }

@@ -21,8 +21,7 @@ impl BodyBuilder<'_> {
         if !self.is_at_top_of_block() {
             return Err(Fault::at(self.origin, "a pad must begin its block, which cannot be the entry block"));
         }
-        let op = Op::LandingPad(self.f.pads.push(LandingPad { funclet: Some(kind), ..LandingPad::default() }));
-        self.f.contents |= crate::ir::Contents::FUNCLETS;
+        let op = Op::LandingPad(self.f.add_pad(LandingPad { funclet: Some(kind), ..LandingPad::default() }));
         self.emit(op, TOKEN, operands)
     }
 

@@ -3,7 +3,7 @@
 //! The results, and which error comes back, are as if one thread had run the jobs one by one.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use crate::ir::sort_by_rank;
@@ -45,19 +45,18 @@ pub fn run<W, T: Send, E: Send>(
 where
     W: FnMut(usize) -> Result<T, E>,
 {
-    let order = starting_order(sizes, threads);
-    let (started, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+    let (queue, first_failed) = (Mutex::new(starting_order(sizes, threads).into_iter()), AtomicUsize::new(usize::MAX));
+    // Taking and skipping are one step, so that no job starts which would wait for one that was skipped.
+    let take = || queue.lock().expect("taking does not panic").find(|&job| job < first_failed.load(Relaxed));
     let work = |deliver: &mut dyn FnMut(usize, Result<T, E>)| {
         let mut worker = new_worker();
-        while let Some(&job) = order.get(started.fetch_add(1, Relaxed)) {
-            if job < first_failed.load(Relaxed) {
-                let result = worker(job);
-                if result.is_err() {
-                    first_failed.fetch_min(job, Relaxed);
-                    worker = new_worker();
-                }
-                deliver(job, result);
+        while let Some(job) = take() {
+            let result = worker(job);
+            if result.is_err() {
+                first_failed.fetch_min(job, Relaxed);
+                worker = new_worker();
             }
+            deliver(job, result);
         }
     };
 

@@ -111,7 +111,7 @@ impl<'a> Worker<'a> {
     pub fn read(&mut self, id: GlobalId) -> Result<Done<Box<Callee>>, Box<Failed>> {
         self.visit(id, |visit| {
             visit.run(READING)?;
-            if !purity::has_opaque_flow(&visit.buffers.function) {
+            if !purity::has_opaque_flow(&visit.buffers.function, visit.job.module) {
                 visit.run(PROMOTION)?;
             }
             // The rest is done once, together with what is inlined.
@@ -178,7 +178,7 @@ impl Visit<'_, '_> {
 
     fn simplify(&mut self) -> Result<(), Failure> {
         for _ in 0..SIMPLIFICATION_ROUNDS {
-            if !self.take(Contents::UNSIMPLIFIED) || purity::has_opaque_flow(&self.buffers.function) {
+            if !self.take(Contents::UNSIMPLIFIED) || purity::has_opaque_flow(&self.buffers.function, self.job.module) {
                 break;
             }
             self.run(SIMPLIFICATION)?;
@@ -200,7 +200,7 @@ impl Visit<'_, '_> {
 
     fn finish_optimizing(&mut self, optimized: &Optimized) -> Result<(), Failure> {
         optimized.fetch(self.buffers.id, &mut self.buffers.function);
-        if purity::has_opaque_flow(&self.buffers.function) {
+        if purity::has_opaque_flow(&self.buffers.function, self.job.module) {
             return Ok(());
         }
         self.run(UNROLLING)?;

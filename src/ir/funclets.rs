@@ -4,7 +4,25 @@
 //! token that names it. Its first operand is the token of the pad that it is within, or zero. Until the pass
 //! `funclets` has run, the edges of the function say exactly where control may go.
 
-use super::GlobalId;
+use super::{Block, Function, GlobalId, Module, Op};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Personality {
+    /// `__CxxFrameHandler3`, for C++ and Rust.
+    Cxx,
+    /// `_except_handler3`, for `__try`. An `__except` is no funclet: the system jumps to it.
+    Seh,
+}
+
+impl Personality {
+    pub fn of(f: &Function, module: &Module) -> Option<Self> {
+        match &*module[f.personality?].name {
+            b"__CxxFrameHandler3" => Some(Self::Cxx),
+            b"_except_handler3" => Some(Self::Seh),
+            _ => None,
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum FuncletPad {
@@ -13,6 +31,13 @@ pub enum FuncletPad {
     /// Further operands are a type descriptor, flags and the object to fill in; or for `__except`, the filter.
     Catch,
     Cleanup,
+}
+
+impl FuncletPad {
+    /// The pad that opens a block.
+    pub fn of(f: &Function, block: Block) -> Option<Self> {
+        if let Op::LandingPad(pad) = f.op(f.body(block)[0]) { f.pads[pad].funclet } else { None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

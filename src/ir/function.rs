@@ -169,6 +169,7 @@ impl Contents {
         .union(Self::SWITCHES)
         .union(Self::SLOTS)
         .union(Self::LIFETIMES)
+        .union(Self::FUNCLETS)
         .union(Self::CONSTANT_INTRINSICS);
 
     #[inline(always)]
@@ -312,6 +313,13 @@ impl Function {
     pub fn add_inst(&mut self, inst: Inst) -> Value {
         self.contents |= Contents::of(inst.op, inst.ty);
         self.insts.push(inst)
+    }
+
+    pub fn add_pad(&mut self, pad: LandingPad) -> PadId {
+        if pad.funclet.is_some() {
+            self.contents |= Contents::FUNCLETS;
+        }
+        self.pads.push(pad)
     }
 
     /// A copy with operands and edges of its own, in no block.

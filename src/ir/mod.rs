@@ -31,7 +31,7 @@ pub use dialect::{Sse, SseForm, X86Intrinsic};
 pub use editor::Editor;
 pub use fault::{Fault, FirstFault, Pos, Result, Warnings};
 pub use float_unit::FloatUnit;
-pub use funclets::{FuncletOp, FuncletPad, FuncletTable, TableWord};
+pub use funclets::{FuncletOp, FuncletPad, FuncletTable, Personality, TableWord};
 pub use function::*;
 pub use intrinsic::Intrinsic;
 pub use linking::{Annotations, ComdatKind, DllStorage};

@@ -122,7 +122,7 @@ impl<'a> Copier<'a> {
             Op::Slot(slot) | Op::Lifetime(Marker::Start(slot) | Marker::End(slot)) => *slot = self.slot(to, *slot),
             Op::Call(call) => *call = to.calls.push(signature(from, from.calls[*call], &mut to.param_attrs)),
             Op::Asm(asm) => *asm = to.asms.push(from.asms[*asm].clone()),
-            Op::LandingPad(pad) => *pad = to.pads.push(from.pads[*pad].clone()),
+            Op::LandingPad(pad) => *pad = to.add_pad(from.pads[*pad].clone()),
             Op::Shuffle(mask) => *mask = to.masks.add(&from.masks[*mask]),
             op => op.edges_mut().into_iter().for_each(|edges| *edges = self.edges(to, *edges)),
         }

@@ -6,7 +6,8 @@ use super::merge_blocks;
 use crate::analysis::identity::Identity;
 use crate::analysis::{cfg, purity};
 use crate::ir::{
-    BinaryOp, Block, CallFlags, Context, Edge, Editor, Function, IntPredicate, Op, Result, Span, Table, Value,
+    BinaryOp, Block, CallFlags, Context, Edge, Editor, FuncletPad, Function, IntPredicate, Op, Result, Span, Table,
+    Value,
 };
 
 /// The most instructions that a landing pad is followed through.
@@ -144,6 +145,13 @@ fn only_resumes(f: &Function, mut block: Block) -> bool {
                 known.extend(passed);
                 (block, at) = (target, 0);
             }
+            (Op::Unwind(edges), _) => match f.edges[edges] {
+                [] => return true,
+                [Edge { target, .. }] if FuncletPad::of(f, target) == Some(FuncletPad::Cleanup) => {
+                    (block, at) = (target, 1)
+                }
+                _ => return false,
+            },
             _ if is_idle(f, value) => {}
             _ => return false,
         }

@@ -11,7 +11,7 @@ use bumpalo::collections::Vec as BumpVec;
 use crate::analysis::purity;
 use crate::config::Optimizations;
 use crate::debug;
-use crate::ir::{Block, CallFlags, Context, Function, Marker, Op, Result, Slot, Table};
+use crate::ir::{Block, CallFlags, Contents, Context, Function, Marker, Op, Result, Slot, Table};
 
 /// A set of the slots that are coloured together. More of them take several rounds, the largest first.
 type Batch = u128;
@@ -31,7 +31,7 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     if slots.len() < 2
         || !cx.config.optimizes(Optimizations::STACK_COLORING)
         || purity::calls_setjmp(f)
-        || purity::has_opaque_flow(f)
+        || f.contents.contains(Contents::FUNCLETS)
     {
         return Ok(());
     }

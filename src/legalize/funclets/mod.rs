@@ -11,12 +11,12 @@ mod survey;
 
 use self::node::{Node, WORD};
 use self::states::{NO_STATE, States};
-use self::survey::{FuncletSurvey, PadIndex, Personality};
+use self::survey::{FuncletSurvey, PadIndex};
 use super::runtime::temporary;
 use super::ssa_repair;
 use crate::ir::{
     Block, CallFlags, CallId, Context, Edge, Editor, Fault, FuncletOp, FuncletPad, FuncletTable, Function, GlobalId,
-    Intrinsic, Op, ParamAttrs, ParamFlags, Result, Signature, TableWord, Type, Value,
+    Intrinsic, Op, ParamAttrs, ParamFlags, Personality, Result, Signature, TableWord, Type, Value,
 };
 use crate::x86::abi;
 
@@ -318,7 +318,11 @@ impl FuncletRewriter<'_> {
             let terminator = *self.survey.body_of(e.f, call).last().expect("a block has a terminator");
             let edge = e.f.edges[e.f.op(terminator).edges()][1];
             self.pass_arguments(e, edge);
-            state = self.states.of_pad[self.survey.pad_at(edge.target)];
+            // Microsoft's library finds a running catch by its states, so a call that would leave one keeps its state.
+            let pad = self.survey.pad_at(edge.target);
+            if funclet.is_none() || self.survey.pads[pad].parent == funclet {
+                state = self.states.of_pad[pad];
+            }
         }
         // While a cleanup runs, the state is the personality's. A hardware fault may come from any call.
         let is_quiet =

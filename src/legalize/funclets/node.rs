@@ -11,8 +11,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::survey::{FuncletSurvey, Personality};
-use crate::ir::{Access, Align, Editor, Fault, FuncletOp, FuncletPad, Function, Op, Result, StackSlot, Type, Value};
+use super::survey::FuncletSurvey;
+use crate::ir::{
+    Access, Align, Editor, Fault, FuncletOp, FuncletPad, Function, Op, Personality, Result, StackSlot, Type, Value,
+};
 
 pub const WORD: Access = Access { volatile: true, ..Access::plain(Align::of(4)) };
 

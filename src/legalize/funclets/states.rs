@@ -3,8 +3,8 @@
 //! A state says what must happen if a call throws. Each has an action and an outer state, so that they form a tree,
 //! which is numbered in preorder: all that a `try` covers is then one range of numbers.
 
-use super::survey::{FuncletSurvey, PadIndex, Personality};
-use crate::ir::{Fault, FuncletPad, Function, Op, Result, TableWord, Value};
+use super::survey::{FuncletSurvey, PadIndex};
+use crate::ir::{Fault, FuncletPad, Function, Op, Personality, Result, TableWord, Value};
 
 /// Nothing is to be done.
 pub const NO_STATE: i32 = -1;

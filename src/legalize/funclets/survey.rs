@@ -4,19 +4,12 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::cfg;
 use crate::ir::{
-    Block, CallFlags, Context, Fault, FuncletOp, FuncletPad, Function, Op, ParamFlags, Result, Span, Table, Value,
+    Block, CallFlags, Context, Fault, FuncletOp, FuncletPad, Function, Op, ParamFlags, Personality, Result, Span,
+    Table, Value,
 };
 
 /// How many edges [`keeps_allocations`] may follow for each instruction. Nested calls search the same blocks again.
 const SEARCH_STEPS: usize = 64;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Personality {
-    /// `__CxxFrameHandler3`, for C++ and Rust.
-    Cxx,
-    /// `_except_handler3`, for `__try`. An `__except` is no funclet: the system jumps to it.
-    Seh,
-}
 
 /// An index into [`FuncletSurvey::pads`].
 pub type PadIndex = usize;
@@ -53,14 +46,9 @@ impl<'a> FuncletSurvey<'a> {
         let mut this = Self { personality: Personality::Cxx, pads: Vec::new(), by_token, by_block, bodies, funclets };
         this.find_pads(f)?;
         if let Some(first) = this.pads.first() {
-            this.personality = match f.personality.map(|id| &*cx.module[id].name) {
-                Some(b"__CxxFrameHandler3") => Personality::Cxx,
-                Some(b"_except_handler3") => Personality::Seh,
-                _ => {
-                    let message = "a personality other than __CxxFrameHandler3 and _except_handler3 is not supported";
-                    return Err(Fault::at(f[first.token].pos, format!("{message} with funclets")));
-                }
-            };
+            let message = "a personality other than __CxxFrameHandler3 and _except_handler3 is not supported";
+            let unknown = || Fault::at(f[first.token].pos, format!("{message} with funclets"));
+            this.personality = Personality::of(f, cx.module).ok_or_else(unknown)?;
         }
         this.link_pads(f)?;
         this.colour(f, cx)?;

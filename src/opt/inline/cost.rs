@@ -36,6 +36,8 @@ pub struct Site<'a> {
     /// It leads only to a failure.
     pub is_cold: bool,
     pub is_in_loop: bool,
+    /// Whether pads that are within no other may stand here.
+    pub takes_funclets: bool,
 }
 
 pub enum Decision {
@@ -58,6 +60,7 @@ pub fn decide<'a>(f: &Function, site: &Site, evaluation: &mut Evaluation<'a>, cx
     if summary.inlinability < needs
         || is_refused
         || f.insts.len() > HUGE
+        || body.contents.contains(Contents::FUNCLETS) && !site.takes_funclets
         || !are_compatible(f, site.call, site.callee, is_forced, cx)
     {
         return Decision::Keep;

@@ -8,7 +8,10 @@ use super::evaluate::Evaluation;
 use super::ipo::{Callee, Callees};
 use crate::analysis::Loops;
 use crate::config::Optimizations;
-use crate::ir::{CallFlags, Contents, Context, Function, FunctionFlags, Op, ParamFlags, Table, Value};
+use crate::ir::{
+    Block, CallFlags, Contents, Context, FuncletPad, Function, FunctionFlags, Op, ParamFlags, Table, Value,
+};
+use crate::x86::abi;
 use cost::{Decision, Site};
 use splice::Splicer;
 
@@ -27,12 +30,15 @@ pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
                 && block != Function::ENTRY
                 && f.successors(block).iter().all(|edge| fails[edge.target]);
     }
+    let outside = f.contents.contains(Contents::FUNCLETS).then(|| outside_funclets(f, cx));
+    let may_have_funclets = abi::preserved(f.signature.conv).is_empty();
     let may_inline = cx.config.allows(Optimizations::INLINE) && !f.attrs.flags.contains(FunctionFlags::NAKED);
     let (mut evaluation, mut splicer, mut depth) = (Evaluation::new(cx.module), Splicer::default(), 0);
     let is_small = f.order.iter().map(|&block| f.body(block).len()).sum::<usize>() <= SMALL;
     for position in 0..f.order.len() {
         let block = f.order[position];
         let is_in_loop = loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
+        let takes_funclets = may_have_funclets && outside.as_ref().is_none_or(|outside| outside[block]);
         splicer.open(block);
         while let Some(call) = splicer.next(f) {
             let Some(callee) =
@@ -51,6 +57,7 @@ pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
                 is_only_use: callees.has_one_use(callee.body.id),
                 is_cold: fails[block],
                 is_in_loop,
+                takes_funclets,
             };
             if let Decision::Inline { is_evaluated, because_of_only_use } = cost::decide(f, &site, &mut evaluation, cx)
             {
@@ -64,6 +71,18 @@ pub fn run(f: &mut Function, callees: &dyn Callees, cx: &Context) -> u32 {
         f.reorder(cx.arena);
     }
     depth
+}
+
+/// The blocks that can be reached with no exception.
+fn outside_funclets<'a>(f: &Function, cx: &Context<'a>) -> Table<'a, Block, bool> {
+    let mut is_outside = Table::new(cx.arena, f.blocks.len(), false);
+    is_outside[Function::ENTRY] = true;
+    for &block in &f.order {
+        for edge in f.successors(block) {
+            is_outside[edge.target] |= is_outside[block] && FuncletPad::of(f, edge.target).is_none();
+        }
+    }
+    is_outside
 }
 
 /// Gives a direct call the promises of its callee, which it may lack if it was indirect once.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, BlockData, CallFlags, Edge, Function, Op, Span, Type, Value};
+use crate::ir::{Block, BlockData, CallFlags, Edge, FuncletPad, Function, Op, Span, Type, Value};
 use crate::opt::jumps::{become_jump, jump};
 
 /// For each landing pad that has been split, the block with all but its `landingpad`.
@@ -32,10 +32,18 @@ impl Unwinding {
                 f.pads[inner].clauses.extend(new);
             }
             let terminator = f.terminator(block);
-            if f.op(terminator) == Op::Resume {
-                let (body, args) = (self.split(f, outer.target), [&f.lists[outer.args], f.args(terminator)].concat());
-                let args = f.lists.add(&args);
-                become_jump(f, terminator, body, args);
+            match f.op(terminator) {
+                Op::Resume => {
+                    let args = [&f.lists[outer.args], f.args(terminator)].concat();
+                    let (body, args) = (self.split(f, outer.target), f.lists.add(&args));
+                    become_jump(f, terminator, body, args);
+                }
+                Op::Unwind(edges) if leaves_function(f, edges) => {
+                    let onward = Edge { args: f.lists.duplicate(outer.args), weight: 0, ..outer };
+                    let edges = [&f.edges[edges], &[onward]].concat();
+                    f[terminator].op = Op::Unwind(f.edges.add(&edges));
+                }
+                _ => {}
             }
             make_invokes(f, block, outer);
         }
@@ -56,6 +64,11 @@ impl Unwinding {
             body
         })
     }
+}
+
+/// Whether a `cleanupret` or a `catchswitch` unwinds to the caller.
+fn leaves_function(f: &Function, edges: Span<Edge>) -> bool {
+    f.edges[edges].last().is_none_or(|edge| FuncletPad::of(f, edge.target) == Some(FuncletPad::Catch))
 }
 
 /// Ends a block after each call that may throw. Inline assembly does not.

@@ -5,7 +5,8 @@ use crate::analysis::objects::Object;
 use crate::analysis::{cfg, purity};
 use crate::config::Optimizations;
 use crate::ir::{
-    Block, CallFlags, Contents, Context, Function, FunctionFlags, Intrinsic, Linkage, Op, ParamFlags, Type, Value,
+    Block, CallFlags, Contents, Context, FuncletOp, Function, FunctionFlags, Intrinsic, Linkage, Op, ParamFlags, Type,
+    Value,
 };
 use crate::opt::evaluate;
 use crate::target::Features;
@@ -71,7 +72,7 @@ impl Summary {
         let is_exact = matches!(cx.module[f.id].linkage, Linkage::External | Linkage::Internal | Linkage::Private)
             && !cx.module.is_interposable(f.id)
             && !f.attrs.flags.intersects(FunctionFlags::NO_IPA | FunctionFlags::OPT_NONE | FunctionFlags::NAKED);
-        if is_exact && cx.config.allows(Optimizations::FUNCTION_ATTRS) && !purity::has_opaque_flow(f) {
+        if is_exact && cx.config.allows(Optimizations::FUNCTION_ATTRS) && !purity::has_opaque_flow(f, cx.module) {
             let aliases = Aliases::new(f, cx);
             let mut hoped = CallFlags::NO_READ | CallFlags::NO_WRITE | CallFlags::NO_UNWIND | CallFlags::NO_RETURN;
             hoped.set(CallFlags::WILL_RETURN, self.headers.is_empty());
@@ -104,7 +105,7 @@ fn own_inlinability(f: &Function, cx: &Context) -> Inlinability {
     let is_excluded = f.attrs.flags.intersects(FunctionFlags::NAKED | FunctionFlags::RETURNS_TWICE)
         || cx.module.is_interposable(f.id)
         || !f.labels.is_empty()
-        || purity::has_opaque_flow(f)
+        || purity::has_opaque_flow(f, cx.module)
         || purity::calls_setjmp(f)
         || f.signature.guarantees_tail_calls(cx.config)
         || passing;
@@ -127,6 +128,7 @@ fn inlinability(f: &Function, value: Value) -> Inlinability {
         }
         Op::Call(call) if f.calls[call].flags.contains(CallFlags::NO_DUPLICATE) => Inlinability::IfForced,
         Op::IndirectBranch(_) | Op::Intrinsic(VaStart | EhUnwindInit | EhReturn | EhDwarfCfa) => Inlinability::Never,
+        Op::Funclet(FuncletOp::Escape | FuncletOp::LocalAddress) => Inlinability::Never,
         Op::Alloca(_) | Op::Intrinsic(ReturnAddress | FrameAddress | AddressOfReturnAddress) => Inlinability::IfForced,
         _ => Inlinability::Freely,
     }
@@ -138,7 +140,7 @@ fn broken_by(f: &Function, value: Value, aliases: &Aliases, cx: &Context) -> Cal
     let (reading, writing) = (CallFlags::NO_READ, CallFlags::NO_WRITE);
     match (f.op(value), f.args(value)) {
         (Op::Return, _) => CallFlags::NO_RETURN,
-        (Op::Resume, _) => CallFlags::NO_UNWIND,
+        (Op::Resume | Op::Unwind(_), _) => CallFlags::NO_UNWIND,
         (Op::Load(access), &[address]) if access.is_plain() => touching(address, reading),
         (Op::Store(access), &[_, address]) if access.is_plain() => touching(address, writing),
         (Op::Call(call), [_, arguments @ ..]) => {

@@ -39,7 +39,8 @@ enum Operands {
 }
 
 static GROUPS: LazyLock<Vec<RuleGroup>> = LazyLock::new(|| {
-    let mut groups: Vec<_> = OPERATIONS.map(|_| RuleGroup { rules: Vec::new(), allowing: [[0; KINDS]; 2] }).into();
+    let mut groups: Vec<_> =
+        OPERATIONS.iter().map(|_| RuleGroup { rules: Vec::new(), allowing: [[0; KINDS]; 2] }).collect();
     for rule in parse::rules(include_str!("integer.rules")) {
         let Term::Operation(op, _, operands) = unnamed(&rule.pattern) else {
             unreachable!("a pattern is an operation")
