@@ -85,6 +85,15 @@ impl CrateJob {
         self.values("--crate-name").last().unwrap_or("crate")
     }
 
+    /// What the names of this job's files have in common.
+    pub fn stem(&self) -> String {
+        format!("{}{}", self.name(), self.option("extra-filename").unwrap_or_default())
+    }
+
+    pub fn output_folder(&self) -> &Path {
+        Path::new(self.values("--out-dir").last().unwrap_or("."))
+    }
+
     /// Under `lto`, cargo asks for libraries of bitcode, which the link compiles as one.
     pub fn keeps_bitcode(&self) -> bool {
         self.is_on("linker-plugin-lto")
@@ -93,9 +102,8 @@ impl CrateJob {
     /// The archive of a crate type, if this job writes it.
     pub fn archive(&self, types: &[&str], extension: &str) -> Option<PathBuf> {
         self.list("--crate-type").find(|own| types.contains(own))?;
-        let name = format!("lib{}{}.{extension}", self.name(), self.option("extra-filename").unwrap_or_default());
-        let folder = Path::new(self.values("--out-dir").last().unwrap_or("."));
-        Some(self.values("-o").last().map_or_else(|| folder.join(name), PathBuf::from))
+        let usual = || self.output_folder().join(format!("lib{}.{extension}", self.stem()));
+        Some(self.values("-o").last().map_or_else(usual, PathBuf::from))
     }
 
     fn optimizes(&self) -> bool {
@@ -114,13 +122,12 @@ impl CrateJob {
             ("-function-sections", self.option("function-sections").is_none_or(|value| !OFF.contains(&value))),
             ("-data-sections", true),
         ];
-        let job = format!("{}{}", self.name(), self.option("extra-filename").unwrap_or_default());
         Ok(UnitPlan {
             flags: flags.iter().filter(|(_, applies)| *applies).map(|&(flag, _)| flag.into()).collect(),
             as_one: self.is_on("lto"),
             cache: self
                 .option("incremental")
-                .map(|folder| Path::new(folder).with_file_name("icefold-objects").join(job)),
+                .map(|folder| Path::new(folder).with_file_name("icefold-objects").join(self.stem())),
         })
     }
 

@@ -1,20 +1,23 @@
 //! Stands in for the linker: compiles the bitcode among its inputs, and runs the real one.
 
 use std::ffi::{OsStr, OsString};
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use super::archive::Archive;
-use super::cannot_run;
 use super::units::{self, Unit, UnitPlan};
-use crate::cli::diagnostic::{self, Diagnostic};
+use super::{cannot_run, variable};
+use crate::cc::response_files;
+use crate::cli::diagnostic::Diagnostic;
 use crate::cli::run::{exit_code, scratch_folder};
 use crate::cli::{files, interrupt};
 use crate::read::is_bitcode;
 
 /// How the words begin by which the wrapper speaks to this part, through rustc.
 const PREFIX: &str = "--icefold-";
+
+/// Names a file to create if LLVM has made one of the objects. Rustc would hide a warning from this part.
+pub const MARK_VARIABLE: &str = "ICEFOLD_CARGO_MARK";
 
 const INSTALL_LINUX: &str = "the linker needs a 32-bit C library; install it with: apt-get install gcc-multilib \
                              (Debian, Ubuntu), dnf install glibc-devel.i686 (Fedora) or pacman -S lib32-glibc (Arch)";
@@ -77,9 +80,9 @@ pub fn run(mut words: Vec<OsString>) -> Result<ExitCode, Diagnostic> {
                 line.push(rest.into());
             }
             Some(bytes) if units::is_llvms_object(&name, bytes) => {
-                diagnostic::note(&format!(
-                    "cargo icefold: warning: LLVM has made '{name}', as its crate is #![no_builtins]\n"
-                ));
+                if let Some(mark) = variable(MARK_VARIABLE) {
+                    files::write(mark.as_ref(), &[], false)?;
+                }
                 line.push(word.clone());
             }
             _ => line.push(word.clone()),
@@ -105,13 +108,8 @@ fn may_hold_bitcode(word: &OsStr) -> bool {
 fn link(linker: &str, line: &[OsString], scratch: &Path) -> Result<ExitCode, Diagnostic> {
     let advice = if linker.contains("mingw") { INSTALL_MINGW } else { INSTALL_LINUX };
     let mut command = Command::new(linker);
-    let mut outcome = interrupt::spawn(command.args(line));
-    if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::ArgumentListTooLong) {
-        let mut word = OsString::from("@");
-        word.push(response_file(line, scratch)?);
-        outcome = interrupt::spawn(Command::new(linker).arg(word));
-    }
-    let status = outcome
+    command.args(response_files::shorten(line.to_vec(), &scratch.join("arguments"))?);
+    let status = interrupt::spawn(&mut command)
         .and_then(|mut child| child.wait())
         .map_err(|error| format!("{}; {advice}", cannot_run(&command, &error)))?;
     if !status.success() && line.iter().any(|word| word == "-m32") {
@@ -123,12 +121,4 @@ fn link(linker: &str, line: &[OsString], scratch: &Path) -> Result<ExitCode, Dia
         }
     }
     Ok(exit_code(status))
-}
-
-fn response_file(line: &[OsString], scratch: &Path) -> Result<PathBuf, String> {
-    let escaped = |word: &OsString| {
-        word.as_encoded_bytes().iter().flat_map(|&byte| [b'\\', byte]).chain([b'\n']).collect::<Vec<_>>()
-    };
-    let path = scratch.join("arguments");
-    files::write(&path, &line.iter().flat_map(escaped).collect::<Vec<_>>(), false).map(|()| path)
 }

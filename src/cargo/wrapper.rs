@@ -5,9 +5,10 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-use super::archive::{self, Archive};
+use super::archive::{Archive, ArchiveMember};
 use super::crate_job::CrateJob;
 use super::launch::VERBOSE_VARIABLE;
+use super::linker::MARK_VARIABLE;
 use super::units::{self, Unit, UnitPlan};
 use super::{RUSTDOC_VARIABLE, WRAPPER_VARIABLE, cannot_run, hand_over, variable};
 use crate::cli::diagnostic::{self, Diagnostic};
@@ -28,8 +29,13 @@ pub fn rustc(words: &[OsString]) -> Result<ExitCode, Diagnostic> {
     if env::var_os(VERBOSE_VARIABLE).is_some() {
         diagnostic::note(&format!("     icefold {}: {}\n", job.name(), plan.flags.join(" ")));
     }
+    let mark = job.output_folder().join(format!("{}.by-llvm", job.stem()));
     let mut rustc = command(program);
+    rustc.env(MARK_VARIABLE, &mark);
     let status = rustc.args(job.redirected()?).status().map_err(|error| cannot_run(&rustc, &error))?;
+    if fs::remove_file(&mark).is_ok() {
+        warn_of_llvm(&job);
+    }
     if !status.success() {
         check_standard_library(program, &job)?;
         return Ok(exit_code(status));
@@ -68,19 +74,32 @@ fn finish(
     let remade;
     // For a crate that is `#![no_builtins]`, rustc has let LLVM make the objects after all.
     let is_rlib = path.extension().is_some_and(|extension| extension == "rlib");
-    if is_rlib && library.members.iter().any(|member| units::is_llvms_object(&member.name, &member.data)) {
-        library.members.retain(|member| !units::is_llvms_object(&member.name, &member.data));
+    let by_llvm = |member: &ArchiveMember| units::is_llvms_object(&member.name, &member.data);
+    if is_rlib && library.members.iter().any(by_llvm) {
+        library.members.retain(|member| !by_llvm(member));
         remade = bitcode_alone(rustc, job)?;
-        library.members.push(archive::ArchiveMember::new(format!("{}.rcgu.o", job.name()), &remade[..]));
+        library.members.push(ArchiveMember::new(format!("{}.rcgu.o", job.name()), &remade[..]));
     } else if keeps_bitcode {
         return Ok(());
     }
+    // A static library also holds the objects of `std`, which are not this job's.
+    let own = format!("{}.", job.stem());
+    if !is_rlib && library.members.iter().any(|member| member.name.starts_with(&own) && by_llvm(member)) {
+        warn_of_llvm(job);
+    }
     let inputs: Vec<Unit> = library.take_bitcode();
     let objects = units::compile(&inputs, plan)?;
-    library.members.extend(
-        inputs.iter().zip(objects).map(|(unit, object)| archive::ArchiveMember::new(unit.name.clone(), object)),
-    );
+    library
+        .members
+        .extend(inputs.iter().zip(objects).map(|(unit, object)| ArchiveMember::new(unit.name.clone(), object)));
     Ok(library.write(path)?)
+}
+
+fn warn_of_llvm(job: &CrateJob) {
+    diagnostic::note(&format!(
+        "cargo icefold: warning: LLVM has compiled '{}', as it is #![no_builtins]\n",
+        job.name()
+    ));
 }
 
 fn bitcode_alone(rustc: &[OsString], job: &CrateJob) -> Result<files::InputBytes, String> {
