@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs, io};
 
+use super::configured_targets::configured_targets;
 use super::{RUSTDOC_VARIABLE, WRAPPER_VARIABLE, cannot_run, hand_over, is_supported, own_path, variable};
 use crate::cc::optimizer::{self, CHOICE_VARIABLE};
 use crate::cli::arguments::{Arguments, FLAGS_VARIABLE, suggestion};
@@ -14,6 +15,10 @@ use crate::cli::run::exit_code;
 
 const DEFAULT_TARGET: &str = "i686-unknown-linux-gnu";
 const SUBCOMMANDS: [&str; 8] = ["build", "run", "test", "bench", "clean", "b", "r", "t"];
+
+/// The flags of `cargo run` whose value may be the next word.
+const RUN_FLAGS_WITH_VALUE: &str = "--bin --color --config --example --features --jobs --manifest-path \
+                                    --message-format --package --profile --target --target-dir -F -Z -j -p";
 
 const HELP: &str = "\
 Builds Rust for 32-bit x86 with icefold in place of LLVM's optimiser and code generator.
@@ -51,7 +56,7 @@ pub fn run(words: &[OsString]) -> Result<ExitCode, Diagnostic> {
         }
         _ => {}
     }
-    let (flags, for_program) = words[1..].split_at(words[1..].iter().take_while(|&word| word != "--").count());
+    let (flags, for_program) = words[1..].split_at(count_cargos_words(&subcommand, &words[1..]));
     let mut flags = flags.to_vec();
     let mut cargo = Command::new(cargo_program());
     cargo.arg(&*subcommand);
@@ -71,10 +76,7 @@ pub fn run(words: &[OsString]) -> Result<ExitCode, Diagnostic> {
         },
     };
     let folder = folder.join("icefold");
-    cargo
-        .arg("--target-dir")
-        .arg(&folder)
-        .env("CARGO_BUILD_BUILD_DIR", std::path::absolute(&folder).unwrap_or(folder.clone()));
+    cargo.arg("--target-dir").arg(&folder).arg("--config").arg(build_folder_setting(&folder));
     for target in targets.iter().filter(|_| subcommand != "clean") {
         forget_if_stale(&folder.join(target))
             .map_err(|error| format!("cannot use '{}': {}", folder.display(), cause(&error)))?;
@@ -92,6 +94,22 @@ pub fn run(words: &[OsString]) -> Result<ExitCode, Diagnostic> {
     }
     cargo.env("RUSTC_WRAPPER", own_path()?).env("RUSTDOC", own_path()?);
     Err(hand_over(cargo.args(flags).args(for_program)).into())
+}
+
+/// The words after these are a program's. For `run`, they begin at the first that is no flag, even without `--`.
+fn count_cargos_words(subcommand: &str, words: &[OsString]) -> usize {
+    let takes_value = |word: &OsString| RUN_FLAGS_WITH_VALUE.split(' ').any(|flag| word == flag);
+    let is_plain = |index: usize| {
+        !words[index].as_encoded_bytes().starts_with(b"-") && !words[..index].last().is_some_and(takes_value)
+    };
+    let runs = matches!(subcommand, "run" | "r");
+    (0..words.len()).take_while(|&index| words[index] != "--" && !(runs && is_plain(index))).count()
+}
+
+/// This is no variable, which a cargo that a build script runs would inherit, and so wait for ever for our lock.
+fn build_folder_setting(folder: &Path) -> String {
+    let folder = std::path::absolute(folder).unwrap_or(folder.into());
+    format!("build.build-dir=\"{}\"", folder.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 fn cargo_program() -> OsString {
@@ -114,7 +132,10 @@ fn take(flags: &mut Vec<OsString>, name: &str) -> Vec<OsString> {
 fn targets(flags: &mut Vec<OsString>) -> Result<Vec<String>, String> {
     let mut targets = take(flags, "--target");
     if targets.is_empty() {
-        targets.push(variable("CARGO_BUILD_TARGET").unwrap_or(DEFAULT_TARGET.into()));
+        targets = configured_targets(&take(&mut flags.clone(), "--config"));
+    }
+    if targets.is_empty() {
+        targets.push(DEFAULT_TARGET.into());
     }
     let check = |target: OsString| match target.into_string() {
         Ok(target) if is_supported(&target) && !target.contains('/') => Ok(target),

@@ -6,6 +6,7 @@
 //! library as soon as rustc has written it, and otherwise just before the link.
 
 mod archive;
+mod configured_targets;
 mod crate_job;
 mod launch;
 mod linker;
