@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::{env, fs};
+use std::{env, fs, slice};
+
+use toml::de::DeTable;
 
 use super::{is_supported, variable};
 
@@ -24,21 +26,10 @@ fn from_nearest_file() -> Option<Vec<OsString>> {
     Some(targets)
 }
 
-/// Knows the key under `[build]` and with a dot, and a string or an array as its value.
+/// A file that is not TOML is cargo's to complain of.
 fn targets_in(toml: &str) -> Option<Vec<OsString>> {
-    let mut lines = toml.lines().map(|line| line.split('#').next().unwrap_or(line).replace([' ', '\t'], ""));
-    let mut table = String::new();
-    let mut value = lines.find_map(|line| {
-        if line.starts_with('[') {
-            table.clone_from(&line);
-        }
-        match (&*table, line.split_once('=')?) {
-            ("", ("build.target", value)) | ("[build]", ("target", value)) => Some(value.to_owned()),
-            _ => None,
-        }
-    })?;
-    while value.starts_with('[') && !value.ends_with(']') {
-        value += &lines.next()?;
-    }
-    Some(value.split(['"', '\'']).skip(1).step_by(2).map(OsString::from).collect())
+    let settings = DeTable::parse(toml).ok()?;
+    let target = settings.get_ref().get("build")?.get_ref().get("target")?;
+    let targets = target.get_ref().as_array().map_or(slice::from_ref(target), |targets| targets);
+    targets.iter().map(|target| target.get_ref().as_str().map(OsString::from)).collect()
 }

@@ -28,6 +28,7 @@ impl BodyBuilder<'_> {
         self.block = Function::ENTRY;
         self.frame_bytes = 0;
         self.has_unknown_lifetime = false;
+        self.has_idle_invoke = false;
         self.roots = prototype.shadow_stack.then(Vec::new);
         self.has_identities = false;
 
@@ -135,6 +136,9 @@ impl BodyBuilder<'_> {
         self.uses.is_in_doubt |= faults.pos().is_some();
         faults.note(self.check_dominance(arena));
         faults.take()?;
+        if self.has_idle_invoke {
+            super::call::drop_idle_unwinding(&mut self.f, arena);
+        }
         if self.has_identities {
             self.apply_expectations();
             remove_identities(&mut self.f, arena);

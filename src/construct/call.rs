@@ -1,10 +1,12 @@
 //! Calls of functions, intrinsics and inline assembly.
 
+use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::{BodyBuilder, Builtin, Declaration};
 use crate::ir::{
-    CallFlags, Fault, Flags, InlineAsm, Intrinsic, Op, ParamAttrs, ParamFlags, Pos, Result, Signature, Type, Value,
+    CallFlags, Fault, Flags, Function, InlineAsm, Intrinsic, Op, ParamAttrs, ParamFlags, Pos, Result, Signature, Type,
+    Value,
 };
 
 pub enum CallTarget<'p> {
@@ -88,8 +90,8 @@ impl BodyBuilder<'_> {
                 }
                 Op::Call(self.f.calls.push(signature))
             }
-            _ if signature.flags.contains(CallFlags::INVOKE) => {
-                let message = "an invoke of inline assembly or of an intrinsic is not supported";
+            _ if signature.flags.contains(CallFlags::INVOKE) && !self.note_idle_invoke(&call.callee) => {
+                let message = "an invoke of an intrinsic, or of assembly that may unwind, is not supported";
                 return Err(Fault::at(call.callee_pos, message));
             }
             CallTarget::Builtin(
@@ -108,6 +110,16 @@ impl BodyBuilder<'_> {
             CallTarget::Asm(ref asm) => Op::Asm(self.f.asms.push(InlineAsm::clone(asm))),
         };
         self.emit_flagged(op, call.result, &call.values, call.fast_math).map(Some)
+    }
+
+    /// LLVM's inliner makes an `invoke` of plain assembly too.
+    #[cold]
+    fn note_idle_invoke(&mut self, callee: &CallTarget) -> bool {
+        self.has_idle_invoke = true;
+        match callee {
+            CallTarget::Asm(asm) => !asm.may_unwind,
+            _ => matches!(callee, CallTarget::Builtin(Builtin::Nothing, _)),
+        }
     }
 
     fn matches(&self, declared: Declaration, result: Type, arguments: &[Value]) -> bool {
@@ -134,4 +146,17 @@ impl BodyBuilder<'_> {
         let op = Op::Call(self.f.calls.push(Signature::default()));
         self.emit(op, Type::VOID, &[callee]).map(drop)
     }
+}
+
+/// Removes the unwinding edge of each `invoke` that is no call. Phis name that edge, so they must be connected first.
+pub(super) fn drop_idle_unwinding(f: &mut Function, arena: &Bump) {
+    for position in 0..f.order.len() {
+        let [rest @ .., terminator] = f.body(f.order[position]) else { continue };
+        if let Op::Invoked(edges) = f.op(*terminator)
+            && !rest.last().is_some_and(|&last| f.is_invoke(last))
+        {
+            f.redefine(*terminator, Op::Jump(edges.slice(0..1)), &[]);
+        }
+    }
+    f.reorder(arena);
 }

@@ -71,6 +71,8 @@ pub struct BodyBuilder<'m> {
     hints: hints::Hints,
     /// A lifetime starts through a pointer that could be any slot.
     has_unknown_lifetime: bool,
+    /// An `invoke` is of something that cannot throw, and is no call.
+    has_idle_invoke: bool,
     /// Those of a function that has a collector.
     roots: Option<Vec<shadow_stack::Root>>,
     /// The size of the slots so far.
@@ -97,6 +99,7 @@ impl<'m> BodyBuilder<'m> {
             phis: Default::default(),
             hints: Default::default(),
             has_unknown_lifetime: false,
+            has_idle_invoke: false,
             roots: None,
             frame_bytes: 0,
             has_identities: false,

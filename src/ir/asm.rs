@@ -9,6 +9,7 @@ pub struct InlineAsm {
     pub intel_dialect: bool,
     pub side_effects: bool,
     pub align_stack: bool,
+    pub may_unwind: bool,
     /// Each argument's `elementtype`, or its own type.
     pub operand_types: Vec<Type>,
     /// Empty as parsed. Once it is filled in, it alone describes the arguments and the results.

@@ -295,8 +295,12 @@ impl BodyPrinter<'_> {
 }
 
 fn asm_callee(asm: &InlineAsm) -> String {
-    let flags =
-        [(asm.side_effects, "sideeffect"), (asm.align_stack, "alignstack"), (asm.intel_dialect, "inteldialect")];
+    let flags = [
+        (asm.side_effects, "sideeffect"),
+        (asm.align_stack, "alignstack"),
+        (asm.intel_dialect, "inteldialect"),
+        (asm.may_unwind, "unwind"),
+    ];
     let strings = format!("{}, {}", quoted(&asm.template), quoted(asm.constraints.as_bytes()));
     words(" ", ["asm", &words(" ", flags.map(|(set, name)| when(set, name))), &strings])
 }

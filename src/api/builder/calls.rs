@@ -98,6 +98,7 @@ impl FunctionBuilder<'_> {
                 intel_dialect: false,
                 side_effects: true,
                 align_stack: false,
+                may_unwind: false,
                 operand_types: arguments.iter().map(|&argument| body.draft.f.ty(argument)).collect(),
                 plan: Default::default(),
             })))

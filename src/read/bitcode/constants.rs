@@ -225,6 +225,7 @@ impl Constants {
             side_effects: flags & 1 != 0,
             align_stack: flags & 2 != 0,
             intel_dialect: flags & 4 != 0,
+            may_unwind: flags & 8 != 0,
             operand_types: Vec::new(),
             plan: Default::default(),
         });

@@ -78,7 +78,7 @@ impl<'a, 'i> Parser<'a, 'i> {
         if !self.text.eat_word("asm") {
             return Ok(CallTarget::Address(self.value(Type::PTR)?, None));
         }
-        let [side_effects, align_stack, intel_dialect, _] =
+        let [side_effects, align_stack, intel_dialect, may_unwind] =
             ["sideeffect", "alignstack", "inteldialect", "unwind"].map(|word| self.text.eat_word(word));
         let template = self.text.string()?.into_owned();
         self.text.expect(b',')?;
@@ -90,6 +90,7 @@ impl<'a, 'i> Parser<'a, 'i> {
             intel_dialect,
             side_effects,
             align_stack,
+            may_unwind,
             operand_types,
             plan: Default::default(),
         })))
