@@ -73,6 +73,9 @@ impl AsmSource {
                 AsmPiece::Unique(index) => lines.raw(format!("{}{index:06}", function.as_u32() + 1).as_bytes()),
             }
         }
+        if asm.intel_dialect && memchr::memmem::find(&text, b".att_syntax").is_none() {
+            text = respell_intel(&text);
+        }
         let this = Self::new(&text);
         let is_misread = |id| {
             let name = names::name(module, Symbol::Global(id));
@@ -83,6 +86,21 @@ impl AsmSource {
         }
         Ok(this)
     }
+}
+
+/// Gives GNU's name to each mnemonic at the start of a line that it lacks, or takes for another size.
+fn respell_intel(text: &[u8]) -> Vec<u8> {
+    const SPELLINGS: [(&str, &str); 5] =
+        [("pushf", "pushfw"), ("popf", "popfw"), ("iret", "iretw"), ("retn", "ret"), (".even", ".balign 2")];
+    let respell = |line: &[u8]| {
+        let rest = line.trim_ascii_start();
+        let (word, after) = rest.split_at(rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len()));
+        match SPELLINGS.iter().find(|row| word.eq_ignore_ascii_case(row.0.as_bytes())) {
+            Some(row) => [b"\t", row.1.as_bytes(), after].concat(),
+            None => line.to_vec(),
+        }
+    };
+    text.split_inclusive(|&byte| byte == b'\n').flat_map(respell).collect()
 }
 
 pub fn words(asm: &AsmText) -> impl Iterator<Item = &Word> {

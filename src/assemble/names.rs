@@ -159,8 +159,7 @@ pub fn is_reserved_in_intel_syntax(name: &[u8]) -> bool {
     const NUMBERED: &str = "k r cr dr db tr mm xmm ymm zmm tmm bnd";
     let listed = |list: &str, name: &[u8]| list.split(' ').any(|word| word.as_bytes().eq_ignore_ascii_case(name));
     let letters = name.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-    !is_plain(name)
-        || listed(WORDS, name)
+    listed(WORDS, name)
         || name.get(letters).is_some_and(u8::is_ascii_digit)
             && name.len() <= letters + 2
             && listed(NUMBERED, &name[..letters])

@@ -133,7 +133,8 @@ impl Lines<'_> {
             }
             (target, reloc) => {
                 self.target(target);
-                self.raw(if is_coff && reloc == Reloc::DtpOff { "@SECREL32" } else { suffix(reloc) }.as_bytes());
+                // Without the space, Intel syntax takes it for a part of the name.
+                self.raw(if is_coff && reloc == Reloc::DtpOff { " @SECREL32" } else { suffix(reloc) }.as_bytes());
             }
         }
         if word.number != 0 {
@@ -228,14 +229,21 @@ impl BodyText<'_> {
         }
     }
 
+    /// Which syntax a word must be in, if the assembler may misread it in the other.
+    fn needs_intel(&self, word: Word) -> Option<bool> {
+        let Target::Global(id) = word.target() else { return None };
+        let name = || names::name(self.lines.module, Symbol::Global(id));
+        // In AT&T syntax the suffix is sought at the first `@`, even within quotes.
+        if word.reloc() == Reloc::DtpOff && name().contains(&b'@') {
+            return Some(true);
+        }
+        let is_odd = |name: &[u8]| !names::is_plain(name) || names::is_reserved_in_intel_syntax(name);
+        (self.wants_intel && is_odd(&name())).then_some(false)
+    }
+
     fn inst(&mut self, inst: &ListedInst) {
-        let is_reserved = |word: &Word| match word.target() {
-            Target::Global(id) => {
-                names::is_reserved_in_intel_syntax(&names::name(self.lines.module, Symbol::Global(id)))
-            }
-            _ => false,
-        };
-        self.use_syntax(self.wants_intel && !is_reserved(&inst.mem.displacement) && !is_reserved(&inst.imm));
+        let needed = [inst.mem.displacement, inst.imm].into_iter().find_map(|word| self.needs_intel(word));
+        self.use_syntax(needed.unwrap_or(self.wants_intel));
         self.lines.text.push(b'\t');
         for &byte in self.printer.template(inst, self.in_intel) {
             match byte {

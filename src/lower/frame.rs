@@ -27,6 +27,8 @@ pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
             }
         }
     }
+    dynamic |=
+        f.asms.values().any(|asm| super::asm::needs_frame_pointer(&asm.plan)) && !flags.contains(FunctionFlags::NAKED);
     let usual_align = abi::stack_align(cx);
     let is_interrupt = f.signature.conv == CallConv::Interrupt && !(f.calls.is_empty() && f.slots.is_empty());
     let distrusts =
@@ -48,6 +50,7 @@ pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
     let slot_bytes = || f.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.align.bytes())).sum::<u64>();
     let policy = cx.config.frame_pointer.unwrap_or(f.attrs.frame_pointer);
     let (asked, reserves_ebp) = match policy {
+        _ if flags.contains(FunctionFlags::NAKED) => (false, false),
         FramePointer::None => (false, false),
         FramePointer::Reserved => (false, true),
         FramePointer::NonLeafNoReserve => (!f.calls.is_empty(), false),

@@ -46,6 +46,15 @@ struct Statement {
     reserved: Vec<(Register, Value)>,
 }
 
+fn clobbered(plan: &AsmPlan) -> RegSet {
+    RegSet(plan.clobbers).without(PReg::ESP)
+}
+
+/// Whether a statement moves esp, and leaves ebp to find its operands in the frame by.
+pub(super) fn needs_frame_pointer(plan: &AsmPlan) -> bool {
+    RegSet(plan.clobbers).contains(PReg::ESP) && !RegSet(plan.clobbers).contains(PReg::EBP)
+}
+
 fn may_need_ebp(plan: &AsmPlan) -> bool {
     let ebp = RegSet::of(&[PReg::EBP]);
     let general = |set: u16| RegSet(set).intersection(GENERAL);
@@ -78,7 +87,7 @@ impl Statement {
 impl Lowerer<'_> {
     pub(super) fn inline_asm(&mut self, value: Value, id: AsmId) -> Result<()> {
         let (asm, pos) = (&self.f.asms[id], self.f[value].pos);
-        let (plan, clobbers) = (&asm.plan, RegSet(asm.plan.clobbers));
+        let (plan, clobbers) = (&asm.plan, clobbered(&asm.plan));
         // A reserved ebp gives way to a statement that cannot do without it.
         self.out.rules.reserves_ebp &= !may_need_ebp(plan);
         if clobbers.minus(self.out.allocatable()) != RegSet(0) {
@@ -108,7 +117,7 @@ impl Lowerer<'_> {
     fn gather_operands(&mut self, value: Value, plan: &AsmPlan) -> Result<Statement> {
         let (mut args, mut results) = (self.f.args(value).iter().copied(), self.f.results(value));
         let (mut statement, mut pointers) = (Statement::default(), Vec::new());
-        let clobbers = RegSet(plan.clobbers);
+        let clobbers = clobbered(plan);
         for &AsmOperand { place, is_read, is_written, is_early } in &plan.operands {
             let (input, output) =
                 (if is_read { args.next() } else { None }, if is_written { results.next() } else { None });

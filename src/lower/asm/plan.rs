@@ -9,7 +9,7 @@ use super::operands::{Written, bit_size, stack_x87_operands};
 use super::template::{self, AsmTemplate, TemplateOperand, Token};
 use crate::ir::{
     Access, Align, AsmId, AsmOperand, AsmPlace, AsmPlan, BinaryOp, Block, CastOp, Context, Editor, Fault, FloatUnit,
-    Function, GlobalKind, Op, Result, StackSlot, TemplatePiece, Type, Value,
+    Function, GlobalId, GlobalKind, InlineAsm, Op, Result, StackSlot, TemplatePiece, Type, Value,
 };
 use crate::target::Features;
 use crate::x86::{PReg, RegSet};
@@ -46,6 +46,21 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
         }
         Ok(())
     })
+}
+
+/// Clang infers the clobbers of Microsoft's `__asm` from its instructions, and gets two things wrong.
+fn true_clobbers(asm: &InlineAsm, mut clobbers: RegSet) -> RegSet {
+    let mentions = |text: &[u8]| memchr::memmem::find(&asm.template.to_ascii_lowercase(), text).is_some();
+    let moves_stack = asm.intel_dialect && clobbers.contains(PReg::ESP);
+    // Such a statement must restore ebp itself, and the `pop` that does so is no clobber.
+    if moves_stack {
+        clobbers = clobbers.without(PReg::EBP);
+    }
+    // What a callee changes is left out.
+    if (moves_stack || asm.intel_dialect && mentions(b":p}")) && mentions(b"call ") {
+        clobbers = clobbers.union(RegSet::of(&[PReg::EAX, PReg::ECX, PReg::EDX])).union(RegSet::XMM);
+    }
+    clobbers
 }
 
 /// How to put an output together after the statement.
@@ -102,16 +117,23 @@ impl<'e, 'a> Planner<'e, 'a> {
         let mut operands = self.match_operands(value, &constraints, &asm.operand_types)?;
         self.plan.x87_leftovers =
             stack_x87_operands(&mut operands, constraints.x87_clobbers).map_err(|complaint| self.fault(complaint))?;
-        self.plan.clobbers = constraints.clobbers.without(PReg::ESP).0;
+        self.plan.clobbers = true_clobbers(&asm, constraints.clobbers).0;
         self.reserve_bank_registers(&operands, constraints.bank_clobbers);
 
         let in_general =
             operands.iter().filter(|it| it.constraint.general != RegSet(0) && it.constraint.tied_to.is_none());
         let is_crowded = in_general.count() + constraints.clobbers.minus(RegSet::XMM).len() > FEW_REGISTERS;
         let (mut meanings, mut outputs) = (Vec::new(), Vec::new());
-        for operand in &operands {
+        let is_jumped_to = template::branch_operands(&tokens, operands.len());
+        for (operand, is_jumped_to) in operands.iter().zip(is_jumped_to) {
             let (meaning, output) = match operand.constraint.tied_to {
                 Some(output) => (meanings[output], AsmOutput::Done),
+                None if asm.intel_dialect
+                    && is_jumped_to
+                    && let Some(function) = self.function_at(operand) =>
+                {
+                    (TemplateOperand::Callee(function), AsmOutput::Done)
+                }
                 None => self.place(operand, is_crowded)?,
             };
             meanings.push(meaning);
@@ -136,6 +158,14 @@ impl<'e, 'a> Planner<'e, 'a> {
         let results: Vec<_> = self.e.emit_many(Op::Asm(id), &self.result_types, &self.args).collect();
         self.collect_outputs(value, &operands, outputs, &results);
         Ok(taken.map(|slot| self.e.load(Type::I32, slot, 0, Access::UNALIGNED)))
+    }
+
+    /// The function that an operand in memory is, as clang passes the `f` of `__asm call f`.
+    fn function_at(&self, operand: &Written) -> Option<GlobalId> {
+        let Op::Symbol(id, 0) = self.e.f.op(operand.pointer?) else { return None };
+        let kind = &self.cx.module[id].kind;
+        let is_function = matches!(kind, GlobalKind::Function { .. } | GlobalKind::Alias { is_function: true, .. });
+        (is_function && operand.constraint.memory && !operand.constraint.is_output).then_some(id)
     }
 
     pub fn add(&mut self, place: AsmPlace, input: Option<Value>, output: Option<Type>, is_early: bool) {

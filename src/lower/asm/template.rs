@@ -3,6 +3,8 @@
 use super::banks::BankRegister;
 use crate::ir::{GlobalId, TemplatePiece};
 
+const INDIRECT: &[u8] = b"dword ptr ";
+
 /// What a number in the template stands for.
 #[derive(Clone, Copy)]
 pub enum TemplateOperand {
@@ -11,6 +13,8 @@ pub enum TemplateOperand {
     Named(BankRegister),
     Number(i64),
     Symbol(GlobalId, i32),
+    /// A function that Microsoft's syntax branches to.
+    Callee(GlobalId),
     /// The index of an edge of the `callbr`.
     Edge(usize),
 }
@@ -59,6 +63,19 @@ pub fn tokens(mut rest: &[u8], intel: bool) -> Result<Vec<Token<'_>>, String> {
     Ok(tokens)
 }
 
+/// For each operand, whether it appears only with the modifier `P`, which clang gives the target of a branch.
+pub fn branch_operands(tokens: &[Token], count: usize) -> Vec<bool> {
+    let mut is_target = vec![true; count];
+    for token in tokens {
+        if let Token::Reference(number, modifier) = *token
+            && number < count
+        {
+            is_target[number] &= modifier == b'P';
+        }
+    }
+    is_target
+}
+
 fn braced(inside: &[u8]) -> Result<Token<'static>, String> {
     let (digits, modifier) = match inside {
         b":uid" => return Ok(Token::Unique),
@@ -102,6 +119,17 @@ impl AsmTemplate {
         self.text(format!("_{edge}"));
     }
 
+    /// `call dword ptr f` is how an imported function is called. Its library has a stub for the direct call.
+    fn callee(&mut self, function: GlobalId) {
+        if let Some(TemplatePiece::Text(text)) = self.pieces.last_mut()
+            && let Some(start) = text.len().checked_sub(INDIRECT.len())
+            && text[start..].eq_ignore_ascii_case(INDIRECT)
+        {
+            text.truncate(start);
+        }
+        self.pieces.push(TemplatePiece::Symbol(function, 0));
+    }
+
     /// Appends a number, a symbol or a label.
     pub fn constant(&mut self, meaning: TemplateOperand, modifier: u8) {
         let is_bare = b"acnlpP".contains(&modifier);
@@ -115,6 +143,7 @@ impl AsmTemplate {
             TemplateOperand::Number(number) if modifier == b'n' => self.text(number.wrapping_neg().to_string()),
             TemplateOperand::Number(number) => self.text(number.to_string()),
             TemplateOperand::Symbol(global, offset) => self.pieces.push(TemplatePiece::Symbol(global, offset)),
+            TemplateOperand::Callee(function) => self.callee(function),
             TemplateOperand::Edge(edge) => self.edge_label(edge),
             TemplateOperand::Operand(..) | TemplateOperand::Named(_) => unreachable!("an operand is no constant"),
         }
