@@ -35,9 +35,10 @@ pub fn section(out: &mut Directives, section: &Section, is_new: bool) {
     }
 }
 
-/// All but the binding.
+/// All but the binding, which must come first. Unless it knows a weak symbol for a function, GNU as adds its
+/// offset to every reference.
 pub fn describe(out: &mut Directives, symbol: Symbol, attributes: SymbolAttributes) {
-    if attributes.kind == SymbolKind::Function && attributes.binding != SymbolBinding::Weak {
+    if attributes.kind == SymbolKind::Function {
         let class = if attributes.binding == SymbolBinding::Local { 3 } else { 2 };
         out.about(".def", symbol, format_args!("; .scl {class}; .type 32; .endef"));
     }
