@@ -12,10 +12,10 @@ use object::{LittleEndian as LE, pe};
 
 use super::{DISTANCE_BIAS, RELOCATIONS};
 use crate::assemble::{FixupKind, Symbol, names};
-use crate::ir::{Fault, Result};
+use crate::ir::{ComdatKind, Fault, Result};
 use crate::object::Image;
 use crate::object::builder::{ObjectBuilder, SectionId, SymbolData, SymbolId, SymbolPlace};
-use crate::object::section::{SectionKind, SymbolBinding, SymbolKind};
+use crate::object::section::{Section, SectionKind, SymbolBinding, SymbolKind};
 use crate::target::Toolchain;
 
 /// The bit of `@feat.00` which says that `.sxdata` lists all exception handlers.
@@ -124,7 +124,9 @@ pub fn write(builder: ObjectBuilder) -> Result<Image> {
 fn unique_suffix(builder: &ObjectBuilder) -> Vec<u8> {
     let is_unique = |data: &&SymbolData| match data.place {
         SymbolPlace::In(section, _) => {
-            data.attributes.binding == SymbolBinding::Global && builder.sections[section].description.group.is_none()
+            let Section { group, associated, .. } = &builder.sections[section].description;
+            let is_alone = associated.is_none() && group.as_ref().is_none_or(|it| it.kind == ComdatKind::NoDeduplicate);
+            data.attributes.binding == SymbolBinding::Global && is_alone
         }
         _ => false,
     };
