@@ -17,6 +17,13 @@ pub fn section(out: &mut Directives, section: &Section, is_new: bool) {
         _ if section.has(SectionFlags::WRITABLE) => "dw",
         _ => "dr",
     };
+    let own_key = || [b"_", &section.name[..]].concat();
+    // Nothing refers to a list of initializers, so as a comdat of its own the linker would drop it.
+    if is_new && section.associated.is_some() && section.name.starts_with(b".CRT$") {
+        let mut flag = Vec::new();
+        names::quote(&[b" /INCLUDE:\"", &own_key()[..], b"\""].concat(), &mut flag);
+        out.raw(&[b"\t.section\t.drectve,\"yne0\"\n\t.ascii\t", &flag[..], b"\n"].concat());
+    }
     out.name("\t.section\t", &section.name);
     // The digit is the alignment, to which the assembler would also pad the section's end.
     out.format(format_args!(",\"{letters}0\"\n"));
@@ -28,7 +35,7 @@ pub fn section(out: &mut Directives, section: &Section, is_new: bool) {
         // The assembler cannot associate sections, so this becomes a comdat of its own, with its name for a key.
         None if section.associated.is_some() => {
             let mut key = Vec::new();
-            names::spell_name(&[b"_", &section.name[..]].concat(), &mut key);
+            names::spell_name(&own_key(), &mut key);
             out.raw(&[b"\t.linkonce\tdiscard\n\t.globl\t", &key[..], b"\n", &key[..], b":\n"].concat());
         }
         None => {}
