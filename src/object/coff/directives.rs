@@ -25,8 +25,9 @@ pub fn section(out: &mut Directives, section: &Section, is_new: bool) {
         out.raw(&[b"\t.section\t.drectve,\"yne0\"\n\t.ascii\t", &flag[..], b"\n"].concat());
     }
     out.name("\t.section\t", &section.name);
-    // The digit is the alignment, to which the assembler would also pad the section's end.
-    out.format(format_args!(",\"{letters}0\"\n"));
+    // The digit is the alignment, to which the assembler would also pad the section's end. Given again, it would
+    // undo what the contents so far have asked for.
+    out.format(format_args!(",\"{letters}{}\"\n", if is_new { "0" } else { "" }));
     match &section.group {
         _ if !is_new => {}
         // GNU ld would take two local symbols of one name for duplicates.
