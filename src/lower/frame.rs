@@ -27,8 +27,7 @@ pub(super) fn rules(f: &Function, cx: &Context) -> FrameRules {
             }
         }
     }
-    dynamic |=
-        f.asms.values().any(|asm| super::asm::needs_frame_pointer(&asm.plan)) && !flags.contains(FunctionFlags::NAKED);
+    dynamic |= super::asm::needs_frame_pointer(f) && !flags.contains(FunctionFlags::NAKED);
     let usual_align = abi::stack_align(cx);
     let is_interrupt = f.signature.conv == CallConv::Interrupt && !(f.calls.is_empty() && f.slots.is_empty());
     let distrusts =

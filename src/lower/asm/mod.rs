@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use self::constraints::GENERAL;
 use self::registers::Need;
 use super::Lowerer;
-use crate::ir::{AsmId, AsmOperand, AsmPlace, AsmPlan, Fault, Result, Value, sort_by_rank};
+use crate::ir::{AsmId, AsmOperand, AsmPlace, AsmPlan, Fault, Function, Result, Value, sort_by_rank};
 use crate::x86::listing::{Reloc, Word};
 use crate::x86::{
     Address, AsmSpot, Base, Cc, Class, Code, Constraint, Form, MachAsm, PReg, RegSet, Register, Role, Timing, VReg,
@@ -50,9 +50,11 @@ fn clobbered(plan: &AsmPlan) -> RegSet {
     RegSet(plan.clobbers).without(PReg::ESP)
 }
 
-/// Whether a statement moves esp, and leaves ebp to find its operands in the frame by.
-pub(super) fn needs_frame_pointer(plan: &AsmPlan) -> bool {
-    RegSet(plan.clobbers).contains(PReg::ESP) && !RegSet(plan.clobbers).contains(PReg::EBP)
+/// Whether a statement moves esp, so that ebp must find its operands. In Microsoft's syntax that is a promise.
+pub(super) fn needs_frame_pointer(f: &Function) -> bool {
+    let moving = || f.asms.values().filter(|asm| RegSet(asm.plan.clobbers).contains(PReg::ESP));
+    moving().any(|asm| asm.intel_dialect)
+        || moving().next().is_some() && !f.asms.values().any(|asm| may_need_ebp(&asm.plan))
 }
 
 fn may_need_ebp(plan: &AsmPlan) -> bool {

@@ -49,15 +49,16 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
 }
 
 /// Clang infers the clobbers of Microsoft's `__asm` from its instructions, and gets two things wrong.
-fn true_clobbers(asm: &InlineAsm, mut clobbers: RegSet) -> RegSet {
+fn true_clobbers(asm: &InlineAsm, operands: &[Written], mut clobbers: RegSet) -> RegSet {
     let mentions = |text: &[u8]| memchr::memmem::find(&asm.template.to_ascii_lowercase(), text).is_some();
     let moves_stack = asm.intel_dialect && clobbers.contains(PReg::ESP);
     // Such a statement must restore ebp itself, and the `pop` that does so is no clobber.
     if moves_stack {
         clobbers = clobbers.without(PReg::EBP);
     }
-    // What a callee changes is left out.
-    if (moves_stack || asm.intel_dialect && mentions(b":p}")) && mentions(b"call ") {
+    // What a callee changes is left out. Whoever passes registers wrote the constraints, and the clobbers too.
+    let takes_registers = operands.iter().any(|it| !it.constraint.is_output && it.constraint.general != RegSet(0));
+    if (moves_stack || asm.intel_dialect && !takes_registers && mentions(b":p}")) && mentions(b"call ") {
         clobbers = clobbers.union(RegSet::of(&[PReg::EAX, PReg::ECX, PReg::EDX])).union(RegSet::XMM);
     }
     clobbers
@@ -117,7 +118,7 @@ impl<'e, 'a> Planner<'e, 'a> {
         let mut operands = self.match_operands(value, &constraints, &asm.operand_types)?;
         self.plan.x87_leftovers =
             stack_x87_operands(&mut operands, constraints.x87_clobbers).map_err(|complaint| self.fault(complaint))?;
-        self.plan.clobbers = true_clobbers(&asm, constraints.clobbers).0;
+        self.plan.clobbers = true_clobbers(&asm, &operands, constraints.clobbers).0;
         self.reserve_bank_registers(&operands, constraints.bank_clobbers);
 
         let in_general =
