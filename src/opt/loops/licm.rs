@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::preheaders::{self, preheader};
 use crate::analysis::alias::{self, Aliases};
 use crate::analysis::{Loops, purity};
-use crate::ir::{Align, Block, Contents, Context, Function, Lists, Op, Result, Table, Value};
+use crate::ir::{AliasTag, Align, Block, Contents, Context, Function, Lists, Op, Result, Table, Value};
 
 /// A load stays in a loop that has more instructions that write than this.
 const WRITERS: usize = 96;
@@ -53,7 +53,8 @@ pub fn run(f: &mut Function, cx: &Context) -> Result<()> {
     }
     for &(load, known) in &hoister.speculated {
         if let Op::Load(access) = &mut f[load].op {
-            access.align = access.align.min(known);
+            // Nor need the bytes have its type there.
+            (access.align, access.tag) = (access.align.min(known), AliasTag::NONE);
         }
     }
     if !hoisted.is_empty() {
