@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Gvn;
+use super::{FLAGGED, Gvn};
 use crate::analysis::alias::Pointer;
 use crate::config::Optimizations;
 use crate::ir::{BinaryOp, CastOp, Contents, Inst, IntPredicate, Intrinsic, Op, Type, Value};
@@ -65,12 +65,17 @@ impl Gvn<'_, '_> {
         Some(simpler)
     }
 
-    fn chosen_arm(&self, [condition, yes, no]: [Value; 3]) -> Option<Value> {
-        match (self.f.bits_of(condition), self.f.op(yes), self.f.op(no)) {
-            (Some(0), ..) | (None, Op::Undef | Op::Poison, _) => Some(no),
-            (Some(_), ..) | (None, _, Op::Undef | Op::Poison) => Some(yes),
-            _ => (yes == no).then_some(yes),
+    fn chosen_arm(&mut self, [condition, yes, no]: [Value; 3]) -> Option<Value> {
+        let (chosen, other) = match (self.f.bits_of(condition), self.f.op(yes), self.f.op(no)) {
+            (Some(bit), ..) => return Some(if bit == 0 { no } else { yes }),
+            (None, Op::Undef | Op::Poison, _) => (no, yes),
+            (None, _, Op::Undef | Op::Poison) => (yes, no),
+            _ => return (yes == no).then_some(yes),
+        };
+        if self.f.op(other) == Op::Undef {
+            self.drop_poison_flags(chosen, FLAGGED);
         }
+        Some(chosen)
     }
 
     fn gep(&mut self, base: Value, index: Option<Value>, scale: u32, offset: i32) -> Value {

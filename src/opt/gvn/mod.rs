@@ -24,6 +24,8 @@ use scoped::Scoped;
 
 /// How often the result of a simplification is simplified again.
 const DEPTH: u32 = 8;
+/// How deep among the operands of a number any rule or question about its bits looks for a flag.
+const FLAGGED: u32 = 6;
 /// More entries than this are seldom in scope at once.
 const SCOPE: usize = 200;
 
@@ -157,8 +159,21 @@ impl Gvn<'_, '_> {
             let is_available =
                 || f.op(only).is_constant() || self.homes.get(only).flatten().is_some_and(is_on_every_path);
             if defined.all(|arg| arg == only) && (args.clone().all(|arg| arg == only) || is_available()) {
-                self.replace(f.lists[at], only);
+                let (param, is_for_undef) = (f.lists[at], args.clone().any(|arg| f.op(arg) == Op::Undef));
+                if is_for_undef {
+                    self.drop_poison_flags(only, FLAGGED);
+                }
+                self.replace(param, only);
             }
+        }
+    }
+
+    /// Lets a number stand for `undef`. Its flags may hold only where it was used, and `undef` is not poison.
+    fn drop_poison_flags(&mut self, value: Value, depth: u32) {
+        let is_computed = matches!(self.f.op(value), Op::Binary(_) | Op::Cast(_) | Op::Select | Op::Intrinsic(_));
+        if depth > 0 && is_computed && self.f.ty(value).is_int() {
+            self.f[value].flags = Flags::empty();
+            self.f[value].args.indices().for_each(|at| self.drop_poison_flags(self.f.lists[at], depth - 1));
         }
     }
 
