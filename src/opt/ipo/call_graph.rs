@@ -2,7 +2,8 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use crate::ir::{CallFlags, Clause, Function, GlobalId, GlobalKind, Linkage, Module, Op, Signature, sort_by_rank};
+use super::routines;
+use crate::ir::{CallFlags, Clause, Function, GlobalId, GlobalKind, Module, Op, Signature, sort_by_rank};
 
 #[derive(Clone, Copy)]
 pub struct GlobalMention {
@@ -88,10 +89,7 @@ impl CallGraph {
             let name = if module.system.is_coff() { name.strip_prefix(b"_").unwrap_or(name) } else { name };
             roots.extend(module.by_name.get(name).into_iter().flat_map(|&namesake| [id, namesake]));
         }
-        // Code generation calls these by name, and so reaches a local definition too.
-        let routines =
-            ["memcpy", "memmove", "memset"].into_iter().filter_map(|name| module.by_name.get(name.as_bytes()));
-        roots.extend(routines.filter(|&&id| matches!(module[id].linkage, Linkage::Internal | Linkage::Private)));
+        roots.extend(routines::local_definitions(module));
         roots.iter().for_each(|&id| graph.usage[id].is_exposed = true);
 
         // A depth-first walk: each global is entered, and left once all that it mentions has been.

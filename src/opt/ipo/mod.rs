@@ -2,6 +2,7 @@
 
 pub mod call_graph;
 pub mod conventions;
+mod routines;
 pub mod summary;
 
 use crate::ir::{Contents, Context, Function, GlobalId};
