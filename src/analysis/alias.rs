@@ -226,7 +226,7 @@ impl<'a> Aliases<'a> {
             return true;
         }
         arguments.iter().zip(&f.param_attrs[signature.params]).any(|(&argument, attrs)| {
-            let is_touched = match attrs.flags.contains(ParamFlags::BYVAL) {
+            let is_touched = match attrs.flags.is_copied() {
                 true => !writing,
                 false => {
                     !(signature.flags.contains(spares_arguments)

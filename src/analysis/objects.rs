@@ -53,7 +53,7 @@ impl<'a> Objects<'a> {
             escaped_values: Table::new(arena, f.insts.len(), calls_setjmp),
         };
         for (&value, attrs) in f.params(Function::ENTRY).iter().zip(&f.param_attrs[f.signature.params]) {
-            let is_unique = attrs.flags.intersects(ParamFlags::NO_ALIAS | ParamFlags::BYVAL);
+            let is_unique = attrs.flags.contains(ParamFlags::NO_ALIAS) || attrs.flags.is_copied();
             this.objects[value] = Object::Argument { value, is_unique };
         }
         let mut flow = PointerFlow::new(f, arena);
@@ -172,7 +172,7 @@ impl<'a> PointerFlow<'a> {
             Op::Call(call) => {
                 self.escape(f, &operands[..1]);
                 for (&operand, attrs) in operands[1..].iter().zip(&f.param_attrs[f.calls[call].params]) {
-                    if !attrs.flags.intersects(ParamFlags::NO_CAPTURE | ParamFlags::BYVAL) {
+                    if !attrs.flags.contains(ParamFlags::NO_CAPTURE) && !attrs.flags.is_copied() {
                         self.escape(f, &[operand]);
                     }
                 }

@@ -89,6 +89,14 @@ bitflags::bitflags! {
     }
 }
 
+impl ParamFlags {
+    /// Whether the callee gets bytes of its own. Those of `inalloca` are the caller's, and may point to themselves.
+    #[inline]
+    pub fn is_copied(self) -> bool {
+        self & (Self::BYVAL | Self::INALLOCA) == Self::BYVAL
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
 pub struct ParamAttrs {
     pub flags: ParamFlags,

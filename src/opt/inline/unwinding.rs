@@ -71,7 +71,7 @@ fn leaves_function(f: &Function, edges: Span<Edge>) -> bool {
     f.edges[edges].last().is_none_or(|edge| FuncletPad::of(f, edge.target) == Some(FuncletPad::Catch))
 }
 
-/// Ends a block after each call that may throw. Inline assembly does not.
+/// Ends a block after each call that may throw. Assembly that may is never inlined.
 fn make_invokes(f: &mut Function, mut block: Block, outer: Edge) {
     let settled = CallFlags::NO_UNWIND | CallFlags::INVOKE;
     let may_throw = |f: &Function, value| matches!(f.op(value), Op::Call(id) if !f.calls[id].flags.intersects(settled));

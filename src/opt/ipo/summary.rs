@@ -38,7 +38,7 @@ pub struct Summary {
     pub headers: Vec<Block>,
     /// What holds of every call.
     pub promises: CallFlags,
-    /// A bit for each of the first parameters whose pointer does not outlast the call.
+    /// A bit for each of the first parameters whose pointer does not outlast the call, and whose address tells nothing.
     pub uncaptured: u32,
     /// The features of the functions that it calls and cannot inline for want of them; a few, each once.
     pub wanted_features: Vec<Features>,
@@ -81,8 +81,27 @@ impl Summary {
                 let is_kept = f.ty(value) != Type::PTR || aliases.objects.escapes(aliases.objects.of(f, value));
                 self.uncaptured |= u32::from(!is_kept) << index;
             }
+            if self.uncaptured != 0 {
+                self.uncaptured &= !instructions().fold(0, |bits, value| bits | compared(f, value, &aliases));
+            }
         }
     }
+}
+
+/// A bit for each parameter that an instruction compares with another object. No equal copy can stand for that one.
+fn compared(f: &Function, value: Value, aliases: &Aliases) -> u32 {
+    let (Op::Icmp(_), &[a, b]) = (f.op(value), f.args(value)) else { return 0 };
+    if f.ty(a) != Type::PTR || f.bits_of(a) == Some(0) || f.bits_of(b) == Some(0) {
+        return 0;
+    }
+    let bit = |object| match object {
+        // Parameters are numbered in order.
+        Object::Argument { value, .. } if let Ok(index @ ..32) = f.params(Function::ENTRY).binary_search(&value) => {
+            1 << index
+        }
+        _ => 0,
+    };
+    bit(aliases.objects.of(f, a)) ^ bit(aliases.objects.of(f, b))
 }
 
 fn wanted_features(f: &Function, calls: impl Iterator<Item = Value>, cx: &Context) -> Vec<Features> {
@@ -128,6 +147,8 @@ fn inlinability(f: &Function, value: Value) -> Inlinability {
         }
         Op::Call(call) if f.calls[call].flags.contains(CallFlags::NO_DUPLICATE) => Inlinability::IfForced,
         Op::IndirectBranch(_) | Op::Intrinsic(VaStart | EhUnwindInit | EhReturn | EhDwarfCfa) => Inlinability::Never,
+        // It could not become an `invoke`.
+        Op::Asm(asm) if f.asms[asm].may_unwind => Inlinability::Never,
         Op::Funclet(FuncletOp::Escape | FuncletOp::LocalAddress) => Inlinability::Never,
         Op::Alloca(_) | Op::Intrinsic(ReturnAddress | FrameAddress | AddressOfReturnAddress) => Inlinability::IfForced,
         _ => Inlinability::Freely,
@@ -141,6 +162,9 @@ fn broken_by(f: &Function, value: Value, aliases: &Aliases, cx: &Context) -> Cal
     match (f.op(value), f.args(value)) {
         (Op::Return, _) => CallFlags::NO_RETURN,
         (Op::Resume | Op::Unwind(_), _) => CallFlags::NO_UNWIND,
+        (Op::Asm(asm), _) if f.asms[asm].may_unwind => {
+            reading | writing | CallFlags::WILL_RETURN | CallFlags::NO_UNWIND
+        }
         (Op::Load(access), &[address]) if access.is_plain() => touching(address, reading),
         (Op::Store(access), &[_, address]) if access.is_plain() => touching(address, writing),
         (Op::Call(call), [_, arguments @ ..]) => {
@@ -155,8 +179,7 @@ fn broken_by(f: &Function, value: Value, aliases: &Aliases, cx: &Context) -> Cal
             let through_arguments = done_to(CallFlags::NO_ARGUMENT_ACCESS);
             for (&argument, attrs) in arguments.iter().zip(&f.param_attrs[f.calls[call].params]) {
                 if f.ty(argument) == Type::PTR {
-                    let is_copied = attrs.flags.contains(ParamFlags::BYVAL);
-                    broken |= touching(argument, if is_copied { reading } else { through_arguments });
+                    broken |= touching(argument, if attrs.flags.is_copied() { reading } else { through_arguments });
                 }
             }
             broken
