@@ -8,8 +8,6 @@ use super::survey::{SlotOffset, SlotSurvey};
 use crate::analysis::alias::Transfer;
 use crate::ir::{Access, BinaryOp, CastOp, Context, Editor, Function, Intrinsic, Kind, Marker, Op, Slot, Type, Value};
 
-/// The alignment of the pointers of a `memcpy` is not kept.
-
 /// One end of an access.
 #[derive(Clone, Copy)]
 enum Side<'s> {
