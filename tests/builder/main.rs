@@ -4,6 +4,7 @@ mod classes;
 mod debugger;
 #[path = "../lit/features.rs"]
 mod features;
+mod linkage;
 mod misuse;
 mod programs;
 #[path = "../../examples/tiny.rs"]
@@ -28,6 +29,7 @@ const TESTS: &[Test] = &[
     ),
     ("gdb_follows_the_example_language", &["native", "gdb"], debugger::gdb_follows_the_example_language),
     ("gdb_shows_memory_and_data", &["native", "gdb"], debugger::gdb_shows_memory_and_data),
+    ("the_last_linkage_holds", &[], linkage::the_last_linkage_holds),
     ("each_misuse_is_named", &[], misuse::each_misuse_is_named),
     ("random_calls_never_panic", &[], misuse::random_calls_never_panic),
 ];

@@ -114,6 +114,7 @@ const IN_MODULES: &[(InModule, &str)] = &[
     (|m| _ = m.integer_type(0), "the width of an integer"),
     (|m| _ = m.vector_type(Type::VOID, 4), "no size"),
     (|m| _ = m.array_type(Type::I64, u32::MAX), "too large"),
+    (|m| describe(m, Property::LinkOnce), "is link-once, and so needs a body"),
     (|m| describe(m, Property::ThreadLocal), "is a function, not data"),
     (|m| describe(m, Property::Attribute("noinlin")), "the attribute 'noinlin' is not supported"),
     (|m| describe(m, Property::StringAttribute("frame-pointr", "all")), "frame-pointr"),

@@ -104,7 +104,7 @@ impl ModuleBuilder {
     pub fn make_internal(&mut self, global: Global) {
         self.attempt(None, |this| {
             let global = &mut this.module.ir.globals[this.owner.open(global.0, "global")?];
-            (global.linkage, global.dso_local) = (Linkage::Internal, true);
+            (global.linkage, global.linkonce, global.odr) = (Linkage::Internal, false, false);
             Ok(())
         });
     }
@@ -147,14 +147,8 @@ impl ModuleBuilder {
     pub fn finish(mut self) -> std::result::Result<Module, Error> {
         self.attempt(None, |this| {
             for global in this.module.ir.globals.values() {
-                match &global.kind {
-                    GlobalKind::Function { body: Some(body), .. } if body.is_empty() => {
-                        return Err(about(global, "was never finished; call finish() on its builder"));
-                    }
-                    _ if global.linkage == Linkage::Internal && !global.is_defined() => {
-                        return Err(about(global, "is internal, and so needs a body"));
-                    }
-                    _ => {}
+                if matches!(&global.kind, GlobalKind::Function { body: Some(body), .. } if body.is_empty()) {
+                    return Err(about(global, "was never finished; call finish() on its builder"));
                 }
             }
             this.finish_globals()?;

@@ -14,6 +14,8 @@ use crate::{construct, verify};
 
 /// Something that [`ModuleBuilder::set`] says of a function or of data.
 ///
+/// Of [`Weak`](Self::Weak), [`LinkOnce`](Self::LinkOnce) and [`ModuleBuilder::make_internal`], the last one holds.
+///
 /// Those from [`Convention`](Self::Convention) onwards are for functions, and must be set before the function is
 /// defined or called.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -22,6 +24,7 @@ pub enum Property<'a> {
     /// Another module's definition wins over this one. A declaration that nothing defines has the address zero.
     Weak,
     /// Other modules may hold the same definition, and the linker keeps one, as for a C++ template.
+    /// This module must define it too.
     LinkOnce,
     /// It is not seen outside the executable or library.
     Hidden,
@@ -98,9 +101,9 @@ impl ModuleBuilder {
             let global = &mut this.module.ir.globals[id];
             let is_function = matches!(global.kind, GlobalKind::Function { .. });
             match property {
-                Property::Weak => global.linkage = Linkage::Weak,
+                Property::Weak => _ = construct::symbol_property(global, b"weak", 0)?,
                 Property::LinkOnce => _ = construct::symbol_property(global, b"linkonce_odr", 0)?,
-                Property::Hidden => (global.visibility, global.dso_local) = (ir::Visibility::Hidden, true),
+                Property::Hidden => global.visibility = ir::Visibility::Hidden,
                 Property::Section(name) => construct::set_section(global, name.as_bytes().to_vec().into(), 0)?,
                 Property::ThreadLocal if is_function => return Err(about(global, "is a function, not data")),
                 Property::ThreadLocal => global.tls = Some(TlsModel::GeneralDynamic),
@@ -205,13 +208,7 @@ impl ModuleBuilder {
     pub(super) fn finish_globals(&mut self) -> Result<()> {
         let thread_locals: Vec<_> = self.module.ir.globals.values().map(|global| global.tls.is_some()).collect();
         for global in self.module.ir.globals.values_mut() {
-            if global.linkage == Linkage::Weak && !global.is_defined() {
-                (global.linkage, global.dso_local, global.linkonce, global.odr) =
-                    (Linkage::ExternWeak, false, false, false);
-            }
-            if global.linkage == Linkage::Internal {
-                global.visibility = ir::Visibility::Default;
-            }
+            finish_linkage(global)?;
             let GlobalKind::Variable { init: Some(data), .. } = &mut global.kind else { continue };
             data.references.sort_by_key(|reference| reference.offset);
             let complaint = if data.references.windows(2).any(|pair| pair[0].offset + 4 > pair[1].offset) {
@@ -227,6 +224,17 @@ impl ModuleBuilder {
         }
         Ok(())
     }
+}
+
+fn finish_linkage(global: &mut ir::Global) -> Result<()> {
+    match (global.linkage, global.is_defined()) {
+        (Linkage::Internal, false) => return Err(about(global, "is internal, and so needs a body")),
+        (Linkage::Internal, true) => (global.visibility, global.dso_local) = (ir::Visibility::Default, true),
+        (Linkage::Weak, false) if global.linkonce => return Err(about(global, "is link-once, and so needs a body")),
+        (Linkage::Weak, false) => global.linkage = Linkage::ExternWeak,
+        _ => global.dso_local = global.visibility == ir::Visibility::Hidden,
+    }
+    Ok(())
 }
 
 /// The builder writes all initial bytes as one run, from offset zero.
