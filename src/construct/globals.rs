@@ -53,6 +53,16 @@ pub fn symbol_property(global: &mut Global, word: &[u8], pos: Pos) -> Result<boo
     Ok(true)
 }
 
+/// The symbol for an unnamed global, such as `@0`, when another is called `@"0"`.
+#[cold]
+pub fn free_name(module: &Module, number: &[u8]) -> Name<'static> {
+    let mut name = [number, b".unnamed"].concat();
+    while module.by_name.contains_key(&name[..]) {
+        name.push(b'_');
+    }
+    name.into()
+}
+
 pub fn set_section<'a>(global: &mut Global<'a>, name: Name<'a>, pos: Pos) -> Result<()> {
     if name.contains(&0) {
         return Err(Fault::at(pos, "the name of a section cannot hold a zero byte"));

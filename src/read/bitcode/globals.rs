@@ -110,18 +110,28 @@ impl<'a> Symbols<'a> {
         });
         symbols.ids.resize(found.len(), GlobalId::new(0));
         module.by_name.reserve(found.len());
-        let mut unnamed = 0..;
-        for (value, mut symbol) in found {
+        let mut unnamed = Vec::new();
+        for (value, symbol) in found {
             let (id, pos) = (GlobalId::new(symbols.records.len()), outline.record(symbol.record).pos);
             if symbol.name.is_empty() {
-                symbol.name = unnamed.next().unwrap_or(0u32).to_string().into_bytes().into();
-            }
-            verify::symbol_name(&symbol.name, pos)?;
-            if module.by_name.insert(symbol.name.clone(), id).is_some() {
-                return Err(Fault::at(pos, format!("'@{}' is defined twice", String::from_utf8_lossy(&symbol.name))));
+                unnamed.push(id);
+            } else {
+                verify::symbol_name(&symbol.name, pos)?;
+                if module.by_name.insert(symbol.name.clone(), id).is_some() {
+                    let name = String::from_utf8_lossy(&symbol.name);
+                    return Err(Fault::at(pos, format!("'@{name}' is defined twice")));
+                }
             }
             symbols.ids[value] = id;
             symbols.records.push(symbol);
+        }
+        for (number, id) in unnamed.into_iter().enumerate() {
+            let name = &mut symbols.records[id.index()].name;
+            *name = number.to_string().into_bytes().into();
+            if module.by_name.contains_key(name) {
+                *name = construct::free_name(module, name);
+            }
+            module.by_name.insert(name.clone(), id);
         }
         index.constants.list.extend(symbols.ids.iter().map(|&id| {
             let is_intrinsic = symbols.records[id.index()].name.starts_with(b"llvm.");

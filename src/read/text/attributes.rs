@@ -230,9 +230,12 @@ impl Parser<'_, '_> {
     /// Tells an attribute, which may be unknown, from the next instruction or label.
     fn is_call_attribute(&self) -> bool {
         let mut after = self.text;
-        if after.starts_line() || after.is_word("to") || is_opcode(after.peek_word()) {
+        let word = after.peek_word();
+        if is_opcode(word) || word == b"to" {
             return false;
         }
-        after.skip_token().is_ok() && after.peek() != b':'
+        // An unknown word that starts a line is more likely a misspelt instruction.
+        let is_known = word.is_empty() || FUNCTION_KEYWORDS.named(word).is_some();
+        (is_known || !after.starts_line()) && after.skip_token().is_ok() && after.peek() != b':'
     }
 }

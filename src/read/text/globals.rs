@@ -4,8 +4,9 @@ use super::Parser;
 use super::attributes::{Attributes, placed_alignment};
 use super::constant::starts_constant;
 use super::instruction::is_opcode;
-use super::lexer::{shown, unsupported};
+use super::lexer::{Lexer, shown, unsupported};
 use super::outline::{OutlineItem, expect_item_end, starts_item};
+use crate::attributes::FUNCTION_KEYWORDS;
 use crate::construct::{self, Globals, Parameter, Prototype, UNSIZED};
 use crate::ir::{CallFlags, Fault, Global, GlobalId, GlobalKind, Pool, Result, Span, TlsModel, Type};
 use crate::verify;
@@ -151,7 +152,7 @@ impl<'a> Parser<'a, '_> {
                     (kind, node) => global.attach(kind, node),
                 },
                 b'"' => attributes.read_one(&mut self.text)?,
-                b'a'..=b'z' if !starts_item(self.text) && (defined || !self.text.starts_line()) => {
+                b'a'..=b'z' if !starts_item(self.text) && (defined || continues_declaration(self.text)) => {
                     match self.text.peek_word() {
                         b"unnamed_addr" | b"local_unnamed_addr" | b"addrspace" => _ = self.symbol_properties(global)?,
                         b"gc" => {
@@ -253,4 +254,13 @@ impl<'a> Parser<'a, '_> {
         }
         self.b.alias(target, self.b.object_size(ty, pos)?, function.is_some(), target_pos)
     }
+}
+
+/// An unknown word that starts a line is more likely a misspelt `define` than an attribute.
+fn continues_declaration(text: Lexer) -> bool {
+    const OTHERS: [&str; 7] =
+        ["unnamed_addr", "local_unnamed_addr", "addrspace", "section", "partition", "align", "gc"];
+    !text.starts_line()
+        || FUNCTION_KEYWORDS.named(text.peek_word()).is_some()
+        || OTHERS.iter().any(|it| text.is_word(it))
 }

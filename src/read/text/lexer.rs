@@ -7,6 +7,9 @@ use memchr::{memchr, memchr2, memmem};
 use super::scan;
 use crate::ir::{Fault, Name, Pos, Result};
 
+/// No symbol's name may hold this byte.
+pub const QUOTED_NUMBER: u8 = 0;
+
 const NAME: u8 = 1;
 const TRIVIA: u8 = 2;
 
@@ -239,7 +242,14 @@ impl<'a> Lexer<'a> {
     /// Passes a sigil and the bare or quoted name after it.
     #[inline]
     pub fn name(&mut self) -> Result<Name<'a>> {
-        if self.ahead(1) == b'"' { self.raw_name().map(unescape) } else { self.raw_name().map(Cow::Borrowed) }
+        if self.ahead(1) == b'"' { self.quoted_name() } else { self.raw_name().map(Cow::Borrowed) }
+    }
+
+    /// `@"0"` is not `@0`, nor is `%"0"` the type `%0`, so such a name is given with [`QUOTED_NUMBER`] before it.
+    fn quoted_name(&mut self) -> Result<Name<'a>> {
+        let (sigil, name) = (self.peek(), unescape(self.raw_name()?));
+        let is_number = name.first().is_some_and(u8::is_ascii_digit) && name.iter().all(u8::is_ascii_digit);
+        Ok(if is_number && matches!(sigil, b'@' | b'%') { [&[QUOTED_NUMBER], &*name].concat().into() } else { name })
     }
 
     /// A name with its escapes as they stand.

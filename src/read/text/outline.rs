@@ -12,7 +12,7 @@ use memchr::memmem;
 
 use super::attributes::Attributes;
 use super::index::Index;
-use super::lexer::Lexer;
+use super::lexer::{Lexer, QUOTED_NUMBER, unescape};
 use super::types::NamedType;
 use super::{foreign, metadata, scan};
 use crate::construct;
@@ -41,6 +41,8 @@ struct OutlineWalk<'a, 'w> {
     names: &'a Bump,
     faults: &'w mut FirstFault,
     outline: Outline<'a>,
+    /// The globals whose names are like `@"0"`.
+    quoted_numbers: Vec<Name<'a>>,
     restarts: usize,
     triple: (Name<'a>, Pos),
     layout: (Name<'a>, Pos),
@@ -80,6 +82,7 @@ pub fn read<'a>(
         names,
         faults,
         outline: Outline::default(),
+        quoted_numbers: Vec::new(),
         restarts: 0,
         triple: Default::default(),
         layout: Default::default(),
@@ -100,6 +103,11 @@ pub fn read<'a>(
         if walk.restarts > MOST_RESTARTS {
             walk.faults.note(walk.index.unclosed.take());
             walk.faults.take()?;
+        }
+    }
+    for number in &walk.quoted_numbers {
+        if let Some(unnamed) = walk.module.by_name.get(number) {
+            walk.outline.items[unnamed.index()].name = construct::free_name(walk.module, number);
         }
     }
     let (triple, layout) = (&walk.triple, &walk.layout);
@@ -247,10 +255,15 @@ impl<'a> OutlineWalk<'a, '_> {
 
     /// Enters the item that runs from `start` to the cursor.
     fn add_global(&mut self, name: Name<'a>, start: Pos, name_pos: Pos) {
-        let name = Name::Borrowed(self.names.alloc_slice_copy(&name));
+        let key = Name::Borrowed(self.names.alloc_slice_copy(&name));
+        let mut name = key.clone();
+        if key.first() == Some(&QUOTED_NUMBER) {
+            name = self.text.at(name_pos).raw_name().map_or(name, unescape);
+            self.quoted_numbers.push(name.clone());
+        }
         let items = &mut self.outline.items;
         self.faults.note(verify::symbol_name(&name, name_pos));
-        match self.module.by_name.entry(name.clone()) {
+        match self.module.by_name.entry(key) {
             Entry::Occupied(_) => return self.faults.add(defined_twice(self.text.at(name_pos))),
             Entry::Vacant(entry) => entry.insert(GlobalId::new(items.len())),
         };
