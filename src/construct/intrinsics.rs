@@ -7,7 +7,8 @@ use super::segments::segments_in_name;
 use super::shadow_stack::POINTER;
 use super::{BodyBuilder, float_predicate};
 use crate::ir::{
-    BinaryOp, CastOp, Fault, Flags, FuncletOp, Intrinsic, Op, Pos, Result, Segment, Type, Types, Value, X86Intrinsic,
+    BinaryOp, CastOp, Fault, Flags, FuncletOp, Intrinsic, Op, Pos, Result, RmwOp, Segment, Type, Types, Value,
+    X86Intrinsic,
 };
 use crate::verify;
 
@@ -22,6 +23,13 @@ pub enum Builtin {
     },
     /// A division of the lanes that a mask selects.
     Masked(BinaryOp),
+    /// A fixed-point product. Zig's saturating `*|` is one, with a scale of zero.
+    FixedProduct {
+        is_signed: bool,
+        saturates: bool,
+    },
+    /// An atomic update that tests its result. LLVM's code generator makes these, and Zig prints its IR afterwards.
+    TestedUpdate(RmwOp, BinaryOp),
     /// The last lane that a mask selects, or else a given value.
     LastActive,
     /// It has no effect on the code, and its result is of no use.
@@ -80,6 +88,15 @@ const OTHERS: &[(Builtin, &str)] = &[
     (Builtin::Masked(BinaryOp::UDiv), "masked.udiv"),
     (Builtin::Masked(BinaryOp::SRem), "masked.srem"),
     (Builtin::Masked(BinaryOp::URem), "masked.urem"),
+    (Builtin::FixedProduct { is_signed: true, saturates: false }, "smul.fix"),
+    (Builtin::FixedProduct { is_signed: true, saturates: true }, "smul.fix.sat"),
+    (Builtin::FixedProduct { is_signed: false, saturates: false }, "umul.fix"),
+    (Builtin::FixedProduct { is_signed: false, saturates: true }, "umul.fix.sat"),
+    (Builtin::TestedUpdate(RmwOp::Add, BinaryOp::Add), "x86.atomic.add.cc"),
+    (Builtin::TestedUpdate(RmwOp::Sub, BinaryOp::Sub), "x86.atomic.sub.cc"),
+    (Builtin::TestedUpdate(RmwOp::And, BinaryOp::And), "x86.atomic.and.cc"),
+    (Builtin::TestedUpdate(RmwOp::Or, BinaryOp::Or), "x86.atomic.or.cc"),
+    (Builtin::TestedUpdate(RmwOp::Xor, BinaryOp::Xor), "x86.atomic.xor.cc"),
     (Builtin::Register, "read_register read_volatile_register write_register"),
     (Builtin::Intrinsic(Intrinsic::GetRounding), "flt.rounds"),
 ];
@@ -147,6 +164,10 @@ impl Builtin {
                 if vector.is_vector() && [vector.lane(), other] == [result; 2] && mask == vector.with_lane(Type::I1)),
             Self::Masked(_) => {
                 result.is_vector() && parameters[..] == [result, result, Type::I1.with_lanes(result.lanes())]
+            }
+            Self::FixedProduct { .. } => result.lane().is_int() && parameters[..] == [result, result, Type::I32],
+            Self::TestedUpdate(..) => {
+                result == Type::I8 && matches!(parameters[..], [Type::PTR, ty, Type::I32] if ty.is_int())
             }
             Self::Debug | Self::Frame(FuncletOp::Escape) => result == Type::VOID,
             Self::Frame(_) => result == Type::PTR && parameters.is_empty(),
@@ -230,6 +251,10 @@ impl BodyBuilder<'_> {
                 let divisor = self.emit(Op::Select, ty, &[values[2], values[1], ones])?;
                 return self.emit(Op::Binary(op), ty, &[values[0], divisor]).map(Some);
             }
+            Builtin::FixedProduct { is_signed, saturates } => {
+                return self.fixed_product(is_signed, saturates, values, name_pos).map(Some);
+            }
+            Builtin::TestedUpdate(update, op) => return self.tested_update(update, op, values, name_pos).map(Some),
             Builtin::Frame(op) => return self.frame_intrinsic(op, ty, values).map(Some),
             Builtin::RecoverLocal => return self.recover_local(values).map(Some),
             Builtin::RecoverFrame => values[1],

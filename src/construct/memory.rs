@@ -2,7 +2,8 @@
 
 use super::BodyBuilder;
 use crate::ir::{
-    Access, Align, BinaryOp, Buffer, Fault, Function, Op, Ordering, Pos, Result, RmwOp, Shape, StackSlot, Type, Value,
+    Access, Align, BinaryOp, Buffer, CastOp, Fault, Function, IntPredicate, Op, Ordering, Pos, Result, RmwOp, Shape,
+    StackSlot, Type, Value,
 };
 use crate::verify;
 
@@ -71,6 +72,24 @@ impl BodyBuilder<'_> {
             let old = self.emit(Op::AtomicRmw(op, access), ty.lane(), &operands)?;
             self.emit(Op::InsertLane, ty, &[result, old, index])
         })
+    }
+
+    /// `llvm.x86.atomic.*.cc`. The operands are the address, the value, and the processor's number for a condition.
+    #[cold]
+    pub(super) fn tested_update(&mut self, update: RmwOp, op: BinaryOp, operands: &[Value], pos: Pos) -> Result<Value> {
+        let predicate = match self.f.int_of(operands[2]) {
+            Some(4) => IntPredicate::Eq,
+            Some(5) => IntPredicate::Ne,
+            Some(8) => IntPredicate::Slt,
+            Some(9) => IntPredicate::Sge,
+            _ => return Err(Fault::at(pos, "only the zero flag and the sign flag of an atomic update can be tested")),
+        };
+        let (ty, ordering) = (self.f.ty(operands[1]), Ordering::SeqCst);
+        let access = Access { ordering, ..Access::plain(self.natural_alignment(ty, ordering)) };
+        let old = self.emit(Op::AtomicRmw(update, access), ty, &operands[..2])?;
+        let (new, zero) = (self.emit(Op::Binary(op), ty, &[old, operands[1]])?, self.f.constant(ty, 0));
+        let holds = self.emit(Op::Icmp(predicate), Type::I1, &[new, zero])?;
+        self.emit(Op::Cast(CastOp::ZExt), Type::I8, &[holds])
     }
 
     /// The alignment of an access that states none.

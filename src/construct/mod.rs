@@ -13,6 +13,7 @@ mod constrained;
 mod data;
 mod dominance;
 mod draft;
+mod fixed_point;
 mod frame;
 mod funclets;
 mod globals;
