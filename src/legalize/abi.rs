@@ -87,6 +87,8 @@ fn with_hidden_pointer(f: &mut Function, signature: Signature) -> Signature {
         params: f.param_attrs.since(mark),
         result: ParamFlags::empty(),
         fixed: signature.fixed + 1,
+        // However pure the callee is, it now writes its result.
+        flags: signature.flags - CallFlags::NO_ARGUMENT_WRITE,
         ..signature
     }
 }
