@@ -24,7 +24,7 @@
 ; MSVC-DAG: Selection: NoDuplicates
 ; MSVC-DAG: Name: .CRT$XCU
 ; MSVC-DAG: Directive(s): /DEFAULTLIB:extra.lib /EXPORT:_exported,DATA /INCLUDE:_kept /EXPORT:_standard@12
-; MINGW: Directive(s): /DEFAULTLIB:extra.lib -export:exported,data -export:standard@12
+; MINGW: Directive(s): /DEFAULTLIB:extra.lib -export:"exported",data -export:"standard@12"
 
 $any = comdat any
 $largest = comdat largest

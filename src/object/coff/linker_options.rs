@@ -22,7 +22,8 @@ pub fn write<'a>(job: Job<'a>, sink: &mut impl Sink<'a>) -> Result<()> {
         let is_bare = module.system.toolchain == Toolchain::Gnu && flag != "-aligncomm:";
         let name = name.strip_prefix(b"_").filter(|_| is_bare).unwrap_or(&name);
         let is_word = name.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"_@".contains(&byte));
-        let quote: &[u8] = if is_word { b"" } else { b"\"" };
+        // Without its underscore, a name such as `data` or `VERSION` is one of GNU ld's keywords.
+        let quote: &[u8] = if is_word && !is_bare { b"" } else { b"\"" };
         text.extend([b" ", flag.as_bytes(), quote, name, quote, after.as_bytes()].concat());
     }
     if !text.is_empty() {
