@@ -199,6 +199,8 @@ impl<'a> ImageLayout<'a> {
             b"__ehdr_start" | b"__executable_start" => Some(BASE),
             b"_GLOBAL_OFFSET_TABLE_" => Some(self.at(self.got)),
             b"__icefold_thread" | b"__dso_handle" => Some(self.thread_pointer()),
+            b"__preinit_array_start" => Some(array(b".preinit_array")[0]),
+            b"__preinit_array_end" => Some(array(b".preinit_array")[1]),
             b"__init_array_start" => Some(array(b".init_array")[0]),
             b"__init_array_end" => Some(array(b".init_array")[1]),
             b"__fini_array_start" => Some(array(b".fini_array")[0]),

@@ -13,9 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::layout::ImageLayout;
 use super::Image;
+use super::elf::sections::is_in_family;
 use super::elf::write::{ElfFile, blank_symbol};
-use super::input::{InputObject, InputSymbol, SymbolHome};
-use super::section::{SymbolBinding, SymbolKind};
+use super::input::{InputObject, InputSection, InputSymbol, SymbolHome};
+use super::section::{SectionFlags, SymbolBinding, SymbolKind};
 use crate::assemble::names;
 use crate::ir::{Fault, Module, Result};
 use crate::target::ObjectFormat;
@@ -25,7 +26,8 @@ pub fn executable(module: &Module, object: &[u8], compile: &dyn Fn(&[u8]) -> Res
     if module.system.is_coff() {
         return Err(Fault::unlocated("-filetype=exe makes Linux programs only; use -filetype=obj and a linker"));
     }
-    let program = InputObject::read(object, ObjectFormat::Elf)?;
+    let mut program = InputObject::read(object, ObjectFormat::Elf)?;
+    program.sections.iter_mut().for_each(modernize_structors);
     let files = library::files_for(module, &program)?.into_iter().map(|source| compile(source.as_bytes()));
     let files = files.collect::<Result<Vec<_>>>()?;
     let inputs = [Ok(program)].into_iter().chain(files.iter().map(|file| InputObject::read(file, ObjectFormat::Elf)));
@@ -49,6 +51,22 @@ pub fn executable(module: &Module, object: &[u8], compile: &dyn Fn(&[u8]) -> Res
     layout.write_stubs(start);
     relocations::apply(&inputs, &addresses, &mut layout)?;
     linker.write(layout, &addresses)
+}
+
+/// Makes `.ctors` a part of `.init_array`, and `.dtors` of `.fini_array`, as GNU ld does. The old lists
+/// run in the other direction, and count their priorities from the other end.
+fn modernize_structors(section: &mut InputSection) {
+    let name = &section.description.name;
+    let lists = [(".ctors", ".init_array"), (".dtors", ".fini_array")];
+    let Some((old, new)) = lists.into_iter().find(|(old, _)| is_in_family(name, old)) else { return };
+    let priority = name.get(old.len() + 1..).and_then(|digits| str::from_utf8(digits).ok()?.parse::<u16>().ok());
+    let name = priority.map_or(new.into(), |priority| format!("{new}.{}", u16::MAX - priority));
+    section.description.name = name.into_bytes().into();
+    section.description.flags = SectionFlags::DATA;
+    section.bytes = section.bytes.rchunks(4).flatten().copied().collect();
+    for relocation in &mut section.relocations {
+        relocation.offset = section.size.saturating_sub(relocation.offset + 4);
+    }
 }
 
 impl InputSymbol<'_> {

@@ -1,6 +1,8 @@
 ; Sets up the one thread, and runs constructors, `main` and destructors.
 
 @__icefold_thread = external global [8 x i32]
+@__preinit_array_start = external global [0 x ptr]
+@__preinit_array_end = external global [0 x ptr]
 @__init_array_start = external global [0 x ptr]
 @__init_array_end = external global [0 x ptr]
 @__fini_array_start = external global [0 x ptr]
@@ -43,12 +45,21 @@ arguments:
   %argv = getelementptr ptr, ptr %stack, i32 1
   %null = getelementptr ptr, ptr %argv, i32 %argc
   %envp = getelementptr ptr, ptr %null, i32 1
+  call void @construct(ptr @__preinit_array_start, ptr @__preinit_array_end, i32 %argc, ptr %argv, ptr %envp)
+  call void @construct(ptr @__init_array_start, ptr @__init_array_end, i32 %argc, ptr %argv, ptr %envp)
+  %status = call i32 @main(i32 %argc, ptr %argv, ptr %envp)
+  call void @finish(i32 %status)
+  unreachable
+}
+
+define internal void @construct(ptr %start, ptr %end, i32 %argc, ptr %argv, ptr %envp) nounwind {
+entry:
   br label %constructors
 
 constructors:
-  %at = phi ptr [ @__init_array_start, %arguments ], [ %next, %construct ]
-  %done = icmp eq ptr %at, @__init_array_end
-  br i1 %done, label %run, label %construct
+  %at = phi ptr [ %start, %entry ], [ %next, %construct ]
+  %done = icmp eq ptr %at, %end
+  br i1 %done, label %leave, label %construct
 
 construct:
   %constructor = load ptr, ptr %at
@@ -56,10 +67,8 @@ construct:
   %next = getelementptr ptr, ptr %at, i32 1
   br label %constructors
 
-run:
-  %status = call i32 @main(i32 %argc, ptr %argv, ptr %envp)
-  call void @finish(i32 %status)
-  unreachable
+leave:
+  ret void
 }
 
 define void @exit(i32 %status) nounwind {
