@@ -131,7 +131,11 @@ impl<'a> ObjectBuilder<'a> {
 
     /// The section that [`Section::associated`] leads to.
     pub fn associated_section(&self, id: SectionId) -> Option<SectionId> {
-        match self.symbols[SymbolId::new(self.sections[id].description.associated?.index())].place {
+        let symbol = match self.sections[id].description.associated? {
+            Symbol::Global(id) => SymbolId::new(id.index()),
+            other => *self.symbol_ids.get(&other)?,
+        };
+        match self.symbols[symbol].place {
             SymbolPlace::In(section, _) => Some(section),
             _ => None,
         }

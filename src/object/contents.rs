@@ -124,7 +124,7 @@ impl<'a, S: Sink<'a>> ModuleWriter<'a, '_, S> {
         let section = Section {
             name: name.unwrap_or(b"__patchable_function_entries").into(),
             group: self.placement.global(id).group,
-            associated: Some(id),
+            associated: Some(Symbol::Global(id)),
             ..Section::new("", SectionKind::Bytes, SectionFlags::DATA)
         };
         if self.module.system.format == ObjectFormat::Elf {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::section::{Section, SectionFlags};
 use super::{coff, elf};
-use crate::assemble::{Job, OutputForm};
+use crate::assemble::{Job, OutputForm, Symbol};
 use crate::ir::{Data, Global, GlobalId, GlobalKind, Module, Result, Structor};
 use crate::target::ObjectFormat;
 
@@ -107,7 +107,7 @@ impl<'a> Placement<'a> {
         };
         if module.system.format == ObjectFormat::Elf {
             section.flags.set(SectionFlags::RETAINED, global.retained);
-            section.associated = elf::sections::associated(module, global);
+            section.associated = elf::sections::associated(module, global).map(Symbol::Global);
         }
         if global.annotations.as_ref().is_some_and(|annotations| annotations.excluded) {
             section.flags = SectionFlags::EXCLUDED;
@@ -153,7 +153,7 @@ impl<'a> Placement<'a> {
             ObjectFormat::Elf => elf::sections::owned_by(self.module, id, section, self.is_asked_apart(id)),
             ObjectFormat::Coff => {
                 let owner = self.global(id);
-                match (&owner.group, owner.associated) {
+                match (&owner.group, owner.associated_global()) {
                     (None, None) => section,
                     // GNU as cannot associate sections.
                     _ if self.job.form == OutputForm::Text => owner,

@@ -1,6 +1,6 @@
 //! Sections and symbols, as every object format has them.
 
-use crate::assemble::names;
+use crate::assemble::{Symbol, names};
 use crate::ir::{ComdatKind, Global, GlobalId, GlobalKind, Linkage, Module, Name, Visibility};
 
 /// Equal descriptions are the same section.
@@ -12,8 +12,8 @@ pub struct Section<'a> {
     /// The size of each item, where the linker may merge them.
     pub entry_size: u32,
     pub group: Option<Group<'a>>,
-    /// The linker keeps it only with the section of this global.
-    pub associated: Option<GlobalId>,
+    /// The linker keeps it only with the section of this symbol.
+    pub associated: Option<Symbol>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,6 +72,10 @@ impl<'a> Section<'a> {
     /// One that is not loaded, and whose equal strings the linker may share.
     pub fn strings(name: &'a str) -> Self {
         Self { entry_size: 1, flags: SectionFlags::MERGEABLE | SectionFlags::STRINGS, ..Self::unloaded(name) }
+    }
+
+    pub fn associated_global(&self) -> Option<GlobalId> {
+        if let Some(Symbol::Global(id)) = self.associated { Some(id) } else { None }
     }
 
     pub fn has(&self, flag: SectionFlags) -> bool {

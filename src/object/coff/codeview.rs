@@ -57,9 +57,9 @@ pub fn write<'a>(job: Job, functions: &[Described], placement: &Placement<'a>, s
     let mut begun = FxHashSet::default();
     for (info, size) in functions {
         let code = placement.global(info.id);
-        let key = code.associated.or(code.group.map(|_| info.id)).filter(|_| job.form == OutputForm::Bytes);
+        let key = code.associated_global().or(code.group.map(|_| info.id)).filter(|_| job.form == OutputForm::Bytes);
         let associated = key.map(|key| names::aliasee(job.module, key));
-        writer.sink.enter(&Section { associated, ..shared.clone() }, 4);
+        writer.sink.enter(&Section { associated: associated.map(Symbol::Global), ..shared.clone() }, 4);
         if associated.is_some_and(|owner| begun.insert(owner)) {
             writer.words(&[VERSION]);
         }

@@ -58,7 +58,7 @@ fn named_after<'a>(job: Job<'a>, section: Section<'a>, key: GlobalId) -> Section
 
 /// For what is kept only with the section of `key`.
 pub fn associate<'a>(job: Job<'a>, section: Section<'a>, key: GlobalId) -> Section<'a> {
-    Section { associated: Some(key), ..named_after(job, section, key) }
+    Section { associated: Some(Symbol::Global(key)), ..named_after(job, section, key) }
 }
 
 /// Puts a global in its comdat, or in one of its own if it is to stand apart.
@@ -93,7 +93,7 @@ pub fn structor<'a>(job: Job<'a>, is_destructor: bool, structor: &Structor) -> S
     };
     let section = Section { name: name.into_bytes().into(), ..Section::new("", SectionKind::Bytes, flags) };
     match structor.associated.and_then(|id| key_symbol(module, &module[id])) {
-        Some(key) if job.form == OutputForm::Bytes => Section { associated: Some(key), ..section },
+        Some(key) if job.form == OutputForm::Bytes => Section { associated: Some(Symbol::Global(key)), ..section },
         // GNU ld's script takes `.ctors` by its exact name. In that ABI a guard variable prevents a second run.
         Some(key) if module.system.toolchain == Toolchain::Microsoft => associate(job, section, key),
         _ => section,

@@ -16,7 +16,7 @@ pub fn section(out: &mut Directives, section: &Section) {
         out.format(format_args!(",{}", section.entry_size));
     }
     if let Some(other) = section.associated {
-        out.symbol(",", Symbol::Global(other));
+        out.symbol(",", other);
     }
     if let Some(group) = &section.group {
         out.name(",", &group.name);

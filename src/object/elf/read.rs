@@ -6,7 +6,7 @@ use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::read::{self, SectionIndex};
 
 use super::{BINDINGS, RELOCATIONS, SECTION_FLAGS, SECTION_TYPES, SYMBOL_TYPES};
-use crate::assemble::FixupKind;
+use crate::assemble::{FixupKind, Symbol};
 use crate::ir::{ComdatKind, Visibility};
 use crate::object::input::{InputObject, InputRelocation, InputSection, InputSymbol, SymbolHome};
 use crate::object::section::{Group, Section, SectionKind, SymbolAttributes, SymbolBinding, SymbolKind};
@@ -48,7 +48,9 @@ pub fn parse(file: &[u8]) -> read::Result<InputObject<'_>> {
             flags: SECTION_FLAGS.iter().filter(|row| flags.0 & row.1.0 != 0).map(|row| row.0).collect(),
             entry_size: header.sh_entsize(LE),
             group: None,
-            associated: None,
+            associated: Some(header.sh_link(LE))
+                .filter(|&link| link != 0 && flags.0 & elf::SHF_LINK_ORDER.0 != 0)
+                .map(Symbol::Foreign),
         };
         let tables =
             [elf::SHT_NULL, elf::SHT_REL, elf::SHT_SYMTAB, elf::SHT_SYMTAB_SHNDX, elf::SHT_STRTAB, elf::SHT_GROUP];

@@ -6,7 +6,7 @@ use crate::assemble::{Fixup, Part, Symbol};
 use crate::ir::{Fault, Module, Result, Visibility};
 use crate::object::builder::{ObjectBuilder, SymbolPlace};
 use crate::object::input::{InputObject, InputSection, InputSymbol, SymbolHome};
-use crate::object::section::{SymbolBinding, SymbolKind};
+use crate::object::section::{Section, SymbolBinding, SymbolKind};
 use crate::object::sink::Sink;
 
 pub struct Imports<'a> {
@@ -142,7 +142,11 @@ impl<'a> Imports<'a> {
     }
 
     fn add_section(&self, index: usize, section: &InputSection<'a>, builder: &mut ObjectBuilder<'a>) {
-        builder.enter(&section.description, section.align);
+        let associated = match section.description.associated {
+            Some(Symbol::Foreign(other)) => Some(self.start_of(other as usize)),
+            other => other,
+        };
+        builder.enter(&Section { associated, ..section.description.clone() }, section.align);
         builder.label(self.start_of(index));
         let mut part = self.part(section);
         if self.frame_section == Some(index) {
