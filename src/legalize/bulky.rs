@@ -1,7 +1,7 @@
 //! Keeps large aggregate values in memory, where flattening would make thousands of parts of each.
 //!
 //! Such a value stands for a stack slot that only its own definition writes, or for a member of one.
-//! Afterwards a large type is left only where it crosses a call, which does pass every part.
+//! Afterwards a large type is left only where it crosses a call or a volatile access, which do touch every part.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -89,6 +89,7 @@ impl BulkyValues<'_> {
         let args = Values::from_slice(e.f.args(value));
         let is_large = self.holds(e, value);
         let place = match op {
+            Op::Load(access) | Op::Store(access) if access.volatile => return self.pass_through(e, value),
             Op::Load(_) if is_large => {
                 self.places[value] = Some(args[0]);
                 if self.copied[value] { args[0] } else { self.copy_of(e, value) }
