@@ -167,6 +167,14 @@ impl Invocation {
         passed.filter(|flag| !matches!(flag.as_encoded_bytes(), [b'-', b'g' | b'a', ..] | [b'-', b'-', b'g', ..]))
     }
 
+    /// The values of a flag such as `-L`, whether they are joined to it or follow it.
+    pub fn values(&self, flag: &str) -> impl Iterator<Item = OsString> {
+        self.flag_groups().filter_map(move |words| match words[0].as_encoded_bytes().strip_prefix(flag.as_bytes())? {
+            [] => words.get(1).cloned(),
+            joined => Some(host::os_string(joined)),
+        })
+    }
+
     pub fn output_words(&self) -> impl Iterator<Item = &OsStr> {
         self.output.iter().flat_map(|path| ["-o".as_ref(), path.as_os_str()])
     }

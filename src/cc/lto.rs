@@ -41,6 +41,30 @@ fn bitcode_in(object: &[u8]) -> Option<&[u8]> {
     rest.get(rest.len().checked_sub(usize::try_from(u64::from_le_bytes(*length)).ok()?)?..)
 }
 
+/// A static library of the link with a member that is only bitcode, which most linkers cannot read.
+pub fn library_of_bitcode(invocation: &Invocation) -> Option<PathBuf> {
+    let find = |name: OsString| {
+        let name = name.to_string_lossy();
+        let file = name.strip_prefix(':').map_or(format!("lib{name}.a"), String::from);
+        invocation.values("-L").map(|folder| Path::new(&folder).join(&file)).find(|path| path.is_file())
+    };
+    let named = invocation.inputs().filter(|input| input.is_for_linker()).map(|input| input.path.clone());
+    let mut files = named.chain(invocation.values("-l").filter_map(find));
+    files.find(|path| files::peek(path).is_some_and(|file| members(&file).any(is_bitcode)))
+}
+
+/// The contents of an archive. Any other file has none.
+fn members(file: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = file.strip_prefix(b"!<arch>\n").unwrap_or_default();
+    std::iter::from_fn(move || {
+        let (header, body) = rest.split_at_checked(60)?;
+        let size: usize = str::from_utf8(&header[48..58]).ok()?.trim_end().parse().ok()?;
+        let member = body.get(..size)?;
+        rest = body.get(size.next_multiple_of(2)..).unwrap_or_default();
+        Some(member)
+    })
+}
+
 /// Makes one object of the inputs that have bitcode. It takes the place of the first; the rest become `None`.
 pub fn merge(invocation: &Invocation, inputs: &mut [Option<PathBuf>], merged: &Path) -> Result<(), Diagnostic> {
     let contents: Vec<_> = inputs.iter().map(|input| files::peek(input.as_ref()?)).collect();

@@ -102,7 +102,14 @@ fn compile_and_link(clang: &Clang, invocation: &Invocation) -> Result<ExitStatus
         }
     }
     let link = response_files::shorten(link, &folder.path().join("link.rsp"))?;
-    Ok(clang.run(clang.part_of_job().args(link).args(invocation.output_words()))?.status)
+    let status = clang.run(clang.part_of_job().args(link).args(invocation.output_words()))?.status;
+    if status.code().is_some_and(|code| code != 0)
+        && let Some(library) = lto::library_of_bitcode(invocation)
+    {
+        let advice = "icefold compiles no member of a library, so build it with icefold-cc or without -flto";
+        return Err(format!("the link failed, and '{}' holds bitcode with no code; {advice}", library.display()).into());
+    }
+    Ok(status)
 }
 
 /// Gives clang's status; the output is written only if that is a success.

@@ -13,6 +13,9 @@ const FLAGS: &[(&str, &str)] = &[
     ("-fstack-size-section", "icefold does not record the sizes of frames"),
     ("-fbasic-block-sections", "icefold keeps each function in one section"),
     ("-fbasic-block-address-map", "icefold does not record the addresses of blocks"),
+    ("-fexperimental-call-graph-section", "icefold does not record the call graph"),
+    ("-fexperimental-sanitize-metadata", "icefold does not record the addresses of instructions"),
+    ("-fsymbol-partition", "icefold does not record partitions"),
     ("-fno-use-init-array", "icefold lists constructors in .init_array"),
     ("-fno-zero-initialized-in-bss", "icefold puts zeroed variables in .bss"),
 ];
@@ -35,6 +38,14 @@ pub fn check(invocation: &Invocation) -> Result<(), String> {
         && let Err(reason) = target::read_triple(&triple)
     {
         return refuse("--target", &reason);
+    }
+    // Clang would ask for the `-flto` that we keep from it.
+    let mentions_cfi = |name: &str| {
+        let checks = name.strip_prefix("-fsanitize=").or(name.strip_prefix("-fno-sanitize="));
+        checks.is_some_and(|checks| checks.split(',').any(|check| check.starts_with("cfi")))
+    };
+    if let Some(flag) = invocation.last(mentions_cfi).filter(|flag| flag.starts_with("-fsanitize=")) {
+        return refuse(&flag, "control-flow integrity needs LLVM's own link-time passes");
     }
     FLAGS.iter().find(|(flag, _)| invocation.is_on(flag)).map_or(Ok(()), |(flag, reason)| refuse(flag, reason))
 }
