@@ -8,6 +8,8 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use object::read::archive::ArchiveFile;
+
 use super::invocation::Invocation;
 use super::optimizer::Optimizer;
 use super::{back_end, front_end::Translation};
@@ -50,19 +52,12 @@ pub fn library_of_bitcode(invocation: &Invocation) -> Option<PathBuf> {
     };
     let named = invocation.inputs().filter(|input| input.is_for_linker()).map(|input| input.path.clone());
     let mut files = named.chain(invocation.values("-l").filter_map(find));
-    files.find(|path| files::peek(path).is_some_and(|file| members(&file).any(is_bitcode)))
+    files.find(|path| files::peek(path).is_some_and(|file| holds_bitcode(&file)))
 }
 
-/// The contents of an archive. Any other file has none.
-fn members(file: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut rest = file.strip_prefix(b"!<arch>\n").unwrap_or_default();
-    std::iter::from_fn(move || {
-        let (header, body) = rest.split_at_checked(60)?;
-        let size: usize = str::from_utf8(&header[48..58]).ok()?.trim_end().parse().ok()?;
-        let member = body.get(..size)?;
-        rest = body.get(size.next_multiple_of(2)..).unwrap_or_default();
-        Some(member)
-    })
+fn holds_bitcode(file: &[u8]) -> bool {
+    let mut members = ArchiveFile::parse(file).into_iter().flat_map(|archive| archive.members()).flatten();
+    members.any(|member| member.data(file).is_ok_and(is_bitcode))
 }
 
 /// Makes one object of the inputs that have bitcode. It takes the place of the first; the rest become `None`.

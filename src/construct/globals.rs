@@ -63,6 +63,17 @@ pub fn free_name(module: &Module, number: &[u8]) -> Name<'static> {
     name.into()
 }
 
+/// Whether a name that starts so is an intrinsic, or a list that only the compiler reads.
+#[inline]
+pub fn has_no_address(name: &[u8]) -> bool {
+    name.starts_with(b"llvm.") && !is_embedded(name)
+}
+
+/// What `-fembed-bitcode` adds is plain data.
+fn is_embedded(name: &[u8]) -> bool {
+    name.starts_with(b"llvm.embedded.") || name.starts_with(b"llvm.cmdline")
+}
+
 pub fn set_section<'a>(global: &mut Global<'a>, name: Name<'a>, pos: Pos) -> Result<()> {
     if name.contains(&0) {
         return Err(Fault::at(pos, "the name of a section cannot hold a zero byte"));
@@ -195,7 +206,7 @@ impl BodyBuilder<'_> {
                 }
                 b"llvm.global_ctors" => globals.constructors = self.structors(data, ty)?,
                 b"llvm.global_dtors" => globals.destructors = self.structors(data, ty)?,
-                name if name.starts_with(b"llvm.embedded.") || name == b"llvm.cmdline" => return Ok(()),
+                name if is_embedded(name) => return Ok(()),
                 _ => {}
             }
             global.kind = GlobalKind::Variable { constant: false, size: 0, init: None };

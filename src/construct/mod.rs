@@ -36,7 +36,7 @@ pub use bindings::Binding;
 pub use call::{CallSite, CallTarget};
 pub use draft::Draft;
 pub use funclets::TOKEN;
-pub use globals::{Globals, check_function_linkage, free_name, set_section, symbol_property};
+pub use globals::{Globals, check_function_linkage, free_name, has_no_address, set_section, symbol_property};
 pub use instruction::{FAST_MATH, binary_flags, cast_flags, float_predicate};
 pub use intrinsics::Builtin;
 pub use memory::exchange_ordering;

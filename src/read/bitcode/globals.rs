@@ -134,7 +134,7 @@ impl<'a> Symbols<'a> {
             module.by_name.insert(name.clone(), id);
         }
         index.constants.list.extend(symbols.ids.iter().map(|&id| {
-            let is_intrinsic = symbols.records[id.index()].name.starts_with(b"llvm.");
+            let is_intrinsic = construct::has_no_address(&symbols.records[id.index()].name);
             let form = if is_intrinsic { ConstantForm::Intrinsic(id) } else { ConstantForm::Leaf(Op::Symbol(id, 0)) };
             EncodedConstant { ty: Type::PTR, type_id: u32::MAX, form }
         }));

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::index::{block_address, symbol};
 use super::instruction::{Opcode, opcode};
-use super::lexer::{Lexer, unsupported};
+use super::lexer::unsupported;
+use crate::construct;
 use crate::ir::{Bits, CastOp, Fault, Flags, GlobalId, Name, Op, Pos, Result, Shape, Type, Value};
 use crate::{print, verify};
 
@@ -90,9 +91,7 @@ impl Parser<'_, '_> {
     }
 
     fn addressable_symbol(&mut self) -> Result<GlobalId> {
-        let is_data =
-            |text: Lexer| ["@llvm.embedded.", "@llvm.cmdline"].iter().any(|it| text.rest().starts_with(it.as_bytes()));
-        if self.text.rest().starts_with(b"@llvm.") && !is_data(self.text) {
+        if self.text.rest().strip_prefix(b"@").is_some_and(construct::has_no_address) {
             return Err(self.text.fault(format!("'{}' has no address", self.text.token())));
         }
         symbol(&mut self.text, self.symbols)
