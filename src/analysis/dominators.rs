@@ -89,7 +89,8 @@ fn immediate_dominators<B: EntityRef, S: Iterator<Item = B>, P: Iterator<Item = 
 ) -> Table<'_, B, B> {
     let mut number = Table::new(arena, count, u32::MAX);
     let mut tree = BumpVec::with_capacity_in(count, arena);
-    let mut pending = bumpalo::vec![in arena; (entry, 0)];
+    let mut pending = BumpVec::with_capacity_in(count, arena);
+    pending.push((entry, 0));
     while let Some((block, parent)) = pending.pop() {
         if number[block] == u32::MAX {
             let own = tree.len() as u32;
@@ -104,7 +105,9 @@ fn immediate_dominators<B: EntityRef, S: Iterator<Item = B>, P: Iterator<Item = 
                 bucket: 0,
                 next: 0,
             });
-            pending.extend(successors(block).map(|target| (target, own)));
+            for target in successors(block).filter(|&target| number[target] == u32::MAX) {
+                pending.push((target, own));
+            }
         }
     }
 
@@ -127,8 +130,14 @@ fn immediate_dominators<B: EntityRef, S: Iterator<Item = B>, P: Iterator<Item = 
     };
     for own in (1..tree.len()).rev() {
         for from in predecessors(tree[own].block) {
-            let best = evaluate(&mut tree, number[from], own as u32 + 1);
-            tree[own].semi = tree[own].semi.min(tree[best as usize].semi);
+            let semi = match number[from] {
+                earlier if earlier as usize <= own => earlier,
+                later => {
+                    let best = evaluate(&mut tree, later, own as u32 + 1);
+                    tree[best as usize].semi
+                }
+            };
+            tree[own].semi = tree[own].semi.min(semi);
         }
         let Vertex { semi, parent, .. } = tree[own];
         tree[own].next = std::mem::replace(&mut tree[semi as usize].bucket, own as u32);

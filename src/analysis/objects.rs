@@ -150,7 +150,7 @@ impl<'a> PointerFlow<'a> {
             derived,
             webs: Sets::new(arena, f.insts.len()),
             sources: BumpVec::new_in(arena),
-            escaping: BumpVec::new_in(arena),
+            escaping: BumpVec::with_capacity_in(2 * f.calls.len(), arena),
         }
     }
 
@@ -161,7 +161,7 @@ impl<'a> PointerFlow<'a> {
                 self.roots[value] = self.roots[operands[0]];
                 self.derived.push(value);
             }
-            Op::Icmp(_) => {}
+            Op::Icmp(_) | Op::Lifetime(_) => {}
             Op::Load(access) if access.is_plain() => {}
             Op::Store(access) if access.is_plain() => self.escape(f, &operands[..1]),
             Op::Select => {
@@ -190,14 +190,20 @@ impl<'a> PointerFlow<'a> {
         }
     }
 
+    #[inline]
     fn escape(&mut self, f: &Function, values: &[Value]) {
-        self.escaping.extend(values.iter().filter(|&&value| f.ty(value) == Type::PTR));
+        for &pointer in values.iter().filter(|&&value| f.ty(value) == Type::PTR) {
+            self.escaping.push(pointer);
+        }
     }
 
+    #[inline]
     fn merge(&mut self, f: &Function, merge: Value, from: Value) {
+        if f.ty(merge) != Type::PTR {
+            return;
+        }
         let root = self.roots[from];
         match f.op(from) {
-            _ if f.ty(merge) != Type::PTR => {}
             Op::Undef | Op::Poison => {}
             _ if self.is_merge[root] => self.webs.join(root, merge),
             _ => self.sources.push((merge, root)),

@@ -13,7 +13,7 @@ use super::units::{self, Unit, UnitPlan};
 use super::{RUSTDOC_VARIABLE, WRAPPER_VARIABLE, cannot_run, hand_over, variable};
 use crate::cli::diagnostic::{self, Diagnostic};
 use crate::cli::files;
-use crate::cli::run::{exit_code, front_end_tuning, scratch_folder};
+use crate::cli::run::{exit_code, scratch_folder};
 
 /// The first word is the real rustc.
 pub fn rustc(words: &[OsString]) -> Result<ExitCode, Diagnostic> {
@@ -31,7 +31,7 @@ pub fn rustc(words: &[OsString]) -> Result<ExitCode, Diagnostic> {
     }
     let mark = job.output_folder().join(format!("{}.by-llvm", job.stem()));
     let mut rustc = command(program);
-    rustc.env(MARK_VARIABLE, &mark).envs(front_end_tuning());
+    rustc.env(MARK_VARIABLE, &mark);
     let status = rustc.args(job.redirected()?).status().map_err(|error| cannot_run(&rustc, &error))?;
     if fs::remove_file(&mark).is_ok() {
         warn_of_llvm(&job);

@@ -11,7 +11,6 @@ use tempfile::TempPath;
 use super::clang::Clang;
 use super::invocation::{Goal, InputFile, Invocation};
 use super::optimizer::Optimizer;
-use crate::cli::run::front_end_tuning;
 use crate::cli::run::scratch_folder;
 use crate::cli::{diagnostic, files, interrupt};
 
@@ -28,6 +27,10 @@ const NAMED_AFTER_OUTPUT: &[&str] = &[
 /// Bitcode, without the order of each value's uses, which is slow to work out.
 const AS_BITCODE: &[&str] = &["-c", "-emit-llvm", "-Xclang", "-no-emit-llvm-uselists"];
 const AS_TEXT: &[&str] = &["-S", "-emit-llvm"];
+
+/// Page faults are a tenth of a front end's time, so glibc is asked for huge pages.
+const HEAP_TUNING: (&str, &str) =
+    ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608:glibc.malloc.mmap_threshold=33554432");
 
 pub struct Translation {
     pub ir: files::InputBytes,
@@ -79,7 +82,7 @@ fn emitting_ir(clang: &Clang, invocation: &Invocation, form: &[&str]) -> Command
     let mut command = clang.part_of_job();
     command.args(diagnostic::is_coloured().then_some("-fcolor-diagnostics"));
     command.args(invocation.flags()).args(form).stdout(Stdio::piped());
-    command.envs(front_end_tuning());
+    command.envs(std::env::var_os(HEAP_TUNING.0).is_none().then_some(HEAP_TUNING));
     command
 }
 

@@ -35,12 +35,6 @@ pub fn run(args: &mut Arguments, text: &[u8]) -> Result<ExitCode, Diagnostic> {
     Ok(exit_code(child.wait().map_err(failed)?))
 }
 
-/// The variable that asks glibc for huge pages, unless the user has set it. Page faults are a tenth of a front end's time.
-pub fn front_end_tuning() -> Option<(&'static str, &'static str)> {
-    let tunables = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608:glibc.malloc.mmap_threshold=33554432";
-    Some(("GLIBC_TUNABLES", tunables)).filter(|(name, _)| std::env::var_os(name).is_none())
-}
-
 pub fn scratch_folder() -> Result<tempfile::TempDir, String> {
     tempfile::TempDir::with_prefix(scratch_prefix()).map_err(|error| format!("cannot make a temporary folder: {error}"))
 }

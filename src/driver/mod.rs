@@ -134,6 +134,10 @@ fn compile_module(
     report.gather(
         |merge| schedule::run(&sizes, threads, new_worker, merge),
         |mut compiled| {
+            // Debug information piles up, and the bodies that have been read can make room for it.
+            if functions.len() == 2 * needed.len() / 3 && compiled.iter().any(|function| function.debug.is_some()) {
+                settings.mapped_inputs.release();
+            }
             compiled.iter_mut().for_each(|function| debug.take_from(function));
             functions.extend(compiled);
         },

@@ -72,7 +72,9 @@ fn mark<'a>(f: &Function, predecessors: &Predecessors, cx: &Context<'a>) -> Tabl
         }
         for (&param, index) in f.params(block).iter().zip(0..) {
             (owners[param], is_swept[param]) = ((block, index), true);
-            pending.extend(Some(param).filter(|_| live[param]));
+            if live[param] {
+                pending.push(param);
+            }
         }
         while let Some(value) = pending.pop() {
             let mut reach = |used: Value| {

@@ -34,13 +34,14 @@ pub fn mentions(f: &Function) -> Vec<GlobalMention> {
         };
         f.for_each_use(value, |used| {
             let call = call.take();
-            pending.push(used);
-            while let Some(part) = pending.pop() {
+            let mut next = Some(used);
+            while let Some(part) = next {
                 match f.op(part) {
                     Op::Symbol(id, offset) => all.push(GlobalMention { id, call: call.filter(|_| offset == 0) }),
                     Op::Compose => pending.extend(f.args(part)),
                     _ => {}
                 }
+                next = pending.pop();
             }
         });
     }
